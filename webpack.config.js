@@ -1,24 +1,52 @@
+const { chmod } = require('node:fs/promises');
 const path = require('node:path');
 const { EsbuildPlugin } = require('esbuild-loader');
 const { BannerPlugin } = require('webpack');
 
-module.exports = {
-  mode: 'production',
+const DIST = path.join(__dirname, 'dist');
+const ENTRIES = {
+  cli: './cli/main.ts',
+  extension: './extension/main.ts',
+  worker: './extension/worker/main.ts',
+  'language-server': './language-server/main.ts',
+};
+
+/** Turns a bundle into a command. */
+const executable = (file) => [
+  new BannerPlugin({ banner: '#!/usr/bin/env node', raw: true, entryOnly: true }),
+  (compiler) => compiler.hooks.afterEmit.tapPromise('executable', () => chmod(path.join(DIST, file), 0o755)),
+];
+
+const bundle = (name, mode) => ({
+  name,
+  mode,
   target: 'node20',
-  entry: {
-    cli: './cli/main.ts',
-  },
+  context: __dirname,
+  entry: { [name]: ENTRIES[name] },
+  devtool: mode === 'development' && 'source-map',
   output: {
-    path: path.join(__dirname, 'dist'),
+    path: DIST,
     // Hooks run on every turn, so each `import()` is a chunk that only the commands that need it load.
-    chunkFilename: 'chunks/[id].js',
+    chunkFilename: `chunks/${name}/[id].js`,
     library: { type: 'commonjs2' },
-    clean: true,
+    devtoolModuleFilenameTemplate: '../[resource-path]',
+    // The bundles share dist/, and each clears only its own files.
+    clean: { keep: (file) => !file.startsWith(`chunks/${name}/`) && !file.startsWith(`${name}.js`) },
   },
   externals: { vscode: 'commonjs vscode' },
   resolve: { extensions: ['.ts', '.js'] },
   module: { rules: [{ test: /\.ts$/, loader: 'esbuild-loader', options: { target: 'node20' } }] },
-  optimization: { minimizer: [new EsbuildPlugin({ target: 'node20' })] },
-  plugins: [new BannerPlugin({ banner: '#!/usr/bin/env node', raw: true, include: /^cli\.js$/ })],
+  optimization: { emitOnErrors: false, minimizer: [new EsbuildPlugin({ target: 'node20' })] },
+  plugins: name === 'cli' ? executable('cli.js') : [],
   stats: 'errors-warnings',
+});
+
+/** `webpack --env only=cli,language-server` builds just those bundles. */
+module.exports = (env, { mode = 'production' }) => {
+  const names = env.only?.split(',') ?? Object.keys(ENTRIES);
+  const unknown = names.find((name) => !Object.hasOwn(ENTRIES, name));
+  if (unknown !== undefined) {
+    throw new Error(`There is no bundle named "${unknown}". Choose from ${Object.keys(ENTRIES).join(', ')}.`);
+  }
+  return names.map((name) => bundle(name, mode));
 };

@@ -1,0 +1,3 @@
+// The module that the extension host loads to run tests. It loads only JavaScript by itself.
+require('tsx/cjs');
+module.exports = require('./host-suite.ts');

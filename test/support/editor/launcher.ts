@@ -1,0 +1,55 @@
+// Takes desktop VS Code's arguments for a test run and carries them out in code-server, so one suite serves both.
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { format, parseArgs } from 'node:util';
+import { CairnError } from '../../../core/platform/errors';
+import { runScript } from '../scripts/project';
+import { freshPage, launchChromium } from './chromium';
+import { folderAddress, startCodeServer } from './code-server';
+import { findEditor } from './find';
+import { createProfile } from './profile';
+
+const TIME_LIMIT_MINUTES = 20;
+const WORKBENCH_CHATTER =
+  /^(Resolv(ing|ed) connection token|Creating a socket|Creation of workbench contribution|Canceled$|\w+ (fetching )?additional builtin|\[reconnection-grace|\[Service Worker)|DEP0040/;
+
+runScript(async () => {
+  const { values, positionals } = parseArgs({ strict: false });
+  const editor = await findEditor();
+  if (editor.kind !== 'code-server') throw new Error('The launcher needs CAIRN_EDITOR=code-server.');
+  const profile = createProfile(path.dirname(String(values['user-data-dir'])));
+  // As on the desktop, the extension host gets the environment that the editor was started in.
+  profile.env = process.env;
+
+  const [server, browser] = await Promise.all([startCodeServer(editor, profile), launchChromium(profile)]);
+  try {
+    const page = await freshPage(browser);
+    const remote = (file: unknown) =>
+      `vscode-remote://${new URL(server.url).host}${pathToFileURL(String(file)).pathname}`;
+    const payload = JSON.stringify([
+      ['extensionDevelopmentPath', remote(values.extensionDevelopmentPath)],
+      ['extensionTestsPath', remote(values.extensionTestsPath)],
+      ['skipWelcome', 'true'],
+    ]);
+    const address = `${folderAddress(server.url, String(positionals[0]))}&payload=${encodeURIComponent(payload)}`;
+
+    return await new Promise<number>((resolve, reject) => {
+      const fail = (message: string) => reject(new CairnError('editor-stopped', message));
+      setTimeout(fail, TIME_LIMIT_MINUTES * 60_000, `The tests did not finish in ${TIME_LIMIT_MINUTES} minutes.`);
+      void server.stopped.then((log) => fail(`code-server stopped:\n${log}`));
+      page.on('crash', () => fail('The browser crashed.'));
+      Promise.all([
+        page.exposeFunction('codeAutomationExit', resolve),
+        page.exposeFunction('codeAutomationLog', (_level: string, args: unknown[]) => {
+          const line = format(...args);
+          if (!WORKBENCH_CHATTER.test(line)) console.log(line);
+        }),
+      ])
+        .then(() => page.goto(address, { waitUntil: 'commit', timeout: 120_000 }))
+        .catch(reject);
+    });
+  } finally {
+    await browser.close();
+    await server.stop();
+  }
+});

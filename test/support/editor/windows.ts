@@ -1,0 +1,65 @@
+import { _electron, type Page } from 'playwright-core';
+import { VSIX } from '../scripts/project';
+import { freshPage, launchChromium, WINDOW_SIZE } from './chromium';
+import { folderAddress, startCodeServer } from './code-server';
+import { findEditor, type CodeServer } from './find';
+import { createProfile, desktopArguments, installExtension, type Profile } from './profile';
+
+export interface EditorWindow {
+  page: Page;
+  close(): Promise<void>;
+}
+
+/** An editor with the packed extension installed, whose windows Playwright drives. */
+export interface DrivenEditor {
+  profile: Profile;
+  open(folder: string): Promise<EditorWindow>;
+  stop(): Promise<void>;
+}
+
+export async function startDrivenEditor() {
+  const editor = await findEditor();
+  const profile = createProfile();
+  installExtension(editor, profile, VSIX);
+  return editor.kind === 'desktop' ? driveDesktop(editor.executable, profile) : driveCodeServer(editor, profile);
+}
+
+async function driveCodeServer(editor: CodeServer, profile: Profile): Promise<DrivenEditor> {
+  const [server, browser] = await Promise.all([startCodeServer(editor, profile), launchChromium(profile)]);
+  return {
+    profile,
+    async open(folder) {
+      const page = await freshPage(browser);
+      await page.goto(folderAddress(server.url, folder), { waitUntil: 'commit' });
+      return {
+        page,
+        async close() {
+          // Leaving the page ends its extension host. After a plain close, the server would keep it for hours.
+          page.on('dialog', (dialog) => void dialog.accept());
+          await page.goto('about:blank').finally(() => page.close());
+        },
+      };
+    },
+    async stop() {
+      await browser.close();
+      await server.stop();
+    },
+  };
+}
+
+function driveDesktop(executablePath: string, profile: Profile): DrivenEditor {
+  return {
+    profile,
+    async open(folder) {
+      const app = await _electron.launch({
+        executablePath,
+        args: [...desktopArguments(profile), folder],
+        env: profile.env as Record<string, string>,
+      });
+      const page = await app.firstWindow();
+      await page.setViewportSize(WINDOW_SIZE);
+      return { page, close: () => app.close() };
+    },
+    async stop() {},
+  };
+}

@@ -1,0 +1,19 @@
+// Runs ahead of every npm script, so that each works on a fresh clone. Plain JavaScript: nothing is installed yet.
+const { spawnSync } = require('node:child_process');
+const { lstatSync } = require('node:fs');
+const path = require('node:path');
+
+const root = path.join(__dirname, '..', '..', '..');
+const stat = (file) => lstatSync(path.join(root, file), { throwIfNoEntry: false });
+
+// A linked node_modules belongs to another checkout, and `npm ci` would empty it.
+const linked = stat('node_modules')?.isSymbolicLink();
+const installedAt = stat('node_modules/.package-lock.json')?.mtimeMs ?? 0;
+
+if (!linked && installedAt < stat('package-lock.json').mtimeMs) {
+  process.stderr.write('Installing dependencies…\n');
+  // No dependency needs its install script, and ours would build a second time. The other flags undo what an
+  // enclosing `npm install --global` or `npm pack --dry-run` passes down.
+  const command = 'npm ci --ignore-scripts --include=dev --global=false --dry-run=false --no-audit --no-fund';
+  process.exitCode = spawnSync(command, { cwd: root, shell: true, stdio: ['ignore', 2, 2] }).status ?? 1;
+}

@@ -1,0 +1,89 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import { CairnError } from '../../../core/platform/errors';
+import { editorVariables, findEditor } from '../editor/find';
+import { runInExtensionHost } from '../editor/host-run';
+import { isolatedEnvironment } from '../environment';
+import { build, describeFailure, packExtension, ROOT, runScript } from './project';
+import { registryVariables } from './registry';
+import { scratchFolder } from './scratch';
+import { selectTests } from './selection';
+import { formatTally, readTally, sumTallies, type Tally } from './tally';
+
+interface Suite {
+  /** The bundles that its tests run. */
+  bundles: string[];
+  run(files: string[], mochaArgs: string[]): Promise<Tally>;
+}
+
+const ALL_BUNDLES = ['cli', 'extension', 'worker', 'language-server'];
+
+/** Each suite is a folder of test/. */
+const SUITES: Record<string, Suite> = {
+  unit: { bundles: [], run: (files, args) => runMocha([...files, ...args]) },
+  cli: { bundles: ['cli', 'language-server'], run: (files, args) => runMocha([...files, ...args]) },
+  package: {
+    bundles: ALL_BUNDLES,
+    run: (files, args) => runMocha([...ownSetup(600_000), ...files, ...args], registryVariables()),
+  },
+  editor: { bundles: ALL_BUNDLES, run: async (files, args) => runInExtensionHost(await findEditor(), files, args) },
+  browser: {
+    bundles: ALL_BUNDLES,
+    async run(files, args) {
+      const variables = editorVariables(await findEditor());
+      packExtension();
+      const hooks = ['--require', require.resolve('../editor/browser-hooks')];
+      return runMocha([...ownSetup(240_000), ...hooks, ...files, ...args], variables);
+    },
+  },
+};
+
+/** For a suite that is handed variables: the set-up in .mocharc.json would clear them. */
+function ownSetup(timeout: number) {
+  return ['--no-config', '--require', 'tsx/cjs', '--forbid-only', '--timeout', String(timeout)];
+}
+
+async function runMocha(args: string[], variables: NodeJS.ProcessEnv = {}) {
+  const file = path.join(scratchFolder(), 'tally.json');
+  const reporter = ['--reporter', require.resolve('./reporter.js'), '--reporter-option', `tally=${file}`];
+  const mocha = spawn(process.execPath, [require.resolve('mocha/bin/mocha.js'), ...reporter, ...args], {
+    cwd: ROOT,
+    env: { ...isolatedEnvironment(scratchFolder()), CAIRN_CORPUS: process.env.CAIRN_CORPUS, ...variables },
+    stdio: ['ignore', 'inherit', 'inherit'],
+  });
+  process.on('exit', () => mocha.kill());
+  const [code] = await once(mocha, 'exit');
+  const tally = readTally(file);
+  // An error thrown after the last test is in no count.
+  return code !== 0 && tally.failed === 0 ? { ...tally, failed: 1 } : tally;
+}
+
+runScript(async () => {
+  const cwd = process.env.INIT_CWD ?? process.cwd();
+  const { files, mochaArgs } = selectTests(process.argv.slice(2), Object.keys(SUITES), path.join(ROOT, 'test'), cwd);
+  const built = new Set<string>();
+  const tallies: Tally[] = [];
+
+  for (const [name, suite] of Object.entries(SUITES)) {
+    const tests = files.get(name);
+    if (!tests) continue;
+    console.log(`\n== ${name} ==`);
+    try {
+      if (tests.length === 0) throw new CairnError('no-tests', `There are no *.test.ts files in the ${name} suite.`);
+      const missing = suite.bundles.filter((bundle) => !built.has(bundle));
+      if (missing.length > 0) build(missing);
+      for (const bundle of missing) built.add(bundle);
+      tallies.push(await suite.run(tests, mochaArgs));
+    } catch (error) {
+      console.error(describeFailure(error));
+      tallies.push({ passed: 0, failed: 1, skipped: 0 });
+    }
+  }
+
+  const total = sumTallies(tallies);
+  const empty = total.passed + total.failed + total.skipped === 0;
+  if (empty) console.error('No test matched.');
+  console.log(formatTally(total));
+  return total.failed > 0 || empty ? 1 : 0;
+});
