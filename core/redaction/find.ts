@@ -1,21 +1,36 @@
-export interface SecretSpan {
-  start: number;
-  end: number;
-  kind: string;
-}
+import { indexAnchors, runRules, type AnchorIndex } from './anchors';
+import type { SecretSpan } from './rule';
+import { COMMAND_RULES } from './rules/commands';
+import { HEADER_RULES } from './rules/headers';
+import { NAMED_VALUE_RULE } from './rules/named-values';
+import { PRIVATE_KEY_RULES } from './rules/private-keys';
+import { URL_RULES } from './rules/urls';
+import { VENDOR_RULES } from './rules/vendors';
+
+export type { SecretSpan };
 
 const RULES = [
-  { kind: 'github-token', pattern: /\b(gh[pousr]_[A-Za-z0-9]{36,255})/dg },
-  { kind: 'url-password', pattern: /:\/\/[\w.-]{0,64}:([\w%.-]{1,256})@/dg },
-  { kind: 'password', pattern: /password ?[=:] ?["']?([A-Za-z0-9]{8,256})/dgi },
+  ...VENDOR_RULES,
+  ...PRIVATE_KEY_RULES,
+  ...URL_RULES,
+  ...HEADER_RULES,
+  ...COMMAND_RULES,
+  NAMED_VALUE_RULE,
 ];
+let index: AnchorIndex | undefined;
 
+/** The secrets in a text, sorted and not overlapping. Takes time in proportion to the text's length. */
 export function findSecrets(text: string): SecretSpan[] {
-  const spans = RULES.flatMap(({ kind, pattern }) =>
-    [...text.matchAll(pattern)].map((match) => {
-      const [start, end] = match.indices?.[1] ?? [0, 0];
-      return { start, end, kind };
-    }),
-  ).sort((a, b) => a.start - b.start);
-  return spans.filter((span, index) => span.start >= (spans[index - 1]?.end ?? 0));
+  const spans = runRules((index ??= indexAnchors(RULES)), text);
+  if (spans.length === 0) return spans;
+
+  const merged: SecretSpan[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    if (!last || span.start >= last.end) merged.push(span);
+    // A label is met before its value, so of two equal spans the later knows the secret by its own shape.
+    else if (span.start === last.start && span.end === last.end) last.kind = span.kind;
+    else last.end = Math.max(last.end, span.end);
+  }
+  return merged;
 }

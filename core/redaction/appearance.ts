@@ -1,0 +1,68 @@
+// What a value looks like, apart from where it stands.
+
+/** The start of a value is enough to judge it by. */
+export const SAMPLE_LENGTH = 160;
+
+const REFERENCE = [
+  /[$#]\{|\{\{|\$\(|<%|^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[:./-])|^\$[A-Z][a-z]{2,}[A-Za-z]*$/,
+  /^%(?:[\w.]+%|\(\w+\)s|[a-z])$|^\{[\w.[\]]*\}?$|\{[a-z_.]+\}|^<[\w .:/|-]*>|^<[a-z_-]+$|^\[[\w .:-]*\]$|^\([a-z ]+\)?$/,
+  /^[A-Z]{2,}(?:_[A-Z]+\d{0,3})+$|^__\w+__$|^(?:env|vault|ref|arn|file|ssm):|^ENC[[(]/,
+];
+const MASK = /\*{3}|x{5}|X{5}|^[xX]+$|•|…|\.{3}|0{12}|^[^\p{L}\p{N}]*$/u;
+const FILLER =
+  /redacted|placeholder|example|change[_ -]?(?:me|this|it)|replace[_ -]?(?:me|with|this)|(?:^|[^a-z\d])(?:your[_ -]|your(?:api|pass|token|secret|key)|(?:dummy|fake|sample|mock|todo|insert|masked|hidden|removed)(?:$|[_ -])|here$)/i;
+const GENERIC_WORD =
+  /^(?:(?:my|the|a|some|new|old|test|db|user)[_ -]?)?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api[_ -]?)?key|value|credentials?)$/i;
+
+/** A variable, a template's hole, a mask or a word that stands in for the real value. */
+export function isPlaceholder(value: string): boolean {
+  const sample = value.slice(0, SAMPLE_LENGTH);
+  return (
+    GENERIC_WORD.test(sample) ||
+    MASK.test(sample) ||
+    FILLER.test(sample) ||
+    REFERENCE.some((pattern) => pattern.test(sample))
+  );
+}
+
+const LOCATION =
+  /^(?:[a-z][a-z\d+]*:\\*\/|(?:~|\.\.?)[/\\]|[A-Z]:\\|\/[a-z]{3,}(?:\/[\w.@-]+)*\/?$|\/Users\/)|^[\w./-]+\.(?:json|ya?ml|txt|pem|key|crt|env|[cm]?[jt]sx?|py|go|rs|rb|md|html|png|svg|com|org|net|io)(?::\d+)*$/;
+const VERSION_OR_DATE =
+  /^[~^>=v]*\d+\.(?:\d+|x)(?:$|[.-])|^\d{4}-\d\d-\d\d|^\d+(?:ms|[smhd]|px|[- ]?[a-z]{3,8})$|^sha\d+[:-]/;
+
+/** A path, an address, a version, a date or a measure. */
+export function isOrdinaryData(value: string): boolean {
+  return LOCATION.test(value) || VERSION_OR_DATE.test(value);
+}
+
+const SEGMENT = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+const PRONOUNCEABLE = /^(?!.*[^aeiouy]{6})(?=.*[aeiouy])[a-z]{3}|^(?:id|to|is|of|in|by|db|jwt|ctx|cfg|str|http)$/i;
+
+/** Made of words, as identifiers and slugs are: `refreshAccessToken2`, `task-queue-worker`. */
+export function isWordy(value: string): boolean {
+  const segments = value.slice(0, SAMPLE_LENGTH).match(SEGMENT) ?? [];
+  let all = 0;
+  let inWords = 0;
+  for (const segment of segments) {
+    all += segment.length;
+    if (PRONOUNCEABLE.test(segment)) inWords += segment.length;
+  }
+  return inWords >= 0.7 * all && all >= 3.4 * segments.length;
+}
+
+const ENCODED = /^[\w+/=.~:%|\\-]+$/;
+const HEXADECIMAL = /^(?=.*\d)(?=.*[a-f])[\da-f-]+$/i;
+
+/** The output of a generator, in hexadecimal, Base64 or the like. */
+export function isRandom(value: string, minimumLength = 16): boolean {
+  const sample = value.slice(0, SAMPLE_LENGTH);
+  if (sample.length < minimumLength || !ENCODED.test(sample) || !/[a-z]/i.test(sample)) return false;
+  return (HEXADECIMAL.test(sample) || !isWordy(sample)) && !isPlaceholder(sample) && !isOrdinaryData(sample);
+}
+
+/** Letters with digits or symbols in one word, as people make up passwords. */
+export function isMixed(value: string): boolean {
+  return value.length >= 6 && /\p{L}/u.test(value) && /[\d!@#$%^&*+]/.test(value) && !/\s/.test(value);
+}
+
+export const isLiteral = (value: string): boolean => !isPlaceholder(value);

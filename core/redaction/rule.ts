@@ -1,0 +1,63 @@
+/** UTF-16 offsets of a secret, without its label or quotes. */
+export interface SecretSpan {
+  start: number;
+  end: number;
+  kind: string;
+}
+
+/**
+ * One way to recognise a secret. To keep the search linear, `find` reads a bounded stretch of text unless it reports
+ * what it read: a rule is not asked again about text that it has already covered.
+ */
+export interface Rule {
+  /** Literal texts of two or more characters, in any case. The rule runs only where one stands. */
+  anchors: readonly string[];
+  find(text: string, at: number): SecretSpan[] | undefined;
+}
+
+// Pieces of patterns. Text may be inside JSON strings, where each level doubles the backslashes.
+export const NEWLINE = String.raw`(?:\r?\n|(?:\\{1,8}r)?\\{1,8}n)`;
+export const BLANK = String.raw`(?:[ \t]|\\{1,8}t)`;
+export const QUOTE = String.raw`(?:\\{0,15}["'\x60])`;
+export const SLASH = String.raw`(?:\\{0,7}/)`;
+/** The letter that ends an escape or a colour code does not belong to the word after it. */
+export const AFTER_ESCAPE = String.raw`(?<=\\[nrt]|\\u[\da-fA-F]{4}|%[\dA-F]{2}|\[[\d;]{0,12}[mK])`;
+export const WORD_START = `(?:(?<![A-Za-z0-9])|${AFTER_ESCAPE})`;
+
+/** Runs a sticky pattern at one place. */
+export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
+/** Where a sticky pattern's match ends, or `at` if it has none. */
+export function endOfMatch(pattern: RegExp, text: string, at: number): number {
+  pattern.lastIndex = at;
+  return pattern.test(text) ? pattern.lastIndex : at;
+}
+
+/** Builds a sticky pattern on first use, since most rules never run in a short-lived process. */
+export function lazyPattern(source: string, flags = ''): () => RegExp {
+  let pattern: RegExp | undefined;
+  return () => (pattern ??= new RegExp(source, `y${flags}`));
+}
+
+export interface PatternRow {
+  kind: string;
+  anchors: readonly string[];
+  /** Matched from the anchor's first character. The first group is the secret. */
+  pattern: string;
+  ignoreCase?: boolean;
+  accept: (value: string) => boolean;
+}
+
+export function patternRule({ kind, anchors, pattern, ignoreCase, accept }: PatternRow): Rule {
+  const compiled = lazyPattern(pattern, ignoreCase ? 'di' : 'd');
+  return {
+    anchors,
+    find(text, at) {
+      const range = matchAt(compiled(), text, at)?.indices?.[1];
+      return range && accept(text.slice(...range)) ? [{ start: range[0], end: range[1], kind }] : undefined;
+    },
+  };
+}

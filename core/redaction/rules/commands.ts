@@ -1,0 +1,61 @@
+import { isLiteral, isMixed, isOrdinaryData, isRandom } from '../appearance';
+import { AFTER_ESCAPE, endOfMatch, lazyPattern, NEWLINE, patternRule, QUOTE, WORD_START, type Rule } from '../rule';
+import { fullEnd, readValue } from '../values';
+
+/** The arguments between a command and its flag, over continued lines but not into the next command. */
+const ARGUMENTS = String.raw`(?:[^\n\\|;&]|&(?=\w)|\\{1,8}["']|\\{1,4}${NEWLINE}){0,240}?`;
+
+/** Commands, and what comes just before the password on their line. Long flags such as `--password` are named values. */
+const COMMANDS: [string, string][] = [
+  ['mysql mariadb', `${ARGUMENTS} -p`],
+  ['sshpass', ' -p ?'],
+  ['mongo mosquitto_', String.raw`(?:sh|dump|restore|export|import)?(?= )${ARGUMENTS} -p `],
+  ['login', String.raw`(?<=(?:docker|podman|registry|az|oc|cf|skopeo|oras|buildah) login)${ARGUMENTS} -p ?`],
+  ['redis-cli valkey-cli', `${ARGUMENTS} -a `],
+  ['sqlcmd mosquitto_pub mosquitto_sub', `${ARGUMENTS} -P ?`],
+  ['ldapsearch ldapadd ldapmodify', `${ARGUMENTS} -w ?`],
+  ['unzip', `${ARGUMENTS} -P `],
+  ['htpasswd', String.raw` -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:[\w./~-]{0,80}[./][\w.-]{1,40} )?[\w.@-]{1,64} `],
+  ['openssl', `${ARGUMENTS} (?:-pass(?:in|out|word)? pass:|-k )`],
+  ['ssh-keygen', `${ARGUMENTS} -N `],
+  ['requirepass masterauth', ' '],
+  ['ConvertTo-SecureString', ' (?:-String )?(?=[\\\\"\'])'],
+  ['IDENTIFIED identified', String.raw` (?:(?:WITH|with) \w{1,40} )?(?:BY|by) (?=\\{0,7}')`],
+  ['PASSWORD', String.raw`(?<=(?:WITH|LOGIN|ENCRYPTED|(?:USER|ROLE) \S{1,64}) PASSWORD) (?=\\{0,7}')`],
+  ['machine', String.raw` \S{1,128}(?:\s|\\{1,4}[nrt]){1,16}login [^\s\\]{1,128}(?:\s|\\{1,4}[nrt]){1,16}password `],
+];
+
+function commandRule(command: string, before: string): Rule {
+  const lead = lazyPattern(WORD_START + command + before);
+  return {
+    anchors: [command],
+    find(text, at) {
+      const start = endOfMatch(lead(), text, at);
+      const value = start > at ? readValue(text, start) : undefined;
+      if (!value || !isLiteral(value.sample) || isOrdinaryData(value.sample)) return undefined;
+      // Another flag, or the ports of `docker run -p`.
+      if (!value.quoted && /^-|^[\d.]+:[\d:]+$|^.{1,3}$/.test(value.sample)) return undefined;
+      return [{ start: value.start, end: fullEnd(text, value), kind: 'password' }];
+    },
+  };
+}
+
+const USER_FLAG = String.raw`(?: -[a-zA-Z]{0,4}[uU] ?| --(?:proxy-)?user[ =])`;
+
+export const COMMAND_RULES: Rule[] = [
+  ...COMMANDS.flatMap(([commands, before]) => commands.split(' ').map((command) => commandRule(command, before))),
+  commandRule('curl', String.raw`${ARGUMENTS}${USER_FLAG}${QUOTE}?[^\s:"'\\]{0,128}:(?![\\"'])`),
+  patternRule({
+    kind: 'token',
+    anchors: ['curl'],
+    pattern: String.raw`curl${ARGUMENTS}${USER_FLAG}${QUOTE}?([\w-]{20,256}):(?=[\s"'\\]|$)`,
+    accept: isRandom,
+  }),
+  // A line of .pgpass: host, port, database, user, password.
+  patternRule({
+    kind: 'password',
+    anchors: [':5432:', ':5433:', ':6432:', ':6543:', ':*:'],
+    pattern: String.raw`(?<=(?:^|[\s"'→]|${AFTER_ESCAPE})[\w.*-]{1,128}):(?:\d{4}|\*):[\w*-]{1,64}:[\w.@*-]{1,64}:([^\s"'\\:]{4,128})(?![^\s"'\\])`,
+    accept: (value) => isLiteral(value) && (isMixed(value) || /^[a-z_-]+$/i.test(value)),
+  }),
+];

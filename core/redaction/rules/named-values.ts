@@ -1,0 +1,144 @@
+import { isMixed, isOrdinaryData, isPlaceholder, isRandom, isWordy } from '../appearance';
+import { AFTER_ESCAPE, BLANK, matchAt, NEWLINE, QUOTE, type Rule, type SecretSpan } from '../rule';
+import { fullEnd, readValue, type Value } from '../values';
+import { NAME_ANCHORS, sensitivityOf, type Sensitivity } from './names';
+
+const SPACE = `${BLANK}{0,32}`;
+const CLOSE = String.raw`(?:${QUOTE}\]?|\]|\*\*)?`;
+
+/** What may stand between a name and its value. The first kinds bind them firmly; after the second, it may be chance. */
+const FIRM_LINKS = [
+  // name = v, "name": v, name => v, name := v, **Name:** v, and a YAML block.
+  String.raw`${CLOSE}${SPACE}(?:(?::${SPACE})?[&\w]{0,8}[sS]tr(?:ing)?${SPACE}=|=>|[:?]=|=(?![=~])|:(?!:)|\\{1,4}u003[dD])(?:\*\* )?${SPACE}(?:[|>]-?${NEWLINE}${SPACE})?`,
+  // <name>v</name>
+  String.raw`>(?=[^<\s]{1,256}<\\{0,7}/)`,
+  // name="NAME" value="v", and the name and value fields of Kubernetes.
+  String.raw`${QUOTE}?,?${SPACE}${NEWLINE}?${SPACE}${QUOTE}?[vV]alue${QUOTE}?[=:]${SPACE}`,
+];
+const LOOSE_LINKS = [
+  // setName("v"), define('NAME', 'v'), name == "v", env.NAME || "v"
+  String.raw`(?:\(|(?<=\(${QUOTE}[\w.-]{1,64})${QUOTE}, ?|${CLOSE}\)? (?:[=!]==?|\|\||\?\?|or) )(?=${QUOTE})`,
+  // Prose: the password for staging is v; set the token to v.
+  String.raw`(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}){1,4}?)?(?: (?:is|was|to|should be)(?: now| still| set to)?:?|:) (?:\*\*)?`,
+  // Flags, columns and tables.
+  String.raw`${BLANK}{1,32}(?:\|${SPACE})?`,
+];
+
+/** From an anchor: the rest of the name, and the link. The last test spares ordinary prose and code a closer look. */
+const LABEL = new RegExp(
+  String.raw`([\w-]{3,48})(?![\w-])(?:(${FIRM_LINKS.join('|')})|(?:${LOOSE_LINKS.join('|')})(?=${QUOTE}|[^\s\d!@#$%^&*+]{0,24}[\d!@#$%^&*+]|[A-Za-z]{16}|(?<=--[\w-]{1,40} )))`,
+  'y',
+);
+/** Looks back from the anchor for the name's start. "API key" is one name, though it has a space. */
+const NAME_START = new RegExp(
+  String.raw`(?<=(?:(?<![\w\\-])|${AFTER_ESCAPE}|(?<=\\))((?:(?:api|access|secret|private|license|signing|encryption|master) )?(?:[\w-]{1,48}\.)?[\w-]{0,64}))`,
+  'iy',
+);
+const LINE_END = new RegExp(String.raw`[ \t]{0,32}(?:${NEWLINE}|$|#|\\{0,7}"(?:[,}]|$))`, 'y');
+
+const CODE = /^[!&*@:([{+-]{0,3}[A-Za-z_$][\w$]*(?:(?:[?!]?\.|->|::)#?[A-Za-z_$][\w$]*)*(?=[([<;,=?|&)}]|!?$)/;
+const OPERATOR = /^[!&*@:([{]|\.|->|::/;
+const KEYWORD =
+  /^(?:true|false|yes|no|on|off|none|null|nil|undefined|unknown|never|void|any|str|string|text|bytes|int|integer|number|bool|boolean|object|function|await|async|typeof|required|optional|default|empty|unset|missing|invalid|incorrect|wrong|expired|enabled|disabled|denied|failed|changed|updated|reset|include|omit|input|prompt|varchar|email|username|hash|hashed|plain|(?:sha|md|base|aes|utf|argon|pbkdf|oauth|bcrypt|scram)[-_]?(?:sha-)?\d*(?:id)?)$/i;
+const ABOUT_SECRETS = /pass(?:w|ph)|secret|token|credential|key|auth|pwd/i;
+const SENTENCE =
+  /(?:^| )(?:the|an?|is|are|to|of|for|must|not|be|or|and|at|de|du|la|enter|please)(?: |$)|[.:?]$|\P{ASCII}/iu;
+
+interface Candidate {
+  name: string;
+  /** Empty if the link is a loose one. */
+  firmLink: string;
+  value: Value;
+  /** The name's context leaves no doubt that an unquoted word is a literal, not a variable. */
+  isSetting: boolean;
+}
+
+function findNamedValue(text: string, at: number): SecretSpan[] | undefined {
+  const label = matchAt(LABEL, text, at);
+  if (!label) return undefined;
+  const value = readValue(text, at + label[0].length);
+  if (!value || value.sample.length < 4) return undefined;
+  const head = matchAt(NAME_START, text, at)?.[1] ?? '';
+  const [whole, tail = '', firmLink = ''] = label;
+  const before = text.slice(Math.max(0, at - head.length - 4), at - head.length);
+  // The letter of an escape such as `\n` is no part of the name.
+  const name = (before.endsWith('\\') ? head.replace(/^[nrt]/, '') : head) + tail;
+  const sensitivity = sensitivityOf(name);
+  if (!sensitivity) return undefined;
+  // The branches of `a ? "password" : "text"`.
+  if (/\? \\*["']$/.test(before)) return undefined;
+  // A JSON number or array cannot be replaced by text.
+  if (
+    !value.quoted &&
+    /^"\s*:/.test(whole.slice(tail.length).replace(/^\\+/, '')) &&
+    /^[\d.eE+-]+(?:$|[,}\]])|^[[{]|^(?:true|false|null)\b/.test(value.sample)
+  )
+    return undefined;
+
+  const isSetting =
+    (firmLink === '=' && (/^-|^[A-Z\d_]+$|\./.test(name) || /[;?&]$/.test(before)) && !/^(?:this|self)\./.test(name)) ||
+    (/^(?:: +|=|>)$|value/.test(firmLink) && matchAt(LINE_END, text, value.end) !== null) ||
+    firmLink === '>';
+  if (!isSecret({ name, firmLink, value, isSetting }, sensitivity)) return undefined;
+  return [{ start: value.start, end: fullEnd(text, value), kind: sensitivity }];
+}
+
+function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
+  const { name, firmLink, value, isSetting } = candidate;
+  const { sample, quoted } = value;
+  if (KEYWORD.test(sample) || (!quoted && isCode(candidate))) return false;
+  if (isPlaceholder(sample) || isOrdinaryData(sample)) return false;
+
+  const isVariable = /^[A-Z\d_]+$/.test(name);
+  const isFlag = name.startsWith('--');
+  if (sensitivity === 'token') {
+    const isKey = /key/i.test(name);
+    if (isKey && !firmLink && !isFlag) return false;
+    return (
+      isRandom(sample, isKey || !firmLink ? 16 : 10) && (/\d/.test(sample) || sample.length >= 20) && !isSlug(sample)
+    );
+  }
+  if (!firmLink && !isFlag) {
+    return sensitivity === 'password' ? looksMadeUp(sample) : isRandom(sample) && !isSlug(sample);
+  }
+  if (sensitivity === 'secret') {
+    if (isRandom(sample, 12) || (isMixed(sample) && sample.length >= 7 && !isSlug(sample))) return true;
+    return isVariable && isSetting && /^[\w-]{10,}$/.test(sample);
+  }
+  if (isMixed(sample) || isRandom(sample, 12) || /^\d{6,}$/.test(sample)) return true;
+  if (!firmLink && !quoted) return false;
+  if (ABOUT_SECRETS.test(sample) && !(isVariable && isSetting)) return false;
+  if (quoted) return isVariable || !(SENTENCE.test(sample) || /^[A-Z][a-z]+(?: \w+)?$|^[#.[]/.test(sample));
+  return isSetting && (isVariable || /^[a-z][a-z-]{4,}$/.test(sample) || firmLink === '=');
+}
+
+/** Words and small numbers with separators, as resources are named: `tls-cert-prod-2`. */
+const isSlug = (value: string): boolean =>
+  /^(?:[a-z]{1,12}\d{0,3}|\d{1,4})(?:[_.:/-](?:[a-z]{1,12}\d{0,3}|\d{1,4}))+$/i.test(value);
+
+const looksMadeUp = (value: string): boolean =>
+  (isMixed(value) &&
+    !/^[#(*]|^[a-z]+[!*]+$|^\w+=|^[a-z]+@[a-z]+\./i.test(value) &&
+    !(isSlug(value) && !/\d{3}/.test(value))) ||
+  isRandom(value);
+
+/** An expression, such as `config.apiKey`, `readToken()` or `password2`. */
+function isCode({ name, value: { sample }, isSetting }: Candidate): boolean {
+  const expression = CODE.exec(sample)?.[0];
+  if (!expression)
+    return /^[-/[{(]/.test(sample) && !/^[\w+/=-]{16,}$/.test(sample) && !(isSetting && /^[A-Z\d_]+$/.test(name));
+  if (/[A-Za-z]\d+[A-Za-z]+\d|\d{3}!?$/.test(expression) && !/(?:sha|aes)_?\d+$/i.test(expression)) return false;
+  const isWhole = expression.length >= sample.length - 1;
+  if (isWhole && !OPERATOR.test(expression)) {
+    return (
+      ABOUT_SECRETS.test(expression) &&
+      isWordy(expression) &&
+      (/[a-z][A-Z]|_/.test(expression) || /^[a-z]+\d$/.test(expression))
+    );
+  }
+  return (
+    isWordy(expression) || (!isSetting && (!/\d/.test(expression) || expression.length < 16) && /[.([]/.test(sample))
+  );
+}
+
+export const NAMED_VALUE_RULE: Rule = { anchors: NAME_ANCHORS, find: findNamedValue };

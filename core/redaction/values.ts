@@ -1,0 +1,78 @@
+import { SAMPLE_LENGTH } from './appearance';
+import { endOfMatch, matchAt, QUOTE } from './rule';
+
+/** The value after a label. Its ends never split an escape, nor does it run past the end of a JSON string. */
+export interface Value {
+  start: number;
+  end: number;
+  quoted: boolean;
+  /** The value, or the start of a long one, in which case `end` is the sample's: see `fullEnd`. */
+  sample: string;
+}
+
+const OPENING_QUOTE = new RegExp(`(?:[brNu@](?=["'\\\\]))?(${QUOTE})`, 'y');
+/** What follows a quote that closes a string, where it could be taken to open one. */
+const AFTER_STRING = /\s|[,:;)}\]](?:[\s"'\\,;)}\]{[\d-]|true|false|null|$)|$|\+ /y;
+const JSON_STRING_END = /\s{0,64}(?:[,:}\]]|$)|\s{64}/y;
+// Some JSON writers escape the punctuation of Base64.
+const BARE_CHARACTER = String.raw`(?:[^\s"'\x60\\<;&,\0-\x1f]|\\{1,7}(?:/|u00(?:2[bf]|3d))|<(?!/|br)|[;&,](?![\s"'\\;&]|$|[\w -]{1,32}=))`;
+const BARE = new RegExp(`${BARE_CHARACTER}{1,${SAMPLE_LENGTH}}`, 'iy');
+const REST = /[^\s"'`\\<;&,)}\]]*/y;
+const ESCAPED_PUNCTUATION = /\\{1,7}(?:\/|u00(?:2[bf]|3d))/iy;
+
+export function readValue(text: string, at: number): Value | undefined {
+  const opening = matchAt(OPENING_QUOTE, text, at);
+  return opening ? readQuoted(text, at + opening[0].length, opening[1] ?? '') : readBare(text, at);
+}
+
+/** Where a value ends, however long it is. */
+export function fullEnd(text: string, value: Value): number {
+  if (value.sample.length < SAMPLE_LENGTH) return value.end;
+  let end = value.end;
+  for (let before = -1; end > before;) {
+    before = end;
+    end = endOfMatch(ESCAPED_PUNCTUATION, text, endOfMatch(REST, text, end));
+  }
+  return end;
+}
+
+function readBare(text: string, start: number): Value | undefined {
+  let sample = text.slice(start, endOfMatch(BARE, text, start));
+  if (sample.length < SAMPLE_LENGTH) {
+    while (endsWithPunctuation(sample)) sample = sample.slice(0, -1);
+  }
+  return sample ? { start, end: start + sample.length, quoted: false, sample } : undefined;
+}
+
+/** The sentence's full stop or the bracket around the value, which is not part of it. */
+function endsWithPunctuation(value: string): boolean {
+  const last = value.at(-1);
+  if (!last) return false;
+  if (last === '.') return !value.endsWith('...');
+  const bracket = ')}]>'.indexOf(last);
+  return bracket < 0 ? ',;:'.includes(last) : !value.includes('({[<'.charAt(bracket));
+}
+
+function readQuoted(text: string, start: number, opening: string): Value | undefined {
+  if (matchAt(AFTER_STRING, text, start)) return undefined;
+  const quote = opening.at(-1);
+  // At each level of JSON, a closing quote has as many backslashes as its opening one, and a literal backslash twice
+  // as many as a quote counts with its own.
+  const depth = opening.length - 1;
+  let backslashes = 0;
+  for (let i = start; i < text.length; i++) {
+    const character = text.charAt(i);
+    if (character === '\\' && backslashes < 32) {
+      backslashes++;
+      continue;
+    }
+    const closes = character === quote && backslashes % (2 * depth + 2) === depth;
+    if (closes) return { start, end: i - depth, quoted: true, sample: text.slice(start, i - depth) };
+    const endsLine = character === '\n' || (character === 'n' && backslashes > 0) || backslashes >= 32;
+    const endsOuterString = character === '"' && (backslashes < depth || matchAt(JSON_STRING_END, text, i + 1));
+    if (endsLine || endsOuterString || i - start > SAMPLE_LENGTH) break;
+    backslashes = 0;
+  }
+  // Long, cut off or never closed: take the first word.
+  return readBare(text, start);
+}
