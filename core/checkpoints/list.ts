@@ -1,0 +1,36 @@
+import { statePath, type Repo } from '../git/repo';
+import { git } from '../git/run';
+import { readState } from '../platform/files';
+import type { Checkpoint } from './model';
+import { parseCheckpoint } from './store';
+
+/** Which list of Checkpoints is this worktree's. It lives in the worktree's Git directory, and goes with it. */
+export interface Ledger {
+  /** Random, so that a new worktree never inherits the list of a removed one with the same name. */
+  worktree: string;
+  /** The highest number given so far, even if that Checkpoint was deleted. */
+  last: number;
+}
+
+export const ledgerPath = (repo: Repo): string => statePath(repo, 'checkpoints.json');
+
+export const readLedger = (repo: Repo): Promise<Ledger | undefined> => readState<Ledger>(ledgerPath(repo));
+
+export const checkpointRef = (ledger: Ledger, number: number): string =>
+  `refs/checkpoints/${ledger.worktree}/${number}`;
+
+/** This worktree's Checkpoints, newest first. */
+export async function listCheckpoints(repo: Repo, options: { limit?: number } = {}): Promise<Checkpoint[]> {
+  const ledger = await readLedger(repo);
+  if (!ledger) return [];
+  const output = await git(repo, [
+    'for-each-ref',
+    '--sort=-version:refname',
+    '--format=%(objectname)%00%(contents)%00',
+    ...(options.limit === undefined ? [] : [`--count=${options.limit}`]),
+    `refs/checkpoints/${ledger.worktree}/`,
+  ]);
+  return [...output.matchAll(/(\w+)\0([^\0]*)\0/g)].flatMap(
+    ([, id = '', message = '']) => parseCheckpoint(id, message) ?? [],
+  );
+}

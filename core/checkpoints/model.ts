@@ -1,0 +1,66 @@
+import type { Entry } from '../git/status';
+
+export const CHECKPOINT_FORMAT = 1;
+
+export type CheckpointKind = 'manual' | 'auto' | 'savepoint' | 'safety';
+
+/** What a Checkpoint's commit message says, which is all that a list needs. */
+export interface Checkpoint {
+  id: string;
+  /** Given once in a worktree, and never again. */
+  number: number;
+  kind: CheckpointKind;
+  description: string;
+  createdAt: string;
+  head: string | null;
+  branch: string | null;
+  /** How many paths differed from HEAD. */
+  changed: number;
+  /** The size of the files stored raw. */
+  bytes: number;
+  /** Equal for two Checkpoints with the same files, index and HEAD. */
+  digest: string;
+}
+
+export type SkipReason =
+  'too-large' | 'unreadable' | 'nested-repository' | 'submodule' | 'special-file' | 'unsupported-name';
+
+export interface Skipped {
+  path: string;
+  reason: SkipReason;
+}
+
+export const SKIP_REASONS: Record<SkipReason, string> = {
+  'too-large': 'larger than cairn.maxFileSize',
+  unreadable: 'cannot be read',
+  'nested-repository': 'a repository of its own, not covered',
+  submodule: 'a submodule with changes, not covered',
+  'special-file': 'not a regular file',
+  'unsupported-name': 'its name is not UTF-8',
+};
+
+/** One way in which the index differs from HEAD. With no entry, the path is not in the index. */
+export interface IndexChange {
+  path: string;
+  /** 0, or 1 to 3 in a conflict. */
+  stage: number;
+  entry?: Entry;
+  intentToAdd?: true;
+}
+
+/** Names the files' content as Git would commit it. */
+export interface Fingerprint {
+  /** The tree that `git add -A` would give, less `.savepoint/` and changes to the files in `stamps`. */
+  tree: string;
+  /** Changed files that the tree cannot vouch for: by size and time where not captured, else by their raw content. */
+  stamps: { path: string; stamp: string }[];
+}
+
+/** The rest of what a Checkpoint records, kept in `state.json` of its last parent. */
+export interface CheckpointState {
+  /** Paths stored as raw bytes. All others come back as `git checkout` would write them. */
+  raw: string[];
+  skipped: Skipped[];
+  index: IndexChange[];
+  fingerprint?: Fingerprint;
+}

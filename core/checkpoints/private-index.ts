@@ -1,0 +1,160 @@
+import {
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+  linkSync,
+  type BigIntStats,
+} from 'node:fs';
+import { join } from 'node:path';
+import { Mode } from '../git/fast-import';
+import { statePath, type Repo } from '../git/repo';
+import { git, joinRecords } from '../git/run';
+import { withTemporaryFolder } from '../git/scratch';
+import { parseIndex, type Entry } from '../git/status';
+import { hasCode, isMissing, isReadOnly } from '../platform/errors';
+import { lstatIfExists, uniqueName } from '../platform/files';
+
+/** What the user's index holds that `git status` does not tell. */
+export interface IndexFacts {
+  assumeUnchanged: string[];
+  skipWorktree: string[];
+  submodules: (Entry & { path: string })[];
+}
+
+export interface PrivateIndex extends IndexFacts {
+  /** Aims Git at the private index. */
+  env: Record<string, string>;
+  /** Keeps the index, with what Git has cached in it, for the next scan. */
+  keep(): void;
+}
+
+const ABANDONED_MS = 60 * 60_000;
+
+/**
+ * Lends `action` a copy of the user's index that Git may refresh and fill with its untracked cache.
+ * The copy is reused until the user's index changes. Each scan works on its own link to it, so none needs a lock.
+ */
+export async function withPrivateIndex<T>(repo: Repo, action: (index: PrivateIndex) => Promise<T>): Promise<T> {
+  const cache = statePath(repo, 'index');
+  const work = join(cache, `scan-${uniqueName()}`);
+  try {
+    mkdirSync(work, { recursive: true });
+  } catch (error) {
+    if (!isReadOnly(error)) throw error;
+    return withTemporaryFolder(async (folder) => action(await prepare(repo, folder, folder)));
+  }
+  try {
+    return await action(await prepare(repo, cache, work));
+  } finally {
+    rmSync(work, { recursive: true, force: true });
+  }
+}
+
+async function prepare(repo: Repo, cache: string, work: string): Promise<PrivateIndex> {
+  const startedAt = Date.now() / 1000;
+  const source = join(repo.gitDir, 'index');
+  const file = join(work, 'index');
+  const env = { GIT_INDEX_FILE: file };
+  let version = versionOf(lstatIfExists(source));
+  let facts = reuse(join(cache, version), file);
+  const reused = facts !== undefined;
+  if (!facts) {
+    version = copyIndex(source, file);
+    facts = await readFacts(repo, env);
+  }
+  const original = lstatIfExists(file);
+  const keep = () => {
+    const current = lstatIfExists(file);
+    const rewritten = current?.ino !== original?.ino || current?.mtimeNs !== original?.mtimeNs;
+    if (!current || (reused && !rewritten)) return;
+    // Git trusts what it cached about anything older than the index. Dating the index from the start of the scan
+    // makes it look again at whatever changed while the scan ran.
+    if (rewritten) utimesSync(file, startedAt - 0.05, startedAt - 0.05);
+    if (!reused) {
+      removeOutdated(cache, version);
+      writeFileSync(`${file}.json`, JSON.stringify(facts));
+      renameSync(`${file}.json`, join(cache, `${version}.json`));
+    }
+    renameSync(file, join(cache, version));
+  };
+  return { ...facts, env, keep };
+}
+
+function versionOf(stat: BigIntStats | undefined): string {
+  return stat ? [stat.ino, stat.size, stat.mtimeNs, stat.ctimeNs].map((part) => part.toString(36)).join('-') : 'none';
+}
+
+function reuse(cached: string, file: string): IndexFacts | undefined {
+  try {
+    const facts = JSON.parse(readFileSync(`${cached}.json`, 'utf8')) as IndexFacts;
+    try {
+      linkSync(cached, file);
+    } catch (error) {
+      if (!hasCode(error, 'EPERM', 'ENOTSUP', 'ENOSYS')) throw error;
+      if (copyIndex(cached, file) === 'none') return undefined;
+    }
+    return facts;
+  } catch (error) {
+    // A cache is not synced to disk, so a power cut can leave it empty.
+    if (isMissing(error) || error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
+/** Copies an index with its time, by which Git tells an edit made in the same second. Returns the version copied. */
+function copyIndex(source: string, target: string): string {
+  if (!lstatIfExists(source)) return versionOf(undefined);
+  const descriptor = openSync(source, 'r');
+  try {
+    const stat = fstatSync(descriptor, { bigint: true });
+    writeFileSync(target, readFileSync(descriptor));
+    const seconds = Number(stat.mtimeMs) / 1000;
+    utimesSync(target, seconds, seconds);
+    return versionOf(stat);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+async function readFacts(repo: Repo, env: Record<string, string>): Promise<IndexFacts> {
+  const listing = await git(repo, ['ls-files', '--stage', '-v', '-z'], { env });
+  // Nearly every entry is an ordinary file, and not worth parsing.
+  const unusual = parseIndex(`\0${listing}`.match(/(?<=\0)(?!H 1[02])[^\0]+\0/g)?.join('') ?? '');
+  const tagged = (tags: string) => unusual.filter(({ tag }) => tag && tags.includes(tag)).map(({ path }) => path);
+  return {
+    assumeUnchanged: tagged('hs'),
+    skipWorktree: tagged('Ss'),
+    submodules: unusual.filter(({ mode }) => mode === Mode.submodule).map(({ path, mode, id }) => ({ path, mode, id })),
+  };
+}
+
+/** Makes Git look at files that the user told it to pass over. */
+export async function revealHiddenFiles(repo: Repo, index: PrivateIndex): Promise<void> {
+  const folders = new Map<string, boolean>();
+  const present = index.skipWorktree.filter((path) => {
+    // A sparse checkout leaves out whole folders, so ask for each of those only once.
+    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    if (!folders.has(folder)) folders.set(folder, lstatIfExists(join(repo.root, folder)) !== undefined);
+    return folders.get(folder) && lstatIfExists(join(repo.root, path));
+  });
+  const flags = { '--no-assume-unchanged': index.assumeUnchanged, '--no-skip-worktree': present };
+  for (const [flag, paths] of Object.entries(flags)) {
+    if (paths.length === 0) continue;
+    await git(repo, ['update-index', flag, '-z', '--stdin'], { env: index.env, input: joinRecords(paths) });
+  }
+}
+
+function removeOutdated(cache: string, version: string): void {
+  for (const name of readdirSync(cache)) {
+    const path = join(cache, name);
+    const inUse = name.startsWith('scan-') && Date.now() - Number(lstatIfExists(path)?.mtimeMs ?? 0) < ABANDONED_MS;
+    if (!inUse && !name.startsWith(version) && name !== 'index') rmSync(path, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,97 @@
+import { CAIRN_AUTHOR, importCommits, Mode, type TreeEdit } from '../git/fast-import';
+import { isObjectId, objectSizes, readObjects } from '../git/objects';
+import { clearingAbandonedLocks } from '../git/refs';
+import type { Repo } from '../git/repo';
+import { git } from '../git/run';
+import { CairnError } from '../platform/errors';
+import { MB } from '../platform/text';
+import { CHECKPOINT_FORMAT, type Checkpoint, type CheckpointState, type Fingerprint } from './model';
+import { treeEdits, type Snapshot } from './snapshot';
+
+const TRAILER = '\n\nCairn-Checkpoint: ';
+
+/** Past this much content, asking Git what it has already is cheaper than compressing it again. */
+const WORTH_ASKING_BYTES = MB / 4;
+
+/**
+ * Writes a Checkpoint and its ref. The commit's tree is the working tree. Its parents keep the rest reachable:
+ * HEAD, if there is one, and then a commit that holds `state.json`, the staged blobs and the fingerprint's tree.
+ */
+export async function writeCheckpoint(
+  repo: Repo,
+  ref: string,
+  summary: Omit<Checkpoint, 'id'>,
+  snapshot: Snapshot,
+  fingerprint: Fingerprint | undefined,
+): Promise<Checkpoint> {
+  const { description, ...facts } = summary;
+  const { head } = snapshot.scan;
+  const [stored, base] = await Promise.all([
+    objectSizes(repo, summary.bytes > WORTH_ASKING_BYTES ? snapshot.raw.map(({ id }) => id) : []),
+    head && git(repo, ['rev-parse', `${head}^{tree}`]),
+  ]);
+  const common = { author: CAIRN_AUTHOR, time: new Date(summary.createdAt) };
+  const commits = [
+    { ...common, message: 'Cairn state\n', parents: [], edits: stateEdits(snapshot, fingerprint) },
+    {
+      ...common,
+      message: `${description}${TRAILER}${JSON.stringify({ format: CHECKPOINT_FORMAT, ...facts })}\n`,
+      parents: head ? [head, 0] : [0],
+      base,
+      edits: treeEdits(repo, snapshot, stored),
+      ref,
+    },
+  ];
+  const [, written] = await clearingAbandonedLocks(() => importCommits(repo, commits));
+  if (!written) throw new CairnError('git-failed', 'Git did not report the new Checkpoint.');
+  return { id: written.id, ...summary };
+}
+
+function stateEdits({ raw, skipped, index }: Snapshot, fingerprint: Fingerprint | undefined): TreeEdit[] {
+  const state: CheckpointState = {
+    raw: raw.map(({ path }) => path),
+    skipped: skipped.map(({ path, reason }) => ({ path, reason })),
+    index,
+    fingerprint,
+  };
+  const staged = index.flatMap(({ entry }) => (entry && entry.mode !== Mode.submodule ? entry.id : []));
+  return [
+    { path: 'state.json', mode: Mode.file, read: () => Buffer.from(`${JSON.stringify(state)}\n`) },
+    ...staged.map((id) => ({ path: `staged/${id}`, mode: Mode.file, id })),
+    ...(fingerprint ? [{ path: 'fingerprint', mode: Mode.tree, id: fingerprint.tree }] : []),
+  ];
+}
+
+/** Reads a Checkpoint from its commit message. Undefined for any other commit. */
+export function parseCheckpoint(id: string, message: string): Checkpoint | undefined {
+  const at = message.lastIndexOf(TRAILER);
+  if (at < 0) return undefined;
+  const { format, ...facts } = JSON.parse(message.slice(at + TRAILER.length)) as Omit<
+    Checkpoint,
+    'id' | 'description'
+  > & {
+    format: number;
+  };
+  if (format > CHECKPOINT_FORMAT) {
+    throw new CairnError('newer-format', `Checkpoint ${id} has format ${format}, which this version cannot read.`, {
+      hint: 'Update Cairn.',
+    });
+  }
+  return { id, ...facts, description: message.slice(0, at) };
+}
+
+/** The Checkpoint at a full id or a ref, whichever worktree made it. */
+export async function readCheckpoint(repo: Repo, name: string): Promise<Checkpoint | undefined> {
+  if (!isObjectId(name) && !/^refs\/\S+$/.test(name)) return undefined;
+  const [commit] = await readObjects(repo, [name]);
+  const text = commit?.type === 'commit' ? commit.content?.toString() : undefined;
+  return commit && text ? parseCheckpoint(commit.id, text.slice(text.indexOf('\n\n') + 2)) : undefined;
+}
+
+/** Undefined when this repository does not have that Checkpoint. */
+export async function readCheckpointState(repo: Repo, id: string): Promise<CheckpointState | undefined> {
+  const checkpoint = await readCheckpoint(repo, id);
+  if (!checkpoint) return undefined;
+  const [file] = await readObjects(repo, [`${checkpoint.id}^${checkpoint.head ? 2 : 1}:state.json`]);
+  return file?.content && (JSON.parse(file.content.toString()) as CheckpointState);
+}

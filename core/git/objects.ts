@@ -1,0 +1,103 @@
+import { createHash } from 'node:crypto';
+import type { Repo } from './repo';
+import { git, joinRecords, runGit, startGit, type Chunks, type GitPlace } from './run';
+
+export interface GitObject {
+  id: string;
+  type: string;
+  size: number;
+  /** Undefined past the size that the caller accepts. */
+  content: Buffer | undefined;
+}
+
+export const isObjectId = (text: string): boolean => /^[0-9a-f]{40}([0-9a-f]{24})?$/.test(text);
+
+/** The id that Git gives this content. */
+export function objectId(repo: Repo, type: 'blob' | 'tree', content: Uint8Array): string {
+  return createHash(repo.objectFormat).update(`${type} ${content.length}\0`).update(content).digest('hex');
+}
+
+export const emptyTree = (repo: Repo): string => objectId(repo, 'tree', new Uint8Array());
+
+/** The commit that a revision names, if there is one. */
+export async function resolveCommit(place: GitPlace, revision: string): Promise<string | undefined> {
+  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
+  return (await git(place, args, { allow: [1] })) || undefined;
+}
+
+/**
+ * Reads any number of objects with one process, in order; a missing one is `undefined`.
+ * `names` holds one name a line, such as an id or `ID:path`.
+ */
+export async function* streamObjects(
+  place: GitPlace,
+  names: string | Chunks,
+  maxSize = Infinity,
+): AsyncGenerator<GitObject | undefined> {
+  const running = startGit(place, ['cat-file', '--batch', '--buffer'], { input: names });
+  let header = '';
+  let object: GitObject | undefined;
+  let filled = 0;
+  try {
+    for await (const chunk of running.stdout) {
+      for (let at = 0; at < chunk.length;) {
+        if (object) {
+          // The content is followed by a line break.
+          const length = Math.min(object.size + 1 - filled, chunk.length - at);
+          if (object.content) chunk.copy(object.content, filled, at, at + length);
+          at += length;
+          filled += length;
+          if (filled > object.size) {
+            yield object;
+            object = undefined;
+          }
+          continue;
+        }
+        const end = chunk.indexOf(10, at);
+        header += chunk.toString('latin1', at, end < 0 ? undefined : end);
+        if (end < 0) break;
+        at = end + 1;
+        const found = parseHeader(header);
+        [header, filled] = ['', 0];
+        if (found) object = { ...found, content: found.size > maxSize ? undefined : Buffer.allocUnsafe(found.size) };
+        else yield undefined;
+      }
+    }
+    await running.exit;
+  } finally {
+    running.stop();
+  }
+}
+
+export async function readObjects(
+  place: GitPlace,
+  names: string[],
+  maxSize?: number,
+): Promise<(GitObject | undefined)[]> {
+  const objects: (GitObject | undefined)[] = [];
+  if (names.length > 0) for await (const object of streamObjects(place, lines(names), maxSize)) objects.push(object);
+  return objects;
+}
+
+/** The size of each object that exists, by id. */
+export async function objectSizes(place: GitPlace, ids: string[]): Promise<Map<string, number>> {
+  if (ids.length === 0) return new Map();
+  const output = await git(place, ['cat-file', '--batch-check', '--buffer'], { input: lines(ids) });
+  const found = output.split('\n').flatMap((line) => parseHeader(line) ?? []);
+  return new Map(found.map(({ id, size }) => [id, size]));
+}
+
+/** The stored bytes of a file in a commit or tree, or `undefined` if it has no such file. */
+export async function readFileAt(place: GitPlace, revision: string, path: string): Promise<Buffer | undefined> {
+  const entry = await git(place, ['ls-tree', '-z', '--end-of-options', revision, path]);
+  const [, id] = /^\d+ blob (\w+)\t/.exec(entry) ?? [];
+  if (id === undefined || !entry.endsWith(joinRecords([`\t${path}`]))) return undefined;
+  return (await runGit(place, ['cat-file', 'blob', id])).stdout;
+}
+
+function parseHeader(line: string): Omit<GitObject, 'content'> | undefined {
+  const [, id, type, size] = /^([0-9a-f]+) (blob|tree|commit|tag) (\d+)$/.exec(line) ?? [];
+  return id && type ? { id, type, size: Number(size) } : undefined;
+}
+
+const lines = (names: string[]): string => names.map((name) => `${name}\n`).join('');

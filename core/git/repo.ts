@@ -1,0 +1,83 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { CairnError, isMissing } from '../platform/errors';
+import { git, GitError, splitRecords, type GitPlace } from './run';
+
+/** One worktree of a repository, as it was when opened. Open it again for each operation. */
+export interface Repo extends GitPlace {
+  /** The folder that the user is in, which their paths are relative to. */
+  cwd: string;
+  /** This worktree's Git directory. */
+  gitDir: string;
+  /** The Git directory that all worktrees share. */
+  commonDir: string;
+  objectFormat: 'sha1' | 'sha256';
+  /** Git's settings, by lower-case section and key. */
+  config: Record<string, string>;
+}
+
+export async function openRepo(folder: string): Promise<Repo> {
+  const place = { root: resolve(folder) };
+  try {
+    const [facts, config] = await Promise.all([
+      git(place, ['rev-parse', '--show-object-format', '--show-toplevel', '--absolute-git-dir', '--git-common-dir']),
+      git(place, ['config', '--list', '--show-scope', '-z'], { allow: [128] }),
+    ]);
+    const [format, root = '', gitDir = '', commonDir = ''] = facts.split('\n');
+    const cwd = realpathSync.native(place.root);
+    return {
+      root: resolve(root),
+      cwd,
+      gitDir: resolve(gitDir),
+      commonDir: resolve(cwd, commonDir),
+      objectFormat: format === 'sha256' ? 'sha256' : 'sha1',
+      config: parseConfig(config),
+    };
+  } catch (cause) {
+    if (!(cause instanceof GitError && /not a git repository|must be run in a work tree/.test(cause.stderr)))
+      throw cause;
+    throw new CairnError('no-repository', `${place.root} is not in the working tree of a Git repository.`, {
+      hint: 'Run `git init` there, or name a repository with --repo.',
+      cause,
+    });
+  }
+}
+
+function parseConfig(output: string): Record<string, string> {
+  const config: Record<string, string> = {};
+  const records = splitRecords(output);
+  for (let index = 0; index < records.length; index += 2) {
+    const [key = '', ...value] = (records[index + 1] ?? '').split('\n');
+    // Leave out our own overrides, which hide what the user set.
+    if (records[index] === 'command' && key.startsWith('core.')) continue;
+    config[key] = value.length === 0 ? 'true' : value.join('\n');
+  }
+  return config;
+}
+
+/** A file in the folder where Cairn keeps this worktree's own state. */
+export const statePath = (repo: Repo, ...names: string[]): string => join(repo.gitDir, 'cairn', ...names);
+
+/** A file in the folder where Cairn keeps what all worktrees share. */
+export const sharedPath = (repo: Repo, ...names: string[]): string => join(repo.commonDir, 'cairn', 'shared', ...names);
+
+/** A path as Git writes it: from the root, with forward slashes, and `''` for the root. Undefined outside the worktree. */
+export function toRepoPath(repo: Repo, path: string): string | undefined {
+  const absolute = resolve(repo.cwd, path);
+  // The worktree may be reached through a link, but a link inside it is a file like any other.
+  return inside(repo.root, absolute) ?? inside(repo.root, resolveLinks(absolute));
+}
+
+function inside(root: string, path: string): string | undefined {
+  const parts = relative(root, path).split(sep);
+  return parts[0] === '..' || isAbsolute(parts.join(sep)) ? undefined : parts.join('/');
+}
+
+function resolveLinks(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+    return dirname(path) === path ? path : join(resolveLinks(dirname(path)), basename(path));
+  }
+}

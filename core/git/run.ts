@@ -1,0 +1,124 @@
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { CairnError, diskFull, hasCode, readOnly } from '../platform/errors';
+import { PLUMBING_OPTIONS, plumbingEnvironment } from './environment';
+
+/** Where Git runs. A `Repo` is one. */
+export interface GitPlace {
+  root: string;
+  env?: Record<string, string>;
+}
+
+export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
+export interface GitOptions {
+  input?: string | Chunks;
+  env?: Record<string, string>;
+  config?: Record<string, string>;
+  /** Exit codes, besides 0, that are answers and not failures. */
+  allow?: number[];
+  signal?: AbortSignal;
+}
+
+export interface GitExit {
+  code: number;
+  stderr: string;
+}
+
+export class GitError extends CairnError {
+  constructor(
+    command: string,
+    readonly stderr: string,
+  ) {
+    super('git-failed', `git ${command} failed: ${stderr.trim().replace(/^(fatal|error): /, '')}`);
+  }
+}
+
+/** Starts Git. Read `stdout` to its end or call `stop`, then await `exit`, which rejects on a failure. */
+export function startGit(place: GitPlace, args: string[], options: GitOptions = {}) {
+  const config = Object.entries(options.config ?? {}).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+  const child = spawn('git', [...PLUMBING_OPTIONS, ...config, ...args], {
+    cwd: place.root,
+    env: { ...plumbingEnvironment(), ...place.env, ...options.env },
+    signal: options.signal,
+    windowsHide: true,
+  });
+  let stopped = false;
+  let inputError: Error | undefined;
+  const stderr: Buffer[] = [];
+  child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+
+  // Git closes its input early only when it fails or is stopped, and its exit says more than the broken pipe.
+  child.stdin.on('error', () => undefined);
+  const { input = '' } = options;
+  async function* guarded(chunks: Chunks) {
+    try {
+      yield* chunks;
+    } catch (error) {
+      if (child.stdin.writable) inputError = error as Error;
+      throw error;
+    }
+  }
+  if (typeof input === 'string') child.stdin.end(input);
+  else pipeline(guarded(input), child.stdin).catch(() => child.stdin.destroy());
+
+  const exit = new Promise<GitExit>((resolve, reject) => {
+    child.on('error', (error) => reject(hasCode(error, 'ENOENT', 'ENOTDIR') ? cannotStart(place, error) : error));
+    child.on('close', (code, signal) => {
+      const text = Buffer.concat(stderr).toString();
+      if (inputError && !hasCode(inputError, 'EPIPE', 'EOF')) reject(inputError);
+      else if (stopped || code === 0 || options.allow?.includes(code ?? -1)) resolve({ code: code ?? 0, stderr: text });
+      else reject(failure(args, text || `ended with ${signal ?? `exit code ${code ?? ''}`}`));
+    });
+  });
+  // A caller that is still reading `stdout` awaits this afterwards.
+  exit.catch(() => undefined);
+  const stop = () => {
+    stopped = true;
+    child.stdout.destroy();
+    child.kill();
+  };
+  return { stdout: child.stdout as AsyncIterable<Buffer>, exit, stop };
+}
+
+export async function runGit(
+  place: GitPlace,
+  args: string[],
+  options?: GitOptions,
+): Promise<GitExit & { stdout: Buffer }> {
+  const running = startGit(place, args, options);
+  const chunks: Buffer[] = [];
+  for await (const chunk of running.stdout) chunks.push(chunk);
+  return { ...(await running.exit), stdout: Buffer.concat(chunks) };
+}
+
+/** Git's output as text, without the final line break. */
+export async function git(place: GitPlace, args: string[], options?: GitOptions): Promise<string> {
+  return (await runGit(place, args, options)).stdout.toString().replace(/\n$/, '');
+}
+
+/** The records of `-z` output. */
+export const splitRecords = (output: string): string[] => output.split('\0').slice(0, -1);
+
+export const joinRecords = (records: string[]): string => records.map((record) => `${record}\0`).join('');
+
+function cannotStart(place: GitPlace, cause: Error): CairnError {
+  return existsSync(`${place.root}/.`)
+    ? new CairnError('no-git', 'Git was not found.', {
+        hint: 'Install Git 2.30 or newer and put it on the PATH.',
+        cause,
+      })
+    : new CairnError('no-repository', `There is no folder ${place.root}.`, { cause });
+}
+
+function failure(args: string[], stderr: string): CairnError {
+  const error = new GitError(args[0] ?? '', stderr);
+  if (/No space left on device|Disk quota exceeded|Out of diskspace/.test(stderr)) return diskFull(error);
+  if (
+    /Read-only file system|insufficient permission|[Uu]nable to create.*(Permission denied|not permitted)/.test(stderr)
+  ) {
+    return readOnly(error);
+  }
+  return error;
+}

@@ -1,0 +1,74 @@
+import { lstatSync, type BigIntStats } from 'node:fs';
+import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { CairnError, isMissing } from './errors';
+import { formatBytes } from './text';
+
+/** A name that no other process or thread picks. It need not be unguessable. */
+export function uniqueName(): string {
+  return `${process.pid}-${Math.random().toString(36).slice(2)}`;
+}
+
+/** Resolves to `undefined` where the file or folder that `operation` needs is not there. */
+export async function ifExists<T>(operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+export function lstatIfExists(path: string): BigIntStats | undefined {
+  try {
+    return lstatSync(path, { bigint: true, throwIfNoEntry: false });
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+/** A reader sees the old content or the new, whenever the writer dies. Creates the folder. */
+export async function writeAtomic(path: string, content: string | Uint8Array, mode?: number): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  const temporary = join(dirname(path), `.${basename(path)}.${uniqueName()}.tmp`);
+  try {
+    const file = await open(temporary, 'wx');
+    try {
+      await file.writeFile(content);
+      if (mode !== undefined) await file.chmod(mode);
+      await file.datasync();
+    } finally {
+      await file.close();
+    }
+    await rename(temporary, path);
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
+  }
+}
+
+/** Reads a file that a user wrote, and stops as soon as it passes `limit` bytes. */
+export async function readLimited(path: string, limit: number): Promise<string> {
+  const file = await open(path);
+  const bytes = Buffer.concat(await file.createReadStream({ end: limit }).toArray());
+  if (bytes.length > limit) {
+    throw new CairnError('too-large', `${path} is larger than the limit of ${formatBytes(limit)}.`);
+  }
+  return new TextDecoder().decode(bytes);
+}
+
+/** Reads one of Cairn's own state files, which {@link writeState} keeps whole. */
+export async function readState<T>(path: string): Promise<T | undefined> {
+  const text = await ifExists(readFile(path, 'utf8'));
+  if (text === undefined) return undefined;
+  try {
+    return JSON.parse(text) as T;
+  } catch (cause) {
+    throw new CairnError('damaged-state', `${path} is damaged.`, { hint: 'Delete it, then try again.', cause });
+  }
+}
+
+export function writeState(path: string, value: unknown): Promise<void> {
+  return writeAtomic(path, `${JSON.stringify(value)}\n`);
+}

@@ -1,0 +1,41 @@
+import assert from 'node:assert/strict';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+
+export const CLI = join(__dirname, '../../dist/cli.js');
+
+type Place = string | { root: string };
+type Options = { input?: string; env?: Record<string, string> };
+
+const spawnOptions = (place: Place, options: Options) => ({
+  cwd: typeof place === 'string' ? place : place.root,
+  env: { ...process.env, ...options.env },
+});
+
+/** Runs the built CLI in a folder or repository, without a terminal. */
+export function cairn(place: Place, args: string[], options: Options = {}) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], {
+    ...spawnOptions(place, options),
+    input: options.input,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
+  return { code: status, stdout, stderr };
+}
+
+/** Runs a command that must succeed, and returns its `--json` output. */
+export function cairnJson(place: Place, args: string[], options: Options = {}) {
+  const { code, stdout, stderr } = cairn(place, ['--json', ...args], options);
+  assert.equal(code, 0, stderr);
+  return JSON.parse(stdout);
+}
+
+/** Starts the CLI, for tests that run several at once or kill one. */
+export function startCairn(place: Place, args: string[], options: Options = {}) {
+  const child = spawn(process.execPath, [CLI, ...args], spawnOptions(place, options));
+  child.stdin.on('error', () => undefined).end(options.input);
+  const done = Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
+  return { child, done: done.then(([[code], stdout, stderr]) => ({ code, stdout, stderr })) };
+}

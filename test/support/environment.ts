@@ -1,0 +1,22 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const KEPT = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|TEMP|TMP|TMPDIR|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|CI|CAIRN_\w+)$/i;
+
+/** An environment that holds none of the user's settings, credentials or agent folders. */
+export function isolatedEnvironment(home: string): Record<string, string> {
+  const kept = Object.entries(process.env).filter(([name]) => KEPT.test(name));
+  return { ...Object.fromEntries(kept), HOME: home, USERPROFILE: home, LANG: 'C.UTF-8', GIT_CONFIG_NOSYSTEM: '1' };
+}
+
+let root: string | undefined;
+
+/** A new empty folder, which goes when the process ends. */
+export function tempFolder(name = 'folder'): string {
+  if (!root) {
+    const created = (root = realpathSync(mkdtempSync(join(tmpdir(), 'cairn-test-'))));
+    process.on('exit', () => rmSync(created, { recursive: true, force: true, maxRetries: 3 }));
+  }
+  return mkdtempSync(join(root, `${name}-`));
+}
