@@ -25,11 +25,9 @@ let current: { window: EditorWindow; workbench: Workbench } | undefined;
 export async function openWorkbench(folder: string, { trusted = true, settings = {} as Settings } = {}) {
   await closeWindow();
   const { profile, open } = await (editor ??= startDrivenEditor());
-  const configure = (changes: Settings) =>
-    profile.configure({ ...DRIVEN, ...trustSettings(trusted), ...settings, ...changes });
-  configure({});
+  profile.configure({ ...DRIVEN, ...trustSettings(trusted), ...settings });
   const window = await open(folder);
-  current = { window, workbench: new Workbench(window.page, profile.env, configure) };
+  current = { window, workbench: new Workbench(window.page, profile.env) };
   await current.workbench.ready();
   return current.workbench;
 }

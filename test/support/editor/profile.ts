@@ -16,7 +16,7 @@ export interface Profile {
   env: NodeJS.ProcessEnv;
   /** The arguments that point either editor at this profile. */
   folderArguments: string[];
-  /** Replaces the user settings. An open window follows. */
+  /** Replaces the user settings, for the next window that opens. */
   configure(settings: Settings): void;
 }
 

@@ -3,14 +3,13 @@ import path from 'node:path';
 import type { Locator, Page } from 'playwright-core';
 import { RESULTS } from '../scripts/project';
 import { eventually } from './eventually';
-import type { Settings } from './profile';
 
 type Text = string | RegExp;
 
 const THEMES = {
-  light: { name: 'Default Light Modern', selector: '.vs' },
-  dark: { name: 'Default Dark Modern', selector: '.vs-dark' },
-  'high-contrast': { name: 'Default High Contrast', selector: '.hc-black' },
+  light: { name: 'Light Modern', selector: '.vs' },
+  dark: { name: 'Dark Modern', selector: '.vs-dark' },
+  'high-contrast': { name: 'Dark High Contrast', selector: '.hc-black' },
 };
 
 /** How long one attempt at a step waits before the step starts again. */
@@ -28,7 +27,6 @@ export class Workbench {
     readonly page: Page,
     /** The editor's environment, for running the CLI as the same user. */
     readonly env: NodeJS.ProcessEnv,
-    private readonly configure: (settings: Settings) => void,
   ) {
     page.setDefaultTimeout(45_000);
   }
@@ -189,11 +187,11 @@ export class Workbench {
 
   async setTheme(theme: keyof typeof THEMES) {
     const { name, selector } = THEMES[theme];
-    // A window that has only just opened may not be watching its settings yet.
-    await eventually(async () => {
-      this.configure({ 'workbench.colorTheme': name, 'window.autoDetectColorScheme': false });
-      await this.page.locator(`.monaco-workbench${selector}`).waitFor(ATTEMPT);
-    });
+    await this.runCommand('Preferences: Color Theme');
+    await this.quickInputStep('Select Color Theme');
+    await this.quickInput.locator('.quick-input-box input').fill(name);
+    await this.pick(whole(name));
+    await this.page.locator(`.monaco-workbench${selector}`).waitFor();
   }
 
   /** Saves the window as test-results/NAME.png, and returns that path. */
