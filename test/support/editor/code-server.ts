@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { CairnError } from '../../../core/platform/errors';
+import { CairnError, hasCode } from '../../../core/platform/errors';
 import type { CodeServer } from './find';
 import type { Profile } from './profile';
 
@@ -54,7 +54,7 @@ export async function startCodeServer(
     try {
       if (server.pid) process.kill(-server.pid, 'SIGKILL');
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+      if (!hasCode(error, 'ESRCH')) throw error;
     }
   };
   // Ahead of the listener that deletes the profile under it.

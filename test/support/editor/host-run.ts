@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { runTests, TestRunFailedError } from '@vscode/test-electron';
+import { tempFolder } from '../environment';
 import { ROOT } from '../scripts/project';
 import { readTally, sumTallies, type Tally } from '../scripts/tally';
 import { editorVariables, type Editor } from './find';
@@ -26,7 +27,6 @@ async function runWindow(editor: Editor, trusted: boolean, files: string[], moch
   const env = {
     ...profile.env,
     ...editorVariables(editor),
-    CAIRN_CORPUS: process.env.CAIRN_CORPUS,
     CAIRN_TEST_PLAN: JSON.stringify(plan),
   };
   const [program, ...launcher] =
@@ -55,7 +55,7 @@ async function runWindow(editor: Editor, trusted: boolean, files: string[], moch
 
 /** A repository on `main` with one commit, which holds a README.md. */
 function createWorkspace(profile: Profile) {
-  const folder = path.join(profile.root, 'workspace');
+  const folder = path.join(tempFolder(), 'workspace');
   const git = (...args: string[]) => execFileSync('git', args, { cwd: folder, env: profile.env });
   mkdirSync(folder);
   writeFileSync(path.join(folder, 'README.md'), '# Workspace\n');

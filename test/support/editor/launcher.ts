@@ -1,5 +1,4 @@
 // Takes desktop VS Code's arguments for a test run and carries them out in code-server, so one suite serves both.
-import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { format, parseArgs } from 'node:util';
 import { CairnError } from '../../../core/platform/errors';
@@ -11,13 +10,13 @@ import { createProfile } from './profile';
 
 const TIME_LIMIT_MINUTES = 20;
 const WORKBENCH_CHATTER =
-  /^(Resolv(ing|ed) connection token|Creating a socket|Creation of workbench contribution|Canceled$|\w+ (fetching )?additional builtin|\[reconnection-grace|\[Service Worker)|DEP0040/;
+  /^(Resolv(ing|ed) connection token|Creating a socket|Creation of workbench contribution|Canceled$|ChatSessionStore|\w+ (fetching )?additional builtin|\[reconnection-grace|\[Service Worker)|DEP0040/;
 
 runScript(async () => {
   const { values, positionals } = parseArgs({ strict: false });
   const editor = await findEditor();
   if (editor.kind !== 'code-server') throw new Error('The launcher needs CAIRN_EDITOR=code-server.');
-  const profile = createProfile(path.dirname(String(values['user-data-dir'])));
+  const profile = createProfile(String(values['user-data-dir']));
   // As on the desktop, the extension host gets the environment that the editor was started in.
   profile.env = process.env;
 

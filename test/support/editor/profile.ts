@@ -3,8 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { resolveCliPathFromVSCodeExecutablePath } from '@vscode/test-electron';
 import { CairnError } from '../../../core/platform/errors';
-import { isolatedEnvironment } from '../environment';
-import { scratchFolder } from '../scripts/scratch';
+import { isolatedEnvironment, tempFolder } from '../environment';
 import { codeServerCommand } from './code-server';
 import { displayVariables, type Editor } from './find';
 
@@ -44,17 +43,17 @@ export const trustSettings = (trusted: boolean): Settings => ({
   'security.workspace.trust.startupPrompt': 'never',
 });
 
-export function createProfile(root = scratchFolder()): Profile {
+/** The root's name is short because the editor puts sockets in it, and macOS allows their paths 103 bytes. */
+export function createProfile(root = tempFolder('vs')): Profile {
   const home = path.join(root, 'home');
-  const data = path.join(root, 'data');
   mkdirSync(home, { recursive: true });
-  mkdirSync(path.join(data, 'User'), { recursive: true });
+  mkdirSync(path.join(root, 'User'), { recursive: true });
   return {
     root,
     env: { ...isolatedEnvironment(home), ...displayVariables() },
-    folderArguments: [`--user-data-dir=${data}`, `--extensions-dir=${path.join(root, 'extensions')}`],
+    folderArguments: [`--user-data-dir=${root}`, `--extensions-dir=${path.join(root, 'extensions')}`],
     configure(settings) {
-      writeFileSync(path.join(data, 'User', 'settings.json'), JSON.stringify({ ...QUIET, ...settings }, null, 2));
+      writeFileSync(path.join(root, 'User', 'settings.json'), JSON.stringify({ ...QUIET, ...settings }, null, 2));
     },
   };
 }

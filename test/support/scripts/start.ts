@@ -8,7 +8,7 @@ import { folderAddress, startCodeServer } from '../editor/code-server';
 import { findEditor } from '../editor/find';
 import { createProfile, desktopArguments, installExtension, type Profile } from '../editor/profile';
 import { build, packExtension, runScript } from './project';
-import { scratchFolder } from './scratch';
+import { tempFolder } from '../environment';
 
 function chosenFolder(args: string[]) {
   if (args.length > 1) throw new CairnError('usage', 'Usage: npm start [-- DIR]');
@@ -23,7 +23,7 @@ function chosenFolder(args: string[]) {
 
 /** The demo is made in a process of its own, so that core sees the temporary HOME and none of the user's agents. */
 async function demoFolder(profile: Profile) {
-  const folder = path.join(profile.root, 'shop');
+  const folder = path.join(tempFolder('demo'), 'shop');
   const args = ['--require', require.resolve('tsx/cjs'), require.resolve('./make-demo'), folder];
   const [code] = await once(spawn(process.execPath, args, { env: profile.env, stdio: 'inherit' }), 'exit');
   if (code !== 0) throw new CairnError('demo-failed', 'The demo repository could not be created.');
@@ -39,7 +39,7 @@ runScript(async () => {
   const editor = await findEditor();
 
   console.log('Building the extension…');
-  const vsix = path.join(scratchFolder(), 'cairn.vsix');
+  const vsix = path.join(tempFolder(), 'cairn.vsix');
   build();
   packExtension(vsix);
 

@@ -4,10 +4,9 @@ import path from 'node:path';
 import { CairnError } from '../../../core/platform/errors';
 import { editorVariables, findEditor } from '../editor/find';
 import { runInExtensionHost } from '../editor/host-run';
-import { isolatedEnvironment } from '../environment';
+import { isolatedEnvironment, tempFolder } from '../environment';
 import { build, describeFailure, packExtension, ROOT, runScript } from './project';
 import { registryVariables } from './registry';
-import { scratchFolder } from './scratch';
 import { selectTests } from './selection';
 import { formatTally, readTally, sumTallies, type Tally } from './tally';
 
@@ -45,11 +44,11 @@ function ownSetup(timeout: number) {
 }
 
 async function runMocha(args: string[], variables: NodeJS.ProcessEnv = {}) {
-  const file = path.join(scratchFolder(), 'tally.json');
+  const file = path.join(tempFolder(), 'tally.json');
   const reporter = ['--reporter', require.resolve('./reporter.js'), '--reporter-option', `tally=${file}`];
   const mocha = spawn(process.execPath, [require.resolve('mocha/bin/mocha.js'), ...reporter, ...args], {
     cwd: ROOT,
-    env: { ...isolatedEnvironment(scratchFolder()), CAIRN_CORPUS: process.env.CAIRN_CORPUS, ...variables },
+    env: { ...isolatedEnvironment(tempFolder()), ...variables },
     stdio: ['ignore', 'inherit', 'inherit'],
   });
   process.on('exit', () => mocha.kill());

@@ -1,0 +1,40 @@
+import { readdirSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { CairnError } from '../../core/platform/errors';
+import { isolatedEnvironment, tempFolder } from '../support/environment';
+import { build, runScript } from '../support/scripts/project';
+import { measure, type Benchmark } from './measure';
+import { formatTable, meetsTarget } from './table';
+
+const SUFFIX = '.bench.ts';
+
+runScript(async () => {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: { rounds: { type: 'string', default: '7' } },
+  });
+  if (!/^[1-9]\d*$/.test(values.rounds)) throw new CairnError('usage', '--rounds takes a whole number above 0.');
+  const names = readdirSync(__dirname)
+    .filter((file) => file.endsWith(SUFFIX))
+    .map((file) => file.slice(0, -SUFFIX.length));
+  const unknown = positionals.find((name) => !names.includes(name));
+  if (unknown !== undefined) {
+    throw new CairnError('usage', `There is no benchmark named "${unknown}".`, {
+      hint: `Choose from ${names.join(', ')}.`,
+    });
+  }
+
+  build(['cli']);
+  let missed = 0;
+  for (const name of positionals.length > 0 ? positionals : names) {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would bypass the TypeScript loader.
+    const benchmark: Benchmark = require(`./${name}${SUFFIX}`).default;
+    console.log(`\n${name}: ${benchmark.title} (medians of ${values.rounds})`);
+    const env = isolatedEnvironment(tempFolder());
+    const measurements = Array.from(benchmark.comparisons(env), (each) => measure(each, env, Number(values.rounds)));
+    console.log(formatTable(measurements));
+    missed += measurements.filter((measurement) => !meetsTarget(measurement)).length;
+  }
+  console.log(missed === 0 ? '\nEvery target was met.' : `\nTargets missed: ${missed}.`);
+  return missed === 0 ? 0 : 1;
+});

@@ -1,0 +1,69 @@
+import { spawnSync } from 'node:child_process';
+import { CairnError } from '../../core/platform/errors';
+
+/** A whole process to time. It must exit 0. */
+export interface Command {
+  argv: [string, ...string[]];
+  cwd?: string;
+  /** Runs ahead of each measurement, off the clock. */
+  before?(): void;
+  /** The process prints the milliseconds that count, because its start would drown them. */
+  timesItself?: boolean;
+}
+
+export interface Comparison {
+  name: string;
+  subject: Command;
+  /** The subject is compared with the sum of these. */
+  baseline: Command[];
+  /** The highest acceptable ratio of subject to baseline. */
+  target: number;
+}
+
+/** The default export of a `*.bench.ts` file. */
+export interface Benchmark {
+  /** What is compared with what. */
+  title: string;
+  comparisons(env: NodeJS.ProcessEnv): Iterable<Comparison>;
+}
+
+export interface Measurement {
+  name: string;
+  subject: number;
+  baseline: number;
+  target: number;
+}
+
+/** Median milliseconds. The commands take turns, so that a busy moment on the machine slows them alike. */
+export function measure({ name, subject, baseline, target }: Comparison, env: NodeJS.ProcessEnv, rounds: number) {
+  const round = () => ({
+    subject: time(subject, env),
+    baseline: baseline.reduce((sum, command) => sum + time(command, env), 0),
+  });
+  // The first round only fills caches.
+  round();
+  const samples = Array.from({ length: rounds }, round);
+  return {
+    name,
+    target,
+    subject: median(samples.map((sample) => sample.subject)),
+    baseline: median(samples.map((sample) => sample.baseline)),
+  } satisfies Measurement;
+}
+
+function time({ argv, cwd, before, timesItself }: Command, env: NodeJS.ProcessEnv) {
+  before?.();
+  const start = performance.now();
+  const { status, stdout, stderr, error } = spawnSync(argv[0], argv.slice(1), { cwd, env, encoding: 'utf8' });
+  const elapsed = performance.now() - start;
+  if (status !== 0) {
+    throw new CairnError('command-failed', `${argv.join(' ')} exited ${status}:\n${error?.message ?? stdout + stderr}`);
+  }
+  return timesItself ? Number.parseFloat(stdout) : elapsed;
+}
+
+function median(values: number[]) {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return (sorted[Math.floor(middle)]! + sorted[Math.ceil(middle)]!) / 2;
+}

@@ -1,0 +1,25 @@
+import { fakeDatabaseUrl, fakePassword, fakeToken, HEX, randomText } from '../support/secrets';
+
+const transcript = () =>
+  [
+    'The checkout test fails because the total is rounded before the discount is applied.',
+    `commit ${randomText(40, HEX)}`,
+    '    const token = await session.refresh(request.headers.authorization);',
+    '    at Cart.total (/srv/shop/src/cart.js:41:17)',
+    `export GITHUB_TOKEN=${fakeToken()}`,
+    JSON.stringify({ output: `DATABASE_URL=${fakeDatabaseUrl()}\npassword: "${fakePassword()}"` }),
+    '',
+  ].join('\n');
+
+/** Each gives a piece of text to repeat. All but the first begin something that a scanner could chase to the end. */
+export const INPUTS: Record<string, () => string> = {
+  'a transcript': transcript,
+  'one endless word': () => randomText(1000),
+  'secret names without values': () => 'api_key_secret_token_',
+  'chained assignments': () => 'password=',
+  'escaped quotes': () => 'token: \\"',
+  'URLs without a host': () => 'https://user:',
+  'vendor prefixes': () => 'sk-eyJ-',
+  'private keys that never end': () => ['-----BEGIN', 'PRIVATE KEY-----\n'].join(' '),
+  'a flag, then blanks': () => `--password${' '.repeat(50_000)}`,
+};

@@ -1,0 +1,41 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { listFiles, PackageManager } from '@vscode/vsce';
+import { packExtension, ROOT } from '../support/scripts/project';
+import { tempFolder } from '../support/environment';
+
+describe('the .vsix', () => {
+  let files;
+  before(async () => {
+    files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
+  });
+
+  it('is under 2 MB', () => {
+    const vsix = path.join(tempFolder(), 'cairn.vsix');
+    packExtension(vsix);
+    const { size } = statSync(vsix);
+    assert.ok(size < 2_000_000, `It is ${size} bytes.`);
+  });
+
+  it('holds no source, test, source map or dependency', () => {
+    const needed = /^(package\.json|LICENSE|(README|CHANGELOG)\.md|(media|skills)\/.+|dist\/.+\.js)$/;
+    assert.deepEqual(
+      files.filter((file) => !needed.test(file)),
+      [],
+    );
+  });
+
+  it('holds every bundle, every chunk, and every file that the manifest names', () => {
+    const bundles = ['cli', 'extension', 'worker', 'language-server'].map((name) => `dist/${name}.js`);
+    const chunks = readdirSync(path.join(ROOT, 'dist'), { recursive: true, encoding: 'utf8' })
+      .filter((file) => file.endsWith('.js'))
+      .map((file) => `dist/${file.replaceAll(path.sep, '/')}`);
+    const manifest = readFileSync(path.join(ROOT, 'package.json'), 'utf8');
+    const named = manifest.match(/(?<="(\.\/)?)(dist|media|skills)\/[^"]+/g);
+    assert.deepEqual(
+      [...bundles, ...chunks, ...named].filter((file) => !files.includes(file)),
+      [],
+    );
+  });
+});
