@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import { plural, shortId } from '../../core/platform/text';
+import { createBranch, deleteBranch, listBranches, planBranchDeletion, renameBranch } from '../../core/points/branches';
+import { confirm, repoOf } from '../input';
+import { respond, table } from '../output';
+
+export function register(program: Command): void {
+  const branch = program.command('branch').description('list, create, rename or delete Point branches');
+
+  branch
+    .command('list', { isDefault: true })
+    .description('list the branches')
+    .allowExcessArguments()
+    .action(async (_options: unknown, command: Command) => {
+      const [stray] = command.args;
+      if (stray !== undefined)
+        command.error(`error: unknown command '${stray}'\nTo make a branch: cairn branch create NAME`);
+      respond(command, await listBranches(await repoOf(command)), (branches) =>
+        branches.length === 0
+          ? 'No branches yet. The first Point starts master.'
+          : table(branches.map(({ name, tip }) => [name, shortId(tip)])),
+      );
+    });
+
+  branch
+    .command('create')
+    .description('start a branch at a Point')
+    .argument('<name>', 'the new branch')
+    .argument('[point]', 'a Point or branch (default: master)')
+    .action(async (name: string, point: string | undefined, _options: unknown, command: Command) => {
+      const created = await createBranch(await repoOf(command), name, point);
+      respond(command, created, ({ tip }) => `Created ${name} at ${shortId(tip)}.`);
+    });
+
+  branch
+    .command('rename')
+    .description('give a branch another name')
+    .argument('<old>', 'its name now')
+    .argument('<new>', 'its new name')
+    .action(async (oldName: string, name: string, _options: unknown, command: Command) => {
+      respond(
+        command,
+        await renameBranch(await repoOf(command), oldName, name),
+        () => `Renamed ${oldName} to ${name}.`,
+      );
+    });
+
+  branch
+    .command('delete')
+    .description('delete a branch, asking first if nothing else keeps its Points')
+    .argument('<name>', 'the branch')
+    .option('-y, --yes', 'do not ask')
+    .action(async (name: string, _options: unknown, command: Command) => {
+      const repo = await repoOf(command);
+      const plan = await planBranchDeletion(repo, name);
+      if (plan.orphaned > 0)
+        await confirm(command, `Only ${name} keeps ${plural(plan.orphaned, 'Point')}.`, 'Delete it?');
+      await deleteBranch(repo, plan);
+      respond(
+        command,
+        plan,
+        ({ tip }) => `Deleted ${name}. To bring it back: cairn branch create ${name} ${shortId(tip)}`,
+      );
+    });
+}

@@ -1,0 +1,24 @@
+import { Command } from 'commander';
+import { version } from '../package.json';
+
+/** Each command's module adds it to the program. They load on demand, since hooks run the CLI on every turn. */
+const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => void }>> = {
+  run: () => import('./commands/run'),
+  log: () => import('./commands/log'),
+  branch: () => import('./commands/branch'),
+};
+
+/** The program with the command that `args` name, or with every command if they name none. */
+export async function createProgram(args: string[] = []): Promise<Command> {
+  const program = new Command('cairn')
+    .description('Version control for the context of coding agents.')
+    .version(version)
+    .option('--repo <dir>', 'work in this folder instead of the current one')
+    .option('--json', 'print one JSON value')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  const name = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '--repo');
+  const named = Object.entries(COMMANDS).filter(([candidate]) => candidate === name);
+  for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) (await load()).register(program);
+  return program;
+}

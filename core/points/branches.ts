@@ -1,0 +1,74 @@
+import { listRefs, updateRefs, type RefUpdate } from '../git/refs';
+import type { Repo } from '../git/repo';
+import { git } from '../git/run';
+import { CairnError } from '../platform/errors';
+import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, POINT_REFS, resolvePoint } from './refs';
+
+export interface Branch {
+  name: string;
+  tip: string;
+}
+
+export interface BranchDeletion extends Branch {
+  /** How many Points nothing else keeps. */
+  orphaned: number;
+}
+
+/** The local Point branches: `master` first, then by name. */
+export async function listBranches(repo: Repo): Promise<Branch[]> {
+  const branches = [...(await listRefs(repo, BRANCH_REFS))].map(([ref, tip]) => ({
+    name: ref.slice(BRANCH_REFS.length),
+    tip,
+  }));
+  return branches.sort((a, b) => Number(b.name === DEFAULT_BRANCH) - Number(a.name === DEFAULT_BRANCH));
+}
+
+export async function createBranch(repo: Repo, name: string, from = DEFAULT_BRANCH): Promise<Branch> {
+  const ref = await freeRef(repo, name);
+  const tip = await resolvePoint(repo, from);
+  await apply(repo, [{ ref, from: undefined, to: tip }]);
+  return { name, tip };
+}
+
+export async function renameBranch(repo: Repo, oldName: string, name: string): Promise<Branch> {
+  const { tip } = await findBranch(repo, oldName);
+  const ref = await freeRef(repo, name);
+  await apply(repo, [
+    { ref, from: undefined, to: tip },
+    { ref: branchRef(oldName), from: tip, to: undefined },
+  ]);
+  return { name, tip };
+}
+
+export async function planBranchDeletion(repo: Repo, name: string): Promise<BranchDeletion> {
+  const branch = await findBranch(repo, name);
+  const others = [`--exclude=${branchRef(name)}`, `--glob=${POINT_REFS}*`];
+  return { ...branch, orphaned: Number(await git(repo, ['rev-list', '--count', branch.tip, '--not', ...others])) };
+}
+
+export function deleteBranch(repo: Repo, { name, tip }: Branch): Promise<void> {
+  return apply(repo, [{ ref: branchRef(name), from: tip, to: undefined }]);
+}
+
+export async function findBranch(repo: Repo, name: string): Promise<Branch> {
+  const branch = (await listBranches(repo)).find((candidate) => candidate.name === name);
+  if (branch) return branch;
+  throw new CairnError('unknown-branch', `There is no Point branch "${name}".`, { hint: 'See `cairn branch`.' });
+}
+
+async function freeRef(repo: Repo, name: string): Promise<string> {
+  const ref = branchRef(name);
+  const taken = (await listBranches(repo)).find(
+    (other) => `${other.name}/`.startsWith(`${name}/`) || name.startsWith(`${other.name}/`),
+  );
+  if (!taken) return ref;
+  const clash = taken.name === name ? '' : `, and Git cannot keep "${name}" beside it`;
+  throw new CairnError('branch-exists', `There is a branch "${taken.name}" already${clash}.`, {
+    hint: 'Choose another name.',
+  });
+}
+
+async function apply(repo: Repo, updates: RefUpdate[]): Promise<void> {
+  if (await updateRefs(repo, updates)) return;
+  throw new CairnError('branch-moved', 'The branch changed meanwhile, so nothing was done.', { hint: 'Try again.' });
+}

@@ -1,0 +1,60 @@
+import * as z from 'zod/mini';
+import { CairnError } from '../platform/errors';
+import { shortId } from '../platform/text';
+
+export const POINT_FORMAT = 1;
+
+export const POINT_KINDS = ['turn', 'stash', 'savepoint', 'commit', 'link', 'join', 'note'] as const;
+
+// A fetched manifest is untrusted, and its ids become arguments to Git.
+const objectId = z.string().check(z.regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/));
+
+const manifestSchema = z.object({
+  format: z.literal(POINT_FORMAT),
+  kind: z.enum(POINT_KINDS),
+  title: z.string(),
+  createdAt: z.iso.datetime({ offset: true }),
+  parents: z.array(objectId),
+  /** The Points that the Session really read. Other parents only keep a branch moving forward. */
+  resumedFrom: z.array(objectId),
+  /** Null when detached. */
+  branch: z.nullable(z.string()),
+  /** Null for a Point that no Session made. `position` says where to read on in the transcript. */
+  source: z.nullable(z.object({ agent: z.string(), session: z.string(), position: z.optional(z.unknown()) })),
+  git: z.object({
+    head: z.nullish(objectId),
+    branch: z.nullish(z.string()),
+    checkpoint: z.nullish(objectId),
+    /** The commit of a `commit` or `link` Point. */
+    commit: z.nullish(objectId),
+  }),
+  /** How many lines `session.jsonl` has. */
+  events: z.optional(z.number()),
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+
+export type PointKind = Manifest['kind'];
+
+export function damagedPoint(id: string, cause: string): CairnError {
+  return new CairnError('damaged-point', `Point ${shortId(id)} is damaged: ${cause}.`);
+}
+
+/** Keys that this version does not know are left out. */
+export function parseManifest(id: string, text: string): Manifest {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    throw damagedPoint(id, 'manifest.json is not JSON');
+  }
+  const format = value instanceof Object && 'format' in value ? value.format : undefined;
+  if (typeof format === 'number' && format > POINT_FORMAT) {
+    throw new CairnError('newer-format', `Point ${shortId(id)} has format ${format}, which this version cannot read.`, {
+      hint: 'Update Cairn.',
+    });
+  }
+  const result = manifestSchema.safeParse(value);
+  if (result.success) return result.data;
+  throw damagedPoint(id, `manifest.json has no valid ${result.error.issues[0]?.path.join('.') || 'content'}`);
+}

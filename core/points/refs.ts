@@ -1,0 +1,48 @@
+import { resolveCommit } from '../git/objects';
+import type { Repo } from '../git/repo';
+import { git } from '../git/run';
+import { CairnError } from '../platform/errors';
+
+export const DEFAULT_BRANCH = 'master';
+
+export const POINT_REFS = 'refs/points/';
+export const BRANCH_REFS = `${POINT_REFS}heads/`;
+export const SESSION_REFS = `${POINT_REFS}sessions/`;
+export const REMOTE_REFS = `${POINT_REFS}remotes/`;
+
+/** Git's rules for a branch name, and no leading dash. */
+const FORBIDDEN = /^$|^-|^@$|^HEAD$|[\s\p{Cc}~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|^\/|[/.]$/u;
+
+export const isBranchName = (name: string): boolean => !FORBIDDEN.test(name);
+
+export function branchRef(name: string): string {
+  if (isBranchName(name)) return BRANCH_REFS + name;
+  throw new CairnError('invalid-branch-name', `"${name}" cannot be the name of a branch.`, {
+    hint: 'Use letters, digits, dashes and slashes, as in try/cache-totals.',
+  });
+}
+
+/** The Point that a branch, `REMOTE/BRANCH`, or an id or its start names. */
+export async function resolvePoint(repo: Repo, name: string): Promise<string> {
+  const candidates = [
+    ...(isBranchName(name) ? [BRANCH_REFS + name, REMOTE_REFS + name] : []),
+    ...(/^[0-9a-f]{4,64}$/i.test(name) ? [name] : []),
+  ];
+  for (const candidate of candidates) {
+    const id = await resolveCommit(repo, candidate);
+    // A project's own commit can have a manifest.json too.
+    const isPoint = async (commit: string) =>
+      (await git(repo, ['ls-tree', '--name-only', commit, 'manifest.json', 'session.jsonl'])).includes('\n');
+    if (id !== undefined && (candidate !== name || (await isPoint(id)))) return id;
+  }
+  throw new CairnError('unknown-point', `There is no Point or branch "${name}".`, {
+    hint: 'See `cairn log --all` and `cairn branch`.',
+  });
+}
+
+/** Whether `id` is one of `tips` or an ancestor of one. */
+export async function isReachable(repo: Repo, id: string, tips: string[]): Promise<boolean> {
+  if (tips.length === 0 || tips.includes(id)) return tips.length > 0;
+  const input = [id, ...tips.map((tip) => `^${tip}`), ''].join('\n');
+  return (await git(repo, ['rev-list', '--max-count=1', '--stdin'], { input })) === '';
+}

@@ -1,0 +1,35 @@
+export const ROLES = ['user', 'assistant', 'tool', 'system'] as const;
+
+export const EVENT_TYPES = [
+  'message',
+  'tool_call',
+  'tool_result',
+  'summary',
+  'rewind',
+  'handoff',
+  'note',
+  'other',
+] as const;
+
+/** One thing that a participant of a Session could see: one line of a Point's `session.jsonl`. */
+export interface SessionEvent {
+  /** Stable: the same event has the same id in every import, and in a fork of its Session. */
+  id: string;
+  at?: string;
+  /** `user` is only ever what a person wrote. */
+  role: (typeof ROLES)[number];
+  type: (typeof EVENT_TYPES)[number];
+  text: string;
+  tool?: {
+    name: string;
+    callId?: string;
+    command?: string;
+    paths?: string[];
+    /** On a result, and only when certain. */
+    exitCode?: number;
+  };
+  /** Names the subagent whose event this is. */
+  subagent?: string;
+  /** On a note: the address that it corrects. */
+  target?: string;
+}
