@@ -23,8 +23,7 @@ export function indexAnchors(rules: readonly Rule[]): AnchorIndex {
   const buckets: Anchor[][] = [[]];
   for (const rule of rules) {
     for (const literal of rule.anchors) {
-      let hash = 0;
-      for (let i = 0; i < literal.length; i++) hash = ((hash << SHIFT) ^ (literal.charCodeAt(i) | CASE_BIT)) & MASK;
+      const hash = hashBefore(literal, literal.length);
       // An anchor shorter than the window takes the slot of everything that may come before it.
       const step = 1 << (SHIFT * Math.min(literal.length, WINDOW));
       for (let before = 0; before <= MASK; before += step) {
@@ -40,14 +39,10 @@ export function indexAnchors(rules: readonly Rule[]): AnchorIndex {
 export function runRules({ slots, buckets }: AnchorIndex, text: string): SecretSpan[] {
   const spans: SecretSpan[] = [];
   let covered: Map<Rule, number> | undefined;
-  let hash = 0;
-  for (let i = 0, length = text.length; i < length; i++) {
-    hash = ((hash << SHIFT) ^ (text.charCodeAt(i) | CASE_BIT)) & MASK;
-    const slot = slots[hash];
-    if (!slot) continue;
-    for (const { literal, rule } of buckets[slot] ?? []) {
-      const at = i + 1 - literal.length;
-      if (at < (covered?.get(rule) ?? 0) || !standsAt(text, at, literal)) continue;
+  for (let end = nextHit(slots, text, 0); end >= 0; end = nextHit(slots, text, end)) {
+    for (const { literal, rule } of buckets[slots[hashBefore(text, end)] ?? 0] ?? []) {
+      const at = end - literal.length;
+      if (!standsAt(text, at, literal) || at < (covered?.get(rule) ?? 0)) continue;
       const found = rule.find(text, at);
       if (!found) continue;
       for (const span of found) {
@@ -59,7 +54,24 @@ export function runRules({ slots, buckets }: AnchorIndex, text: string): SecretS
   return spans;
 }
 
+/** The next place after `from` where an anchor may end, or -1. Kept free of calls, so that it runs in registers. */
+function nextHit(slots: Uint16Array, text: string, from: number): number {
+  let hash = hashBefore(text, from);
+  for (let i = from, length = text.length; i < length; i++) {
+    hash = ((hash << SHIFT) ^ (text.charCodeAt(i) | CASE_BIT)) & MASK;
+    if (slots[hash] !== 0) return i + 1;
+  }
+  return -1;
+}
+
+function hashBefore(text: string, end: number): number {
+  let hash = 0;
+  for (let i = Math.max(0, end - WINDOW); i < end; i++) hash = (hash << SHIFT) ^ (text.charCodeAt(i) | CASE_BIT);
+  return hash & MASK;
+}
+
 function standsAt(text: string, at: number, literal: string): boolean {
+  if (at < 0) return false;
   for (let i = 0; i < literal.length; i++) {
     if ((text.charCodeAt(at + i) | CASE_BIT) !== (literal.charCodeAt(i) | CASE_BIT)) return false;
   }

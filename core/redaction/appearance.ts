@@ -8,7 +8,7 @@ const REFERENCE = [
   /^%(?:[\w.]+%|\(\w+\)s|[a-z])$|^\{[\w.[\]]*\}?$|\{[a-z_.]+\}|^<[\w .:/|-]*>|^<[a-z_-]+$|^\[[\w .:-]*\]$|^\([a-z ]+\)?$/,
   /^[A-Z]{2,}(?:_[A-Z]+\d{0,3})+$|^__\w+__$|^(?:env|vault|ref|arn|file|ssm):|^ENC[[(]/,
 ];
-const MASK = /\*{3}|x{5}|X{5}|^[xX]+$|•|…|\.{3}|0{12}|^[^\p{L}\p{N}]*$/u;
+const MASK = /\*{3}|x{5}|X{5}|^[xX]+$|•|…|\.{3}|0{12}|^(.)\1+$|^[^A-Za-z\d\xc0-\uffff]*$/;
 const FILLER =
   /redacted|placeholder|example|change[_ -]?(?:me|this|it)|replace[_ -]?(?:me|with|this)|(?:^|[^a-z\d])(?:your[_ -]|your(?:api|pass|token|secret|key)|(?:dummy|fake|sample|mock|todo|insert|masked|hidden|removed)(?:$|[_ -])|here$)/i;
 const GENERIC_WORD =
@@ -26,7 +26,7 @@ export function isPlaceholder(value: string): boolean {
 }
 
 const LOCATION =
-  /^(?:[a-z][a-z\d+]*:\\*\/|(?:~|\.\.?)[/\\]|[A-Z]:\\|\/[a-z]{3,}(?:\/[\w.@-]+)*\/?$|\/Users\/)|^[\w./-]+\.(?:json|ya?ml|txt|pem|key|crt|env|[cm]?[jt]sx?|py|go|rs|rb|md|html|png|svg|com|org|net|io)(?::\d+)*$/;
+  /^(?:[a-z][a-z\d+]*:\\*\/|(?:~|\.\.?)[/\\]|[A-Z]:\\|\/[a-z]{3,}\d?(?:\/[\w.@-]+)*\/?$|\/Users\/)|^[\w./-]+\.(?:json|ya?ml|txt|pem|key|crt|env|[cm]?[jt]sx?|py|go|rs|rb|md|html|png|svg|com|org|net|io)(?::\d+)*$/;
 const VERSION_OR_DATE =
   /^[~^>=v]*\d+\.(?:\d+|x)(?:$|[.-])|^\d{4}-\d\d-\d\d|^\d+(?:ms|[smhd]|px|[- ]?[a-z]{3,8})$|^sha\d+[:-]/;
 
@@ -62,7 +62,7 @@ export function isRandom(value: string, minimumLength = 16): boolean {
 
 /** Letters with digits or symbols in one word, as people make up passwords. */
 export function isMixed(value: string): boolean {
-  return value.length >= 6 && /\p{L}/u.test(value) && /[\d!@#$%^&*+]/.test(value) && !/\s/.test(value);
+  return value.length >= 6 && /[A-Za-z\xc0-\u1fff]/.test(value) && /[\d!@#$%^&*+]/.test(value) && !/\s/.test(value);
 }
 
 export const isLiteral = (value: string): boolean => !isPlaceholder(value);

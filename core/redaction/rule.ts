@@ -10,7 +10,7 @@ export interface SecretSpan {
  * what it read: a rule is not asked again about text that it has already covered.
  */
 export interface Rule {
-  /** Literal texts of two or more characters, in any case. The rule runs only where one stands. */
+  /** Literal texts of three or more characters, in any case. The rule runs only where one stands. */
   anchors: readonly string[];
   find(text: string, at: number): SecretSpan[] | undefined;
 }

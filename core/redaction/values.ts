@@ -14,8 +14,10 @@ const OPENING_QUOTE = new RegExp(`(?:[brNu@](?=["'\\\\]))?(${QUOTE})`, 'y');
 /** What follows a quote that closes a string, where it could be taken to open one. */
 const AFTER_STRING = /\s|[,:;)}\]](?:[\s"'\\,;)}\]{[\d-]|true|false|null|$)|$|\+ /y;
 const JSON_STRING_END = /\s{0,64}(?:[,:}\]]|$)|\s{64}/y;
+/** Outside a string, where a marker in its place would break the document. */
+const JSON_LITERAL = /(?<="\s{0,32}:\s{0,32})(?:[[{]|(?:[\d.eE+-]{1,64}|true|false|null)(?![^\s,}\]\\]))/y;
 // Some JSON writers escape the punctuation of Base64.
-const BARE_CHARACTER = String.raw`(?:[^\s"'\x60\\<;&,\0-\x1f]|\\{1,7}(?:/|u00(?:2[bf]|3d))|<(?!/|br)|[;&,](?![\s"'\\;&]|$|[\w -]{1,32}=))`;
+const BARE_CHARACTER = String.raw`(?:[^\s"'\x60\\<;&,\0-\x1f]|\\{1,7}(?:/|u00(?:2[bf]|3d))|<(?!/|br)|[;&,](?![\s"'\\;&]|$|[\w .-]{1,32}[=:(]))`;
 const BARE = new RegExp(`${BARE_CHARACTER}{1,${SAMPLE_LENGTH}}`, 'iy');
 const REST = /[^\s"'`\\<;&,)}\]]*/y;
 const ESCAPED_PUNCTUATION = /\\{1,7}(?:\/|u00(?:2[bf]|3d))/iy;
@@ -37,6 +39,7 @@ export function fullEnd(text: string, value: Value): number {
 }
 
 function readBare(text: string, start: number): Value | undefined {
+  if (matchAt(JSON_LITERAL, text, start)) return undefined;
   let sample = text.slice(start, endOfMatch(BARE, text, start));
   if (sample.length < SAMPLE_LENGTH) {
     while (endsWithPunctuation(sample)) sample = sample.slice(0, -1);

@@ -1,9 +1,9 @@
 import { isLiteral, isMixed, isOrdinaryData, isRandom } from '../appearance';
-import { AFTER_ESCAPE, endOfMatch, lazyPattern, NEWLINE, patternRule, QUOTE, WORD_START, type Rule } from '../rule';
+import { AFTER_ESCAPE, endOfMatch, lazyPattern, patternRule, QUOTE, WORD_START, type Rule } from '../rule';
 import { fullEnd, readValue } from '../values';
 
 /** The arguments between a command and its flag, over continued lines but not into the next command. */
-const ARGUMENTS = String.raw`(?:[^\n\\|;&]|&(?=\w)|\\{1,8}["']|\\{1,4}${NEWLINE}){0,240}?`;
+const ARGUMENTS = String.raw`(?:[^\n\\|;&]|&(?=\w)|\\{1,8}["']|\\\r?\n|\\{3,12}(?:r\\{1,8})?n){0,240}?`;
 
 /** Commands, and what comes just before the password on their line. Long flags such as `--password` are named values. */
 const COMMANDS: [string, string][] = [

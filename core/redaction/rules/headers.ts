@@ -40,7 +40,7 @@ export const HEADER_RULES: Rule[] = [
     anchors: ['authorization'],
     pattern: String.raw`authorization${HEADER_VALUE}(?:Basic|Bearer|Token|Bot|Api-?Key|Key|OAuth|SSWS|Negotiate|NTLM|Splunk|GenieKey|DPoP) {1,4}${CREDENTIALS}`,
     ignoreCase: true,
-    accept: (value) => isRandom(value, 8) || (/\d|=$/.test(value) && !/^\w{1,9}=\w/.test(value) && isLiteral(value)),
+    accept: (value) => isRandom(value, 8) || (/\d|=$/.test(value) && !/^[a-z_]+=/.test(value) && isLiteral(value)),
   }),
   patternRule({
     kind: 'authorization',

@@ -1,5 +1,5 @@
 import { isMixed, isOrdinaryData, isPlaceholder, isRandom, isWordy } from '../appearance';
-import { AFTER_ESCAPE, BLANK, matchAt, NEWLINE, QUOTE, type Rule, type SecretSpan } from '../rule';
+import { AFTER_ESCAPE, BLANK, lazyPattern, matchAt, NEWLINE, QUOTE, type Rule, type SecretSpan } from '../rule';
 import { fullEnd, readValue, type Value } from '../values';
 import { NAME_ANCHORS, sensitivityOf, type Sensitivity } from './names';
 
@@ -25,16 +25,15 @@ const LOOSE_LINKS = [
 ];
 
 /** From an anchor: the rest of the name, and the link. The last test spares ordinary prose and code a closer look. */
-const LABEL = new RegExp(
+const label = lazyPattern(
   String.raw`([\w-]{3,48})(?![\w-])(?:(${FIRM_LINKS.join('|')})|(?:${LOOSE_LINKS.join('|')})(?=${QUOTE}|[^\s\d!@#$%^&*+]{0,24}[\d!@#$%^&*+]|[A-Za-z]{16}|(?<=--[\w-]{1,40} )))`,
-  'y',
 );
 /** Looks back from the anchor for the name's start. "API key" is one name, though it has a space. */
-const NAME_START = new RegExp(
+const nameStart = lazyPattern(
   String.raw`(?<=(?:(?<![\w\\-])|${AFTER_ESCAPE}|(?<=\\))((?:(?:api|access|secret|private|license|signing|encryption|master) )?(?:[\w-]{1,48}\.)?[\w-]{0,64}))`,
-  'iy',
+  'i',
 );
-const LINE_END = new RegExp(String.raw`[ \t]{0,32}(?:${NEWLINE}|$|#|\\{0,7}"(?:[,}]|$))`, 'y');
+const lineEnd = lazyPattern(String.raw`[ \t]{0,32}(?:${NEWLINE}|$|#|\\{0,7}"(?:[,}]|$))`);
 
 const CODE = /^[!&*@:([{+-]{0,3}[A-Za-z_$][\w$]*(?:(?:[?!]?\.|->|::)#?[A-Za-z_$][\w$]*)*(?=[([<;,=?|&)}]|!?$)/;
 const OPERATOR = /^[!&*@:([{]|\.|->|::/;
@@ -42,7 +41,7 @@ const KEYWORD =
   /^(?:true|false|yes|no|on|off|none|null|nil|undefined|unknown|never|void|any|str|string|text|bytes|int|integer|number|bool|boolean|object|function|await|async|typeof|required|optional|default|empty|unset|missing|invalid|incorrect|wrong|expired|enabled|disabled|denied|failed|changed|updated|reset|include|omit|input|prompt|varchar|email|username|hash|hashed|plain|(?:sha|md|base|aes|utf|argon|pbkdf|oauth|bcrypt|scram)[-_]?(?:sha-)?\d*(?:id)?)$/i;
 const ABOUT_SECRETS = /pass(?:w|ph)|secret|token|credential|key|auth|pwd/i;
 const SENTENCE =
-  /(?:^| )(?:the|an?|is|are|to|of|for|must|not|be|or|and|at|de|du|la|enter|please)(?: |$)|[.:?]$|\P{ASCII}/iu;
+  /(?:^| )(?:the|an?|is|are|to|of|for|must|not|be|or|and|at|de|du|la|enter|please)(?: |$)|[.:?]$|[^ -~]/i;
 
 interface Candidate {
   name: string;
@@ -54,12 +53,12 @@ interface Candidate {
 }
 
 function findNamedValue(text: string, at: number): SecretSpan[] | undefined {
-  const label = matchAt(LABEL, text, at);
-  if (!label) return undefined;
-  const value = readValue(text, at + label[0].length);
+  const labelled = matchAt(label(), text, at);
+  if (!labelled) return undefined;
+  const value = readValue(text, at + labelled[0].length);
   if (!value || value.sample.length < 4) return undefined;
-  const head = matchAt(NAME_START, text, at)?.[1] ?? '';
-  const [whole, tail = '', firmLink = ''] = label;
+  const head = matchAt(nameStart(), text, at)?.[1] ?? '';
+  const [, tail = '', firmLink = ''] = labelled;
   const before = text.slice(Math.max(0, at - head.length - 4), at - head.length);
   // The letter of an escape such as `\n` is no part of the name.
   const name = (before.endsWith('\\') ? head.replace(/^[nrt]/, '') : head) + tail;
@@ -67,17 +66,12 @@ function findNamedValue(text: string, at: number): SecretSpan[] | undefined {
   if (!sensitivity) return undefined;
   // The branches of `a ? "password" : "text"`.
   if (/\? \\*["']$/.test(before)) return undefined;
-  // A JSON number or array cannot be replaced by text.
-  if (
-    !value.quoted &&
-    /^"\s*:/.test(whole.slice(tail.length).replace(/^\\+/, '')) &&
-    /^[\d.eE+-]+(?:$|[,}\]])|^[[{]|^(?:true|false|null)\b/.test(value.sample)
-  )
-    return undefined;
+  // A test runner's verdict.
+  if (name === 'PASS' && firmLink !== '=') return undefined;
 
   const isSetting =
     (firmLink === '=' && (/^-|^[A-Z\d_]+$|\./.test(name) || /[;?&]$/.test(before)) && !/^(?:this|self)\./.test(name)) ||
-    (/^(?:: +|=|>)$|value/.test(firmLink) && matchAt(LINE_END, text, value.end) !== null) ||
+    (/^(?:: +|=|>)$|value/.test(firmLink) && matchAt(lineEnd(), text, value.end) !== null) ||
     firmLink === '>';
   if (!isSecret({ name, firmLink, value, isSetting }, sensitivity)) return undefined;
   return [{ start: value.start, end: fullEnd(text, value), kind: sensitivity }];
@@ -102,10 +96,20 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
     return sensitivity === 'password' ? looksMadeUp(sample) : isRandom(sample) && !isSlug(sample);
   }
   if (sensitivity === 'secret') {
-    if (isRandom(sample, 12) || (isMixed(sample) && sample.length >= 7 && !isSlug(sample))) return true;
-    return isVariable && isSetting && /^[\w-]{10,}$/.test(sample);
+    if ((isRandom(sample, 12) || (isMixed(sample) && sample.length >= 7)) && !isSlug(sample)) return true;
+    // Unlike a setting, a table of constants repeats the name: `ACCESS_TOKEN: 'access_token'`.
+    if (firmLink !== '=' && quoted && ABOUT_SECRETS.test(sample)) return false;
+    // "Secret" alone often names a resource that holds one.
+    const isOnlySecret = isVariable || /[a-z][_.-]?secret|secret[_-]?key|api[_-]?key/i.test(name);
+    return (
+      isOnlySecret &&
+      (isSetting || quoted) &&
+      /^[\w-]{10,}$/.test(sample) &&
+      (isVariable || !ABOUT_SECRETS.test(sample))
+    );
   }
-  if (isMixed(sample) || isRandom(sample, 12) || /^\d{6,}$/.test(sample)) return true;
+  if (isMixed(sample) || isRandom(sample, 12)) return true;
+  if (/^\d+$/.test(sample)) return quoted || isSetting;
   if (!firmLink && !quoted) return false;
   if (ABOUT_SECRETS.test(sample) && !(isVariable && isSetting)) return false;
   if (quoted) return isVariable || !(SENTENCE.test(sample) || /^[A-Z][a-z]+(?: \w+)?$|^[#.[]/.test(sample));
@@ -123,10 +127,17 @@ const looksMadeUp = (value: string): boolean =>
   isRandom(value);
 
 /** An expression, such as `config.apiKey`, `readToken()` or `password2`. */
-function isCode({ name, value: { sample }, isSetting }: Candidate): boolean {
+function isCode({ name, firmLink, value: { sample }, isSetting }: Candidate): boolean {
   const expression = CODE.exec(sample)?.[0];
   if (!expression)
     return /^[-/[{(]/.test(sample) && !/^[\w+/=-]{16,}$/.test(sample) && !(isSetting && /^[A-Z\d_]+$/.test(name));
+  // Modules have digits in their names too: `base64.b64decode(raw)`.
+  if (
+    firmLink &&
+    !isSetting &&
+    /^(?:[a-z_]{2,}\d*[a-z]*\.[\w.]+[([]|(?:self|this|[a-z]{2,}\d+[a-z]*)\.[\w.]+$)/.test(sample)
+  )
+    return true;
   if (/[A-Za-z]\d+[A-Za-z]+\d|\d{3}!?$/.test(expression) && !/(?:sha|aes)_?\d+$/i.test(expression)) return false;
   const isWhole = expression.length >= sample.length - 1;
   if (isWhole && !OPERATOR.test(expression)) {

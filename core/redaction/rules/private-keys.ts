@@ -15,8 +15,8 @@ const LABEL = String.raw`(?:[A-Z\d]{1,12} ){0,3}(?:PRIVATE KEY(?: BLOCK)?|SECRET
 const BASE64 = String.raw`(?:[A-Za-z\d+/=]|\\{1,7}(?:/|u00(?:2[bBfF]|3[dD])))`;
 /** One character or escape of what surrounds a key's lines: indentation, line numbers, quotes, a file's name. */
 const MARGIN = String.raw`(?:(?!----|Private-MAC)[^\\\r\n]|\\{1,8}(?:[t"']|u[\da-fA-F]{4}))`;
-const BREAK = String.raw`(?:(?:\\{1,8}|["',;+ \t\\]{0,24})${NEWLINE}|[ \t])`;
-const LINE_END = String.raw`(?:["',;+ \t\\]{0,24}${NEWLINE})`;
+const LINE_END = String.raw`(?:["',;+ \t\\]{0,24}${NEWLINE}|\\{0,7}["'],(?= ?\\{0,7}["']))`;
+const BREAK = `(?:${LINE_END}|[ \\t])`;
 
 const opening = lazyPattern(String.raw`(?<=-- ?)BEGIN ${LABEL} ?-{3,5}|Private-Lines: \d{1,4}`);
 const header = lazyPattern(
@@ -27,7 +27,7 @@ const nextLine = lazyPattern(
 );
 /** The short last line, or PGP's checksum, known by the closing marker after it. */
 const lastLine = lazyPattern(
-  String.raw`(?:${LINE_END}${MARGIN}{0,120}?| )(${BASE64}{1,16})(?=${BREAK}{0,2}(?:${MARGIN}{0,120}?=${BASE64}{4}${BREAK})?(?:(?<=[\n n])${MARGIN}{0,120}?)?(?:-{3,5} ?END|Private-MAC))(?=${LINE_END}|[ -]-)`,
+  String.raw`(?:${LINE_END}${MARGIN}{0,120}?| )(${BASE64}{1,16})(?=${BREAK}{0,2}(?:${MARGIN}{0,120}?=${BASE64}{4}${BREAK})?(?:(?<=[\n n,])${MARGIN}{0,120}?)?(?:-{3,5} ?END|Private-MAC))(?=${LINE_END}|[ -]-)`,
 );
 /** The start of a line where output was cut. */
 const cutLine = lazyPattern(String.raw`${NEWLINE}(${BASE64}{1,15})(?=$|\.\.\.|…|\\{0,7}"[,}\]])`);

@@ -1,7 +1,7 @@
 import { isLiteral, isRandom } from '../appearance';
 import { patternRule, SLASH, type PatternRow } from '../rule';
 
-const SCHEME_END = ['://', ':\\/', ':\\\\/'];
+const SCHEME_END = ['://', ':\\/', ':\\\\/', ':\\\\\\\\/'];
 const USER = String.raw`[^\s:/"'\x60\\<>[\]]`;
 const PASSWORD = String.raw`[^\s/"'\x60\\]`;
 const HOST_START = String.raw`[\w[$%{<]`;
@@ -13,7 +13,7 @@ const ROWS: PatternRow[] = [
     // People leave `@`, `#` and `?` unescaped in passwords, so the last `@` before the host ends it.
     kind: 'url-password',
     anchors: SCHEME_END,
-    pattern: String.raw`:${SLASH}{2}${USER}{0,128}:(?!\d{1,5}[?#,;)|])(${PASSWORD}{1,512})@${HOST_START}`,
+    pattern: String.raw`:${SLASH}{2}${USER}{0,128}:(?!\d{1,5}[?#,;)|]|x-oauth-basic@)(${PASSWORD}{1,512})@${HOST_START}`,
     accept: isLiteral,
   },
   {

@@ -1,5 +1,14 @@
 import { isLiteral, isPlaceholder, isWordy, SAMPLE_LENGTH } from '../appearance';
-import { AFTER_ESCAPE, endOfMatch, lazyPattern, patternRule, WORD_START, type PatternRow, type Rule } from '../rule';
+import {
+  AFTER_ESCAPE,
+  endOfMatch,
+  lazyPattern,
+  matchAt,
+  patternRule,
+  WORD_START,
+  type PatternRow,
+  type Rule,
+} from '../rule';
 
 const OUTSIDE_TOKEN = `(?:(?<![\\w-])|${AFTER_ESCAPE})`;
 const OUTSIDE_BASE64 = `(?:(?<![\\w+/-])|${AFTER_ESCAPE})`;
@@ -15,8 +24,10 @@ const DOTTED = '[\\w.-]';
 const PADDED = '[\\w=-]';
 const BASE64 = '[\\w+/=-]';
 
-/** Kind, prefixes, the alphabet after the prefix, and the least length there. Longer tokens are taken whole. */
-const PREFIXES: [string, string, string, number][] = [
+/** The alphabet and least length are those after the prefix. Longer tokens are taken whole. */
+type PrefixRow = [kind: string, prefixes: string, alphabet: string, length: number];
+
+const PREFIXES: PrefixRow[] = [
   ['1password-token', 'ops_eyJ', BASE64, 40],
   ['adobe-secret', 'p8e-', URL_SAFE, 32],
   ['age-key', 'AGE-SECRET-KEY-1', ALNUM, 50],
@@ -105,21 +116,28 @@ const PREFIXES: [string, string, string, number][] = [
 const isName = (body: string): boolean => body.split(/[_./-]/).every((part) => part.length < 8 || isWords(part));
 const isWords = (part: string): boolean => !/\d[a-z]|[A-Z]{2}[a-z]|[a-z]{20}/.test(part) && isWordy(part);
 
-function prefixRule(kind: string, prefix: string, alphabet: string, length: number): Rule {
-  // A short prefix turns up by chance inside Base64, file names and hashes.
-  const start = /^[A-Za-z0-9]+$|^.{3}$|^key/.test(prefix) ? OUTSIDE_BASE64 : WORD_START;
-  const head = lazyPattern(
-    `${start}${OUTSIDE_ESCAPE}${prefix.replaceAll('.', '\\.')}${alphabet}{${length},${SAMPLE_LENGTH}}`,
-  );
-  const rest = lazyPattern(`${alphabet}*`);
+const outsideBase64 = lazyPattern(OUTSIDE_BASE64 + OUTSIDE_ESCAPE);
+const wordStart = lazyPattern(WORD_START + OUTSIDE_ESCAPE);
+
+function prefixRule([kind, prefixes, alphabet, length]: PrefixRow): Rule {
+  const anchors = prefixes.split(' ');
+  let patterns: { head: RegExp; rest: RegExp } | undefined;
   return {
-    anchors: [prefix],
+    anchors,
     find(text, at) {
-      if (!text.startsWith(prefix, at)) return undefined;
-      let end = endOfMatch(head(), text, at);
-      const body = text.slice(at + prefix.length, end);
-      if (end === at || isPlaceholder(body) || isName(body)) return undefined;
-      end = endOfMatch(rest(), text, end);
+      const prefix = anchors.find((anchor) => text.startsWith(anchor, at));
+      if (!prefix) return undefined;
+      // A short prefix turns up by chance inside Base64, file names and hashes.
+      const boundary = /^[A-Za-z0-9]+$|^.{3}$|^key/.test(prefix) ? outsideBase64 : wordStart;
+      if (!matchAt(boundary(), text, at)) return undefined;
+
+      patterns ??= {
+        head: new RegExp(`${alphabet}{${length},${SAMPLE_LENGTH}}`, 'y'),
+        rest: new RegExp(`${alphabet}*`, 'y'),
+      };
+      const body = matchAt(patterns.head, text, at + prefix.length)?.[0];
+      if (!body || isPlaceholder(body) || isName(body)) return undefined;
+      let end = endOfMatch(patterns.rest, text, at + prefix.length);
       while (text[end - 1] === '.') end--;
       return [{ start: at, end, kind }];
     },
@@ -173,14 +191,12 @@ const SHAPES: Omit<PatternRow, 'accept'>[] = [
   // It opens with the bot's decimal id in Base64.
   {
     kind: 'discord-token',
-    anchors: ['MT', 'Nz', 'Nj', 'OD', 'OT'].flatMap((pair) => Array.from('AEIMQUYcgk', (third) => pair + third)),
-    pattern: String.raw`${OUTSIDE_TOKEN}([MNO][A-Za-z\d]{23,25}\.[\w-]{6}\.[\w-]{27,40})`,
+    anchors: ['MTA', 'MTE', 'MTI', 'MTM', 'MTQ', 'MTU'],
+    pattern: String.raw`${OUTSIDE_TOKEN}(M[A-Za-z\d]{23,25}\.[\w-]{6}\.[\w-]{27,40})`,
   },
 ];
 
 export const VENDOR_RULES: Rule[] = [
-  ...PREFIXES.flatMap(([kind, prefixes, alphabet, length]) =>
-    prefixes.split(' ').map((prefix) => prefixRule(kind, prefix, alphabet, length)),
-  ),
+  ...PREFIXES.map(prefixRule),
   ...SHAPES.map((shape) => patternRule({ ...shape, accept: isLiteral })),
 ];
