@@ -4,13 +4,13 @@
 export const SAMPLE_LENGTH = 160;
 
 const REFERENCE = [
-  /[$#]\{|\{\{|\$\(|<%|^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[:./-])|^\$[A-Z][a-z]{2,}[A-Za-z]*$/,
-  /^%(?:[\w.]+%|\(\w+\)s|[a-z])$|^\{[\w.[\]]*\}?$|\{[a-z_.]+\}|^<[\w .:/|-]*>|^<[a-z_-]+$|^\[[\w .:-]*\]$|^\([a-z ]+\)?$/,
+  /[$#]\{|\{\{|\$\(|<%[= ]|^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[:./-])|^\$[A-Z][a-z]{2,}[A-Za-z]*$/,
+  /^%(?:[\w.]+%|\(\w+\)s|[a-z](?:\W%[a-z])*)$|^\{[\w.[\]]*\}?$|\{[a-z_.]+\}|^<[\w .:/|-]*>|^<[a-z_-]+$|^\[[\w .:-]*\]$|^\([a-z ]+\)?$/,
   /^[A-Z]{2,}(?:_[A-Z]+\d{0,3})+$|^__\w+__$|^(?:env|vault|ref|arn|file|ssm):|^ENC[[(]/,
 ];
 const MASK = /\*{3}|x{5}|X{5}|^[xX]+$|•|…|\.{3}|0{12}|^(.)\1+$|^[^A-Za-z\d\xc0-\uffff]*$/;
 const FILLER =
-  /redacted|placeholder|example|change[_ -]?(?:me|this|it)|replace[_ -]?(?:me|with|this)|(?:^|[^a-z\d])(?:your[_ -]|your(?:api|pass|token|secret|key)|(?:dummy|fake|sample|mock|todo|insert|masked|hidden|removed)(?:$|[_ -])|here$)/i;
+  /redacted|placeholder|example|change[_ -]?(?:me|this|it)|replace[_ -]?(?:me|with|this)|(?:^|[^a-z\d])(?:your[_ -]|your(?:api|pass|token|secret|key)|(?:dummy|fake|sample|mock|todo|insert|generate|masked|hidden|removed)(?:$|[_ -])|here$)/i;
 const GENERIC_WORD =
   /^(?:(?:my|the|a|some|new|old|test|db|user)[_ -]?)?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api[_ -]?)?key|value|credentials?)$/i;
 

@@ -1,5 +1,5 @@
 import { indexAnchors, runRules, type AnchorIndex } from './anchors';
-import type { SecretSpan } from './rule';
+import { endOfMatch, type SecretSpan } from './rule';
 import { COMMAND_RULES } from './rules/commands';
 import { HEADER_RULES } from './rules/headers';
 import { NAMED_VALUE_RULE } from './rules/named-values';
@@ -17,6 +17,7 @@ const RULES = [
   ...COMMAND_RULES,
   NAMED_VALUE_RULE,
 ];
+const REST_OF_WORD = /\w*/y;
 let index: AnchorIndex | undefined;
 
 /** The secrets in a text, sorted and not overlapping. Takes time in proportion to the text's length. */
@@ -27,6 +28,8 @@ export function findSecrets(text: string): SecretSpan[] {
   const merged: SecretSpan[] = [];
   for (const span of spans.sort((a, b) => a.start - b.start)) {
     const last = merged.at(-1);
+    // A token may be longer than its rule knows, and half a secret must not stay.
+    if (span.end > (last?.end ?? 0)) span.end = endOfMatch(REST_OF_WORD, text, span.end);
     if (!last || span.start >= last.end) merged.push(span);
     // A label is met before its value, so of two equal spans the later knows the secret by its own shape.
     else if (span.start === last.start && span.end === last.end) last.kind = span.kind;

@@ -12,7 +12,7 @@ export interface Value {
 
 const OPENING_QUOTE = new RegExp(`(?:[brNu@](?=["'\\\\]))?(${QUOTE})`, 'y');
 /** What follows a quote that closes a string, where it could be taken to open one. */
-const AFTER_STRING = /\s|[,:;)}\]](?:[\s"'\\,;)}\]{[\d-]|true|false|null|$)|$|\+ /y;
+const AFTER_STRING = /\s|[,:;)}\]](?:[\s"'\\,;)}\]{[]|true|false|null|$)|[,:][\d.eE+-]{1,32}[\s,}\]\\]|$|\+ /y;
 const JSON_STRING_END = /\s{0,64}(?:[,:}\]]|$)|\s{64}/y;
 /** Outside a string, where a marker in its place would break the document. */
 const JSON_LITERAL = /(?<="\s{0,32}:\s{0,32})(?:[[{]|(?:[\d.eE+-]{1,64}|true|false|null)(?![^\s,}\]\\]))/y;

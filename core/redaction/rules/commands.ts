@@ -18,6 +18,7 @@ const COMMANDS: [string, string][] = [
   ['htpasswd', String.raw` -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:[\w./~-]{0,80}[./][\w.-]{1,40} )?[\w.@-]{1,64} `],
   ['openssl', `${ARGUMENTS} (?:-pass(?:in|out|word)? pass:|-k )`],
   ['ssh-keygen', `${ARGUMENTS} -N `],
+  ['vault', String.raw` (?:login|operator unseal) (?=[\w.+/=-]{20})`],
   ['requirepass masterauth', ' '],
   ['ConvertTo-SecureString', ' (?:-String )?(?=[\\\\"\'])'],
   ['IDENTIFIED identified', String.raw` (?:(?:WITH|with) \w{1,40} )?(?:BY|by) (?=\\{0,7}')`],
@@ -26,7 +27,7 @@ const COMMANDS: [string, string][] = [
 ];
 
 function commandRule(command: string, before: string): Rule {
-  const lead = lazyPattern(WORD_START + command + before);
+  const lead = lazyPattern((/^[A-Z.]/.test(command) ? '' : WORD_START) + command.replace(/[.(]/g, '\\$&') + before);
   return {
     anchors: [command],
     find(text, at) {
@@ -42,7 +43,33 @@ function commandRule(command: string, before: string): Rule {
 
 const USER_FLAG = String.raw`(?: -[a-zA-Z]{0,4}[uU] ?| --(?:proxy-)?user[ =])`;
 
+const STRING_ARGUMENT = String.raw`(?:${QUOTE}[^\s"'\\]{0,128}${QUOTE}|[\w.]{1,64}|\{[^{}\n\\]{0,128}\}), ?(?=${QUOTE})`;
+
 export const COMMAND_RULES: Rule[] = [
+  // Calls whose second argument is the secret.
+  ...[
+    'auth=(',
+    'BasicAuth(',
+    'basic_auth(',
+    'NetworkCredential(',
+    '.login(',
+    'jwt.sign(',
+    'jwt.verify(',
+    'jwt.encode(',
+    'jwt.decode(',
+  ].map((call) => commandRule(call, STRING_ARGUMENT)),
+  commandRule(
+    'echo',
+    String.raw` (?:-n )?(?=[^\s|]{4,256} ?\| ?(?:sudo -S|${ARGUMENTS} --(?:password-stdin|with-token)))`,
+  ),
+  patternRule({
+    kind: 'password',
+    anchors: ['creds', 'credentials', 'login', 'log in'],
+    pattern: String.raw`(?:creds|credentials|log ?in)(?::| are| is| with| as) [\w.@-]{1,64}(?::| / )([^\s"'\x60\\]{5,128}[^\s"'\x60\\.,;)])`,
+    ignoreCase: true,
+    accept: (value) =>
+      isLiteral(value) && !value.includes('/') && !isOrdinaryData(value) && (isMixed(value) || isRandom(value, 12)),
+  }),
   ...COMMANDS.flatMap(([commands, before]) => commands.split(' ').map((command) => commandRule(command, before))),
   commandRule('curl', String.raw`${ARGUMENTS}${USER_FLAG}${QUOTE}?[^\s:"'\\]{0,128}:(?![\\"'])`),
   patternRule({

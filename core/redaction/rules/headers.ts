@@ -14,7 +14,10 @@ import {
 const CREDENTIALS = String.raw`((?:[\w+/=~%:|-]|\.(?=[\w-])|\\{1,7}/){6,8192})`;
 const HEADER_VALUE = String.raw`${QUOTE}?\]?${BLANK}{0,4}(?:=>|[:=,]|${BLANK})${BLANK}{0,16}\[?${QUOTE}?`;
 
-const cookieHeader = lazyPattern(String.raw`cookies?${QUOTE}?\]? ?(?:: ?\[?${QUOTE}?|(?:= ?)?${QUOTE})`, 'i');
+const cookieHeader = lazyPattern(
+  String.raw`cookies?${QUOTE}?\]? ?(?:: ?\[?${QUOTE}?|(?:= ?)?${QUOTE})| -b ${QUOTE}?`,
+  'i',
+);
 const cookiePair = lazyPattern(String.raw`([\w.$-]{1,80})=([\w+/=.%|~*!-]{0,4096})(?:; ?)?`);
 const SESSION_COOKIE = /sess|sid$|token|auth|jwt|login|remember|secret/i;
 const HARMLESS_COOKIE = /^_(?:ga|gid|gcl|fbp|hj)|^(?:path|domain|expires|samesite)$|consent/i;
@@ -55,5 +58,5 @@ export const HEADER_RULES: Rule[] = [
     pattern: String.raw`${WORD_START}Basic ([A-Za-z\d+/]{12,512}={0,2})`,
     accept: (value) => /^[!-~]+:[ -~]*$/.test(Buffer.from(value, 'base64').toString('latin1')),
   }),
-  { anchors: ['cookie'], find: findCookies },
+  { anchors: ['cookie', ' -b '], find: findCookies },
 ];

@@ -9,7 +9,7 @@ const CLOSE = String.raw`(?:${QUOTE}\]?|\]|\*\*)?`;
 /** What may stand between a name and its value. The first kinds bind them firmly; after the second, it may be chance. */
 const FIRM_LINKS = [
   // name = v, "name": v, name => v, name := v, **Name:** v, and a YAML block.
-  String.raw`${CLOSE}${SPACE}(?:(?::${SPACE})?[&\w]{0,8}[sS]tr(?:ing)?${SPACE}=|=>|[:?]=|=(?![=~])|:(?!:)|\\{1,4}u003[dD])(?:\*\* )?${SPACE}(?:[|>]-?${NEWLINE}${SPACE})?`,
+  String.raw`${CLOSE}${SPACE}(?:(?::${SPACE})?[&\w]{0,8}[sS]tr(?:ing)?${SPACE}=|=>|[:?]=|=(?![=~])|:(?!:)|\\{1,4}u003[dD])(?:\*\* )?${SPACE}(?:[|>]-?${NEWLINE}${SPACE}|(?:\[\]byte|Buffer\.from|SecretStr)\((?=${QUOTE})|base64:)?`,
   // <name>v</name>
   String.raw`>(?=[^<\s]{1,256}<\\{0,7}/)`,
   // name="NAME" value="v", and the name and value fields of Kubernetes.
@@ -17,20 +17,20 @@ const FIRM_LINKS = [
 ];
 const LOOSE_LINKS = [
   // setName("v"), define('NAME', 'v'), name == "v", env.NAME || "v"
-  String.raw`(?:\(|(?<=\(${QUOTE}[\w.-]{1,64})${QUOTE}, ?|${CLOSE}\)? (?:[=!]==?|\|\||\?\?|or) )(?=${QUOTE})`,
+  String.raw`(?:\(|(?<=(?<![:\\]|: )${QUOTE}[\w.-]{1,64})${QUOTE}, ?|${CLOSE}\)? (?:[=!]==?|\|\||\?\?|or) )(?=${QUOTE})`,
   // Prose: the password for staging is v; set the token to v.
-  String.raw`(?: (?:for|of|on|to)(?: [\w@.'-]{1,40}){1,4}?)?(?: (?:is|was|to|should be)(?: now| still| set to)?:?|:) (?:\*\*)?`,
+  String.raw`(?: (?:generated )?(?:for|of|on|to)(?: (?:[\w@.'/-]|:/){1,60}){1,4}?| \d)?(?: (?:is|was|to|should be)(?: now| still| set to)?:?|:) (?:\*\*)?`,
   // Flags, columns and tables.
   String.raw`${BLANK}{1,32}(?:\|${SPACE})?`,
 ];
 
 /** From an anchor: the rest of the name, and the link. The last test spares ordinary prose and code a closer look. */
 const label = lazyPattern(
-  String.raw`([\w-]{3,48})(?![\w-])(?:(${FIRM_LINKS.join('|')})|(?:${LOOSE_LINKS.join('|')})(?=${QUOTE}|[^\s\d!@#$%^&*+]{0,24}[\d!@#$%^&*+]|[A-Za-z]{16}|(?<=--[\w-]{1,40} )))`,
+  String.raw`([\w-]{2,48})(?![\w-])(?:(${FIRM_LINKS.join('|')})|(?:${LOOSE_LINKS.join('|')})(?=${QUOTE}|[^\s\d!@#$%^&*+]{0,24}[\d!@#$%^&*+]|[A-Za-z]{12}|(?<=--[\w-]{1,40} )))`,
 );
 /** Looks back from the anchor for the name's start. "API key" is one name, though it has a space. */
 const nameStart = lazyPattern(
-  String.raw`(?<=(?:(?<![\w\\-])|${AFTER_ESCAPE}|(?<=\\))((?:(?:api|access|secret|private|license|signing|encryption|master) )?(?:[\w-]{1,48}\.)?[\w-]{0,64}))`,
+  String.raw`(?<=(?:(?<![\w\\-])|${AFTER_ESCAPE}|(?<=\\))((?:(?:api|access|secret|private|license|signing|encryption|master|unseal|recovery) )?(?:[\w-]{1,48}\.)?[\w-]{0,64}))`,
   'i',
 );
 const lineEnd = lazyPattern(String.raw`[ \t]{0,32}(?:${NEWLINE}|$|#|\\{0,7}"(?:[,}]|$))`);
@@ -52,7 +52,8 @@ interface Candidate {
   isSetting: boolean;
 }
 
-function findNamedValue(text: string, at: number): SecretSpan[] | undefined {
+function findNamedValue(text: string, anchorAt: number): SecretSpan[] | undefined {
+  const at = text[anchorAt] === ' ' ? anchorAt + 1 : anchorAt;
   const labelled = matchAt(label(), text, at);
   if (!labelled) return undefined;
   const value = readValue(text, at + labelled[0].length);
@@ -66,6 +67,8 @@ function findNamedValue(text: string, at: number): SecretSpan[] | undefined {
   if (!sensitivity) return undefined;
   // The branches of `a ? "password" : "text"`.
   if (/\? \\*["']$/.test(before)) return undefined;
+  // A field of `arn:aws:secretsmanager:…:secret:name`.
+  if (firmLink === ':' && before.endsWith(':')) return undefined;
   // A test runner's verdict.
   if (name === 'PASS' && firmLink !== '=') return undefined;
 
@@ -80,14 +83,17 @@ function findNamedValue(text: string, at: number): SecretSpan[] | undefined {
 function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
   const { name, firmLink, value, isSetting } = candidate;
   const { sample, quoted } = value;
-  if (KEYWORD.test(sample) || (!quoted && isCode(candidate))) return false;
+  if (KEYWORD.test(sample) || sample.startsWith('--') || (!quoted && isCode(candidate))) return false;
   if (isPlaceholder(sample) || isOrdinaryData(sample)) return false;
 
   const isVariable = /^[A-Z\d_]+$/.test(name);
   const isFlag = name.startsWith('--');
   if (sensitivity === 'token') {
     const isKey = /key/i.test(name);
-    if (isKey && !firmLink && !isFlag) return false;
+    // Hashes and ids are keys too, of maps and lists. Without a firm name, only the wider alphabets count.
+    const isVague = /^[Kk]ey$/.test(name) || (!firmLink && !isFlag && /key|auth$/i.test(name));
+    if (isVague && (!/^(?=.*[a-z])(?=.*[A-Z])[\w+/=-]{24}/.test(sample) || (isKey && firmLink.includes(':'))))
+      return false;
     return (
       isRandom(sample, isKey || !firmLink ? 16 : 10) && (/\d/.test(sample) || sample.length >= 20) && !isSlug(sample)
     );
@@ -96,7 +102,7 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
     return sensitivity === 'password' ? looksMadeUp(sample) : isRandom(sample) && !isSlug(sample);
   }
   if (sensitivity === 'secret') {
-    if ((isRandom(sample, 12) || (isMixed(sample) && sample.length >= 7)) && !isSlug(sample)) return true;
+    if ((isRandom(sample, 12) || (isMixed(sample) && sample.length >= 6)) && !isSlug(sample)) return true;
     // Unlike a setting, a table of constants repeats the name: `ACCESS_TOKEN: 'access_token'`.
     if (firmLink !== '=' && quoted && ABOUT_SECRETS.test(sample)) return false;
     // "Secret" alone often names a resource that holds one.
@@ -118,12 +124,13 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
 
 /** Words and small numbers with separators, as resources are named: `tls-cert-prod-2`. */
 const isSlug = (value: string): boolean =>
-  /^(?:[a-z]{1,12}\d{0,3}|\d{1,4})(?:[_.:/-](?:[a-z]{1,12}\d{0,3}|\d{1,4}))+$/i.test(value);
+  /^(?:[a-z]{1,12}\d{0,3}|\d{1,4})(?:[_.:/-](?:[a-z]{1,12}\d{0,3}|\d{1,4}))+$/i.test(value) &&
+  !/[A-Z]{2}[a-z]|[a-z][A-Z]{2}/.test(value);
 
 const looksMadeUp = (value: string): boolean =>
   (isMixed(value) &&
     !/^[#(*]|^[a-z]+[!*]+$|^\w+=|^[a-z]+@[a-z]+\./i.test(value) &&
-    !(isSlug(value) && !/\d{3}/.test(value))) ||
+    !(isSlug(value) && !/[a-z]\d{2,}$/.test(value))) ||
   isRandom(value);
 
 /** An expression, such as `config.apiKey`, `readToken()` or `password2`. */
@@ -135,7 +142,7 @@ function isCode({ name, firmLink, value: { sample }, isSetting }: Candidate): bo
   if (
     firmLink &&
     !isSetting &&
-    /^(?:[a-z_]{2,}\d*[a-z]*\.[\w.]+[([]|(?:self|this|[a-z]{2,}\d+[a-z]*)\.[\w.]+$)/.test(sample)
+    /^(?:[a-z_]{2,}\d*[a-z]*\.[\w.]+[([]|(?:self|this|[a-z]{2,}\d+[a-z]*)\.[\w.]+$|[a-z]\.\w{1,12}\.)/.test(sample)
   )
     return true;
   if (/[A-Za-z]\d+[A-Za-z]+\d|\d{3}!?$/.test(expression) && !/(?:sha|aes)_?\d+$/i.test(expression)) return false;

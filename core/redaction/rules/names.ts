@@ -7,7 +7,7 @@
 export type Sensitivity = 'password' | 'secret' | 'token';
 
 export const NAME_ANCHORS = [
-  ...['pass', 'pwd', '_pw', 'secret', 'token', 'key', 'auth', 'cred', 'bearer', 'jwt', '_pat', 'psk'],
+  ...['pass', 'pwd', '_pw', ' pw', 'secret', 'token', 'key', 'auth', 'cred', 'bearer', 'jwt', '_pat', 'psk'],
   ...['salt', 'pepper', 'mnemonic', 'sessid', 'session_cookie'],
 ];
 
@@ -16,10 +16,10 @@ const words = (list: string): string => `(?:${list.replaceAll(' ', '|')})`;
 const PASSWORD =
   /(?:pass_?(?:word|wd|phrase|code)|(?:^|_)(?:store|key|pg|db|ssh|root|admin)?pass|(?:^|_)(?:pwd|pw|psk|mnemonic))$/;
 const SECRET = new RegExp(
-  `secret$|${words('api access secret private signing encryption master auth account app client license subscription shared consumer admin service')}_?key$|${words('api access auth refresh bearer bot private personal security')}_?token$`,
+  `secret$|${words('api access secret private signing encryption master auth account app client license subscription shared consumer admin service unseal recovery hmac')}_?key$|${words('api access auth refresh bearer bot private personal security')}_?token$`,
 );
 const TOKEN =
-  /(?:token|_key|(?:^|_)(?:auth|authorization|credentials?|creds|bearer|jwt|salt|pepper)|_pat|sessid|session_cookie|(?:api_?key|token|secret|password)s)$/;
+  /(?:token|(?:^|_)(?:key|auth|authorization|credentials?|creds|bearer|jwt|salt|pepper)|_pat|sessid|session_cookie|(?:api_?key|token|secret|password)s)$/;
 const NOT_SECRET = new RegExp(
   [
     `(?:^|_)${words('public pub publishable site cache idempotency partition primary foreign sort row hash range object s3 storage bucket file dedupe? unique lookup index map group routing shard query react item host ssh gpg translation i18n message event lock flag project issue request state node entry record asset content build trace span job task source target parent')}_key$`,

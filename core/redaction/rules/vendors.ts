@@ -113,7 +113,8 @@ const PREFIXES: PrefixRow[] = [
 ];
 
 /** Words joined by separators, as in `sk-fading-circle-container`. A token has a long stretch that is no word. */
-const isName = (body: string): boolean => body.split(/[_./-]/).every((part) => part.length < 8 || isWords(part));
+const isName = (body: string): boolean =>
+  body.split(/[_./-]/).every((part) => /^(?:[A-Z]?[a-z\d]{0,7}|[A-Z\d]{1,7})$/.test(part) || isWords(part));
 const isWords = (part: string): boolean => !/\d[a-z]|[A-Z]{2}[a-z]|[a-z]{20}/.test(part) && isWordy(part);
 
 const outsideBase64 = lazyPattern(OUTSIDE_BASE64 + OUTSIDE_ESCAPE);

@@ -52,6 +52,12 @@ export const PASSWORD_PLACES = [
   'I changed the password to §, try again',
   '- **Password:** §',
   '| password | § |',
+  "requests.get(url, auth=('admin', '§'))",
+  "echo '§' | docker login -u ci --password-stdin",
+  '["deploy","--password","§"]',
+  'log in with admin / §',
+  'the root pw is §',
+  'A password generated for root@localhost: §',
 ];
 
 export const KEY_PLACES = [
@@ -78,6 +84,11 @@ export const KEY_PLACES = [
   'cli login --token §',
   'Your API key is §',
   'API Key: §',
+  'APP_KEY=base64:§',
+  'hmacKey := []byte("§")',
+  'jwt.sign(payload, "§")',
+  'curl -b "session=§" https://example.invalid',
+  'Unseal Key 1: §',
 ];
 
 export const HUMAN_PASSWORDS = [
@@ -124,6 +135,10 @@ export const HARMLESS = [
   'The password is base64-encoded, and the secret is AES-256 encrypted.',
   'Bearer authentication is described in RFC 6750.',
   'Basic authentication',
+  'arn:aws:secretsmanager:eu-west-1:1:secret:db-j4atA9',
+  '{"key":"0123456789abcdef0123456789abcdef","type":"password","utf8only":true}',
+  'o={password:v,rawPassword:y,level:!0}',
+  'ACCESS_TOKEN: "access_token"',
   '"js-tokens": "^4.0.0", "jsonwebtoken": "9.0.2"',
   'credentials: "same-origin"',
   'secret: tls-cert-prod-2',

@@ -56,6 +56,7 @@ describe('findSecrets', () => {
       fakeJwt(),
       'AKIA' + randomText(16, UPPER),
       'glrt-' + fakePassword() + randomText(8),
+      'glpat-' + ['deBOyf', 'WEhueVN', 'APh73'].join('-'),
       'tskey-auth-' + randomText(40),
       'sk_test_' + randomText(400),
       'pul-' + randomText(40, HEX),
@@ -69,6 +70,8 @@ describe('findSecrets', () => {
       for (const place of ['§', 'Use §.', 'one\n§\ntwo', '\u001b[32m§\u001b[0m', '("§")']) assertRedacts(place, token);
     }
   });
+
+  it('never ends in the middle of a word', () => assertRedacts('use § now', `pul-${randomText(40, HEX)}Zq9`));
 
   it('takes a very long value whole', () => assertRedacts('API_TOKEN="§" next', randomText(20_000)));
 
