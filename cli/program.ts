@@ -3,6 +3,12 @@ import { version } from '../package.json';
 
 /** Each command's module adds it to the program. They load on demand, since hooks run the CLI on every turn. */
 const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => void }>> = {
+  save: () => import('./commands/save'),
+  load: () => import('./commands/load'),
+  text: () => import('./commands/text'),
+  validate: () => import('./commands/validate'),
+  inspect: () => import('./commands/inspect'),
+  'init-input': () => import('./commands/init-input'),
   run: () => import('./commands/run'),
   log: () => import('./commands/log'),
   branch: () => import('./commands/branch'),

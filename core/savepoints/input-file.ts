@@ -1,0 +1,128 @@
+import { realpath, unlink } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { printParseErrorCode, visit } from 'jsonc-parser';
+import { isSavepointPath } from '../checkpoints/scan';
+import { toRepoPath, type Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { lstatIfExists, writeAtomic } from '../platform/files';
+import { SAVEPOINT_FILE } from './format/fields';
+import { readLimitedText } from './format/read';
+import { VALIDATION_STATUSES, type ValidationStatus } from './format/validation';
+import { LISTS, TEXTS, mapParts, type ClaimedValidation, type SavepointInput } from './input';
+import { prepareFolder } from './location';
+
+export interface InputFile {
+  input: SavepointInput;
+  /** Keys that mean nothing to Cairn, probably misspelt. Their values are in no Savepoint. */
+  ignoredKeys: string[];
+}
+
+type JsonObject = Record<string, unknown>;
+
+const RETIRED_KEYS = {
+  project_validation: 'validation.project',
+  skipped_checks_next_validation: 'validation.project.next_validation',
+  smallest_next_step: 'next_action',
+  blockers: 'unresolved_blockers',
+};
+const STATUSES = Object.keys(VALIDATION_STATUSES) as ValidationStatus[];
+const KNOWN_KEYS = [...Object.values(TEXTS), ...Object.values(LISTS)].map((part): string => part.key);
+
+/** Reads the JSON that `save --input` and `text --input` take. */
+export const readInput = async (path: string): Promise<InputFile> => parseInput(await readLimitedText(path), path);
+
+function parseInput(text: string, name: string): InputFile {
+  const ignoredKeys: string[] = [];
+  const refuse = (problem: string, hint = 'Correct it, then try again.'): never => {
+    throw new CairnError('invalid-input', `${name}: ${problem}.`, { hint });
+  };
+  const asObject = (value: unknown, place: string, keys: string[]): JsonObject => {
+    if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+      return refuse(`${place || 'the input'} must be a JSON object`, '`cairn init-input` writes one to fill in.');
+    }
+    const unknown = Object.keys(value).filter((key) => !keys.includes(key));
+    for (const key of unknown) ignoredKeys.push(place ? `${place}.${key}` : key);
+    return value as JsonObject;
+  };
+  const asList = (value: unknown, place: string): string[] =>
+    [value ?? []].flat().map((item) => {
+      if (typeof item === 'string' || typeof item === 'number') return String(item);
+      return refuse(`${place} must be a string or a list of strings`);
+    });
+  const asText = (value: unknown, place: string): string => asList(value, place).join('\n');
+
+  const readStatus = (value: unknown): ValidationStatus | undefined => {
+    const word = asText(value, 'validation.project.status').trim().toLowerCase();
+    const status = STATUSES.find((known) => known === word);
+    if (word && !status) refuse(`validation.project.status must be one of ${STATUSES.join(', ')}`);
+    return status;
+  };
+  const readValidation = (value: unknown): ClaimedValidation => {
+    const place = 'validation.project';
+    const validation = asObject(value ?? {}, 'validation', ['project']);
+    const project = asObject(validation.project ?? {}, place, ['status', 'reason', 'next_validation', 'commands']);
+    return {
+      status: readStatus(project.status),
+      reason: asText(project.reason, `${place}.reason`),
+      nextValidation: asText(project.next_validation, `${place}.next_validation`),
+      commands: [project.commands ?? []].flat().map((item, index) => {
+        const at = `${place}.commands[${index}]`;
+        const check = asObject(item, at, ['command', 'result', 'summary']);
+        const part = (key: string): string => asText(check[key], `${at}.${key}`);
+        return { command: part('command'), result: part('result'), summary: part('summary') };
+      }),
+    };
+  };
+
+  const json = asObject(parseJson(text, name), '', [...KNOWN_KEYS, 'validation']);
+  const retired = Object.entries(RETIRED_KEYS).filter(([key]) => key in json);
+  if (retired.length > 0) refuse(retired.map(([key, successor]) => `${key} is retired, use ${successor}`).join('; '));
+  const input = {
+    ...mapParts(TEXTS, (_, { key }) => asText(json[key], key)),
+    ...mapParts(LISTS, (_, { key }) => asList(json[key], key)),
+    validation: readValidation(json.validation),
+  };
+  return { input, ignoredKeys };
+}
+
+/** `JSON.parse` does not always give the place of an error, and quotes the text around it, which may be a secret. */
+function parseJson(text: string, name: string): unknown {
+  const onError = (code: number, _offset: number, _length: number, line: number, column: number): never => {
+    const cause = printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    throw new CairnError('invalid-input', `${name} is not JSON: ${cause} at line ${line + 1}, column ${column + 1}.`, {
+      hint: 'Correct it, then try again.',
+    });
+  };
+  visit(text, { onError }, { disallowComments: true });
+  return JSON.parse(text);
+}
+
+const TEMPLATE = {
+  goal: '',
+  current_state: '',
+  next_action: '',
+  focus: '',
+  unresolved_blockers: 'none',
+  files_to_inspect_first: [],
+  decisions: [],
+  risks: [],
+  validation: { project: { status: 'not-run-unknown', reason: '', commands: [], next_validation: '' } },
+};
+
+export async function writeInputTemplate(path: string, options: { force?: boolean | undefined } = {}): Promise<void> {
+  if (!options.force && lstatIfExists(path)) {
+    throw new CairnError('input-exists', `${path} already exists.`, { hint: 'Replace it with --force.' });
+  }
+  await prepareFolder(path);
+  await writeAtomic(path, `${JSON.stringify(TEMPLATE, null, 2)}\n`);
+}
+
+/** Deletes an input file only if it lies under the repository's `.savepoint/`, and says whether it did. */
+export async function deleteInput(repo: Repo, path: string): Promise<boolean> {
+  const real = join(await realpath(dirname(path)), basename(path));
+  if (!isSavepointPath(toRepoPath(repo, real) ?? '') || basename(path) === SAVEPOINT_FILE) return false;
+  await unlink(real);
+  return true;
+}

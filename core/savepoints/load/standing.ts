@@ -1,0 +1,55 @@
+import type { Repo } from '../../git/repo';
+import { projectValidation, type SavepointDocument } from '../format/document';
+import type { ValidationStatus } from '../format/validation';
+import { observedChecks } from '../observed';
+import { recallChecks, recallId } from '../recall';
+import { FINGERPRINT, FINGERPRINT_APART } from '../write/fields';
+import { evidenceOf, sameCommand, type Check, type Evidence } from '../write/validation';
+import type { Comparison } from './compare';
+
+/** How a Savepoint's validation stands for the files as they are now. */
+export interface Standing {
+  status: ValidationStatus;
+  evidence: Evidence;
+  /** Whether the files have changed since, and `cairn run` has not given each result again. */
+  stale: boolean;
+  /** As the file lists them. */
+  checks: Check[];
+  /** Commands that `cairn run` saw fail on these files, which the Savepoint does not own up to. */
+  unrecordedFailures: string[];
+}
+
+export async function judgeValidation(
+  repo: Repo | undefined,
+  document: SavepointDocument,
+  comparison: Comparison | undefined,
+  unedited: boolean,
+): Promise<Standing> {
+  const { status } = projectValidation(document);
+  const unchanged = comparison?.drift?.length === 0;
+  const saved = [recallId(document, FINGERPRINT), recallId(document, FINGERPRINT_APART)];
+  const runsOn = async (ids: (string | undefined)[]): Promise<Check[]> => (repo ? observedChecks(repo, ids) : []);
+  const [then, now] = await Promise.all([runsOn(saved), runsOn([comparison?.current, ...(unchanged ? saved : [])])]);
+  const among = (checks: Check[], { command, result }: Check): boolean =>
+    checks.some((check) => check.result === result && sameCommand(check.command, command));
+
+  // Anyone can type "observed". It counts in a file that is as Cairn wrote it, or where a run bears it out.
+  const checks = recallChecks(document).map((check): Check => {
+    const seen = (unedited && check.evidence === 'observed') || among([...then, ...now], check);
+    return { ...check, evidence: seen ? 'observed' : 'claimed' };
+  });
+  const excused = (run: Check): boolean =>
+    status.startsWith('failed') &&
+    (checks.length > 0 ? among(checks, run) : document.text.includes(`\`${run.command}\``));
+  const unrecordedFailures = now
+    .filter((run) => run.result === 'failed' && !excused(run))
+    .map(({ command }) => command);
+  if (unrecordedFailures.length > 0) {
+    return { status: 'failed-blocking', evidence: 'observed', stale: !unchanged, checks, unrecordedFailures };
+  }
+  const repeated = checks.length > 0 && checks.every((check) => among(now, check));
+  const borneOut =
+    status === 'passed' ? checks.every(({ result }) => result === 'passed') : status.startsWith('failed');
+  const evidence = borneOut ? evidenceOf(checks) : 'claimed';
+  return { status, evidence, stale: !unchanged && !repeated, checks, unrecordedFailures };
+}

@@ -1,0 +1,58 @@
+import type { Drift } from '../checkpoints/drift';
+import { printable, quotePath } from '../platform/text';
+import type { Blocker } from './blocker';
+import type { ValidationStatus } from './format/validation';
+import type { Evidence } from './write/validation';
+
+export interface ReportLine {
+  label: string;
+  text: string;
+  /** A `note` is worth knowing and does not block. */
+  level: 'ok' | 'note' | 'problem';
+  /** Shown below the line, one each. */
+  items: string[];
+}
+
+export interface SavepointDrift extends Drift {
+  /** Whether the Savepoint lists it under expected drift, so that it does not block. */
+  expected: boolean;
+}
+
+export interface SavepointReport {
+  path: string;
+  /** The worktree that was compared, which the paths in `drift` and `missingFiles` are relative to. */
+  root: string | null;
+  resumeReady: boolean;
+  /** `drifted` when the files are not the saved ones, `blocked` for any other reason not to go on. */
+  state: 'ready' | 'drifted' | 'blocked';
+  blockers: string[];
+  /** The blockers, each with its cause and next step. */
+  reasons: Blocker[];
+  drift: SavepointDrift[];
+  /** `status` is the weaker check. `unknown`: the files differ, or there is no repository, and nothing says how. */
+  comparedBy: 'content' | 'status' | 'unknown';
+  missingFiles: string[];
+  /** Null unless this repository has it. */
+  checkpoint: string | null;
+  point: string | null;
+  validation: { status: ValidationStatus; evidence: Evidence; stale: boolean };
+  goal: string;
+  nextAction: string;
+  lines: ReportLine[];
+}
+
+const SHOWN_ITEMS = 50;
+
+/** The report as plain text, for a terminal or an editor. No value can start a line of its own. */
+export function renderReport({ lines }: Pick<SavepointReport, 'lines'>): string {
+  const indented = (text: string): string => printable(text).replace(/[\n\u2028\u2029]/g, '\n    ');
+  const rendered = lines.flatMap(({ label, text, items }) => [
+    `${label}: ${indented(text)}`,
+    ...items.slice(0, SHOWN_ITEMS).map((item) => `  ${indented(item)}`),
+    ...(items.length > SHOWN_ITEMS ? [`  and ${items.length - SHOWN_ITEMS} more`] : []),
+  ]);
+  return `${rendered.join('\n')}\n`;
+}
+
+export const describeDrift = ({ path, change, expected }: SavepointDrift): string =>
+  `${change} ${quotePath(path)}${expected ? ' (expected)' : ''}`;

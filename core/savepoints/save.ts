@@ -1,0 +1,174 @@
+import { resolve } from 'node:path';
+import { createCheckpoint } from '../checkpoints/create';
+import type { Skipped } from '../checkpoints/model';
+import { statePath, toRepoPath, type Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { withLock } from '../platform/lock';
+import { plural } from '../platform/text';
+import { redact } from '../redaction/redact';
+import { blockerCodes, type Blocker } from './blocker';
+import { markerValue, type SavepointDocument } from './format/document';
+import { isAnswer } from './format/fields';
+import { splitBlockers } from './format/marker';
+import type { ValidationStatus } from './format/validation';
+import { cleanInput, type CleanValidation, type Handoff, type SavepointInput } from './input';
+import { isPresent, ownPaths, prepareFolder } from './location';
+import { observedChecks } from './observed';
+import { readMarked, recallAdditions, recallHandoff, recallId } from './recall';
+import { recordSavepoint } from './record';
+import { composeSavepoint } from './write/compose';
+import { FINGERPRINT, FINGERPRINT_APART } from './write/fields';
+import { ACTIVE_COMMANDS, authorBlockers, diskBlockers, missingFiles } from './write/readiness';
+import type { Additions } from './write/render';
+import { describeSnapshot, type Snapshot } from './write/snapshot';
+import { readExisting, resolveOutput, writeSavepoint, type Existing } from './write/target';
+import { carryOver, resolveValidation, type Check, type Evidence } from './write/validation';
+
+export interface SaveOptions {
+  /** A path ending in SAVEPOINT.md. The default is `.savepoint/SAVEPOINT.md` at the worktree's root. */
+  output?: string | undefined;
+  /** Replaces a file that is tracked, edited or not Cairn's. */
+  force?: boolean | undefined;
+  /** The author's word that no command is still changing files. Without it the Savepoint is not ready. */
+  assertNoActiveCommands?: boolean | undefined;
+  /** Refuses input that holds a secret, instead of redacting it. */
+  refuseSecrets?: boolean | undefined;
+}
+
+export interface SavedSavepoint {
+  path: string;
+  resumeReady: boolean;
+  /** The codes in the marker. */
+  blockers: string[];
+  /** The same, each with its cause and next step. */
+  reasons: Blocker[];
+  checkpoint: string;
+  point: string;
+  redactions: number;
+  /** Files that the Checkpoint does not hold. */
+  skipped: Skipped[];
+  validation: { status: ValidationStatus; evidence: Evidence };
+}
+
+interface Plan {
+  path: string;
+  existing: Existing | undefined;
+  handoff: Handoff;
+  redactions: number;
+  noActiveCommands: boolean;
+  additions: Additions;
+  /** The claim that stands, given whether the files are those of the existing Savepoint. */
+  claim(sameFiles: boolean, observed: Check[]): CleanValidation;
+}
+
+/** Takes a Checkpoint, records the handoff as a Point, then writes the file. A failure leaves the earlier file. */
+export async function saveSavepoint(
+  repo: Repo,
+  input: SavepointInput,
+  options: SaveOptions = {},
+): Promise<SavedSavepoint> {
+  const path = resolveOutput(repo, options.output);
+  const files = input.filesToInspectFirst?.map((file) => fromRoot(repo, file.trim()));
+  const { handoff, redactions } = cleanInput({ ...input, filesToInspectFirst: files && [...new Set(files)] });
+  if (options.refuseSecrets && redactions > 0) {
+    throw new CairnError(
+      'redaction-check-failed',
+      `The input holds ${plural(redactions, 'secret')}; nothing was saved.`,
+      {
+        hint: 'Take it out, or save without --scan-redaction to have it redacted.',
+      },
+    );
+  }
+  return withSaveLock(repo, async () => {
+    const existing = await readExisting(repo, path);
+    if (existing?.needsForce && !options.force) {
+      throw new CairnError('savepoint-exists', `${path} already exists and ${existing.needsForce}.`, {
+        hint: 'Replace it with --force, or choose another place with --output.',
+      });
+    }
+    const noActiveCommands = options.assertNoActiveCommands ?? false;
+    const claim = () => handoff.validation;
+    return carryOut(repo, { path, existing, handoff, redactions, noActiveCommands, additions: [], claim });
+  });
+}
+
+/** Saves again what the file says now, hand edits too, with a fresh snapshot. Results hold only for unchanged files. */
+export async function refreshSavepoint(
+  repo: Repo,
+  file: string,
+  options: Pick<SaveOptions, 'assertNoActiveCommands'> = {},
+): Promise<SavedSavepoint> {
+  const path = resolveOutput(repo, file);
+  return withSaveLock(repo, async () => {
+    const document = await readMarked(path);
+    const handoff = recallHandoff(document);
+    const asserted = !splitBlockers(markerValue(document, 'BLOCKERS') ?? '').includes(ACTIVE_COMMANDS);
+    return carryOut(repo, {
+      path,
+      existing: await readExisting(repo, path),
+      handoff,
+      redactions: redact(document.text).count,
+      noActiveCommands: options.assertNoActiveCommands ?? asserted,
+      additions: recallAdditions(document),
+      claim: (sameFiles, observed) => (sameFiles ? handoff.validation : carryOver(handoff.validation, observed)),
+    });
+  });
+}
+
+const withSaveLock = <T>(repo: Repo, action: () => Promise<T>): Promise<T> =>
+  withLock(statePath(repo, 'savepoint.lock'), action);
+
+async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
+  const { path, existing, handoff, additions } = plan;
+  await prepareFolder(path);
+  const created = await createCheckpoint(repo, { kind: 'savepoint', description: handoff.goal });
+  const snapshot = await describeSnapshot(repo, created, ownPaths(repo, path));
+  const earlier = existing?.document && fingerprintIfSame(existing.document, snapshot);
+  const observed = await observedChecks(repo, [snapshot.fingerprint, snapshot.fingerprintApart, earlier]);
+  const validation = resolveValidation(plan.claim(earlier !== undefined, observed), observed);
+  const composition = await composeSavepoint({
+    path,
+    handoff,
+    snapshot,
+    validation,
+    additions,
+    redactions: plan.redactions,
+    blockers: [
+      ...authorBlockers(handoff, plan.noActiveCommands),
+      ...diskBlockers(snapshot.changes, missingFiles(repo.root, handoff.filesToInspectFirst)),
+      ...validation.blockers,
+    ],
+  });
+  const replaced = existing?.recorded ? undefined : existing?.document?.text;
+  const point = await recordSavepoint(repo, { handoff, checkpoint: created.checkpoint, ...composition, replaced });
+  await writeSavepoint(path, composition);
+  return {
+    path,
+    resumeReady: composition.blockers.length === 0,
+    blockers: blockerCodes(composition.blockers),
+    reasons: composition.blockers,
+    checkpoint: snapshot.checkpoint,
+    point,
+    redactions: composition.redactions,
+    skipped: snapshot.skipped,
+    validation: { status: validation.status, evidence: validation.evidence },
+  };
+}
+
+/** The fingerprint that an earlier Savepoint cites, if it stands for the same files. */
+function fingerprintIfSame(
+  document: SavepointDocument,
+  { fingerprint, fingerprintApart }: Snapshot,
+): string | undefined {
+  const cited = recallId(document, FINGERPRINT);
+  const sameApart = fingerprintApart !== undefined && recallId(document, FINGERPRINT_APART) === fingerprintApart;
+  return cited === fingerprint || sameApart ? cited : undefined;
+}
+
+/** A path is relative to the current folder, as in Git. Scripts also give paths from the root. */
+function fromRoot(repo: Repo, file: string): string {
+  if (file === '') return file;
+  if (!isPresent(repo.cwd, file) && (isPresent(repo.root, file) || !isAnswer(file))) return file;
+  const path = toRepoPath(repo, file);
+  return path === undefined ? resolve(repo.cwd, file) : path || '.';
+}

@@ -1,0 +1,103 @@
+import { dirname, resolve } from 'node:path';
+import { readCheckpoint } from '../checkpoints/store';
+import { toRepoPath, type Repo } from '../git/repo';
+import { redact } from '../redaction/redact';
+import { blockerCodes } from './blocker';
+import type { SavepointDocument } from './format/document';
+import { validateDocument } from './inspect';
+import { compareFiles } from './load/compare';
+import { expectedDrift } from './load/expected';
+import { findings, furtherBlockers, toLine, type Facts, type Finding } from './load/findings';
+import { judgeValidation } from './load/standing';
+import { repoAt } from './location';
+import { readMarked, recallHandoff, recallId } from './recall';
+import { findRecord } from './record';
+import type { SavepointReport } from './report';
+import { CHECKPOINT } from './write/fields';
+import { missingFiles } from './write/readiness';
+
+export interface VerifyOptions {
+  /** Where the work is to go on. Its repository is the one compared, even if the file lies elsewhere. */
+  folder?: string | undefined;
+}
+
+/** Reads a Savepoint and checks it against the files. Throws if it is unreadable or has no marker. */
+export const loadSavepoint = async (file: string, options?: VerifyOptions): Promise<SavepointReport> =>
+  verifySavepoint(file, await readMarked(file), options);
+
+/** Checks a document, which may be unsaved text of `file`, against the files by content. Writes nothing. */
+export async function verifySavepoint(
+  file: string,
+  document: SavepointDocument,
+  options: VerifyOptions = {},
+): Promise<SavepointReport> {
+  const path = resolve(file);
+  const repo = await chooseRepo(path, options.folder);
+  const cited = recallId(document, CHECKPOINT);
+  const [{ problems }, comparison, record, checkpoint] = await Promise.all([
+    validateDocument(path, document),
+    repo && compareFiles(repo, path, document),
+    repo && findRecord(repo, document),
+    repo && cited ? readCheckpoint(repo, cited) : undefined,
+  ]);
+  const handoff = recallHandoff(document);
+  const isExpected = expectedDrift(handoff.expectedDrift);
+  const standing = await judgeValidation(repo, document, comparison, record?.unedited ?? false);
+  const found = {
+    path,
+    root: repo?.root ?? null,
+    drift: (comparison?.drift ?? []).map((drift) => ({ ...drift, expected: isExpected(drift.path) })),
+    comparedBy: comparison?.drift ? comparison.method : ('unknown' as const),
+    missingFiles: repo ? missingFiles(repo.root, handoff.filesToInspectFirst) : [],
+  };
+  const facts: Facts = {
+    ...found,
+    document,
+    problems,
+    standing,
+    scan: comparison?.scan,
+    requiredFiles: handoff.filesToInspectFirst,
+    edited: record?.unedited === false,
+  };
+
+  const checked = findings(facts);
+  const reasons = [...checked.flatMap(({ blockers = [] }) => blockers), ...furtherBlockers(facts)].map(
+    ({ code, message }) => ({ code: withoutSecrets(code), message: withoutSecrets(message) }),
+  );
+  const blockers = blockerCodes(reasons);
+  const resumeReady = blockers.length === 0;
+  const verdict: Finding[] = [
+    {
+      label: 'RESUME_READY',
+      text: resumeReady ? 'yes' : `no (${blockers.join(', ')})`,
+      items: reasons.map(({ message }) => message),
+      blockers: reasons,
+    },
+    { label: 'Next action', text: handoff.nextAction || 'none recorded' },
+  ];
+  const drifted = blockers.includes('working-tree-drift') || blockers.includes('drift-unknown');
+  return {
+    ...found,
+    resumeReady,
+    state: resumeReady ? 'ready' : drifted ? 'drifted' : 'blocked',
+    blockers,
+    reasons,
+    checkpoint: checkpoint?.id ?? null,
+    point: record?.point ?? null,
+    validation: { status: standing.status, evidence: standing.evidence, stale: standing.stale },
+    goal: handoff.goal,
+    nextAction: handoff.nextAction,
+    lines: [...checked, ...verdict]
+      .map(toLine)
+      .map((line) => ({ ...line, text: withoutSecrets(line.text), items: line.items.map(withoutSecrets) })),
+  };
+}
+
+/** The report quotes a file that anyone may have written, and goes into an agent's transcript. */
+const withoutSecrets = (text: string): string => redact(text).text;
+
+async function chooseRepo(file: string, folder: string | undefined): Promise<Repo | undefined> {
+  const [own, working] = await Promise.all([repoAt(dirname(file)), folder === undefined ? undefined : repoAt(folder)]);
+  // A file inside the working repository may belong to a worktree or a repository nested in it.
+  return working && toRepoPath(working, file) === undefined ? working : (own ?? working);
+}

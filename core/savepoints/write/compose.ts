@@ -1,0 +1,70 @@
+import { dirname, join } from 'node:path';
+import { CairnError } from '../../platform/errors';
+import { redact } from '../../redaction/redact';
+import type { Blocker } from '../blocker';
+import { parseSavepoint } from '../format/parse';
+import { MAX_FILE_BYTES, readLimitedText } from '../format/read';
+import { readDiskFacts, type DiskFacts } from '../lint/disk';
+import { isError, lintSavepoint } from '../lint/lint';
+import { CHANGES_DETAIL } from '../location';
+import { renderBody, renderMarkers, type SavepointContent } from './render';
+import { renderChanges } from './render-snapshot';
+
+export interface Composition {
+  text: string;
+  /** Each cited detail file, redacted, by its path from the Savepoint. */
+  details: Record<string, string>;
+  blockers: Blocker[];
+  redactions: number;
+}
+
+/** How a citation looks once its text is escaped. */
+const DISARMED_CITATION = /`details&#47;([\w./-]+\.md)`/g;
+
+/** Renders a Savepoint and lints it. It never says ready unless the linter agrees. */
+export async function composeSavepoint(content: SavepointContent): Promise<Composition> {
+  const disk = await readCitedDetails(content);
+  const details: Record<string, string> = {};
+  for (const [path, fact] of Object.entries(disk.details)) {
+    if (fact.state === 'read') details[path] = redact(await readLimitedText(join(dirname(content.path), path))).text;
+  }
+  const changes = renderChanges(content.snapshot);
+  if (changes !== undefined) {
+    details[CHANGES_DETAIL] = redact(changes).text;
+    disk.details[CHANGES_DETAIL] = { state: 'read', secretLines: [] };
+  }
+
+  const render = (blockers: Blocker[]): Composition => {
+    // Again on the whole, since a branch, a path or a commit's subject can hold a secret too.
+    const body = redact(armCitations(renderBody({ ...content, blockers }), details));
+    const markers = renderMarkers({ ...content, blockers }, parseSavepoint(body.text).details.length > 0);
+    return { text: `${body.text}\n\n${markers}`, details, blockers, redactions: content.redactions + body.count };
+  };
+  const draft = render(content.blockers);
+  if (Buffer.byteLength(draft.text) > MAX_FILE_BYTES) {
+    throw new CairnError('savepoint-too-large', 'The Savepoint would be larger than the limit of 2 MB.', {
+      hint: 'Shorten the input, and point to long logs by their path.',
+    });
+  }
+  const faults = lintSavepoint(parseSavepoint(draft.text), { path: content.path, disk })
+    .filter(isError)
+    .map(({ code, message }) => ({
+      code: code.endsWith('secret') ? 'redaction-check-failed' : 'savepoint-validation-failed',
+      message,
+    }));
+  return faults.length === 0 ? draft : render([...content.blockers, ...faults]);
+}
+
+/** The author's mention of `details/NAME.md` is a citation only if that file is there. Otherwise it stays text. */
+function armCitations(body: string, details: Record<string, string>): string {
+  return body.replace(DISARMED_CITATION, (text, name: string) =>
+    `details/${name}` in details ? `\`details/${name}\`` : text,
+  );
+}
+
+async function readCitedDetails(content: SavepointContent): Promise<DiskFacts> {
+  const body = renderBody(content).replace(DISARMED_CITATION, '`details/$1`');
+  const document = parseSavepoint(body);
+  const cited = document.details.filter(({ path }) => path !== CHANGES_DETAIL);
+  return readDiskFacts(content.path, { ...document, details: cited });
+}

@@ -1,0 +1,31 @@
+import { isAnswer, isPlaceholder } from '../format/fields';
+import { escapeCode, escapeLine, escapeText } from './escape';
+
+/** The labels that Cairn adds to the format. */
+export const CAPTURED_AT = 'Captured at';
+export const CHECKPOINT = 'Checkpoint';
+export const FINGERPRINT = 'Fingerprint';
+export const FINGERPRINT_APART = 'Fingerprint without this handoff';
+export const NOT_CAPTURED = 'Not captured';
+export const FULL_LIST = 'Full list';
+export const EVIDENCE = 'Validation evidence';
+
+export const field = (label: string, value: string): string =>
+  value.startsWith('\n') ? `- ${label}:${value}` : `- ${label}: ${value}`;
+
+/** A field that the format does not require is left out when it has nothing to say. */
+export const optionalField = (label: string, value: string): string[] => (value ? [field(label, value)] : []);
+
+/** Items that are escaped already. */
+export const bullets = (items: string[], indent = '  '): string => items.map((item) => `\n${indent}- ${item}`).join('');
+
+/** A bare "unknown" would read as a field that nobody filled in, and as someone's answer it is not. */
+const asAnswer = (text: string): string => (text && isPlaceholder(text) ? `"${text}"` : text);
+
+export const textValue = (text: string): string => escapeText(asAnswer(text));
+
+export const listValue = (items: string[]): string => bullets(items.map((item) => escapeLine(asAnswer(item))));
+
+/** `./` keeps a file called TODO from reading as a placeholder, and one under details/ from reading as a citation. */
+export const pathValue = (path: string): string =>
+  escapeCode(isAnswer(path) && !path.startsWith('details/') ? path : `./${path}`);

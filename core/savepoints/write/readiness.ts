@@ -1,0 +1,47 @@
+import { blockerIf, someOf, type Blocker } from '../blocker';
+import { isAnswer } from '../format/fields';
+import { TEXTS, type Handoff } from '../input';
+import { isPresent } from '../location';
+import type { Change } from './snapshot';
+
+export const ACTIVE_COMMANDS = 'active-commands-not-asserted';
+
+export function missingTexts(handoff: Handoff): Blocker[] {
+  return (['goal', 'currentState', 'nextAction'] as const).flatMap((name) => {
+    const { key, label } = TEXTS[name];
+    const message = `The ${label.toLowerCase()} is missing. Say it in a sentence.`;
+    return blockerIf(!isAnswer(handoff[name]), `missing-${key.replace('_', '-')}`, message);
+  });
+}
+
+export function authorBlockers(handoff: Handoff, noActiveCommands: boolean): Blocker[] {
+  return [
+    ...missingTexts(handoff),
+    ...blockerIf(
+      handoff.unresolvedBlockers !== '',
+      'unresolved-blockers-recorded',
+      'A question or an approval is still open; see Recovery Notes. Settle it first.',
+    ),
+    ...blockerIf(
+      !noActiveCommands,
+      ACTIVE_COMMANDS,
+      'A command may still be running and changing files. Once none is, save with --assert-no-active-commands.',
+    ),
+  ];
+}
+
+export const missingFiles = (root: string, required: string[]): string[] =>
+  required.filter((path) => !isPresent(root, path));
+
+/** What the working tree itself holds against going on, when saving and when loading. */
+export function diskBlockers(changes: Change[], missing: string[]): Blocker[] {
+  const conflicts = changes.filter(({ conflicted }) => conflicted).map(({ path }) => path);
+  return [
+    ...blockerIf(conflicts.length > 0, 'unresolved-conflicts', `Conflicts are unresolved in ${someOf(conflicts)}.`),
+    ...blockerIf(
+      missing.length > 0,
+      'required-file-missing',
+      `A file to inspect first is missing: ${someOf(missing)}.`,
+    ),
+  ];
+}

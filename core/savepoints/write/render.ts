@@ -1,0 +1,107 @@
+import { blockerCodes, type Blocker } from '../blocker';
+import { FILES_TO_INSPECT, MARKERS, REQUIRED_READING, RESUME_PROMPT, SUMMARY } from '../format/fields';
+import { renderMarker } from '../format/marker';
+import { LISTS, NOT_RECORDED, TEXTS, type Handoff, type ListName, type TextName } from '../input';
+import { escapeLine, escapeText } from './escape';
+import { bullets, field, listValue, optionalField, pathValue, textValue } from './fields';
+import { manifestFields, snapshotFields } from './render-snapshot';
+import { validationFields } from './render-validation';
+import type { Snapshot } from './snapshot';
+import type { Validation } from './validation';
+
+/** Markdown that someone added to an earlier file, by the title of its section. */
+export type Additions = { section: string; text: string }[];
+
+export interface SavepointContent {
+  path: string;
+  handoff: Handoff;
+  snapshot: Snapshot;
+  validation: Validation;
+  blockers: Blocker[];
+  redactions: number;
+  additions: Additions;
+}
+
+const PROMPT = [
+  'You are taking over this work. Run `cairn load` on this file first: it compares the handoff with the files as they are.',
+  'Without Cairn, compare the Repo Snapshot with what Git shows. Where they differ, disk state wins: say so before editing.',
+  'Then read the required files, and take the next action only if the user wants the work continued and the marker says ready.',
+];
+
+/** Everything above the marker. */
+export function renderBody({
+  handoff,
+  snapshot,
+  validation,
+  blockers,
+  redactions,
+  additions,
+}: SavepointContent): string {
+  const required = (name: TextName): string => field(TEXTS[name].label, escapeText(handoff[name]) || NOT_RECORDED);
+  const text = (name: TextName, empty: string): string => field(TEXTS[name].label, textValue(handoff[name]) || empty);
+  const list = (name: ListName, empty: string): string => field(LISTS[name].label, listValue(handoff[name]) || empty);
+  const optional = (name: TextName): string[] => optionalField(TEXTS[name].label, textValue(handoff[name]));
+  const has = (code: string): boolean => blockerCodes(blockers).includes(code);
+  const scanned = redactions > 0 ? `passed, after redacting ${redactions}` : 'passed';
+
+  const sections = new Map(
+    Object.entries({
+      [SUMMARY.title]: [
+        required('goal'),
+        required('currentState'),
+        required('nextAction'),
+        field('Blocker', bullets(blockers.map(({ message }) => escapeLine(message))) || 'none'),
+        ...optional('focus'),
+      ],
+      'Repo Snapshot': [
+        ...snapshotFields(snapshot),
+        list('instructionFilesLoaded', NOT_RECORDED),
+        list('durableStateFilesChecked', 'none'),
+        text('expectedDrift', 'none'),
+      ],
+      [REQUIRED_READING]: [
+        `1. ${FILES_TO_INSPECT}:${bullets(handoff.filesToInspectFirst.map(pathValue), '   ') || ' none'}`,
+      ],
+      'Change Manifest': [
+        ...manifestFields(snapshot),
+        list('inspectedWithoutChange', 'none'),
+        text('unknownUnverified', 'none'),
+      ],
+      'Recovery Notes': [
+        list('decisions', NOT_RECORDED),
+        list('risks', NOT_RECORDED),
+        ...optional('failedApproaches'),
+        text('unresolvedBlockers', 'none'),
+        ...optional('stateFileConflicts'),
+        ...optionalField(LISTS.relevantArtifacts.label, listValue(handoff.relevantArtifacts)),
+      ],
+      'Validation Manifest': [
+        field('Savepoint validation', has('savepoint-validation-failed') ? 'failed' : 'passed'),
+        ...validationFields(validation),
+        field('Secret redaction check', has('redaction-check-failed') ? 'failed' : scanned),
+        text('observableCompletion', NOT_RECORDED),
+      ],
+    }),
+  );
+  for (const { section, text } of additions) sections.set(section, [...(sections.get(section) ?? []), text]);
+  sections.set(RESUME_PROMPT, ['```text', ...PROMPT, '```']);
+  return ['# Savepoint', ...[...sections].map(([title, lines]) => `## ${title}\n\n${lines.join('\n')}`)].join('\n\n');
+}
+
+export function renderMarkers({ path, blockers }: SavepointContent, citesDetails: boolean): string {
+  const codes = blockerCodes(blockers);
+  const flag = (value: boolean): string => (value ? 'yes' : 'no');
+  const unrecorded = codes.some((code) => code.startsWith('validation-') && code !== 'validation-failed-blocking');
+  const marker = renderMarker({
+    SAVEPOINT_PATH: path,
+    SAVEPOINT_MODE: 'file',
+    DETAILS_READY: citesDetails ? 'yes' : 'not-needed',
+    PROMPT_READY: 'yes',
+    DISK_RECORDED: 'yes',
+    VALIDATION_RECORDED: flag(!unrecorded),
+    REDACTION_CHECKED: flag(!codes.includes('redaction-check-failed')),
+    RESUME_READY: flag(codes.length === 0),
+    BLOCKERS: codes.join(',') || 'none',
+  });
+  return `## ${MARKERS}\n\n${marker}\n`;
+}
