@@ -19,6 +19,8 @@ function run(cwd, program, ...args) {
 
 const npm = (cwd, ...args) => run(cwd, 'npm', ...args, '--prefer-offline', '--no-audit', '--no-fund');
 
+const globalCommand = (prefix) => path.join(prefix, WINDOWS ? 'cairn.cmd' : 'bin/cairn');
+
 function commitAll(folder) {
   run(folder, 'git', 'init', '--quiet');
   run(folder, 'git', 'add', '--all');
@@ -71,14 +73,32 @@ describe('the npm package', () => {
       const prefix = tempFolder();
       // With an empty cache and no network, any dependency would fail the install.
       npm(prefix, 'install', '--global', '--prefix', prefix, '--offline', '--cache', tempFolder(), tarball);
-      assertSaves(path.join(prefix, WINDOWS ? 'cairn.cmd' : 'bin/cairn'));
+      assertSaves(globalCommand(prefix));
     });
   });
 
-  it('builds itself when installed from a git URL, and saves', () => {
-    const project = tempFolder();
-    writeFileSync(path.join(project, 'package.json'), '{ "private": true }');
-    npm(project, 'install', publishCheckout());
-    assertSaves(path.join(project, 'node_modules/.bin', WINDOWS ? 'cairn.cmd' : 'cairn'));
+  describe('from a git URL', () => {
+    let url;
+    before(() => {
+      url = publishCheckout();
+    });
+
+    it('builds itself as a dependency, and saves', () => {
+      const project = tempFolder();
+      writeFileSync(path.join(project, 'package.json'), '{ "private": true }');
+      npm(project, 'install', url);
+      assertSaves(path.join(project, 'node_modules/.bin', WINDOWS ? 'cairn.cmd' : 'cairn'));
+    });
+
+    it('installs globally with --install-links, and saves', () => {
+      const prefix = tempFolder();
+      npm(prefix, 'install', '--global', '--install-links', '--prefix', prefix, url);
+      assertSaves(globalCommand(prefix));
+    });
+
+    it('refuses a global install that would leave a broken command, and names the flag', () => {
+      const prefix = tempFolder();
+      assert.throws(() => npm(prefix, 'install', '--global', '--prefix', prefix, url), /again with --install-links/);
+    });
   });
 });

@@ -6,6 +6,13 @@ const path = require('node:path');
 const root = path.join(__dirname, '..', '..', '..');
 const stat = (file) => lstatSync(path.join(root, file), { throwIfNoEntry: false });
 
+// For a global install from a git URL, npm links to its temporary clone, then deletes the clone and reports success.
+const { npm_config_global, npm_config_install_links, _PACOTE_NO_PREPARE_: preparingClone } = process.env;
+if (preparingClone && npm_config_global === 'true' && npm_config_install_links !== 'true') {
+  process.stderr.write('npm would leave a broken `cairn` command. Run the same command again with --install-links.\n');
+  process.exit(1);
+}
+
 // A linked node_modules belongs to another checkout, and `npm ci` would empty it.
 const linked = stat('node_modules')?.isSymbolicLink();
 const installedAt = stat('node_modules/.package-lock.json')?.mtimeMs ?? 0;
