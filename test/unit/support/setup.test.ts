@@ -1,0 +1,64 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { tempFolder } from '../../support/environment';
+import { ROOT } from '../../support/scripts/project';
+
+describe('the first-run install', () => {
+  const SCRIPT = 'test/support/scripts/install.js';
+
+  /** A project with one local dependency, so that `npm ci` needs no registry. */
+  function project() {
+    const root = tempFolder();
+    cpSync(path.join(ROOT, SCRIPT), path.join(root, SCRIPT));
+    mkdirSync(path.join(root, 'part'));
+    writeFileSync(path.join(root, 'part/package.json'), '{ "name": "part", "version": "1.0.0" }');
+    writeFileSync(path.join(root, 'package.json'), '{ "devDependencies": { "part": "file:part" } }');
+    const env = { ...process.env, npm_config_offline: 'true', npm_config_update_notifier: 'false' };
+    spawnSync('npm install --package-lock-only --no-audit', { cwd: root, shell: true, env });
+    const installs = () => {
+      const { status, stderr } = spawnSync(process.execPath, [SCRIPT], { cwd: root, encoding: 'utf8', env });
+      assert.equal(status, 0, stderr);
+      return stderr.includes('Installing dependencies');
+    };
+    return { root, installs };
+  }
+
+  it('runs on a fresh clone, and again only when the lockfile is newer', () => {
+    const { root, installs } = project();
+    assert.equal(installs(), true);
+    assert.ok(existsSync(path.join(root, 'node_modules/part')));
+    assert.equal(installs(), false);
+    utimesSync(path.join(root, 'node_modules/.package-lock.json'), 1, 1);
+    assert.equal(installs(), true);
+  });
+
+  it("leaves alone a node_modules that is a link to another checkout's", () => {
+    const { root, installs } = project();
+    symlinkSync(tempFolder(), path.join(root, 'node_modules'), 'junction');
+    assert.equal(installs(), false);
+  });
+});
+
+describe('npm start without an editor', () => {
+  function start(variables) {
+    const args = ['--require', 'tsx/cjs', 'test/support/scripts/start.ts'];
+    const env = { HOME: tempFolder(), PATH: tempFolder(), ...variables };
+    const { status, stderr } = spawnSync(process.execPath, args, { cwd: ROOT, encoding: 'utf8', env });
+    assert.equal(status, 1, stderr);
+    return stderr;
+  }
+
+  it('says what to install', () => {
+    const stderr = start({ CAIRN_EDITOR: 'code-server', CAIRN_CODE_SERVER_VERSION: '0.0.0' });
+    assert.match(stderr, /Install micromamba, mamba or conda/);
+  });
+
+  it('says what CAIRN_EDITOR can be', () => {
+    assert.match(
+      start({ CAIRN_EDITOR: 'codeserver' }),
+      /"codeserver", which is not an editor.\nSet it to `code-server`/,
+    );
+  });
+});
