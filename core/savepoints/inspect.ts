@@ -35,7 +35,7 @@ export type Inspection = Record<MarkerKey, string | null> & {
   savepoint_valid: boolean;
   details_ready: string | null;
   savepoint_validation: 'passed' | 'failed';
-  validation: { project: { status: ValidationStatus; next_validation: string } };
+  validation: { project: { status: ValidationStatus | 'unknown'; next_validation: string } };
   validation_recorded: boolean;
   redaction_checked: boolean;
   errors: string[];
@@ -95,17 +95,18 @@ function describe(path: string, document: SavepointDocument, errors: string[], m
   };
   const valid = errors.length === 0;
   const { status, nextValidation } = projectValidation(document);
+  const blockers = splitBlockers(value('BLOCKERS') ?? '');
   return {
     ...(Object.fromEntries(MARKER_KEYS.map((key) => [key, value(key)])) as Record<MarkerKey, string | null>),
     path: resolve(path),
     mode: value('SAVEPOINT_MODE'),
     resume_ready: valid && claimsReady(document),
-    blockers: splitBlockers(value('BLOCKERS') ?? ''),
+    blockers: markerValid || blockers.length > 0 ? blockers : ['marker-invalid'],
     marker_valid: markerValid,
     savepoint_valid: valid,
     details_ready: value('DETAILS_READY'),
     savepoint_validation: valid ? 'passed' : 'failed',
-    validation: { project: { status, next_validation: redact(nextValidation).text } },
+    validation: { project: { status: markerValid ? status : 'unknown', next_validation: redact(nextValidation).text } },
     validation_recorded: value('VALIDATION_RECORDED') === 'yes',
     redaction_checked: value('REDACTION_CHECKED') === 'yes',
     errors,

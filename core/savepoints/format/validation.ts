@@ -22,6 +22,8 @@ export interface ProjectValidation {
 }
 
 const LEADING_STATUS = new RegExp(`^(?:- )?\`?(${Object.keys(VALIDATION_STATUSES).join('|')})(?![\\w-])\`?`, 'i');
+const FAILED_COMMAND = /\b(?:fail\w{0,4}|error): `/i;
+const SUMMARY_OF_COMMAND = /` [-–—] [^\s;]/;
 
 /** Reads the value of the `Project validation` field. */
 export function readValidation(value: string): ProjectValidation {
@@ -34,7 +36,7 @@ export function readValidation(value: string): ProjectValidation {
     status,
     explicit: leading !== null,
     reason: isAnswer(reason) ? reason : undefined,
-    hasFailureEvidence: /\b(?:fail\w{0,4}|error): (`{1,9})[^`].{0,2000}?\1 [-–—] [^\s;]/i.test(evidence),
+    hasFailureEvidence: FAILED_COMMAND.test(evidence) && SUMMARY_OF_COMMAND.test(evidence),
     reportsFailure: reportsFailure(rest),
   };
 }
@@ -43,7 +45,7 @@ function statusFromWording(value: string): ValidationStatus {
   const [line = ''] = value.split('\n', 1);
   const words = prose(line);
   if (reportsFailure(line)) return 'failed-blocking';
-  if (/\b(?:not|never|n't) (?:yet )?(?:run|pass)/.test(words)) return 'not-run-unknown';
+  if (/(?:\bnot|\bnever|n't) (?:yet )?(?:run|pass)/.test(words)) return 'not-run-unknown';
   return /\b(?:pass(?:ed|es|ing)?|succeeded)\b/.test(words) ? 'passed' : 'not-run-unknown';
 }
 
@@ -63,6 +65,8 @@ const NO_FAILURE = new RegExp(
     `|\\b${FAILURE}(?:[:=] ?| )(?:0|none)\\b(?! [a-z])`,
   'g',
 );
-const SOME_FAILURE = new RegExp(`\\bfail(?:ed|ing)\\b|\\b(?:[1-9]\\d*|code|with) ${FAILURE}\\b|\\b${FAILURE}[:=]`);
+const SOME_FAILURE = new RegExp(
+  `\\bfail(?:ed|ing)\\b|\\bfail$|\\b(?:[1-9]\\d*|code|with) ${FAILURE}\\b|\\b${FAILURE}[:=]`,
+);
 
 const reportsFailure = (text: string): boolean => SOME_FAILURE.test(prose(text).replace(NO_FAILURE, ''));

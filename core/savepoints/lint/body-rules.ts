@@ -67,6 +67,8 @@ function validationRule(
   };
 }
 
+const TRUSTS_DISK = /disk\s+state\s+wins|trust\s+(?:the\s+)?(?:current\s+)?(?:working\s+tree|disk)/i;
+
 const needsJustifying = (status: string): boolean => status === 'failed-expected' || status === 'not-run-justified';
 
 export const BODY_RULES: readonly Rule[] = [
@@ -123,11 +125,7 @@ export const BODY_RULES: readonly Rule[] = [
     check(document) {
       const prompt = findSection(document, RESUME_PROMPT);
       if (!prompt || !claimsReady(document)) return [];
-      if (
-        /disk\s+state\s+wins|trust\s+(?:the\s+)?(?:current\s+)?(?:working\s+tree|disk\s+state)/i.test(document.text)
-      ) {
-        return [];
-      }
+      if (TRUSTS_DISK.test(document.text)) return [];
       const message = 'A ready Savepoint must tell its reader that "disk state wins".';
       return [{ message, range: prompt.heading, fix: addTrustSentence(document, prompt) }];
     },

@@ -53,3 +53,7 @@ async function readDetail(folder: string, path: string): Promise<DetailFact> {
     return isMissing(error) ? { state: 'missing' } : { state: 'unreadable', cause: toCairnError(error).message };
   }
 }
+
+/** Changes when an edit calls for reading the disk again. */
+export const diskInputs = (document: SavepointDocument): string =>
+  JSON.stringify([markerValue(document, 'SAVEPOINT_PATH'), document.details.map(({ path }) => path)]);

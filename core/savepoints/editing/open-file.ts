@@ -1,0 +1,119 @@
+import { basename } from 'node:path';
+import type { SavepointDocument } from '../format/document';
+import { SAVEPOINT_FILE } from '../format/fields';
+import { parseSavepoint } from '../format/parse';
+import { MAX_FILE_BYTES } from '../format/read';
+import { type DiskFacts, diskInputs, readDiskFacts } from '../lint/disk';
+import { lintDetail, lintSavepoint } from '../lint/lint';
+import type { Problem } from '../lint/problem';
+import { checkWorkspace, type WorkspaceFacts, workspaceInputs } from '../lint/workspace';
+import { lintWorkspace } from '../lint/workspace-rules';
+import { BackgroundCheck } from './background-check';
+import { type Completion, completeSavepoint } from './completion';
+import { type Hover, hoverSavepoint } from './hover';
+import { type FileLink, findLinks, findRoot } from './links';
+import { isDetailOnDisk, isSavepoint, looksLikeDetail } from './scope';
+
+export interface OpenFileOptions {
+  /** When false, only the text is read: no disk, no Git. */
+  trusted: boolean;
+  onProblems: (problems: readonly Problem[]) => void;
+  onError: (error: unknown) => void;
+}
+
+/** More than anyone reads, and few enough to send on every keystroke. */
+const MAX_PROBLEMS = 1000;
+
+const TOO_LARGE: Problem = {
+  code: 'file-too-large',
+  severity: 'error',
+  message: 'This file is larger than the limit of 2 MB, so it is not checked.',
+  range: { start: 0, end: 0 },
+};
+
+/**
+ * A Savepoint or detail file for as long as an editor has it open. Its text is linted at once on each change, with
+ * what is known of the disk and of Git; those are read in the background, and only when there is cause.
+ */
+export class OpenFile {
+  problems: readonly Problem[] = [];
+  private document = parseSavepoint('');
+  private tooLarge = false;
+  private foundRoot: Promise<string> | undefined;
+  private readonly disk: BackgroundCheck<DiskFacts>;
+  private readonly workspace: BackgroundCheck<WorkspaceFacts>;
+  private readonly besideSavepoint: BackgroundCheck<boolean>;
+
+  constructor(
+    private readonly path: string,
+    private readonly options: OpenFileOptions,
+  ) {
+    const listeners = { onResult: () => this.lint(), onError: options.onError };
+    this.disk = new BackgroundCheck(() => readDiskFacts(path, this.document), listeners);
+    this.workspace = new BackgroundCheck(() => checkWorkspace(path, this.document), listeners);
+    this.besideSavepoint = new BackgroundCheck(() => isDetailOnDisk(path), listeners);
+  }
+
+  setText(text: string): void {
+    this.tooLarge = Buffer.byteLength(text) > MAX_FILE_BYTES;
+    this.document = parseSavepoint(this.tooLarge ? '' : text);
+    if (this.options.trusted) {
+      const savepoint = this.savepoint();
+      this.disk.follow(savepoint && diskInputs(savepoint));
+      this.workspace.follow(savepoint?.marker && workspaceInputs(savepoint));
+      this.besideSavepoint.follow(basename(this.path) === SAVEPOINT_FILE ? undefined : this.path);
+    }
+    this.lint();
+  }
+
+  /** To be called when files or Git state may have changed. */
+  recheck(): void {
+    for (const check of [this.disk, this.workspace, this.besideSavepoint]) check.repeat();
+  }
+
+  close(): void {
+    for (const check of [this.disk, this.workspace, this.besideSavepoint]) check.follow(undefined);
+  }
+
+  complete(offset: number): Completion[] {
+    const savepoint = this.savepoint();
+    return savepoint ? completeSavepoint(savepoint, offset, this.path) : [];
+  }
+
+  hover(offset: number): Hover | undefined {
+    const savepoint = this.savepoint();
+    return savepoint && hoverSavepoint(savepoint, offset);
+  }
+
+  async links(): Promise<FileLink[]> {
+    const savepoint = this.savepoint();
+    return savepoint && this.options.trusted ? findLinks(savepoint, this.path, await this.root()) : [];
+  }
+
+  /** Links are asked for after each edit, which must not start Git. */
+  private root(): Promise<string> {
+    return (this.foundRoot ??= findRoot(this.path));
+  }
+
+  private savepoint(): SavepointDocument | undefined {
+    return !this.tooLarge && isSavepoint(this.path, this.document) ? this.document : undefined;
+  }
+
+  private lint(): void {
+    this.problems = this.findProblems();
+    this.options.onProblems(this.problems.slice(0, MAX_PROBLEMS));
+  }
+
+  private findProblems(): Problem[] {
+    const { path, document } = this;
+    const isDetail = looksLikeDetail(path) || this.besideSavepoint.result === true;
+    if (!isDetail && !isSavepoint(path, document)) return [];
+    if (this.tooLarge) return [TOO_LARGE];
+    if (isDetail) return lintDetail(document);
+    const workspace = this.workspace.result;
+    return [
+      ...lintSavepoint(document, { path, disk: this.disk.result }),
+      ...(workspace ? lintWorkspace(document, workspace) : []),
+    ];
+  }
+}

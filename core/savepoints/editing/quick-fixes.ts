@@ -1,0 +1,37 @@
+import type { Range } from '../format/lines';
+import type { Problem, TextEdit } from '../lint/problem';
+import { isMendedByRefresh } from '../lint/workspace-rules';
+
+export interface QuickFix {
+  title: string;
+  /** The problems at the cursor that it mends. */
+  problems: Problem[];
+  /** Edits to the text, or saving the Savepoint again, which is for the host to do. */
+  action: TextEdit[] | 'refresh';
+}
+
+const overlaps = (a: Range, b: Range): boolean => a.start <= b.end && b.start <= a.end;
+
+/** The fixes for the problems in a range, each offered once. */
+export function quickFixes(problems: readonly Problem[], range: Range): QuickFix[] {
+  const here = problems.filter((problem) => overlaps(problem.range, range));
+  const distinct = new Map<string, QuickFix>();
+  for (const problem of here) {
+    if (!problem.fix) continue;
+    const key = JSON.stringify(problem.fix);
+    const fix = distinct.get(key) ?? { title: problem.fix.title, problems: [], action: problem.fix.edits };
+    fix.problems.push(problem);
+    distinct.set(key, fix);
+  }
+  const fixes = [...distinct.values()];
+
+  const secrets = problems.filter(({ code }) => code === 'secret');
+  const secretsHere = here.filter(({ code }) => code === 'secret');
+  if (secretsHere.length > 0 && secrets.length > 1) {
+    const action = secrets.flatMap(({ fix }) => fix?.edits ?? []);
+    fixes.push({ title: `Redact all ${secrets.length} secrets`, problems: secretsHere, action });
+  }
+  const outdated = here.filter(isMendedByRefresh);
+  if (outdated.length > 0) fixes.push({ title: 'Refresh the Savepoint', problems: outdated, action: 'refresh' });
+  return fixes;
+}

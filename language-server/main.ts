@@ -1,0 +1,5 @@
+import { createConnection } from 'vscode-languageserver/node';
+import { serve } from './server';
+
+// The library picks the transport from `--stdio` or `--node-ipc`.
+serve(createConnection());
