@@ -1,0 +1,19 @@
+import * as vscode from 'vscode';
+import type { Cairn, Feature } from './cairn';
+import { checkpoints } from './checkpoints/feature';
+import { language } from './language/feature';
+import { points } from './points/feature';
+import { repositories } from './repositories/feature';
+import { Repositories } from './repositories/repositories';
+import { revisions } from './revisions/feature';
+import { savepoints } from './savepoints/feature';
+import { Core } from './worker/client';
+
+const FEATURES: Feature[] = [repositories, revisions, savepoints, points, checkpoints, language];
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel('Cairn', { log: true });
+  const core = new Core(context.asAbsolutePath('dist/worker.js'), log);
+  const cairn: Cairn = { context, core, log, repositories: new Repositories(core, log) };
+  context.subscriptions.push(...FEATURES.flatMap((start) => start(cairn)), cairn.repositories, core, log);
+}

@@ -1,0 +1,31 @@
+import * as vscode from 'vscode';
+import type { Cairn, Feature } from '../cairn';
+import { Batch } from '../ui/batch';
+import { registerCommands } from '../ui/commands';
+import { repositoryCommands } from './commands';
+
+/** Sets `cairn.state`, by which the manifest chooses menus and welcome content. */
+async function publishState({ repositories }: Cairn): Promise<void> {
+  const found = (await repositories.list()).length > 0;
+  const { code } = repositories.absence;
+  const absence = code === 'no-git' || code === 'no-repository' ? code : 'failed';
+  const state = !vscode.workspace.isTrusted ? 'restricted' : found ? 'ready' : absence;
+  await vscode.commands.executeCommand('setContext', 'cairn.state', state);
+}
+
+export const repositories: Feature = (cairn) => {
+  const rediscover = new Batch(300, () => cairn.repositories.discover());
+  const request = () => rediscover.request();
+  const gitFolders = vscode.workspace.createFileSystemWatcher('**/.git', false, true, false);
+  void cairn.repositories.discover();
+  return [
+    rediscover,
+    gitFolders,
+    gitFolders.onDidCreate(request),
+    gitFolders.onDidDelete(request),
+    vscode.workspace.onDidChangeWorkspaceFolders(request),
+    vscode.workspace.onDidGrantWorkspaceTrust(request),
+    cairn.repositories.onDidChangeList(() => publishState(cairn)),
+    ...registerCommands(cairn, repositoryCommands),
+  ];
+};

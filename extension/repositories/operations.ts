@@ -1,0 +1,5 @@
+import type { OperationTable } from '../worker/protocol';
+
+export const repositoryOperations = {
+  locateRepo: ({ root, gitDir, commonDir }) => ({ root, gitDir, commonDir }),
+} satisfies OperationTable;

@@ -1,0 +1,48 @@
+import * as vscode from 'vscode';
+import { CairnError } from '../../core/platform/errors';
+import { plural } from '../../core/platform/text';
+import { holds, relativePath, type Repository } from './repositories';
+
+const LISTED = 10;
+
+/** The repository's files with unsaved edits, in text editors, notebooks and custom editors alike. */
+function unsavedFiles(repository: Repository): vscode.Uri[] {
+  const documents = [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments];
+  // A tab that was restored in the background has no document yet.
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  const uris = [
+    ...documents.filter(({ isDirty }) => isDirty).map(({ uri }) => uri),
+    ...tabs.flatMap(({ isDirty, input }) => (isDirty && hasUri(input) ? [input.uri] : [])),
+  ];
+  return [...new Map(uris.filter((uri) => holds(repository, uri)).map((uri) => [uri.toString(), uri])).values()];
+}
+
+const hasUri = (input: unknown): input is { uri: vscode.Uri } =>
+  typeof input === 'object' && input !== null && 'uri' in input && input.uri instanceof vscode.Uri;
+
+/** Cairn reads the disk, so this offers to save first. Gives the paths left unsaved, or undefined on Cancel. */
+export async function settleUnsavedEditors(repository: Repository, what: string): Promise<string[] | undefined> {
+  const files = unsavedFiles(repository);
+  const paths = files.map((uri) => relativePath(repository, uri));
+  if (files.length === 0) return [];
+  const listed = [...paths.slice(0, LISTED), ...(paths.length > LISTED ? ['…'] : [])];
+  const choice = await vscode.window.showWarningMessage(
+    `Save ${plural(files.length, 'edited file')} first?`,
+    { modal: true, detail: `A ${what} holds the files as they are on disk. Not saved yet:\n\n${listed.join('\n')}` },
+    'Save and Continue',
+    'Continue Without Saving',
+  );
+  if (choice !== 'Save and Continue') return choice && paths;
+  for (const uri of files) await saveIfEdited(repository, uri);
+  return [];
+}
+
+export async function saveIfEdited(repository: Repository, uri: vscode.Uri): Promise<void> {
+  const isIt = (other: vscode.Uri) => other.toString() === uri.toString();
+  if (!unsavedFiles(repository).some(isIt)) return;
+  const document = vscode.workspace.textDocuments.find((open) => open.isDirty && isIt(open.uri));
+  if (await (document ? document.save() : vscode.workspace.save(uri))) return;
+  throw new CairnError('not-saved', `${relativePath(repository, uri)} could not be saved.`, {
+    hint: 'Save or revert it, then try again.',
+  });
+}

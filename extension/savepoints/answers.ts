@@ -1,0 +1,87 @@
+import type { SavepointDraft } from '../../core/savepoints/draft';
+import type { ValidationStatus } from '../../core/savepoints/format/validation';
+import type { ClaimedValidation, SavepointInput } from '../../core/savepoints/input';
+
+export interface Answers {
+  goal: string;
+  currentState: string;
+  nextAction: string;
+  /** `observed` leaves it to the runs that Cairn saw; `unchanged` keeps what the last Savepoint said of these files. */
+  validation: ValidationStatus | 'observed' | 'unchanged';
+  command: string;
+  reason: string;
+  nextValidation: string;
+}
+
+export interface Circumstances {
+  /** Paths selected in the explorer. */
+  selected: string[];
+  /** Paths with edits that the user chose not to save. */
+  unsaved: string[];
+}
+
+const SUGGESTED_FILES = 5;
+const UNSAVED_NOTE = 'Unsaved edits in the editor were not captured:';
+
+/** The last Savepoint's results, while they are still about the files as they are. */
+export function standingResults({ previous }: SavepointDraft): ClaimedValidation | undefined {
+  const validation = previous?.validation;
+  return validation?.status && validation.commands.some(({ result }) => result) ? validation : undefined;
+}
+
+/** Never offers "passed" unless something says so: Enter alone must not invent a result. */
+export function suggestAnswers(draft: SavepointDraft): Answers {
+  const { previous, observed } = draft;
+  const unchecked = previous?.validation.status === 'not-run-justified' ? 'not-run-justified' : 'not-run-unknown';
+  const command = (observed.find(({ result }) => result === 'failed') ?? previous?.validation.commands[0])?.command;
+  return {
+    goal: previous?.goal ?? '',
+    currentState: previous?.currentState ?? '',
+    nextAction: previous?.nextAction ?? '',
+    validation: standingResults(draft) ? 'unchanged' : observed.length > 0 ? 'observed' : unchecked,
+    command: command ?? '',
+    reason: previous?.validation.reason ?? '',
+    nextValidation: previous?.validation.nextValidation || (command ?? ''),
+  };
+}
+
+export function toInput(draft: SavepointDraft, answers: Answers, { selected, unsaved }: Circumstances): SavepointInput {
+  const { goal, currentState, nextAction } = answers;
+  // Decisions, risks and the like belong to the goal that they were written for.
+  const carried = draft.previous?.goal === goal ? draft.previous : undefined;
+  const changed = draft.changes.filter(({ code }) => !code.includes('D')).map(({ path }) => path);
+  const files = [selected, carried?.filesToInspectFirst, changed.slice(0, SUGGESTED_FILES)].find(
+    (list) => list?.length,
+  );
+  const unknown = (carried?.unknownUnverified.split('\n') ?? []).filter((line) => !line.startsWith(UNSAVED_NOTE));
+  if (unsaved.length > 0) unknown.push(`${UNSAVED_NOTE} ${unsaved.join(', ')}`);
+  return {
+    ...carried,
+    goal,
+    currentState,
+    nextAction,
+    filesToInspectFirst: files,
+    unknownUnverified: unknown.join('\n'),
+    validation: toValidation(draft, answers),
+  };
+}
+
+function toValidation(draft: SavepointDraft, answers: Answers): ClaimedValidation | undefined {
+  const { validation: status, command, reason, nextValidation } = answers;
+  const claim = (result: string) => [{ command, result, summary: 'as reported by the author' }];
+  switch (status) {
+    case 'observed':
+    case 'not-run-unknown':
+      return undefined;
+    case 'unchanged':
+      return standingResults(draft);
+    case 'passed':
+      return { status, commands: claim('passed') };
+    case 'failed-blocking':
+      return { status, commands: claim('failed') };
+    case 'failed-expected':
+      return { status, commands: claim('failed'), reason, nextValidation };
+    case 'not-run-justified':
+      return { status, reason, nextValidation };
+  }
+}

@@ -1,0 +1,9 @@
+import type { Feature } from '../cairn';
+import { registerCommands } from '../ui/commands';
+import { savepointCommands } from './commands';
+import { SavepointStatusBar } from './status-bar';
+
+export const savepoints: Feature = (cairn) => [
+  new SavepointStatusBar(cairn),
+  ...registerCommands(cairn, savepointCommands),
+];

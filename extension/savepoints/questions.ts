@@ -1,0 +1,60 @@
+import type { SavepointDraft } from '../../core/savepoints/draft';
+import { type Choice, choiceStep, runSteps, type Step, textStep } from '../ui/steps';
+import { type Answers, standingResults } from './answers';
+
+type TextAnswer = Exclude<keyof Answers, 'validation'>;
+type Question = [answer: TextAnswer, prompt: string, placeholder: string];
+
+const HANDOFF: Question[] = [
+  ['goal', 'What is this work meant to achieve?', 'Goal'],
+  ['currentState', 'What is done, and what is not?', 'Current state'],
+  ['nextAction', 'What should whoever picks this up do first?', 'Next action'],
+];
+
+const FAILING: Question = ['command', 'Which command fails?', 'Command, such as npm test'];
+const NEXT_CHECK: Question = ['nextValidation', 'Which check should run next?', 'Next check, such as npm test'];
+
+const FOLLOW_UPS: Partial<Record<Answers['validation'], Question[]>> = {
+  passed: [['command', 'Which command passed?', 'Command, such as npm test']],
+  'failed-blocking': [FAILING],
+  'failed-expected': [FAILING, ['reason', 'Why is that failure expected?', 'Reason'], NEXT_CHECK],
+  'not-run-justified': [['reason', 'Why were no checks run?', 'Reason'], NEXT_CHECK],
+};
+
+function validationChoices(draft: SavepointDraft): Choice<Answers['validation']>[] {
+  const describe = (checks: { command: string; result: string }[] = []) =>
+    checks.map(({ command, result }) => `${command} ${result}`).join(', ');
+  const standing = standingResults(draft);
+  const seen = draft.observed.length > 0;
+  const choices: (Choice<Answers['validation']> | false)[] = [
+    !!standing && {
+      value: 'unchanged',
+      icon: 'history',
+      label: 'As last saved',
+      description: describe(standing.commands),
+    },
+    seen && { value: 'observed', icon: 'eye', label: 'As observed', description: describe(draft.observed) },
+    { value: 'passed', icon: 'pass', label: 'They pass', description: 'recorded as your claim' },
+    { value: 'not-run-justified', icon: 'debug-step-over', label: 'Not run, for a reason' },
+    { value: 'failed-expected', icon: 'warning', label: 'One fails, as expected' },
+    { value: 'failed-blocking', icon: 'error', label: 'One fails', description: 'saved as not ready' },
+    !seen && { value: 'not-run-unknown', icon: 'question', label: 'Unknown', description: 'saved as not ready' },
+  ];
+  return choices.filter((choice) => choice !== false);
+}
+
+/** Fills in `answers`. False when the user gives up. */
+export function askQuestions(draft: SavepointDraft, answers: Answers): Promise<boolean> {
+  const ask = ([name, prompt, placeholder]: Question): Step =>
+    textStep({ prompt, placeholder, value: answers[name], keep: (value) => (answers[name] = value) });
+  return runSteps('Create Savepoint', () => [
+    ...HANDOFF.map(ask),
+    choiceStep({
+      placeholder: "Do the project's checks pass on these files?",
+      choices: validationChoices(draft),
+      value: answers.validation,
+      keep: (value) => (answers.validation = value),
+    }),
+    ...(FOLLOW_UPS[answers.validation] ?? []).map(ask),
+  ]);
+}

@@ -1,0 +1,81 @@
+import * as vscode from 'vscode';
+import { plural } from '../../core/platform/text';
+import type { SavedSavepoint } from '../../core/savepoints/save';
+import type { Cairn } from '../cairn';
+import { reportSkipped } from '../checkpoints/skipped';
+import { chooseRepository, type Target } from '../repositories/choose';
+import { holds, relativePath, type Repository } from '../repositories/repositories';
+import { saveIfEdited, settleUnsavedEditors } from '../repositories/unsaved';
+import { withStatus } from '../ui/commands';
+import { notify } from '../ui/notifications';
+import { type Answers, suggestAnswers, toInput } from './answers';
+import { chooseSavepoint, type SavepointTarget, savepointUri } from './locate';
+import { askQuestions } from './questions';
+import { settleTasks } from './tasks';
+
+/** What was typed for a save that then failed, to be offered again. */
+const unsavedAnswers = new WeakMap<Repository, Pick<Answers, 'goal' | 'currentState' | 'nextAction'>>();
+
+/** The explorer passes the file that was clicked, then the whole selection. */
+export async function createSavepoint(cairn: Cairn, target: Target, selection?: unknown): Promise<void> {
+  const repository = await chooseRepository(cairn, target);
+  if (!repository) return;
+  const isQuiet = await settleTasks(repository);
+  const unsaved = isQuiet && (await settleUnsavedEditors(repository, 'Savepoint'));
+  if (!unsaved) return;
+
+  const draft = await withStatus('Reading the working tree', () => cairn.core.call('draftSavepoint', repository.root));
+  if (draft.needsForce && !(await confirmReplacing(draft.needsForce))) return;
+  const answers = { ...suggestAnswers(draft), ...unsavedAnswers.get(repository) };
+  if (!(await askQuestions(draft, answers))) return;
+
+  const { goal, currentState, nextAction } = answers;
+  unsavedAnswers.set(repository, { goal, currentState, nextAction });
+  const input = toInput(draft, answers, { selected: selectedPaths(repository, target, selection), unsaved });
+  const options = { force: draft.needsForce !== undefined, assertNoActiveCommands: isQuiet() };
+  const saved = await withStatus('Creating Savepoint', () =>
+    cairn.core.call('saveSavepoint', repository.root, input, options),
+  );
+  unsavedAnswers.delete(repository);
+  await present(cairn, savepointUri(repository), saved);
+}
+
+export async function refreshSavepoint(cairn: Cairn, target: SavepointTarget): Promise<void> {
+  const file = await chooseSavepoint(cairn, target);
+  if (!file) return;
+  const { repository, uri } = file;
+  // A refresh keeps hand edits, and reads them from the disk.
+  await saveIfEdited(repository, uri);
+  const isQuiet = await settleTasks(repository);
+  if (!isQuiet || !(await settleUnsavedEditors(repository, 'Savepoint'))) return;
+  const saved = await withStatus('Refreshing Savepoint', () =>
+    cairn.core.call('refreshSavepoint', repository.root, uri.fsPath, { assertNoActiveCommands: isQuiet() }),
+  );
+  await present(cairn, uri, saved);
+}
+
+function selectedPaths(repository: Repository, target: Target, selection: unknown): string[] {
+  const chosen: unknown[] = Array.isArray(selection) && selection.length > 0 ? selection : [target];
+  return chosen
+    .filter((item) => item instanceof vscode.Uri)
+    .filter((uri) => holds(repository, uri))
+    .map((uri) => relativePath(repository, uri))
+    .filter((path) => path !== '.');
+}
+
+async function confirmReplacing(why: string): Promise<boolean> {
+  const detail = `The present SAVEPOINT.md ${why}.`;
+  return (
+    (await vscode.window.showWarningMessage('Replace the Savepoint?', { modal: true, detail }, 'Replace')) !== undefined
+  );
+}
+
+/** The open file and the status bar say that it worked. A notification is for what they do not show at a glance. */
+async function present(cairn: Cairn, uri: vscode.Uri, saved: SavedSavepoint): Promise<void> {
+  await vscode.commands.executeCommand('vscode.open', uri, { preview: false });
+  reportSkipped(cairn, 'The Savepoint', saved.skipped);
+  if (saved.redactions > 0)
+    notify('info', `${plural(saved.redactions, 'secret was', 'secrets were')} redacted from the Savepoint.`);
+  const [reason] = saved.reasons;
+  if (reason) notify('warning', `Saved, but not ready. ${reason.message}`, ['Show Report', 'cairn.loadSavepoint', uri]);
+}

@@ -1,0 +1,84 @@
+import * as vscode from 'vscode';
+import { oneLine } from '../../core/platform/text';
+import type { SavepointReport } from '../../core/savepoints/report';
+import type { Cairn } from '../cairn';
+import { holds, type Repository } from '../repositories/repositories';
+import { Batch } from '../ui/batch';
+import { explain, logError } from '../ui/notifications';
+import { literal } from '../ui/text';
+import { hasSavepoint, savepointUri } from './locate';
+
+interface Status {
+  state: SavepointReport['state'];
+  lines: string[];
+}
+
+const ICONS: Record<Status['state'], string> = { ready: 'pass', drifted: 'warning', blocked: 'circle-slash' };
+
+/** Says whether the Savepoint is ready, drifted or blocked. A repository without one costs no Git process. */
+export class SavepointStatusBar implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem('savepoint', vscode.StatusBarAlignment.Left);
+  /** A repository is missing from here while its status is out of date. Null: it has no Savepoint. */
+  private readonly statuses = new WeakMap<Repository, Promise<Status | null>>();
+  private readonly batch = new Batch(300, () => this.update());
+  private readonly subscription: vscode.Disposable;
+  private current: Repository | undefined;
+
+  constructor(private readonly cairn: Cairn) {
+    this.item.name = 'Cairn Savepoint';
+    this.subscription = vscode.Disposable.from(
+      this.item,
+      this.batch,
+      vscode.window.onDidChangeActiveTextEditor(() => this.batch.request()),
+      cairn.repositories.onDidChangeList(() => this.batch.request()),
+      cairn.repositories.onDidChange(({ repository }) => {
+        this.statuses.delete(repository);
+        this.batch.request();
+      }),
+    );
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+  }
+
+  private async update(): Promise<void> {
+    const all = await this.cairn.repositories.list();
+    for (const repository of this.byRelevance(all)) {
+      const pending = this.statuses.get(repository) ?? this.check(repository);
+      this.statuses.set(repository, pending);
+      const status = await pending;
+      if (status) return this.show(repository, status, all.length > 1);
+    }
+    this.item.hide();
+  }
+
+  /** The active file's repository, the innermost first; then the one shown so far; then the rest. */
+  private byRelevance(all: Repository[]): Repository[] {
+    const file = vscode.window.activeTextEditor?.document.uri;
+    const rank = (repository: Repository) =>
+      file && holds(repository, file) ? 1 + repository.uri.path.length : Number(repository === this.current);
+    return all.toSorted((a, b) => rank(b) - rank(a));
+  }
+
+  private async check(repository: Repository): Promise<Status | null> {
+    try {
+      if (!(await hasSavepoint(repository))) return null;
+      const report = await this.cairn.core.call('loadSavepoint', repository.root, savepointUri(repository).fsPath);
+      const { state, goal, nextAction, reasons } = report;
+      return { state, lines: [`Goal: ${goal}`, `Next: ${nextAction}`, ...reasons.map(({ message }) => message)] };
+    } catch (error) {
+      return { state: 'blocked', lines: [explain(logError(this.cairn.log, error))] };
+    }
+  }
+
+  private show(repository: Repository, { state, lines }: Status, named: boolean): void {
+    this.current = repository;
+    this.item.text = `$(${ICONS[state]}) Savepoint ${state}${named ? ` (${literal(repository.name)})` : ''}`;
+    this.item.tooltip = lines.map((line) => literal(oneLine(line, 200))).join('\n');
+    this.item.backgroundColor =
+      state === 'ready' ? undefined : new vscode.ThemeColor('statusBarItem.warningBackground');
+    this.item.command = { title: 'Load Savepoint', command: 'cairn.loadSavepoint', arguments: [{ repository }] };
+    this.item.show();
+  }
+}

@@ -1,0 +1,116 @@
+import * as vscode from 'vscode';
+import type { Cairn } from '../cairn';
+import type { Repository } from '../repositories/repositories';
+import type { Topic } from '../repositories/watcher';
+import { explain, logError } from './notifications';
+
+const PAGE_SIZE = 50;
+
+/** A row of a view, and the argument of the commands in its menus. */
+export interface Row {
+  repository: Repository;
+  /** Its `id` is unique in the view, so that selection, expansion and paging outlive a refresh. */
+  item: vscode.TreeItem & { id: string };
+  children?: ListRows;
+}
+
+/** Lists at least `limit` rows if there are that many. The view cuts the list to a page and offers the rest. */
+export type ListRows = (limit: number) => Promise<Row[]>;
+
+export interface ViewDefinition {
+  id: string;
+  /** The change that makes the rows out of date. */
+  follows: Topic;
+  rows(cairn: Cairn, repository: Repository, limit: number): Promise<Row[]>;
+}
+
+/** A view with the same kind of rows for each repository, grouped by repository when there are several. */
+export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly view: vscode.TreeView<Row>;
+  private readonly limits = new Map<string, number>();
+  private readonly subscriptions: vscode.Disposable[];
+  private stale = false;
+
+  constructor(
+    private readonly cairn: Cairn,
+    private readonly definition: ViewDefinition,
+  ) {
+    this.view = vscode.window.createTreeView(definition.id, { treeDataProvider: this });
+    this.subscriptions = [
+      this.view,
+      this.changed,
+      this.view.onDidChangeVisibility(() => {
+        if (this.stale) this.refresh();
+      }),
+      cairn.repositories.onDidChangeList(() => this.refresh()),
+      cairn.repositories.onDidChange(({ topics }) => {
+        if (topics.has(definition.follows)) this.refresh();
+      }),
+      vscode.commands.registerCommand(`_${definition.id}.showMore`, (list: string) => {
+        this.limits.set(list, this.limitOf(list) + PAGE_SIZE);
+        this.refresh();
+      }),
+    ];
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    return row.item;
+  }
+
+  async getChildren(parent?: Row): Promise<Row[]> {
+    if (parent) return parent.children ? this.page(parent.repository, parent.item.id, parent.children) : [];
+    const groups = (await this.cairn.repositories.list()).map((repository) => this.repositoryRow(repository));
+    return groups.length === 1 ? this.getChildren(groups[0]) : groups;
+  }
+
+  dispose(): void {
+    for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  private refresh(): void {
+    this.stale = !this.view.visible;
+    if (!this.stale) this.changed.fire(undefined);
+  }
+
+  private limitOf(list: string): number {
+    return this.limits.get(list) ?? PAGE_SIZE;
+  }
+
+  private async page(repository: Repository, list: string, listRows: ListRows): Promise<Row[]> {
+    const limit = this.limitOf(list);
+    try {
+      const rows = await listRows(limit + 1);
+      if (rows.length <= limit) return rows;
+      const command = { title: 'Show More', command: `_${this.definition.id}.showMore`, arguments: [list] };
+      const item = { id: `${list}:more`, label: 'Show More…', iconPath: new vscode.ThemeIcon('ellipsis'), command };
+      return [...rows.slice(0, limit), { repository, item }];
+    } catch (thrown) {
+      const error = logError(this.cairn.log, thrown);
+      const item = {
+        id: `${list}:error`,
+        label: error.message,
+        tooltip: explain(error),
+        iconPath: new vscode.ThemeIcon('error'),
+        command: { title: 'Show Log', command: 'cairn.showLog' },
+      };
+      return [{ repository, item }];
+    }
+  }
+
+  private repositoryRow(repository: Repository): Row {
+    return {
+      repository,
+      item: {
+        id: repository.root,
+        label: repository.name,
+        tooltip: repository.uri.fsPath,
+        iconPath: new vscode.ThemeIcon('repo'),
+        contextValue: 'repository',
+        collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+      },
+      children: (limit) => this.definition.rows(this.cairn, repository, limit),
+    };
+  }
+}

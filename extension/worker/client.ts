@@ -1,0 +1,47 @@
+import * as vscode from 'vscode';
+import { CairnError, toCairnError } from '../../core/platform/errors';
+import type { ArgumentsOf, OperationName, ResultOf } from './operations';
+import { Thread } from './thread';
+
+export function requireTrust(): void {
+  if (vscode.workspace.isTrusted) return;
+  throw new CairnError('restricted-mode', 'Cairn does not run Git in Restricted Mode.', {
+    hint: 'Trust this workspace to use it.',
+  });
+}
+
+/** The extension's only way to a repository, so that nothing blocks the extension host or gets round workspace trust. */
+export class Core implements vscode.Disposable {
+  private readonly thread: Thread;
+
+  constructor(
+    script: string,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    this.thread = new Thread(script);
+  }
+
+  async call<Name extends OperationName>(
+    operation: Name,
+    folder: string,
+    ...args: ArgumentsOf<Name>
+  ): Promise<ResultOf<Name>> {
+    // A repository's own configuration can make Git run commands.
+    requireTrust();
+    const started = performance.now();
+    let outcome = 'done';
+    try {
+      return (await this.thread.request({ operation, folder, args })) as ResultOf<Name>;
+    } catch (error) {
+      outcome = toCairnError(error).code;
+      throw error;
+    } finally {
+      // Never the arguments: they hold text that has not been redacted yet.
+      this.log.info(`${operation} in ${folder}: ${outcome} [${Math.round(performance.now() - started)} ms]`);
+    }
+  }
+
+  dispose(): void {
+    void this.thread.stop();
+  }
+}

@@ -1,0 +1,22 @@
+import type { Repo } from '../../core/git/repo';
+
+/** A feature's operations. Arguments and results cross a thread, so they are plain data. */
+export type OperationTable = Record<string, (repo: Repo, ...args: never[]) => unknown>;
+
+export interface Request {
+  id: number;
+  operation: string;
+  /** Any folder of the worktree to act on. */
+  folder: string;
+  args: unknown[];
+}
+
+/** Cloning an Error between threads drops its own properties, so they travel like this. */
+export interface Failure {
+  code: string;
+  message: string;
+  hint: string | undefined;
+  stack: string | undefined;
+}
+
+export type Response = { id: number; result: unknown } | { id: number; failure: Failure };

@@ -1,0 +1,58 @@
+import { Worker } from 'node:worker_threads';
+import { CairnError } from '../../core/platform/errors';
+import type { Failure, Request, Response } from './protocol';
+
+interface Call {
+  resolve(result: unknown): void;
+  reject(error: CairnError): void;
+}
+
+/** The worker thread. It starts with the first request, and again with the first one after a crash. */
+export class Thread {
+  private worker: Worker | undefined;
+  private readonly calls = new Map<number, Call>();
+  private nextId = 0;
+
+  constructor(private readonly script: string) {}
+
+  request(request: Omit<Request, 'id'>): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const id = this.nextId++;
+      (this.worker ??= this.start()).postMessage({ ...request, id } satisfies Request);
+      this.calls.set(id, { resolve, reject });
+    });
+  }
+
+  async stop(): Promise<void> {
+    await this.worker?.terminate();
+  }
+
+  private start(): Worker {
+    const worker = new Worker(this.script);
+    let crash: Error | undefined;
+    worker.on('message', (response: Response) => this.settle(response));
+    worker.on('error', (error) => (crash = error));
+    worker.on('exit', () => {
+      this.worker = undefined;
+      for (const call of this.calls.values()) call.reject(stopped(crash));
+      this.calls.clear();
+    });
+    return worker;
+  }
+
+  private settle(response: Response): void {
+    const call = this.calls.get(response.id);
+    this.calls.delete(response.id);
+    if ('failure' in response) call?.reject(revive(response.failure));
+    else call?.resolve(response.result);
+  }
+}
+
+function revive({ code, message, hint, stack }: Failure): CairnError {
+  return Object.assign(new CairnError(code, message, { hint }), { stack });
+}
+
+function stopped(cause: Error | undefined): CairnError {
+  const message = `Cairn's background work stopped before it finished${cause ? `: ${cause.message}` : '.'}`;
+  return new CairnError('worker-stopped', message, { hint: 'Try again: it restarts by itself.', cause });
+}

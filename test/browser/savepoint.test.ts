@@ -1,0 +1,109 @@
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { openWorkbench } from '../support/editor/open';
+import { tempFolder } from '../support/environment';
+import { tempRepo, TestRepo } from '../support/repo';
+
+const FILES = {
+  'README.md': '# Shop\n',
+  'src/cart.js': 'export const total = (items) => items.reduce((sum, item) => sum + item.price, 0);\n',
+  'src/tax.js': 'export const tax = (amount) => amount * 0.2;\n',
+};
+
+function shop() {
+  const repo = new TestRepo(path.join(tempFolder(), 'shop'));
+  tempRepo(FILES).git(
+    'clone',
+    '--quiet',
+    '--config=user.name=Test',
+    '--config=user.email=test@example.invalid',
+    '.',
+    repo.root,
+  );
+  return repo;
+}
+
+async function describeWork(workbench, goal) {
+  await workbench.answer('Goal', goal);
+  await workbench.answer('Current state', 'Cart totals are in whole cents; tax is not.');
+  await workbench.answer('Next action', 'Round in src/tax.js, then run npm test.');
+  await workbench.pick('They pass');
+  await workbench.answer('Which command passed?', 'npm test');
+  await workbench.activeTab('SAVEPOINT.md').waitFor();
+}
+
+describe('Create Savepoint', () => {
+  it('saves from the explorer, shows the Point under master, and says which file has drifted', async () => {
+    const repo = shop();
+    const workbench = await openWorkbench(repo.root);
+    await workbench.expand(workbench.treeRow('src'));
+    await workbench.contextMenu(workbench.treeRow('tax.js'), 'Create Savepoint');
+    await workbench.quickInputStep('Goal');
+    await workbench.screenshot('create-savepoint');
+    await describeWork(workbench, 'Round prices to whole cents');
+    await workbench.statusBarItem('Savepoint ready').waitFor();
+    assert.match(repo.read('.savepoint/SAVEPOINT.md'), /Files to inspect first:\s+(- )?`src\/tax\.js`/);
+    assert.equal(repo.git('status', '--short'), '');
+
+    await workbench.showContainer('Cairn');
+    await workbench.treeRow('Round prices to whole cents', 'Points').waitFor();
+    await workbench.treeRow('Round prices to whole cents', 'Checkpoints').waitFor();
+    const labels = await workbench.treeRows('Points').locator('.label-name').allInnerTexts();
+    assert.deepEqual(labels, ['master', 'Round prices to whole cents']);
+
+    await workbench.openFile('src/cart.js');
+    await workbench.appendLine('export const cents = (amount) => Math.round(amount * 100);');
+    await workbench.save();
+    await workbench.statusBarItem('Savepoint drifted').waitFor();
+    await workbench.runCommand('Cairn: Open Savepoint');
+    await workbench.page.keyboard.press('ControlOrMeta+Shift+m');
+    await workbench.problem('src/cart.js').waitFor();
+    await workbench.screenshot('savepoint');
+
+    await workbench.statusBarItem('Savepoint drifted').click();
+    await workbench.quickInputStep('Savepoint has drifted');
+    await workbench.activeTab('cart.js (Savepoint ↔ Working Tree)').waitFor();
+    await workbench.screenshot('load-savepoint');
+    await workbench.page.keyboard.press('Escape');
+
+    repo.write(FILES);
+    await workbench.statusBarItem('Savepoint ready').waitFor();
+    await workbench.problem('src/cart.js').waitFor({ state: 'hidden' });
+
+    await workbench.treeRow('Round prices to whole cents', 'Points').click();
+    await workbench.activeTab(/SAVEPOINT\.md \([0-9a-f]{8}\)/).waitFor();
+    await workbench.editor.getByText('Round prices to whole cents').first().waitFor();
+  });
+
+  it('asks about a running task and an unsaved editor, and keeps answers on Back', async () => {
+    const repo = shop();
+    const task = { label: 'Generate', type: 'process', command: process.execPath, problemMatcher: [] };
+    const script = "fs.writeFileSync('started', ''); setInterval(() => fs.existsSync('stop') && process.exit(), 100)";
+    repo.commit({
+      '.vscode/tasks.json': JSON.stringify({ version: '2.0.0', tasks: [{ ...task, args: ['-e', script] }] }),
+    });
+    const workbench = await openWorkbench(repo.root);
+    await workbench.runCommand('Tasks: Run Task');
+    await workbench.pick('Generate');
+    await workbench.treeRow('started').waitFor();
+    await workbench.openFile('src/tax.js');
+    await workbench.appendLine('// Typed while the task runs.');
+
+    await workbench.runCommand('Cairn: Create Savepoint');
+    await workbench.press(workbench.dialog('Generate'), 'Wait');
+    await workbench.notification('Waiting for tasks').waitFor();
+    repo.write({ stop: '' });
+    await workbench.press(workbench.dialog('src/tax.js'), 'Save and Continue');
+    await workbench.answer('Goal', 'A first thought');
+    await workbench.quickInputStep('Current state');
+    await workbench.quickInput.getByRole('button', { name: /Back/ }).click();
+    assert.equal(await workbench.quickInput.getByPlaceholder('Goal').inputValue(), 'A first thought');
+    await describeWork(workbench, 'Round prices');
+
+    await workbench.statusBarItem('Savepoint ready').waitFor();
+    assert.match(
+      repo.git('show', `${repo.git('for-each-ref', '--format=%(objectname)', 'refs/checkpoints')}:src/tax.js`),
+      /Typed while/,
+    );
+  });
+});

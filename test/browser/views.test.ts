@@ -1,0 +1,107 @@
+import assert from 'node:assert/strict';
+import { readFileSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { appendPoint } from '../../core/points/store';
+import { cairn } from '../support/cli';
+import { eventually } from '../support/editor/eventually';
+import { openWorkbench } from '../support/editor/open';
+import { tempFolder } from '../support/environment';
+import { tempRepo, TestRepo } from '../support/repo';
+
+function saveByCli(repo, goal) {
+  const { code, stderr } = cairn(repo, ['save', '--goal', goal, '--current-state', 'Begun', '--next-action', 'Go on']);
+  assert.equal(code, 2, stderr);
+}
+
+describe('the Cairn views', () => {
+  it('follow the CLI from a folder below the root of a linked worktree, page, and then stay idle', async () => {
+    const main = tempRepo({ 'app/main.js': 'one\n' });
+    const repo = new TestRepo(path.join(tempFolder(), 'linked'));
+    main.git('worktree', 'add', '--quiet', repo.root);
+    const workbench = await openWorkbench(repo.path('app'), { settings: { 'git.enabled': false } });
+    await workbench.showContainer('Cairn');
+    await workbench.view('Points').getByText('No Points yet').waitFor();
+    await workbench.screenshot('welcome');
+
+    const goal = '$(bug) [run](command:workbench.action.quit) **bold**';
+    saveByCli(repo, goal);
+    await workbench.treeRow(goal, 'Points').waitFor();
+    await workbench.treeRow(goal, 'Checkpoints').waitFor();
+    await workbench.statusBarItem('Savepoint blocked').waitFor();
+
+    await workbench.showContainer('Explorer');
+    const opened = await main.open();
+    for (let n = 1; n <= 50; n++)
+      await appendPoint(opened, { kind: 'stash', title: `Point ${n}`, git: {}, events: [] });
+    await workbench.showContainer('Cairn');
+    await workbench.treeRow('Point 50', 'Points').click();
+    await workbench.page.keyboard.press('End');
+    await workbench.treeRow('Show More…', 'Points').click();
+    await workbench.treeRow(goal, 'Points').waitFor();
+
+    const trace = path.join(tempFolder(), 'git-trace');
+    const settings = path.join(workbench.env.HOME, '.gitconfig');
+    repo.git('config', '--file', settings, 'trace2.normalTarget', trace);
+    try {
+      repo.write({ 'outside.txt': 'Above the open folder.\n' });
+      await workbench.statusBarItem('Savepoint drifted').waitFor();
+      await eventually(async () => {
+        const before = readFileSync(trace, 'utf8');
+        await delay(5_000);
+        assert.equal(readFileSync(trace, 'utf8'), before);
+      }, 20_000);
+    } finally {
+      rmSync(settings);
+    }
+  });
+
+  it('say that there is no repository, and start when one is made', async () => {
+    const repo = new TestRepo(tempFolder());
+    repo.write({ 'notes.txt': 'one\n' });
+    const workbench = await openWorkbench(repo.root);
+    await workbench.showContainer('Cairn');
+    await workbench.page.getByText('this folder is not in a repository').waitFor();
+    repo.git('init', '--quiet');
+    await workbench.press(workbench.view('Checkpoints').locator('.pane-body'), 'Create Checkpoint');
+    await workbench.answer('Create Checkpoint', 'First notes');
+    await workbench.treeRow('First notes', 'Checkpoints').waitFor();
+  });
+
+  it('start when the workspace is trusted', async () => {
+    const repo = tempRepo({ 'a.txt': 'one\n' });
+    saveByCli(repo, 'Wait for trust');
+    const workbench = await openWorkbench(repo.root, { trusted: false });
+    await workbench.showContainer('Cairn');
+    await workbench.press(workbench.page.locator('.sidebar'), 'Manage Workspace Trust');
+    await workbench.page
+      .locator('.workspace-trust-editor')
+      .getByRole('button', { name: /^Trust\b/ })
+      .first()
+      .click();
+    await workbench.treeRow('Wait for trust', 'Points').waitFor();
+    await workbench.statusBarItem('Savepoint blocked').waitFor();
+  });
+
+  it('group by repository when there are several', async () => {
+    const outer = tempRepo({ 'a.txt': 'one\n', '.gitignore': 'inner/\n' });
+    const inner = new TestRepo(outer.path('inner'));
+    tempRepo({ 'b.txt': 'one\n' }).git('clone', '--quiet', '.', inner.root);
+    saveByCli(outer, 'Outer goal');
+    saveByCli(inner, 'Inner goal');
+    const workbench = await openWorkbench(outer.root);
+    await workbench.contextMenu(workbench.treeRow('inner'), 'Create Savepoint');
+    await workbench.quickInputStep('Goal');
+    assert.equal(await workbench.quickInput.getByPlaceholder('Goal').inputValue(), 'Inner goal');
+    await workbench.page.keyboard.press('Escape');
+
+    await workbench.showContainer('Cairn');
+    await eventually(async () => {
+      const labels = await workbench.treeRows('Points').locator('.label-name').allInnerTexts();
+      assert.deepEqual(labels, [path.basename(outer.root), 'master', 'Outer goal', 'inner', 'master', 'Inner goal']);
+    });
+    await workbench.runCommand('Cairn: Load Savepoint');
+    await workbench.pick('inner');
+    await workbench.quickInputStep('Inner goal');
+  });
+});

@@ -1,0 +1,130 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { saveSavepoint } from '../../core/savepoints/save';
+import { loadSavepoint } from '../../core/savepoints/verify';
+import { revisionUri } from '../../extension/revisions/uri';
+import { contributes, name, publisher } from '../../package.json';
+import { eventually } from '../support/editor/eventually';
+import { tempRepo, TestRepo } from '../support/repo';
+
+const { executeCommand } = vscode.commands;
+const { uri } = vscode.workspace.workspaceFolders[0];
+const repo = new TestRepo(uri.fsPath);
+const savepoint = vscode.Uri.joinPath(uri, '.savepoint/SAVEPOINT.md');
+const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
+const textOf = async (file) => (await vscode.workspace.openTextDocument(file)).getText();
+
+async function save(goal) {
+  const validation = { status: 'not-run-justified', reason: 'Only prose changed', nextValidation: 'npm test' } as const;
+  const input = {
+    goal,
+    currentState: 'Half done',
+    nextAction: 'Finish',
+    filesToInspectFirst: ['README.md'],
+    validation,
+  };
+  return saveSavepoint(await repo.open(), input, { force: true, assertNoActiveCommands: true });
+}
+
+/** Runs Load Savepoint until `check` passes, then closes its report. */
+async function whileLoading(check) {
+  let done = false;
+  const loading = executeCommand('cairn.loadSavepoint').then(() => (done = true));
+  await eventually(check);
+  await eventually(async () => {
+    await executeCommand('workbench.action.closeQuickOpen');
+    assert.ok(done);
+  });
+  await loading;
+}
+
+describe('Savepoints in the editor', () => {
+  let repository;
+
+  before(async () => {
+    await vscode.extensions.getExtension(`${publisher}.${name}`).activate();
+    repository = { root: (await repo.open()).root, uri };
+  });
+
+  afterEach(() => executeCommand('workbench.action.closeAllEditors'));
+
+  it('registers every command of the manifest', async () => {
+    const registered = (await vscode.commands.getCommands(true)).filter((id) => id.startsWith('cairn.'));
+    assert.deepEqual(
+      contributes.commands.filter(({ command }) => !registered.includes(command)),
+      [],
+    );
+  });
+
+  it('opens a drifted file beside its saved text', async () => {
+    repo.write({ 'a & b #1.txt': 'as saved\n' });
+    await save('Compare');
+    repo.write({ 'a & b #1.txt': 'edited\n' });
+    await whileLoading(async () => {
+      const { original, modified } = activeTab().input as vscode.TabInputTextDiff;
+      assert.deepEqual([await textOf(original), await textOf(modified)], ['as saved\n', 'edited\n']);
+    });
+  });
+
+  it('opens several drifted files in one multi-file diff', async () => {
+    repo.write({ 'gone.txt': 'here\n' });
+    await save('Compare several');
+    repo.write({ 'gone.txt': null, 'new.txt': 'new\n' });
+    await whileLoading(() => assert.match(activeTab().label, /^Savepoint ↔ Working Tree.*2 files/));
+  });
+
+  it('S6: opens an earlier handoff, read-only', async () => {
+    const { point } = await save('The earlier goal');
+    await save('The later goal');
+    await executeCommand('cairn.openHandoff', { repository, point: { id: point } });
+    const { document } = await eventually(() => vscode.window.activeTextEditor ?? assert.fail('No editor is open.'));
+    assert.match(document.getText(), /Goal: The earlier goal/);
+    await assert.rejects(async () => vscode.workspace.fs.writeFile(document.uri, new Uint8Array()), {
+      code: 'NoPermissions',
+    });
+  });
+
+  it('serves no file of a repository that is not open, nor one that was never stored', async () => {
+    const other = tempRepo({ 'README.md': 'elsewhere' });
+    const head = repo.git('rev-parse', 'HEAD');
+    assert.equal(await textOf(revisionUri(repository, head, 'README.md')), '# Workspace\n');
+    for (const file of [
+      revisionUri({ ...repository, root: other.root }, other.git('rev-parse', 'HEAD'), 'README.md'),
+      revisionUri(repository, '--help', 'README.md'),
+      revisionUri(repository, head, 'never.txt'),
+    ]) {
+      await assert.rejects(async () => vscode.workspace.fs.readFile(file), { code: 'FileNotFound' });
+    }
+  });
+
+  it('copies the handoff as text', async () => {
+    await save('Paste me');
+    await executeCommand('cairn.copyHandoff');
+    const text = await vscode.env.clipboard.readText();
+    assert.match(text, /Goal: Paste me/);
+    assert.doesNotMatch(text, /SAVEPOINT_V1/);
+  });
+
+  it('warns of drift, and refreshes by the quick fix without losing an unsaved edit', async () => {
+    await save('Before the edit');
+    const editor = await vscode.window.showTextDocument(savepoint);
+    const { document } = editor;
+    await eventually(() => assert.match(document.getText(), /Before the edit/));
+    repo.write({ 'drifter.txt': 'new\n' });
+    const warnings = () =>
+      vscode.languages.getDiagnostics(savepoint).filter(({ message }) => message.includes('drifter.txt'));
+    const { range } = await eventually(() => warnings()[0] ?? assert.fail('No drift warning.'));
+    const fixes = await executeCommand<vscode.CodeAction[]>('vscode.executeCodeActionProvider', savepoint, range);
+    const { command } = fixes.find((fix) => fix.command?.command === 'cairn.refreshSavepoint');
+
+    const at = document.getText().indexOf('Before the edit');
+    await editor.edit((edit) =>
+      edit.replace(new vscode.Range(document.positionAt(at), document.positionAt(at + 6)), 'After'),
+    );
+    await executeCommand(command.command, ...command.arguments);
+
+    const { state, goal } = await loadSavepoint(savepoint.fsPath);
+    assert.deepEqual({ state, goal }, { state: 'ready', goal: 'After the edit' });
+    await eventually(() => assert.deepEqual(warnings(), []));
+  });
+});

@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { saveSavepoint } from '../../core/savepoints/save';
+import { name, publisher } from '../../package.json';
+import { eventually } from '../support/editor/eventually';
+import { TestRepo } from '../support/repo';
+
+describe('Restricted Mode', () => {
+  it('lints unsaved text, and starts no Git process whatever is asked', async () => {
+    assert.equal(vscode.workspace.isTrusted, false);
+    const repo = new TestRepo(vscode.workspace.workspaceFolders[0].uri.fsPath);
+    const saved = await saveSavepoint(await repo.open(), {
+      goal: 'Stay safe',
+      currentState: 'Begun',
+      nextAction: 'Go on',
+    });
+    const trace = path.join(homedir(), 'git-trace');
+    repo.git('config', '--global', 'trace2.normalTarget', trace);
+    await vscode.extensions.getExtension(`${publisher}.${name}`).activate();
+
+    const file = vscode.Uri.file(saved.path);
+    for (const command of [
+      'refresh',
+      'createSavepoint',
+      'createCheckpoint',
+      'loadSavepoint',
+      'refreshSavepoint',
+      'copyHandoff',
+    ]) {
+      await vscode.commands.executeCommand(`cairn.${command}`, file);
+    }
+    const editor = await vscode.window.showTextDocument(file);
+    const { line } = editor.document.positionAt(editor.document.getText().indexOf('RESUME_READY: no'));
+    await editor.edit((edit) => edit.replace(editor.document.lineAt(line).range, 'RESUME_READY: maybe'));
+    await eventually(() =>
+      assert.ok(vscode.languages.getDiagnostics(file).some(({ range }) => range.start.line === line)),
+    );
+    await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+
+    assert.equal(existsSync(trace), false);
+    repo.git('status');
+    assert.equal(existsSync(trace), true, 'The trace would have shown a Git process.');
+  });
+});
