@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { version } from '../package.json';
+import manifest from '../package.json';
 
 /** Each command's module adds it to the program. They load on demand, since hooks run the CLI on every turn. */
 const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => void }>> = {
@@ -9,6 +9,7 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
   validate: () => import('./commands/validate'),
   inspect: () => import('./commands/inspect'),
   'init-input': () => import('./commands/init-input'),
+  status: () => import('./commands/status'),
   run: () => import('./commands/run'),
   log: () => import('./commands/log'),
   branch: () => import('./commands/branch'),
@@ -18,7 +19,7 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
 export async function createProgram(args: string[] = []): Promise<Command> {
   const program = new Command('cairn')
     .description('Version control for the context of coding agents.')
-    .version(version)
+    .version(manifest.version)
     .option('--repo <dir>', 'work in this folder instead of the current one')
     .option('--json', 'print one JSON value')
     .configureHelp({ showGlobalOptions: true })

@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import { oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
+import { readStatus, type Status } from '../../core/workflows/status';
+import { repoOf } from '../input';
+import { respond, table } from '../output';
+
+/** Each section's lines. One with none is left out. */
+const SECTIONS: Record<string, (status: Status) => string[]> = {
+  Savepoint: ({ savepoint }) => {
+    if (!savepoint) return ['none. `cairn save` makes one.'];
+    const { state, goal, nextAction, blockers, drift } = savepoint;
+    const why = state === 'drifted' && drift.length > 0 ? plural(drift.length, 'file') : blockers.join(', ');
+    const standing = state === 'ready' ? state : `${state} (${why}). \`cairn load\` says more.`;
+    return [standing, `Goal: ${oneLine(goal, 100)}`, `Next: ${oneLine(nextAction, 100)}`];
+  },
+  Checkpoints: ({ checkpoints }) => {
+    if (!checkpoints?.newest) return checkpoints ? ['none'] : [];
+    const { number, description, createdAt } = checkpoints.newest;
+    return [`${checkpoints.count}`, `Newest: #${number} ${description} (${timeAgo(createdAt)})`];
+  },
+  Points: ({ branches }) =>
+    branches.length === 0 ? ['none'] : branches.map(({ name, tip }) => `${name} at ${shortId(tip)}`),
+  Validation: ({ evidence }) =>
+    evidence.length === 0
+      ? ['nothing observed. `cairn run -- COMMAND` records a result.']
+      : evidence.slice(0, 10).map(({ command, folder, exitCode, stale, at }) => {
+          const result = exitCode === 0 ? 'passed' : `failed (exit ${exitCode})`;
+          const where = folder === '' ? '' : ` in ${folder}`;
+          return `${result}: ${oneLine(command, 80)}${where} (${timeAgo(at)}${stale ? ', files changed since' : ''})`;
+        }),
+  Problems: ({ problems }) => problems.map(({ message, hint }) => (hint ? `${message} ${hint}` : message)),
+};
+
+export function register(program: Command): void {
+  program
+    .command('status')
+    .description('show the Savepoint, Checkpoints, Points and observed results of this worktree')
+    .action(async (_options: unknown, command: Command) => {
+      respond(command, await readStatus(await repoOf(command)), (status) =>
+        table(
+          Object.entries(SECTIONS).flatMap(([label, lines]) =>
+            lines(status).map((line, index) => [index === 0 ? label : '', line]),
+          ),
+        ),
+      );
+    });
+}

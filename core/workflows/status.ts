@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
+import { listCheckpoints } from '../checkpoints/list';
+import type { Checkpoint } from '../checkpoints/model';
+import { evidenceFor, type Evidence } from '../evidence/runs';
+import type { Repo } from '../git/repo';
+import { toCairnError } from '../platform/errors';
+import { listBranches, type Branch } from '../points/branches';
+import { defaultSavepointPath } from '../savepoints/location';
+import type { SavepointReport } from '../savepoints/report';
+import { loadSavepoint } from '../savepoints/verify';
+
+export interface Status {
+  root: string;
+  savepoint: Pick<SavepointReport, 'path' | 'state' | 'goal' | 'nextAction' | 'blockers' | 'drift'> | null;
+  checkpoints: { count: number; newest: Checkpoint | null } | null;
+  branches: Branch[];
+  evidence: Evidence[];
+  /** What could not be looked at. One broken part does not hide the others. */
+  problems: { code: string; message: string; hint: string | undefined }[];
+}
+
+export async function readStatus(repo: Repo): Promise<Status> {
+  const problems: Status['problems'] = [];
+  const part = async <T>(read: (repo: Repo) => Promise<T>): Promise<T | null> => {
+    try {
+      return await read(repo);
+    } catch (error) {
+      const { code, message, hint } = toCairnError(error);
+      if (!problems.some((problem) => problem.message === message)) problems.push({ code, message, hint });
+      return null;
+    }
+  };
+  const [savepoint, checkpoints, branches, evidence] = await Promise.all([
+    part(savepointStatus),
+    part(checkpointStatus),
+    part(listBranches),
+    part(currentEvidence),
+  ]);
+  return { root: repo.root, savepoint, checkpoints, branches: branches ?? [], evidence: evidence ?? [], problems };
+}
+
+async function savepointStatus(repo: Repo): Promise<Status['savepoint']> {
+  if (!existsSync(defaultSavepointPath(repo))) return null;
+  const { path, state, goal, nextAction, blockers, drift } = await loadSavepoint(defaultSavepointPath(repo));
+  return { path, state, goal, nextAction, blockers, drift };
+}
+
+async function checkpointStatus(repo: Repo): Promise<Status['checkpoints']> {
+  const all = await listCheckpoints(repo);
+  return { count: all.length, newest: all[0] ?? null };
+}
+
+async function currentEvidence(repo: Repo): Promise<Evidence[]> {
+  return evidenceFor(repo, fingerprintId(await currentFingerprint(repo)));
+}
