@@ -10,5 +10,9 @@ export interface Cairn {
   readonly log: vscode.LogOutputChannel;
 }
 
+export interface Disposable {
+  dispose(): unknown;
+}
+
 /** Starts a feature, and returns what must be disposed with it. */
-export type Feature = (cairn: Cairn) => vscode.Disposable[];
+export type Feature = (cairn: Cairn) => Disposable[];

@@ -24,7 +24,9 @@ async function startClient({ context }: Cairn): Promise<LanguageClient> {
 export const language: Feature = (cairn) => {
   let starting: Promise<LanguageClient | undefined> | undefined;
 
-  const fail = (error: unknown): undefined => void showError(cairn.log, error);
+  const fail = (error: unknown): undefined => {
+    showError(cairn.log, error);
+  };
   const withClient = async (use: (client: LanguageClient) => Promise<void>) => {
     const client = await starting;
     if (client?.isRunning()) await use(client).catch(fail);

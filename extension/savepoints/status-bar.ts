@@ -48,7 +48,9 @@ export class SavepointStatusBar implements vscode.Disposable {
       const pending = this.statuses.get(repository) ?? this.check(repository);
       this.statuses.set(repository, pending);
       const status = await pending;
-      if (status) return this.show(repository, status, all.length > 1);
+      if (!status) continue;
+      this.show(repository, status, all.length > 1);
+      return;
     }
     this.item.hide();
   }

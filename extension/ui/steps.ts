@@ -35,7 +35,7 @@ function show(input: vscode.InputBox | vscode.QuickPick<vscode.QuickPickItem>, a
     input.onDidTriggerButton(() => resolve('back'));
     input.onDidHide(() => resolve('cancel'));
     input.show();
-  }).finally(() => void input.dispose());
+  }).finally(() => input.dispose());
 }
 
 interface TextQuestion {

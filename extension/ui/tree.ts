@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Cairn } from '../cairn';
+import type { Cairn, Disposable } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import type { Topic } from '../repositories/watcher';
 import { explain, logError } from './notifications';
@@ -10,7 +10,7 @@ const PAGE_SIZE = 50;
 export interface Row {
   repository: Repository;
   /** Its `id` is unique in the view, so that selection, expansion and paging outlive a refresh. */
-  item: vscode.TreeItem & { id: string };
+  item: Omit<vscode.TreeItem, 'id'> & { id: string };
   children?: ListRows;
 }
 
@@ -30,7 +30,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view: vscode.TreeView<Row>;
   private readonly limits = new Map<string, number>();
-  private readonly subscriptions: vscode.Disposable[];
+  private readonly subscriptions: Disposable[];
   private stale = false;
 
   constructor(
@@ -56,7 +56,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    return row.item;
+    return Object.assign(new vscode.TreeItem(''), row.item);
   }
 
   async getChildren(parent?: Row): Promise<Row[]> {
