@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
+import { eventually } from '../support/editor/eventually';
 import { openWorkbench } from '../support/editor/open';
 import { tempFolder } from '../support/environment';
 import { tempRepo, TestRepo } from '../support/repo';
+
+// As a string it would match "Checkpoints" too.
+const POINTS = /^Points$/i;
 
 const FILES = {
   'README.md': '# Shop\n',
@@ -35,21 +39,22 @@ async function describeWork(workbench, goal) {
 describe('Create Savepoint', () => {
   it('saves from the explorer, shows the Point under master, and says which file has drifted', async () => {
     const repo = shop();
+    await repo.checkpoint('Before rounding');
     const workbench = await openWorkbench(repo.root);
     await workbench.expand(workbench.treeRow('src'));
     await workbench.contextMenu(workbench.treeRow('tax.js'), 'Create Savepoint');
     await workbench.quickInputStep('Goal');
     await workbench.screenshot('create-savepoint');
-    await describeWork(workbench, 'Round prices to whole cents');
+    await describeWork(workbench, 'Round to whole cents');
     await workbench.statusBarItem('Savepoint ready').waitFor();
     assert.match(repo.read('.savepoint/SAVEPOINT.md'), /Files to inspect first:\s+(- )?`src\/tax\.js`/);
     assert.equal(repo.git('status', '--short'), '');
 
     await workbench.showContainer('Cairn');
-    await workbench.treeRow('Round prices to whole cents', 'Points').waitFor();
-    await workbench.treeRow('Round prices to whole cents', 'Checkpoints').waitFor();
-    const labels = await workbench.treeRows('Points').locator('.label-name').allInnerTexts();
-    assert.deepEqual(labels, ['master', 'Round prices to whole cents']);
+    await workbench.treeRow('Round to whole cents', POINTS).waitFor();
+    await workbench.treeRow('Round to whole cents', 'Checkpoints').waitFor();
+    const labels = await workbench.treeRows(POINTS).locator('.label-name').allInnerTexts();
+    assert.deepEqual(labels, ['master', 'Round to whole cents']);
 
     await workbench.openFile('src/cart.js');
     await workbench.appendLine('export const cents = (amount) => Math.round(amount * 100);');
@@ -70,9 +75,9 @@ describe('Create Savepoint', () => {
     await workbench.statusBarItem('Savepoint ready').waitFor();
     await workbench.problem('src/cart.js').waitFor({ state: 'hidden' });
 
-    await workbench.treeRow('Round prices to whole cents', 'Points').click();
+    await workbench.treeRow('Round to whole cents', POINTS).click();
     await workbench.activeTab(/SAVEPOINT\.md \([0-9a-f]{8}\)/).waitFor();
-    await workbench.editor.getByText('Round prices to whole cents').first().waitFor();
+    await workbench.editor.getByText('Round to whole cents').first().waitFor();
   });
 
   it('asks about a running task and an unsaved editor, and keeps answers on Back', async () => {
@@ -83,8 +88,11 @@ describe('Create Savepoint', () => {
       '.vscode/tasks.json': JSON.stringify({ version: '2.0.0', tasks: [{ ...task, args: ['-e', script] }] }),
     });
     const workbench = await openWorkbench(repo.root);
-    await workbench.runCommand('Tasks: Run Task');
-    await workbench.pick('Generate');
+    // A window that has only just opened has no tasks to offer yet.
+    await eventually(async () => {
+      await workbench.runCommand('Tasks: Run Task');
+      await workbench.quickPickRow('Generate').click({ timeout: 4_000 });
+    });
     await workbench.treeRow('started').waitFor();
     await workbench.openFile('src/tax.js');
     await workbench.appendLine('// Typed while the task runs.');

@@ -9,6 +9,9 @@ import { openWorkbench } from '../support/editor/open';
 import { tempFolder } from '../support/environment';
 import { tempRepo, TestRepo } from '../support/repo';
 
+// As a string it would match "Checkpoints" too.
+const POINTS = /^Points$/i;
+
 function saveByCli(repo, goal) {
   const { code, stderr } = cairn(repo, ['save', '--goal', goal, '--current-state', 'Begun', '--next-action', 'Go on']);
   assert.equal(code, 2, stderr);
@@ -21,12 +24,12 @@ describe('the Cairn views', () => {
     main.git('worktree', 'add', '--quiet', repo.root);
     const workbench = await openWorkbench(repo.path('app'), { settings: { 'git.enabled': false } });
     await workbench.showContainer('Cairn');
-    await workbench.view('Points').getByText('No Points yet').waitFor();
+    await workbench.view(POINTS).getByText('No Points yet').waitFor();
     await workbench.screenshot('welcome');
 
     const goal = '$(bug) [run](command:workbench.action.quit) **bold**';
     saveByCli(repo, goal);
-    await workbench.treeRow(goal, 'Points').waitFor();
+    await workbench.treeRow(goal, POINTS).waitFor();
     await workbench.treeRow(goal, 'Checkpoints').waitFor();
     await workbench.statusBarItem('Savepoint blocked').waitFor();
 
@@ -35,10 +38,10 @@ describe('the Cairn views', () => {
     for (let n = 1; n <= 50; n++)
       await appendPoint(opened, { kind: 'stash', title: `Point ${n}`, git: {}, events: [] });
     await workbench.showContainer('Cairn');
-    await workbench.treeRow('Point 50', 'Points').click();
+    await workbench.treeRow('Point 50', POINTS).click();
     await workbench.page.keyboard.press('End');
-    await workbench.treeRow('Show More…', 'Points').click();
-    await workbench.treeRow(goal, 'Points').waitFor();
+    await workbench.treeRow('Show More…', POINTS).click();
+    await workbench.treeRow(goal, POINTS).waitFor();
 
     const trace = path.join(tempFolder(), 'git-trace');
     const settings = path.join(workbench.env.HOME, '.gitconfig');
@@ -79,7 +82,7 @@ describe('the Cairn views', () => {
       .getByRole('button', { name: /^Trust\b/ })
       .first()
       .click();
-    await workbench.treeRow('Wait for trust', 'Points').waitFor();
+    await workbench.treeRow('Wait for trust', POINTS).waitFor();
     await workbench.statusBarItem('Savepoint blocked').waitFor();
   });
 
@@ -97,7 +100,7 @@ describe('the Cairn views', () => {
 
     await workbench.showContainer('Cairn');
     await eventually(async () => {
-      const labels = await workbench.treeRows('Points').locator('.label-name').allInnerTexts();
+      const labels = await workbench.treeRows(POINTS).locator('.label-name').allInnerTexts();
       assert.deepEqual(labels, [path.basename(outer.root), 'master', 'Outer goal', 'inner', 'master', 'Inner goal']);
     });
     await workbench.runCommand('Cairn: Load Savepoint');
