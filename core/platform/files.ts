@@ -2,7 +2,6 @@ import { lstatSync, type BigIntStats } from 'node:fs';
 import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { CairnError, isMissing } from './errors';
-import { formatBytes } from './text';
 
 /** A name that no other process or thread picks. It need not be unguessable. */
 export function uniqueName(): string {
@@ -46,16 +45,6 @@ export async function writeAtomic(path: string, content: string | Uint8Array, mo
     await rm(temporary, { force: true });
     throw error;
   }
-}
-
-/** Reads a file that a user wrote, and stops as soon as it passes `limit` bytes. */
-export async function readLimited(path: string, limit: number): Promise<string> {
-  const file = await open(path);
-  const bytes = Buffer.concat(await file.createReadStream({ end: limit }).toArray());
-  if (bytes.length > limit) {
-    throw new CairnError('too-large', `${path} is larger than the limit of ${formatBytes(limit)}.`);
-  }
-  return new TextDecoder().decode(bytes);
 }
 
 /** Reads one of Cairn's own state files, which {@link writeState} keeps whole. */
