@@ -1,7 +1,5 @@
-import { fingerprintId, writeFingerprint } from '../checkpoints/fingerprint';
-import { takeSnapshot } from '../checkpoints/snapshot';
 import type { Repo } from '../git/repo';
-import { withScratchObjects } from '../git/scratch';
+import { filesNow } from './fingerprint';
 import type { ValidationStatus } from './format/validation';
 import { cleanInput, type Handoff } from './input';
 import { defaultSavepointPath } from './location';
@@ -33,8 +31,7 @@ export interface SavepointDraft {
 
 export async function draftSavepoint(repo: Repo): Promise<SavepointDraft> {
   const path = defaultSavepointPath(repo);
-  const [snapshot, existing] = await Promise.all([takeSnapshot(repo), readExisting(repo, path)]);
-  const fingerprint = fingerprintId(await withScratchObjects(repo, (scratch) => writeFingerprint(scratch, snapshot)));
+  const [{ scan, fingerprint }, existing] = await Promise.all([filesNow(repo), readExisting(repo, path)]);
   const observed = await observedChecks(repo, [fingerprint]);
   const document = existing?.document?.marker && existing.document;
   const previous = document && recallHandoff(document);
@@ -43,9 +40,9 @@ export async function draftSavepoint(repo: Repo): Promise<SavepointDraft> {
   }
   return {
     path,
-    branch: snapshot.scan.branch,
+    branch: scan.branch,
     previous,
-    changes: listChanges(snapshot.scan, []),
+    changes: listChanges(scan, []),
     observed,
     observedStatus: resolveValidation(cleanInput({}).handoff.validation, observed).status,
     needsForce: existing?.needsForce,

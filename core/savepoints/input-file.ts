@@ -1,6 +1,6 @@
 import { realpath, unlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { printParseErrorCode, visit } from 'jsonc-parser';
+import { printParseErrorCode, visit, type ParseErrorCode } from 'jsonc-parser';
 import { isSavepointPath } from '../checkpoints/scan';
 import { toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
@@ -87,7 +87,7 @@ function parseInput(text: string, name: string): InputFile {
 
 /** `JSON.parse` does not always give the place of an error, and quotes the text around it, which may be a secret. */
 function parseJson(text: string, name: string): unknown {
-  const onError = (code: number, _offset: number, _length: number, line: number, column: number): never => {
+  const onError = (code: ParseErrorCode, _offset: number, _length: number, line: number, column: number): never => {
     const cause = printParseErrorCode(code)
       .replace(/\B[A-Z]/g, ' $&')
       .toLowerCase();

@@ -1,10 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, posix, resolve, sep } from 'node:path';
-import { fingerprintId } from '../checkpoints/fingerprint';
-import type { Fingerprint } from '../checkpoints/model';
 import { isSavepointPath } from '../checkpoints/scan';
-import { importTree } from '../git/fast-import';
 import { openRepo, toRepoPath, type Repo } from '../git/repo';
 import { CairnError, hasCode } from '../platform/errors';
 import { lstatIfExists, writeAtomic } from '../platform/files';
@@ -47,18 +44,8 @@ export function ownPaths(repo: Repo, file: string): string[] {
   return [path, posix.join(posix.dirname(path), CHANGES_DETAIL)];
 }
 
-/** The fingerprint id of the same files less these paths. Its tree must exist in `repo`. */
-export async function fingerprintWithout(repo: Repo, fingerprint: Fingerprint, paths: string[]): Promise<string> {
-  const tree = await importTree(
-    repo,
-    fingerprint.tree,
-    paths.map((path) => ({ path })),
-  );
-  return fingerprintId({ tree, stamps: fingerprint.stamps.filter(({ path }) => !paths.includes(path)) });
-}
-
 /** A file to inspect may be followed by a place in it or a remark: `cart.js:12`, `cart.js - the rounding`. */
-export const withoutRemark = (path: string): string => path.replace(/(?::\d|#L\d| [-–—] ).*/s, '');
+const withoutRemark = (path: string): string => path.replace(/(?::\d|#L\d| [-–—] ).*/s, '');
 
 export function isPresent(folder: string, path: string): boolean {
   // Merely looking at a network path makes Windows sign in to that host.

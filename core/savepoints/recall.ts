@@ -1,6 +1,7 @@
 import { CairnError } from '../platform/errors';
-import { fieldValue, projectValidation, type SavepointDocument } from './format/document';
-import { MARKERS, PROJECT_VALIDATION, RESUME_PROMPT, SECTIONS } from './format/fields';
+import { fieldValue, markerValue, projectValidation, type SavepointDocument } from './format/document';
+import { isNone, MARKERS, PROJECT_VALIDATION, RESUME_PROMPT, SECTIONS } from './format/fields';
+import { splitBlockers } from './format/marker';
 import { cleanInput, LISTS, mapParts, TEXTS, type ClaimedCheck, type Handoff } from './input';
 import { readSavepoint } from './inspect';
 import { unescapeText } from './write/escape';
@@ -29,9 +30,11 @@ export async function readMarked(file: string): Promise<SavepointDocument> {
 export function recallHandoff(document: SavepointDocument): Handoff {
   const value = (label: string): string => fieldValue(document, label) ?? '';
   const { status, reason = '', nextValidation } = projectValidation(document);
+  const questions = value(TEXTS.unresolvedBlockers.label);
   return cleanInput({
     ...mapParts(TEXTS, (_, { label }) => unescapeText(value(label))),
     ...mapParts(LISTS, (_, { label }) => listItems(value(label)).map(unescapeText)),
+    unresolvedBlockers: unescapeText(isNone(questions) || questions === '' ? authorsBlocker(document) : questions),
     filesToInspectFirst: document.filesToInspect.map(({ path }) => unescapeText(path).replace(/^\.\//, '')),
     validation: {
       status,
@@ -40,6 +43,14 @@ export function recallHandoff(document: SavepointDocument): Handoff {
       commands: recallCommands(document),
     },
   }).handoff;
+}
+
+/** `Blocker`, unless a tool filled it in from the marker: Cairn with a list, savepoint.py with the codes. */
+function authorsBlocker(document: SavepointDocument): string {
+  const value = fieldValue(document, 'Blocker') ?? '';
+  const codes = splitBlockers(markerValue(document, 'BLOCKERS') ?? '');
+  const generated = codes.length > 0 && (value.startsWith('- ') || value === codes.join(', '));
+  return generated ? '' : value;
 }
 
 const listItems = (value: string): string[] => value.split(/^[-*+] /m).filter((item) => item.trim() !== '');

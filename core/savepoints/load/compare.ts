@@ -1,12 +1,11 @@
 import { findDrift, type Drift } from '../../checkpoints/drift';
-import { fingerprintId, writeFingerprint } from '../../checkpoints/fingerprint';
-import { isSavepointPath, scanWorktree, type Scan } from '../../checkpoints/scan';
-import { takeSnapshot } from '../../checkpoints/snapshot';
+import { fingerprintId } from '../../checkpoints/fingerprint';
+import { isSavepointPath, type Scan } from '../../checkpoints/scan';
 import type { Repo } from '../../git/repo';
-import { withScratchObjects } from '../../git/scratch';
+import { filesNow } from '../fingerprint';
 import { fieldValue, type SavepointDocument } from '../format/document';
-import { fingerprintWithout, ownPaths } from '../location';
-import { recallId } from '../recall';
+import { ownPaths } from '../location';
+import { recallId, recallName } from '../recall';
 import { CHECKPOINT, FINGERPRINT, FINGERPRINT_APART } from '../write/fields';
 import { listChanges } from '../write/snapshot';
 
@@ -17,7 +16,7 @@ export interface Comparison {
   /** Undefined when the files differ, and this repository cannot say how. */
   drift: Drift[] | undefined;
   /** The fingerprint id of the files now. */
-  current: string | undefined;
+  current: string;
 }
 
 /** Compares the files now with what a Savepoint recorded. Writes nothing to the repository. */
@@ -25,13 +24,13 @@ export async function compareFiles(repo: Repo, file: string, document: Savepoint
   const own = ownPaths(repo, file);
   const saved = recallId(document, FINGERPRINT);
   if (saved === undefined) {
-    const scan = await scanWorktree(repo);
+    const { scan, fingerprint } = await filesNow(repo);
     const drift = compareStatus(fieldValue(document, '`git status --short`') ?? '', scan);
-    return { method: 'status', scan, drift: drift.filter(({ path }) => !own.includes(path)), current: undefined };
+    return { method: 'status', scan, drift: drift.filter(({ path }) => !own.includes(path)), current: fingerprint };
   }
   const { scan, current, drift } = await findDrift(repo, saved, recallId(document, CHECKPOINT));
   const apart = recallId(document, FINGERPRINT_APART);
-  const onlyItself = drift === undefined && apart !== undefined && apart === (await currentWithout(repo, own));
+  const onlyItself = drift === undefined && apart !== undefined && apart === (await filesNow(repo, own)).fingerprint;
   return {
     method: 'content',
     scan,
@@ -40,11 +39,10 @@ export async function compareFiles(repo: Repo, file: string, document: Savepoint
   };
 }
 
-async function currentWithout(repo: Repo, paths: string[]): Promise<string> {
-  const snapshot = await takeSnapshot(repo);
-  return withScratchObjects(repo, async (scratch) =>
-    fingerprintWithout(scratch, await writeFingerprint(scratch, snapshot), paths),
-  );
+/** Whether HEAD is the commit that the Savepoint names. */
+export function atSavedHead(document: SavepointDocument, { head }: Scan): boolean {
+  const saved = recallName(document, 'Short HEAD')?.match(/^[0-9a-f]{4,64}\b/)?.[0];
+  return saved === undefined ? head === undefined : head?.startsWith(saved) === true;
 }
 
 function compareStatus(recorded: string, scan: Scan): Drift[] {

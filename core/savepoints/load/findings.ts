@@ -6,11 +6,12 @@ import { splitBlockers } from '../format/marker';
 import type { LocatedProblem } from '../inspect';
 import { isError } from '../lint/lint';
 import { recallName } from '../recall';
-import { describeDrift, type ReportLine, type SavepointDrift, type SavepointReport } from '../report';
+import { describeDrift, type ReportLine, type SavepointReport } from '../report';
 import { unescapeText } from '../write/escape';
 import { diskBlockers } from '../write/readiness';
 import { DETACHED, NO_COMMITS } from '../write/render-snapshot';
 import { listChanges } from '../write/snapshot';
+import { atSavedHead } from './compare';
 import type { Standing } from './standing';
 
 /** Everything that was found out about a Savepoint and the files. */
@@ -92,10 +93,8 @@ function branch(facts: Facts): Finding[] {
 function head(facts: Facts): Finding[] {
   if (!facts.scan) return [];
   const saved = recallName(facts.document, 'Short HEAD');
-  const savedId = saved?.match(/^[0-9a-f]{4,64}\b/)?.[0];
-  const now = facts.scan.head?.slice(0, Math.max(savedId?.length ?? 0, 7));
-  const same = now === undefined ? savedId === undefined : savedId !== undefined && now.startsWith(savedId);
-  return [position(facts, 'HEAD', now ?? NO_COMMITS, saved, same)];
+  const now = facts.scan.head?.slice(0, 7) ?? NO_COMMITS;
+  return [position(facts, 'HEAD', now, saved, atSavedHead(facts.document, facts.scan))];
 }
 
 function workingTree({ root, drift, comparedBy }: Facts): Finding {
@@ -110,7 +109,7 @@ function workingTree({ root, drift, comparedBy }: Facts): Finding {
       blockers: [{ code: 'drift-unknown', message }],
     };
   }
-  const unexpected = drift.filter(({ expected }) => !expected).map(({ path }: SavepointDrift) => quotePath(path));
+  const unexpected = drift.filter(({ expected }) => !expected).map(({ path }) => quotePath(path));
   const weaker =
     ' (a weaker check: with no fingerprint only the status is compared, so a further edit can pass unseen)';
   return {

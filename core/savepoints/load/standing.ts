@@ -5,7 +5,7 @@ import { observedChecks } from '../observed';
 import { recallChecks, recallId } from '../recall';
 import { FINGERPRINT, FINGERPRINT_APART } from '../write/fields';
 import { evidenceOf, sameCommand, type Check, type Evidence } from '../write/validation';
-import type { Comparison } from './compare';
+import { atSavedHead, type Comparison } from './compare';
 
 /** How a Savepoint's validation stands for the files as they are now. */
 export interface Standing {
@@ -26,7 +26,8 @@ export async function judgeValidation(
   unedited: boolean,
 ): Promise<Standing> {
   const { status } = projectValidation(document);
-  const unchanged = comparison?.drift?.length === 0;
+  const unchanged =
+    comparison?.drift?.length === 0 && (comparison.method === 'content' || atSavedHead(document, comparison.scan));
   const saved = [recallId(document, FINGERPRINT), recallId(document, FINGERPRINT_APART)];
   const runsOn = async (ids: (string | undefined)[]): Promise<Check[]> => (repo ? observedChecks(repo, ids) : []);
   const [then, now] = await Promise.all([runsOn(saved), runsOn([comparison?.current, ...(unchanged ? saved : [])])]);

@@ -4,7 +4,7 @@
  */
 
 const NAMES: Record<string, string> = { '&': '&amp;', '<': '&lt;' };
-const reference = (character: string): string => NAMES[character] ?? `&#${character.charCodeAt(0)};`;
+export const reference = (character: string): string => NAMES[character] ?? `&#${character.charCodeAt(0)};`;
 const references = (text: string): string => text.replace(/[^]/g, reference);
 
 const INLINE_HAZARDS = [
@@ -17,7 +17,6 @@ const INLINE_HAZARDS = [
   /(?<=SAVEPOINT)_(?=V1)/g,
   /(?<=_(?:READY|RECORDED|CHECKED|PATH|MODE)|BLOCKERS):/g,
   /(?<=(?:^|- )(?:Goal|Current state|Next action|Blocker)|Files to inspect first):/g,
-  /:(?<=(?:^|;\s{0,8})reason:)/gi,
   /(?<=`details)\//g,
 ];
 const INLINE_HAZARD = new RegExp(INLINE_HAZARDS.map((hazard) => hazard.source).join('|'), 'gu');

@@ -22,9 +22,9 @@ export const bullets = (items: string[], indent = '  '): string => items.map((it
 /** A bare "unknown" would read as a field that nobody filled in, and as someone's answer it is not. */
 const asAnswer = (text: string): string => (text && isPlaceholder(text) ? `"${text}"` : text);
 
-export const textValue = (text: string): string => escapeText(asAnswer(text));
+export const textValue = (text: string): string => asAnswer(escapeText(text));
 
-export const listValue = (items: string[]): string => bullets(items.map((item) => escapeLine(asAnswer(item))));
+export const listValue = (items: string[]): string => bullets(items.map((item) => asAnswer(escapeLine(item))));
 
 /** `./` keeps a file called TODO from reading as a placeholder, and one under details/ from reading as a citation. */
 export const pathValue = (path: string): string =>

@@ -7,7 +7,7 @@ import type { Repo } from '../../git/repo';
 import { git } from '../../git/run';
 import { withScratchObjects } from '../../git/scratch';
 import { plural } from '../../platform/text';
-import { fingerprintWithout } from '../location';
+import { fingerprintWithout } from '../fingerprint';
 
 export interface Change {
   path: string;
