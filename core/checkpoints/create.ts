@@ -1,24 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { statePath, type Repo } from '../git/repo';
+import type { Repo } from '../git/repo';
 import { writeState } from '../platform/files';
-import { withLock } from '../platform/lock';
 import { oneLine } from '../platform/text';
-import { redact } from '../redaction/redact';
 import { writeFingerprint } from './fingerprint';
-import { checkpointRef, ledgerPath, listCheckpoints, readLedger } from './list';
+import { checkpointRef, ledgerPath, listCheckpoints, readLedger, withCheckpointLock } from './list';
 import type { Checkpoint, CheckpointKind, Fingerprint, Skipped } from './model';
 import type { Scan } from './scan';
-import { snapshotDigest, takeSnapshot } from './snapshot';
-import { writeCheckpoint } from './store';
+import { snapshotDigest, takeSnapshot, type Snapshot } from './snapshot';
+import { writeCheckpoint, type StateExtras } from './store';
 
-export interface CheckpointRequest<Kind extends CheckpointKind = CheckpointKind> {
-  kind: Kind;
-  description?: string;
-  /** Further files to store as raw bytes, though Git ignores them or calls them unmodified. */
-  alsoRaw?: string[];
-}
+type RequestedKind = Exclude<CheckpointKind, 'safety'>;
 
-export interface CreatedCheckpoint<Kind extends CheckpointKind = CheckpointKind> {
+export interface CreatedCheckpoint<Kind extends RequestedKind = RequestedKind> {
   checkpoint: Checkpoint;
   /** False when an automatic Checkpoint found nothing new, and `checkpoint` is the newest one. */
   stored: boolean;
@@ -35,40 +28,68 @@ const DESCRIPTIONS: Record<CheckpointKind, string> = {
   safety: 'Before a restore',
 };
 
+/** Retention costs more than a Checkpoint, so it runs only after this much has been stored. */
+const PRUNE_AFTER = { count: 20, bytes: 64 * 1024 * 1024 };
+
 /** Stores the working tree, untracked files, index and HEAD, and disturbs none of them. */
-export function createCheckpoint<Kind extends CheckpointKind>(
+export function createCheckpoint<Kind extends RequestedKind>(
   repo: Repo,
-  request: CheckpointRequest<Kind>,
+  { kind, description }: { kind: Kind; description?: string },
 ): Promise<CreatedCheckpoint<Kind>> {
-  const { kind } = request;
-  // Under one lock, a higher number is always a later moment.
-  return withLock(statePath(repo, 'checkpoints.lock'), async () => {
-    const [snapshot, known, [newest]] = await Promise.all([
-      takeSnapshot(repo, request.alsoRaw),
-      readLedger(repo),
+  return withCheckpointLock(repo, async () => {
+    const [snapshot, [newest]] = await Promise.all([
+      takeSnapshot(repo),
       kind === 'auto' ? listCheckpoints(repo, { limit: 1 }) : [],
     ]);
-    const fingerprint = kind === 'auto' || kind === 'savepoint' ? await writeFingerprint(repo, snapshot) : undefined;
-    const { scan, raw, referenced, deleted } = snapshot;
+    const fingerprint = kind === 'manual' ? undefined : await writeFingerprint(repo, snapshot);
     const skipped = snapshot.skipped.map(({ path, reason }) => ({ path, reason }));
-    const result = { scan, skipped, fingerprint: fingerprint as CreatedCheckpoint<Kind>['fingerprint'] };
-    const digest = snapshotDigest(snapshot);
-    if (newest?.digest === digest) return { ...result, checkpoint: newest, stored: false };
-
-    const ledger = { worktree: known?.worktree ?? randomBytes(8).toString('hex'), last: (known?.last ?? 0) + 1 };
-    await writeState(ledgerPath(repo), ledger);
-    const summary = {
-      number: ledger.last,
-      kind,
-      description: oneLine(redact(request.description ?? '').text, 200) || DESCRIPTIONS[kind],
-      createdAt: new Date().toISOString(),
-      head: scan.head ?? null,
-      branch: scan.branch ?? null,
-      changed: raw.length + referenced.length + deleted.length,
-      bytes: raw.reduce((sum, { size }) => sum + size, 0),
-      digest,
-    };
-    const checkpoint = await writeCheckpoint(repo, checkpointRef(ledger, ledger.last), summary, snapshot, fingerprint);
+    const result = { scan: snapshot.scan, skipped, fingerprint: fingerprint as CreatedCheckpoint<Kind>['fingerprint'] };
+    if (newest?.digest === snapshotDigest(snapshot)) return { ...result, checkpoint: newest, stored: false };
+    const checkpoint = await storeSnapshot(repo, snapshot, { kind, description, fingerprint });
+    await retainIfDue(repo);
     return { ...result, checkpoint, stored: true };
   });
+}
+
+/** Makes a snapshot the worktree's next Checkpoint. The caller holds the lock, and took the snapshot under it. */
+export async function storeSnapshot(
+  repo: Repo,
+  snapshot: Snapshot,
+  { kind, description, ...extras }: { kind: CheckpointKind; description?: string } & StateExtras,
+): Promise<Checkpoint> {
+  const { scan, raw, referenced, deleted } = snapshot;
+  const bytes = raw.reduce((sum, { size }) => sum + size, 0);
+  const known = await readLedger(repo);
+  const ledger = {
+    worktree: known?.worktree ?? randomBytes(8).toString('hex'),
+    last: (known?.last ?? 0) + 1,
+    unpruned: { count: (known?.unpruned?.count ?? 0) + 1, bytes: (known?.unpruned?.bytes ?? 0) + bytes },
+  };
+  const [title] = await Promise.all([description && asTitle(description), writeState(ledgerPath(repo), ledger)]);
+  const summary = {
+    number: ledger.last,
+    kind,
+    description: title || DESCRIPTIONS[kind],
+    createdAt: new Date().toISOString(),
+    head: scan.head ?? null,
+    branch: scan.branch ?? null,
+    changed: raw.length + referenced.length + deleted.length,
+    bytes,
+    digest: snapshotDigest(snapshot),
+  };
+  return writeCheckpoint(repo, checkpointRef(ledger, ledger.last), summary, snapshot, extras);
+}
+
+async function asTitle(description: string): Promise<string> {
+  const { redact } = await import('../redaction/redact');
+  return oneLine(redact(description).text, 200);
+}
+
+/** The caller holds the lock. */
+export async function retainIfDue(repo: Repo): Promise<void> {
+  const { count = 0, bytes = 0 } = (await readLedger(repo))?.unpruned ?? {};
+  const capped = 'cairn.maxcheckpoints' in repo.config;
+  if (!capped && count < PRUNE_AFTER.count && bytes < PRUNE_AFTER.bytes) return;
+  const { applyRetention } = await import('./retention');
+  await applyRetention(repo);
 }

@@ -2,7 +2,7 @@ import { CairnError } from '../platform/errors';
 import { formatBytes, MB, plural } from '../platform/text';
 
 const MAX_FILES = 100_000;
-const MAX_BYTES = 1024 * MB;
+export const MAX_BYTES = 1024 * MB;
 
 /** Refuses a snapshot that is too big, and names the folder to blame. */
 export function enforceLimits(files: { path: string; size: number }[]): void {

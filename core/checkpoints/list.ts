@@ -1,6 +1,7 @@
 import { statePath, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { readState } from '../platform/files';
+import { withLock } from '../platform/lock';
 import type { Checkpoint } from './model';
 import { parseCheckpoint } from './store';
 
@@ -10,27 +11,36 @@ export interface Ledger {
   worktree: string;
   /** The highest number given so far, even if that Checkpoint was deleted. */
   last: number;
+  /** What was stored since retention last ran. */
+  unpruned?: { count: number; bytes: number };
 }
 
 export const ledgerPath = (repo: Repo): string => statePath(repo, 'checkpoints.json');
 
 export const readLedger = (repo: Repo): Promise<Ledger | undefined> => readState<Ledger>(ledgerPath(repo));
 
-export const checkpointRef = (ledger: Ledger, number: number): string =>
+export const checkpointRef = (ledger: Pick<Ledger, 'worktree'>, number: number): string =>
   `refs/checkpoints/${ledger.worktree}/${number}`;
 
 /** This worktree's Checkpoints, newest first. */
-export async function listCheckpoints(repo: Repo, options: { limit?: number } = {}): Promise<Checkpoint[]> {
-  const ledger = await readLedger(repo);
-  if (!ledger) return [];
+export async function listCheckpoints(
+  repo: Repo,
+  options: { limit?: number; worktree?: string } = {},
+): Promise<Checkpoint[]> {
+  const worktree = options.worktree ?? (await readLedger(repo))?.worktree;
+  if (worktree === undefined) return [];
   const output = await git(repo, [
     'for-each-ref',
     '--sort=-version:refname',
     '--format=%(objectname)%00%(contents)%00',
     ...(options.limit === undefined ? [] : [`--count=${options.limit}`]),
-    `refs/checkpoints/${ledger.worktree}/`,
+    `refs/checkpoints/${worktree}/`,
   ]);
   return [...output.matchAll(/(\w+)\0([^\0]*)\0/g)].flatMap(
     ([, id = '', message = '']) => parseCheckpoint(id, message) ?? [],
   );
 }
+
+/** Held while a Checkpoint is taken, restored or deleted. So a higher number is a later moment, and never mid-restore. */
+export const withCheckpointLock = <T>(repo: Repo, action: () => Promise<T>): Promise<T> =>
+  withLock(statePath(repo, 'checkpoints.lock'), action);

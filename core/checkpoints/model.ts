@@ -56,6 +56,11 @@ export interface Fingerprint {
   stamps: { path: string; stamp: string }[];
 }
 
+export interface Touched {
+  files: string[];
+  index: string[];
+}
+
 /** The rest of what a Checkpoint records, kept in `state.json` of its last parent. */
 export interface CheckpointState {
   /** Paths stored as raw bytes. All others come back as `git checkout` would write them. */
@@ -63,4 +68,15 @@ export interface CheckpointState {
   skipped: Skipped[];
   index: IndexChange[];
   fingerprint?: Fingerprint;
+  /** In a `safety` Checkpoint: what the restore was about to change, and so what `undo` takes back. */
+  touched?: Touched;
+}
+
+/** Files that can be compared and restored: a Checkpoint, a claudekit stash, or any tree. */
+export interface Moment extends Pick<CheckpointState, 'raw' | 'skipped' | 'index'> {
+  /** For messages, such as `Checkpoint 12`. */
+  name: string;
+  /** The id of a tree, or of a commit that has it. */
+  tree: string;
+  head: string | null;
 }

@@ -9,6 +9,8 @@ import { revealHiddenFiles, withPrivateIndex, type IndexFacts } from './private-
 export interface Scan extends Status {
   /** Changed paths that the user's own `git status` hides, as assume-unchanged or skip-worktree. */
   hidden: string[];
+  /** Paths marked skip-worktree, as a sparse checkout marks those that it leaves out. */
+  sparse: string[];
   unreadableFolders: string[];
   submodules: IndexFacts['submodules'];
 }
@@ -67,6 +69,6 @@ function scanOnce(repo: Repo): Promise<Scan> {
       return entry.code[0] === '.' ? [] : { ...entry, code: `${entry.code[0] ?? '.'}.` };
     });
     const hidden = entries.filter(({ path, code }) => code[1] !== '.' && flagged.has(path)).map(({ path }) => path);
-    return { ...status, entries, hidden, unreadableFolders, submodules: index.submodules };
+    return { ...status, entries, hidden, sparse: index.skipWorktree, unreadableFolders, submodules: index.submodules };
   });
 }

@@ -39,11 +39,11 @@ export const maxFileSize = (repo: Repo): number => numberSetting(repo, 'cairn.ma
 
 export const sizeAndTime = (stat: BigIntStats): string => `${stat.size}@${stat.mtimeNs}`;
 
-/** Reads what changed. `alsoRaw` names further files to read, though Git ignores them or calls them unmodified. */
-export async function takeSnapshot(repo: Repo, alsoRaw: string[] = []): Promise<Snapshot> {
+/** Reads what changed. */
+export async function takeSnapshot(repo: Repo): Promise<Snapshot> {
   const scan = await scanWorktree(repo);
   const snapshot: Snapshot = { scan, raw: [], referenced: [], deleted: [], skipped: [], index: indexChanges(scan) };
-  const entries = new Map<string, StatusEntry>(alsoRaw.map((path) => [path, { path, code: '??' }]));
+  const entries = new Map<string, StatusEntry>();
   // A path that was removed from the index but is still there comes twice, and the untracked entry is the later one.
   for (const entry of scan.entries) {
     if (!isSavepointPath(entry.path) && !(entry.code === 'D.' && entries.has(entry.path)))
@@ -101,13 +101,13 @@ function skip(repo: Repo, snapshot: Snapshot, path: string, reason: SkipReason):
   snapshot.skipped.push({ path, reason, stamp: stat && sizeAndTime(stat) });
 }
 
-function modeOf(repo: Repo, stat: BigIntStats): string {
+export function modeOf(repo: Repo, stat: BigIntStats): string {
   if (stat.isSymbolicLink()) return Mode.link;
   return stat.mode & 0o100n && booleanSetting(repo, 'core.fileMode', true) ? Mode.executable : Mode.file;
 }
 
 /** A file's bytes, or a link's target. No filter takes part: a clean filter would turn CRLF into LF. */
-export function readRaw(repo: Repo, path: string): Buffer {
+export function readRaw(repo: Pick<Repo, 'root'>, path: string): Buffer {
   const file = join(repo.root, path);
   return lstatIfExists(file)?.isSymbolicLink() ? readlinkSync(file, 'buffer') : readFileSync(file);
 }

@@ -5,8 +5,10 @@ import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { MB } from '../platform/text';
-import { CHECKPOINT_FORMAT, type Checkpoint, type CheckpointState, type Fingerprint } from './model';
+import { CHECKPOINT_FORMAT, type Checkpoint, type CheckpointState } from './model';
 import { treeEdits, type Snapshot } from './snapshot';
+
+export type StateExtras = Pick<CheckpointState, 'fingerprint' | 'touched'>;
 
 const TRAILER = '\n\nCairn-Checkpoint: ';
 
@@ -22,7 +24,7 @@ export async function writeCheckpoint(
   ref: string,
   summary: Omit<Checkpoint, 'id'>,
   snapshot: Snapshot,
-  fingerprint: Fingerprint | undefined,
+  extras: StateExtras,
 ): Promise<Checkpoint> {
   const { description, ...facts } = summary;
   const { head } = snapshot.scan;
@@ -32,7 +34,7 @@ export async function writeCheckpoint(
   ]);
   const common = { author: CAIRN_AUTHOR, time: new Date(summary.createdAt) };
   const commits = [
-    { ...common, message: 'Cairn state\n', parents: [], edits: stateEdits(snapshot, fingerprint) },
+    { ...common, message: 'Cairn state\n', parents: [], edits: stateEdits(snapshot, extras) },
     {
       ...common,
       message: `${description}${TRAILER}${JSON.stringify({ format: CHECKPOINT_FORMAT, ...facts })}\n`,
@@ -47,12 +49,13 @@ export async function writeCheckpoint(
   return { id: written.id, ...summary };
 }
 
-function stateEdits({ raw, skipped, index }: Snapshot, fingerprint: Fingerprint | undefined): TreeEdit[] {
+function stateEdits({ raw, skipped, index }: Snapshot, { fingerprint, touched }: StateExtras): TreeEdit[] {
   const state: CheckpointState = {
     raw: raw.map(({ path }) => path),
     skipped: skipped.map(({ path, reason }) => ({ path, reason })),
     index,
     fingerprint,
+    touched,
   };
   const staged = index.flatMap(({ entry }) => (entry && entry.mode !== Mode.submodule ? entry.id : []));
   return [
@@ -91,7 +94,17 @@ export async function readCheckpoint(repo: Repo, name: string): Promise<Checkpoi
 /** Undefined when this repository does not have that Checkpoint. */
 export async function readCheckpointState(repo: Repo, id: string): Promise<CheckpointState | undefined> {
   const checkpoint = await readCheckpoint(repo, id);
-  if (!checkpoint) return undefined;
+  return checkpoint && stateOf(repo, checkpoint);
+}
+
+export async function stateOf(repo: Repo, checkpoint: Checkpoint): Promise<CheckpointState> {
   const [file] = await readObjects(repo, [`${checkpoint.id}^${checkpoint.head ? 2 : 1}:state.json`]);
-  return file?.content && (JSON.parse(file.content.toString()) as CheckpointState);
+  if (file?.content) return JSON.parse(file.content.toString()) as CheckpointState;
+  throw missingObject(`the state of Checkpoint ${checkpoint.number}`);
+}
+
+export function missingObject(what: string): CairnError {
+  return new CairnError('missing-object', `The repository has lost ${what}. Nothing was changed.`, {
+    hint: 'Run `git fsck` to see what is missing, or choose another Checkpoint.',
+  });
 }

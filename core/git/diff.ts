@@ -15,6 +15,22 @@ export function changeKind(before: unknown, after: unknown): ChangeKind {
   return after === undefined ? 'deleted' : 'modified';
 }
 
+/** Few enough paths to pass as arguments on any system. */
+const MAX_ARGUMENT_CHARACTERS = 8000;
+
+/** The entries that a tree or commit has for these files. */
+export async function treeEntries(place: GitPlace, tree: string, paths: string[]): Promise<Map<string, Entry>> {
+  if (paths.length === 0) return new Map();
+  const wanted = new Set(paths);
+  const filter = paths.join(' ').length > MAX_ARGUMENT_CHARACTERS ? [] : paths;
+  const listing = await git(place, ['ls-tree', '-r', '-z', tree, '--', ...filter]);
+  const entries = new Map<string, Entry>();
+  for (const [, mode = '', id = '', path = ''] of listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)) {
+    if (wanted.has(path)) entries.set(path, { mode, id });
+  }
+  return entries;
+}
+
 /** The files that differ between two trees or commits, given by id. */
 export async function diffTrees(place: GitPlace, from: string, to: string): Promise<TreeChange[]> {
   if (from === to) return [];

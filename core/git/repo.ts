@@ -21,7 +21,7 @@ export async function openRepo(folder: string): Promise<Repo> {
   try {
     const [facts, config] = await Promise.all([
       git(place, ['rev-parse', '--show-object-format', '--show-toplevel', '--absolute-git-dir', '--git-common-dir']),
-      git(place, ['config', '--list', '--show-scope', '-z'], { allow: [128] }),
+      git(place, ['config', '--list', '--show-scope', '--show-origin', '-z'], { allow: [128] }),
     ]);
     const [format, root = '', gitDir = '', commonDir = ''] = facts.split('\n');
     const cwd = realpathSync.native(place.root);
@@ -31,7 +31,7 @@ export async function openRepo(folder: string): Promise<Repo> {
       gitDir: resolve(gitDir),
       commonDir: resolve(cwd, commonDir),
       objectFormat: format === 'sha256' ? 'sha256' : 'sha1',
-      config: parseConfig(config),
+      config: parseConfig(config, resolve(root), resolve(cwd, commonDir)),
     };
   } catch (cause) {
     if (!(cause instanceof GitError && /not a git repository|must be run in a work tree/.test(cause.stderr)))
@@ -43,13 +43,20 @@ export async function openRepo(folder: string): Promise<Repo> {
   }
 }
 
-function parseConfig(output: string): Record<string, string> {
+function parseConfig(output: string, root: string, commonDir: string): Record<string, string> {
   const config: Record<string, string> = {};
   const records = splitRecords(output);
-  for (let index = 0; index < records.length; index += 2) {
-    const [key = '', ...value] = (records[index + 1] ?? '').split('\n');
+  const isProjectFile = (origin: string) => {
+    const file = resolve(root, origin.replace(/^file:/, ''));
+    return inside(root, file) !== undefined && inside(commonDir, file) === undefined;
+  };
+  for (let index = 0; index < records.length; index += 3) {
+    const [scope = '', origin = '', setting = ''] = records.slice(index, index + 3);
+    const [key = '', ...value] = setting.split('\n');
     // Leave out our own overrides, which hide what the user set.
-    if (records[index] === 'command' && key.startsWith('core.')) continue;
+    if (scope === 'command' && key.startsWith('core.')) continue;
+    // Teams include a tracked file in their Git settings. Whoever can commit to it must not steer Cairn.
+    if (key.startsWith('cairn.') && /^(local|worktree)$/.test(scope) && isProjectFile(origin)) continue;
     config[key] = value.length === 0 ? 'true' : value.join('\n');
   }
   return config;

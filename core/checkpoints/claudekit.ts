@@ -1,0 +1,70 @@
+import { diffTrees } from '../git/diff';
+import { importTree } from '../git/fast-import';
+import { emptyTree } from '../git/objects';
+import type { Repo } from '../git/repo';
+import { git } from '../git/run';
+import { textSetting } from '../git/settings';
+import { oneLine } from '../platform/text';
+import type { Moment } from './model';
+
+/** A stash that claudekit made. Cairn reads these and never changes them. */
+export interface ClaudekitStash {
+  id: string;
+  number: null;
+  kind: 'claudekit';
+  description: string;
+  createdAt: string;
+  head: string;
+  /** Its place in the stash list now, such as `stash@{2}`. */
+  stash: string;
+  /** HEAD, the index, and the untracked files if it has any. */
+  parents: string[];
+}
+
+/** Newest first. All worktrees share one stash list. */
+export async function listClaudekitStashes(repo: Repo): Promise<ClaudekitStash[]> {
+  const mark = `${textSetting(repo, 'cairn.claudekitPrefix') ?? 'claude'}-checkpoint: `;
+  const format = '--format=%H%x00%P%x00%ct%x00%gs';
+  const output = await git(repo, [
+    'log',
+    '--walk-reflogs',
+    '--no-show-signature',
+    '--ignore-missing',
+    format,
+    'refs/stash',
+    '--',
+  ]);
+  return output.split('\n').flatMap((line, position) => {
+    const [id = '', parentIds = '', time, subject = ''] = line.split('\0');
+    const message = subject.replace(/^On [^:]+: /, '');
+    const parents = parentIds.split(' ');
+    if (!message.startsWith(mark) || parents.length < 2) return [];
+    const description = oneLine(message.slice(mark.length), 200);
+    const createdAt = new Date(Number(time) * 1000).toISOString();
+    return {
+      id,
+      number: null,
+      kind: 'claudekit',
+      description,
+      createdAt,
+      head: parents[0] ?? '',
+      stash: `stash@{${position}}`,
+      parents,
+    };
+  });
+}
+
+export async function stashMoment(repo: Repo, { id, head, description, parents }: ClaudekitStash): Promise<Moment> {
+  const [, indexCommit = head, untrackedCommit] = parents;
+  const staged = await diffTrees(repo, head, indexCommit);
+  const untracked = untrackedCommit ? await diffTrees(repo, emptyTree(repo), untrackedCommit) : [];
+  const edits = untracked.flatMap(({ path, after }) => (after ? { path, ...after } : []));
+  return {
+    name: `claudekit's "${description}"`,
+    tree: edits.length === 0 ? id : await importTree(repo, await git(repo, ['rev-parse', `${id}^{tree}`]), edits),
+    head,
+    raw: [],
+    skipped: [],
+    index: staged.map(({ path, after }) => ({ path, stage: 0, entry: after })),
+  };
+}

@@ -1,0 +1,46 @@
+import { resolveCommit } from '../git/objects';
+import type { Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { listClaudekitStashes, stashMoment, type ClaudekitStash } from './claudekit';
+import { checkpointRef, listCheckpoints, readLedger } from './list';
+import type { Checkpoint, Moment } from './model';
+import { readCheckpoint, stateOf } from './store';
+
+export type ListedCheckpoint = Checkpoint | ClaudekitStash;
+
+/** This worktree's Checkpoints and claudekit's stashes, newest first. */
+export async function listAllCheckpoints(repo: Repo, limit?: number): Promise<ListedCheckpoint[]> {
+  const [ours, stashes] = await Promise.all([listCheckpoints(repo, { limit }), listClaudekitStashes(repo)]);
+  const merged: ListedCheckpoint[] = [];
+  // Each list keeps its own order, whatever the clock did.
+  for (const checkpoint of ours) {
+    while (stashes[0] && stashes[0].createdAt > checkpoint.createdAt) merged.push(...stashes.splice(0, 1));
+    merged.push(checkpoint);
+  }
+  return [...merged, ...stashes].slice(0, limit);
+}
+
+/** The Checkpoint with this number or id, or the claudekit stash with this id or place. Here `latest` is just the newest. */
+export async function findCheckpoint(repo: Repo, name: string): Promise<ListedCheckpoint> {
+  const found = await lookUp(repo, name);
+  if (found) return found;
+  const message = name === 'latest' ? 'There is no Checkpoint yet.' : `There is no Checkpoint "${name}" here.`;
+  throw new CairnError('unknown-checkpoint', message, { hint: 'See `cairn checkpoint list`.' });
+}
+
+async function lookUp(repo: Repo, name: string): Promise<ListedCheckpoint | undefined> {
+  if (name === 'latest') return (await listAllCheckpoints(repo)).find(({ kind }) => kind !== 'safety');
+  const ledger = await readLedger(repo);
+  // The number of a deleted Checkpoint must not pass for the start of another's id.
+  const number = /^#?\d+$/.test(name) ? Number(name.replace('#', '')) : Infinity;
+  if (ledger && name.length < 7 && number <= ledger.last) return readCheckpoint(repo, checkpointRef(ledger, number));
+  const id = /^[0-9a-f]{4,64}$/i.test(name) ? await resolveCommit(repo, name) : undefined;
+  const checkpoint = id === undefined ? undefined : await readCheckpoint(repo, id);
+  return checkpoint ?? (await listClaudekitStashes(repo)).find((stash) => stash.id === id || stash.stash === name);
+}
+
+export async function momentOf(repo: Repo, checkpoint: ListedCheckpoint): Promise<Moment> {
+  if (checkpoint.kind === 'claudekit') return stashMoment(repo, checkpoint);
+  const { raw, skipped, index } = await stateOf(repo, checkpoint);
+  return { name: `Checkpoint ${checkpoint.number}`, tree: checkpoint.id, head: checkpoint.head, raw, skipped, index };
+}

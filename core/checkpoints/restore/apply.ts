@@ -1,0 +1,106 @@
+import { rmSync } from 'node:fs';
+import { statePath, type Repo } from '../../git/repo';
+import { CairnError, toCairnError } from '../../platform/errors';
+import { retainIfDue, storeSnapshot } from '../create';
+import { enforceLimits } from '../limits';
+import { withCheckpointLock } from '../list';
+import { takeSnapshot, type Snapshot } from '../snapshot';
+import type { Kept, RestorePlan, RestoreResult } from './model';
+import { planFrom } from './plan';
+import { attributeSource, renderFiles } from './render';
+import { applyStaging, requireFreeIndex } from './staging';
+import type { SeenStep } from './steps';
+import { swapFiles } from './swap';
+
+/**
+ * Carries out a plan, unless the files have changed since it was made. HEAD never moves.
+ *
+ * Whatever can fail for want of an object, a filter or space comes first: the safety Checkpoint, then every new file,
+ * written aside. Only then does the worktree change, by one rename or unlink a file.
+ */
+export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<RestoreResult> {
+  const { request } = previewed;
+  return withCheckpointLock(repo, async () => {
+    const snapshot = await takeSnapshot(repo);
+    const { plan, seen } = await planFrom(repo, snapshot, request);
+    requireSame(previewed, plan);
+    if (plan.staged.length > 0) requireFreeIndex(repo);
+
+    const aside = statePath(repo, 'restore');
+    const clear = () => rmSync(aside, { recursive: true, force: true });
+    clear();
+    try {
+      const files = plan.steps.map(({ path }) => path);
+      const safety = await storeSnapshot(repo, withRawFiles(snapshot, seen), {
+        kind: 'safety',
+        description: request.description,
+        touched: { files, index: plan.staged },
+      });
+      const wanted = plan.steps.flatMap(({ path, wanted: entry }) => (entry ? { path, ...entry } : []));
+      await renderFiles(repo, wanted, aside, attributeSource(request.source.tree, files));
+      const late = await changeWorktree(repo, plan, seen, aside, snapshot);
+      await retainIfDue(repo);
+      const done = (path: string) => !late.some((kept) => kept.path === path);
+      const { written, deleted, kept, staged, headChanged } = plan;
+      return {
+        written: written.filter(done),
+        deleted: deleted.filter(done),
+        kept: [...kept, ...late],
+        staged,
+        headChanged,
+        safety: safety.id,
+      };
+    } finally {
+      clear();
+    }
+  });
+}
+
+function requireSame(previewed: RestorePlan, now: RestorePlan): void {
+  const describe = ({ steps, indexSteps }: RestorePlan) =>
+    new Map([...steps, ...indexSteps].map((step) => [JSON.stringify(step), step.path]));
+  const [before, after] = [describe(previewed), describe(now)];
+  const [, path] = [...after, ...before].find(([step]) => before.has(step) !== after.has(step)) ?? [];
+  if (path === undefined) return;
+  throw new CairnError('stale-plan', `${path} changed after the preview. Nothing was restored.`, {
+    hint: 'Start the restore again, to see what it would do now.',
+  });
+}
+
+/** Adds the bytes of every file that will go, even one that Git ignores or calls unmodified, so that `undo` is exact. */
+function withRawFiles(snapshot: Snapshot, steps: SeenStep[]): Snapshot {
+  const going = steps.flatMap(({ disk }) => (disk.type === 'file' ? disk.file : []));
+  enforceLimits(going);
+  const touched = new Set(steps.map(({ path }) => path));
+  const untouched = ({ path }: { path: string }) => !touched.has(path);
+  return {
+    ...snapshot,
+    raw: [...snapshot.raw.filter(untouched), ...going],
+    referenced: snapshot.referenced.filter(untouched),
+    skipped: snapshot.skipped.filter(untouched),
+    deleted: [...new Set([...snapshot.deleted, ...steps.filter(({ found }) => !found).map(({ path }) => path)])],
+  };
+}
+
+async function changeWorktree(
+  repo: Repo,
+  plan: RestorePlan,
+  steps: SeenStep[],
+  aside: string,
+  snapshot: Snapshot,
+): Promise<Kept[]> {
+  try {
+    const late = swapFiles(repo, steps, aside);
+    if (plan.indexSteps.length > 0) await applyStaging(repo, plan.indexSteps, snapshot.scan.sparse);
+    return late;
+  } catch (cause) {
+    throw new CairnError(
+      'restore-incomplete',
+      `The restore stopped part way, with every file whole. ${toCairnError(cause).message}`,
+      {
+        hint: 'Run `cairn undo` to return to the state before it, or mend the cause and restore again.',
+        cause,
+      },
+    );
+  }
+}

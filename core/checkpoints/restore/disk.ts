@@ -1,0 +1,55 @@
+import { readdirSync, type BigIntStats } from 'node:fs';
+import { join } from 'node:path';
+import { objectId } from '../../git/objects';
+import type { Repo } from '../../git/repo';
+import { hasCode } from '../../platform/errors';
+import { lstatIfExists } from '../../platform/files';
+import type { SkipReason } from '../model';
+import { foldersAbove } from '../paths';
+import { modeOf, readRaw, type RawFile } from '../snapshot';
+
+/** What is at a path of the worktree, seen without following any link. */
+export type Found =
+  | { type: 'absent'; /** A file or link that stands where the path needs a folder. */ behind?: string }
+  | { type: 'folder' }
+  | { type: 'file'; file: RawFile; stat: BigIntStats }
+  | { type: 'unsavable'; reason: SkipReason };
+
+/** Returns a function that looks at paths, and remembers the folders on the way. */
+export function diskReader(repo: Repo): (path: string, sizeLimit: number) => Found {
+  const folders = new Map<string, Found | undefined>();
+  const obstacle = (folder: string): Found | undefined => {
+    const stat = lstatIfExists(join(repo.root, folder));
+    if (!stat?.isDirectory()) return { type: 'absent', behind: stat && folder };
+    return lstatIfExists(join(repo.root, folder, '.git')) && { type: 'unsavable', reason: 'nested-repository' };
+  };
+  return (path, sizeLimit) => {
+    try {
+      for (const folder of foldersAbove(path)) {
+        if (!folders.has(folder)) folders.set(folder, obstacle(folder));
+        const found = folders.get(folder);
+        if (found) return found;
+      }
+      const stat = lstatIfExists(join(repo.root, path));
+      if (!stat)
+        return path.includes('\ufffd') ? { type: 'unsavable', reason: 'unsupported-name' } : { type: 'absent' };
+      if (stat.isDirectory()) return obstacle(path) ?? { type: 'folder' };
+      if (!stat.isFile() && !stat.isSymbolicLink()) return { type: 'unsavable', reason: 'special-file' };
+      if (stat.size > sizeLimit) return { type: 'unsavable', reason: 'too-large' };
+      const content = readRaw(repo, path);
+      const file = { path, mode: modeOf(repo, stat), id: objectId(repo, 'blob', content), size: content.length };
+      return { type: 'file', file, stat };
+    } catch (error) {
+      if (hasCode(error, 'EACCES', 'EPERM', 'EBUSY')) return { type: 'unsavable', reason: 'unreadable' };
+      throw error;
+    }
+  };
+}
+
+/** Whether nothing but folders would be left in a folder once `deleted` are gone. */
+export function emptiesOut(repo: Repo, folder: string, deleted: Set<string>): boolean {
+  return readdirSync(join(repo.root, folder), { withFileTypes: true }).every((entry) => {
+    const path = `${folder}/${entry.name}`;
+    return entry.isDirectory() ? emptiesOut(repo, path, deleted) : deleted.has(path);
+  });
+}

@@ -1,0 +1,66 @@
+import type { Entry } from '../../git/status';
+import { SKIP_REASONS, type IndexChange, type Moment, type SkipReason, type Touched } from '../model';
+
+export interface RestoreRequest {
+  source: Moment;
+  /** Restores only these files and folders, given from the root. */
+  paths?: string[];
+  /** Restores the index too. */
+  staged?: boolean;
+  /**
+   * Makes exactly these paths as they are in the source, whatever the ignore rules and size limit say.
+   * For taking back a known change.
+   */
+  exactly?: Touched;
+  /** Describes the safety Checkpoint. */
+  description: string;
+}
+
+export type KeepReason = SkipReason | 'ignored' | 'not-captured' | 'blocked' | 'sparse' | 'unsafe-path' | 'changed';
+
+export const KEEP_REASONS: Record<KeepReason, string> = {
+  ...SKIP_REASONS,
+  submodule: 'a submodule, not covered',
+  ignored: "the Checkpoint's ignore rules cover it",
+  'not-captured': 'the Checkpoint skipped it',
+  blocked: 'something that stays is in its way',
+  sparse: 'outside the sparse checkout',
+  'unsafe-path': 'its path would leave the working tree',
+  changed: 'it changed during the restore',
+};
+
+export interface Kept {
+  path: string;
+  reason: KeepReason;
+}
+
+/** One file to write or delete. */
+export interface Step {
+  path: string;
+  /** What is there now, as raw content. */
+  found: Entry | undefined;
+  /** What will be there: the blob as it is if `raw`, else as `git checkout` would write it. */
+  wanted: (Entry & { raw: boolean }) | undefined;
+}
+
+/** What a restore will do. The preview, `--dry-run` and the restore itself all read this one value. */
+export interface RestorePlan {
+  request: RestoreRequest;
+  written: string[];
+  deleted: string[];
+  kept: Kept[];
+  /** Paths whose staging changes. */
+  staged: string[];
+  /** HEAD is not where it was when the source was saved. It stays where it is. */
+  headChanged: boolean;
+  steps: Step[];
+  indexSteps: IndexChange[];
+}
+
+export interface RestoreResult extends Pick<RestorePlan, 'written' | 'deleted' | 'kept' | 'staged' | 'headChanged'> {
+  /** The id of the Checkpoint that holds what was there before. */
+  safety: string;
+}
+
+export const changesNothing = (plan: Pick<RestorePlan, 'written' | 'deleted' | 'staged'>): boolean =>
+  plan.written.length + plan.deleted.length + plan.staged.length === 0;

@@ -1,0 +1,108 @@
+import { Mode } from '../../git/fast-import';
+import { objectSizes } from '../../git/objects';
+import type { Repo } from '../../git/repo';
+import { git } from '../../git/run';
+import { CairnError } from '../../platform/errors';
+import { lstatIfExists } from '../../platform/files';
+import { findCheckpoint, listAllCheckpoints, momentOf, type ListedCheckpoint } from '../find';
+import { listCheckpoints } from '../list';
+import { toRepoPaths, within } from '../paths';
+import { takeSnapshot, type Snapshot } from '../snapshot';
+import { missingObject, stateOf } from '../store';
+import { changesNothing, type RestorePlan, type RestoreRequest } from './model';
+import { planStaging } from './staging';
+import { planSteps, type SeenStep } from './steps';
+
+export interface RestoreOptions {
+  /** As the user gave them: absolute, or relative to their folder. */
+  paths?: string[];
+  staged?: boolean;
+}
+
+/** Plans a restore of a Checkpoint. `latest` is the newest one, other than a safety one, that differs from the files now. */
+export async function planRestore(repo: Repo, name: string, options: RestoreOptions = {}): Promise<RestorePlan> {
+  const paths = options.paths?.length ? toRepoPaths(repo, options.paths) : undefined;
+  const [snapshot, checkpoints] = await Promise.all([takeSnapshot(repo), choices(repo, name)]);
+  for (const checkpoint of checkpoints) {
+    const source = await momentOf(repo, checkpoint);
+    const request = { source, paths, staged: options.staged, description: `Before restoring ${source.name}` };
+    const { plan } = await planFrom(repo, snapshot, request);
+    if (name === 'latest' && changesNothing(plan)) continue;
+    await requireKnownPaths(repo, plan);
+    return plan;
+  }
+  const message =
+    checkpoints.length === 0 ? 'There is no Checkpoint yet.' : 'No Checkpoint differs from the files now.';
+  throw new CairnError('nothing-to-restore', message, { hint: 'See `cairn checkpoint list`.' });
+}
+
+async function choices(repo: Repo, name: string): Promise<ListedCheckpoint[]> {
+  if (name !== 'latest') return [await findCheckpoint(repo, name)];
+  return (await listAllCheckpoints(repo)).filter(({ kind }) => kind !== 'safety');
+}
+
+/** Plans taking back the last restore, revert or undo. Edits made since to other files stay. */
+export async function planUndo(repo: Repo): Promise<RestorePlan & { undoes: ListedCheckpoint }> {
+  const safety = (await listCheckpoints(repo)).find(({ kind }) => kind === 'safety');
+  if (!safety) throw new CairnError('nothing-to-undo', 'There is no restore or revert to take back in this worktree.');
+  const [source, { touched }] = await Promise.all([momentOf(repo, safety), stateOf(repo, safety)]);
+  const plan = await planRequest(repo, { source, exactly: touched, description: `Before undoing to ${source.name}` });
+  return { ...plan, undoes: safety };
+}
+
+/** Plans bringing any source into the worktree. Writes nothing. */
+export async function planRequest(repo: Repo, request: RestoreRequest): Promise<RestorePlan> {
+  return (await planFrom(repo, await takeSnapshot(repo), request)).plan;
+}
+
+export async function planFrom(
+  repo: Repo,
+  snapshot: Snapshot,
+  request: RestoreRequest,
+): Promise<{ plan: RestorePlan; seen: SeenStep[] }> {
+  const { source, exactly } = request;
+  const indexPaths = exactly?.index ?? (request.staged ? (request.paths ?? ['']) : []);
+  const [{ steps: seen, kept }, indexSteps] = await Promise.all([
+    planSteps(repo, snapshot, request),
+    indexPaths.length > 0 ? planStaging(repo, snapshot, source, within(indexPaths)) : [],
+  ]);
+  const plan = {
+    request,
+    written: seen.filter(({ wanted }) => wanted).map(({ path }) => path),
+    deleted: seen.filter(({ wanted }) => !wanted).map(({ path }) => path),
+    kept,
+    staged: [...new Set(indexSteps.map(({ path }) => path))],
+    headChanged: (snapshot.scan.head ?? null) !== source.head,
+    steps: seen.map(({ path, found, wanted }) => ({ path, found, wanted })),
+    indexSteps,
+  };
+  await requireObjects(repo, plan);
+  return { plan, seen };
+}
+
+async function requireObjects(repo: Repo, { steps, indexSteps }: RestorePlan): Promise<void> {
+  const needed = [...steps.map(({ path, wanted }) => ({ path, entry: wanted })), ...indexSteps].flatMap(
+    ({ path, entry }) => (entry && entry.mode !== Mode.submodule ? { path, id: entry.id } : []),
+  );
+  const present = await objectSizes(
+    repo,
+    needed.map(({ id }) => id),
+  );
+  const lost = needed.find(({ id }) => !present.has(id));
+  if (lost) throw missingObject(`the saved ${lost.path}`);
+}
+
+/** A mistyped path must not pass for one that needs no restoring. */
+async function requireKnownPaths(repo: Repo, { request, steps, kept, staged }: RestorePlan): Promise<void> {
+  const planned = [...steps.map(({ path }) => path), ...kept.map(({ path }) => path), ...staged];
+  for (const path of request.paths ?? []) {
+    if (path === '' || planned.some(within([path]))) continue;
+    if ((await git(repo, ['ls-tree', request.source.tree, '--', path])) !== '') continue;
+    const state = lstatIfExists(`${repo.root}/${path}`)
+      ? ', and Git ignores it or it is empty'
+      : ', and neither does the working tree';
+    throw new CairnError('unknown-path', `${request.source.name} has no ${path}${state}.`, {
+      hint: 'Paths are relative to the current folder.',
+    });
+  }
+}

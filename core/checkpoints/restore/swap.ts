@@ -1,0 +1,112 @@
+import {
+  chmodSync,
+  chownSync,
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  unlinkSync,
+  type BigIntStats,
+} from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { Mode } from '../../git/fast-import';
+import type { Repo } from '../../git/repo';
+import { booleanSetting } from '../../git/settings';
+import { hasCode } from '../../platform/errors';
+import { lstatIfExists } from '../../platform/files';
+import { foldersAbove } from '../paths';
+import type { Kept } from './model';
+import type { SeenStep } from './steps';
+
+/** Deletes, then moves the files written under `aside` into place. Returns those left alone because they just changed. */
+export function swapFiles(repo: Repo, steps: SeenStep[], aside: string): Kept[] {
+  const kept: Kept[] = [];
+  const deletions = steps.filter(({ wanted }) => !wanted);
+  for (const step of [...deletions, ...steps.filter(({ wanted }) => wanted)]) {
+    const { path, wanted, disk } = step;
+    const target = join(repo.root, path);
+    if (disk.type === 'folder') removeEmptyFolders(target);
+    // Bytes written since the safety Checkpoint are in no Checkpoint.
+    if (!isAsSeen(repo, step)) kept.push({ path, reason: 'changed' });
+    else if (!wanted) unlinkSync(target);
+    else {
+      const file = join(aside, path);
+      if (disk.type === 'file' && disk.stat.isFile() && wanted.mode !== Mode.link)
+        inherit(repo, file, disk.stat, wanted.mode);
+      mkdirSync(dirname(target), { recursive: true });
+      move(file, target);
+    }
+  }
+  const emptied = new Set(deletions.flatMap(({ path }) => foldersAbove(path)));
+  for (const folder of [...emptied].sort().reverse()) {
+    // Like Git, leave the folder that the user's shell is in.
+    if (!`${repo.cwd}${sep}`.startsWith(join(repo.root, folder, sep)) && leadsThroughFolders(repo, `${folder}/`)) {
+      removeIfEmpty(join(repo.root, folder));
+    }
+  }
+  return kept;
+}
+
+function leadsThroughFolders(repo: Repo, path: string): boolean {
+  return foldersAbove(path).every((folder) => lstatIfExists(join(repo.root, folder))?.isDirectory() ?? true);
+}
+
+function isAsSeen(repo: Repo, { path, disk }: SeenStep): boolean {
+  if (!leadsThroughFolders(repo, path)) return false;
+  const now = lstatIfExists(join(repo.root, path));
+  if (disk.type !== 'file' || !now) return disk.type !== 'file' && !now;
+  const seen = disk.stat;
+  // Replacing one name of a file with several changes the others' ctime.
+  const sameChange = seen.nlink > 1 || now.ctimeNs === seen.ctimeNs;
+  return now.ino === seen.ino && now.size === seen.size && now.mtimeNs === seen.mtimeNs && sameChange;
+}
+
+/** Gives a new file the owner and permissions of the one that it replaces, but for the executable bit. */
+function inherit(repo: Repo, file: string, previous: BigIntStats, mode: string): void {
+  const created = lstatIfExists(file);
+  try {
+    if (created?.uid !== previous.uid || created.gid !== previous.gid)
+      chownSync(file, Number(previous.uid), Number(previous.gid));
+  } catch (error) {
+    // Only root may give a file away. Anyone else's edit would also become theirs under Git.
+    if (!hasCode(error, 'EPERM')) throw error;
+  }
+  const permissions = Number(previous.mode) & 0o7777;
+  const executable = mode === Mode.executable;
+  if (executable === Boolean(permissions & 0o100) || !booleanSetting(repo, 'core.fileMode', true))
+    chmodSync(file, permissions);
+  else chmodSync(file, executable ? permissions | ((permissions & 0o444) >> 2) | 0o100 : permissions & ~0o111);
+}
+
+function move(file: string, target: string): void {
+  try {
+    renameSync(file, target);
+  } catch (error) {
+    if (!hasCode(error, 'EXDEV')) throw error;
+    // The Git directory is on another file system. A rename is whole only within one.
+    const beside = join(dirname(target), '.cairn-restore.tmp');
+    try {
+      rmSync(beside, { force: true });
+      cpSync(file, beside, { verbatimSymlinks: true });
+      renameSync(beside, target);
+    } finally {
+      rmSync(beside, { force: true });
+    }
+  }
+}
+
+function removeEmptyFolders(folder: string): void {
+  if (!lstatIfExists(folder)?.isDirectory()) return;
+  for (const name of readdirSync(folder)) removeEmptyFolders(join(folder, name));
+  removeIfEmpty(folder);
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch (error) {
+    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EBUSY')) throw error;
+  }
+}
