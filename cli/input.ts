@@ -24,6 +24,13 @@ export async function confirm(command: Command, preview: string, question: strin
   if (!/^y(es)?$/i.test(answer.trim())) throw new CairnError('not-confirmed', 'Nothing was changed.');
 }
 
+/** The command's arguments before `--`, and the paths after it. */
+export function splitAtDashes(command: Command): [string[], string[]] {
+  const at = process.argv.indexOf('--');
+  const paths = at < 0 ? [] : process.argv.slice(at + 1);
+  return [command.args.slice(0, command.args.length - paths.length), paths];
+}
+
 /** Parses an option that counts something. */
 export function wholeNumber(value: string): number {
   if (/^\d{1,15}$/.test(value)) return Number(value);

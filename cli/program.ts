@@ -11,6 +11,8 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
   'init-input': () => import('./commands/init-input'),
   status: () => import('./commands/status'),
   run: () => import('./commands/run'),
+  checkpoint: () => import('./commands/checkpoint'),
+  undo: () => import('./commands/undo'),
   log: () => import('./commands/log'),
   branch: () => import('./commands/branch'),
 };

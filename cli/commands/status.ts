@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
+import { formatBytes, oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
 import { readStatus, type Status } from '../../core/workflows/status';
 import { repoOf } from '../input';
 import { respond, table } from '../output';
@@ -16,7 +16,10 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
   Checkpoints: ({ checkpoints }) => {
     if (!checkpoints?.newest) return checkpoints ? ['none'] : [];
     const { number, description, createdAt } = checkpoints.newest;
-    return [`${checkpoints.count}`, `Newest: #${number} ${description} (${timeAgo(createdAt)})`];
+    return [
+      `${checkpoints.count}, using ${formatBytes(checkpoints.bytes)}`,
+      `Newest: #${number} ${description} (${timeAgo(createdAt)})`,
+    ];
   },
   Points: ({ branches }) =>
     branches.length === 0 ? ['none'] : branches.map(({ name, tip }) => `${name} at ${shortId(tip)}`),

@@ -1,6 +1,6 @@
 import { diffTrees } from '../git/diff';
 import { importTree } from '../git/fast-import';
-import { emptyTree } from '../git/objects';
+import { emptyTree, treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { textSetting } from '../git/settings';
@@ -61,7 +61,7 @@ export async function stashMoment(repo: Repo, { id, head, description, parents }
   const edits = untracked.flatMap(({ path, after }) => (after ? { path, ...after } : []));
   return {
     name: `claudekit's "${description}"`,
-    tree: edits.length === 0 ? id : await importTree(repo, await git(repo, ['rev-parse', `${id}^{tree}`]), edits),
+    tree: edits.length === 0 ? id : await importTree(repo, await treeOf(repo, id), edits),
     head,
     raw: [],
     skipped: [],

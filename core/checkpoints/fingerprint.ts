@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { importTree, Mode, type TreeEdit } from '../git/fast-import';
-import { emptyTree, resolveCommit } from '../git/objects';
+import { emptyTree, resolveCommit, treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git, joinRecords } from '../git/run';
 import { withScratchObjects, withTemporaryFolder } from '../git/scratch';
@@ -34,7 +34,7 @@ export async function writeFingerprint(repo: Repo, snapshot: Snapshot): Promise<
   const entries = scan.entries.filter(({ path }) => !isSavepointPath(path));
   const unstaged = entries.filter(({ path, code }) => code[1] !== '.' && rawIds.has(path) && !hidden.has(path));
   const [base, cleaned, repositories] = await Promise.all([
-    scan.head === undefined ? emptyTree(repo) : git(repo, ['rev-parse', `${scan.head}^{tree}`]),
+    treeOf(repo, scan.head),
     asCommitted(repo, unstaged),
     repositoryHeads(repo, skipped),
   ]);

@@ -1,4 +1,5 @@
 import type { Entry } from '../git/status';
+import { quotePath } from '../platform/text';
 
 export const CHECKPOINT_FORMAT = 1;
 
@@ -38,6 +39,9 @@ export const SKIP_REASONS: Record<SkipReason, string> = {
   'special-file': 'not a regular file',
   'unsupported-name': 'its name is not UTF-8',
 };
+
+export const describeSkipped = (skipped: Skipped[]): string[] =>
+  skipped.map(({ path, reason }) => `skipped  ${quotePath(path)} (${SKIP_REASONS[reason]})`);
 
 /** One way in which the index differs from HEAD. With no entry, the path is not in the index. */
 export interface IndexChange {

@@ -6,7 +6,7 @@ import { git } from '../git/run';
 import { numberSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
 import { ifExists, readState, writeState } from '../platform/files';
-import { MB } from '../platform/text';
+import { MB, shortId } from '../platform/text';
 import { checkpointRef, ledgerPath, listCheckpoints, readLedger, withCheckpointLock, type Ledger } from './list';
 import type { Checkpoint } from './model';
 
@@ -59,6 +59,16 @@ export function pruneCheckpoints(repo: Repo, { dryRun = false } = {}): Promise<P
     return { pruned, orphaned: orphans.length, bytes };
   };
   return dryRun ? prune() : withCheckpointLock(repo, prune);
+}
+
+/** The same Checkpoints, each once, if all of them are this worktree's to delete. */
+export async function requireDeletable(repo: Repo, chosen: { id: string; kind: string }[]): Promise<Checkpoint[]> {
+  const ours = (await listCheckpoints(repo)).filter(({ id }) => chosen.some((each) => each.id === id));
+  const other = chosen.find(({ id }) => !ours.some((each) => each.id === id));
+  if (!other) return ours;
+  throw other.kind === 'claudekit'
+    ? new CairnError('not-ours', "Cairn never changes claudekit's stashes.", { hint: 'Use `git stash drop`.' })
+    : new CairnError('unknown-checkpoint', `Checkpoint ${shortId(other.id)} is not in this worktree's list.`);
 }
 
 export function deleteCheckpoints(repo: Repo, checkpoints: Checkpoint[]): Promise<void> {

@@ -1,8 +1,7 @@
 import { CAIRN_AUTHOR, importCommits, Mode, type TreeEdit } from '../git/fast-import';
-import { isObjectId, objectSizes, readObjects } from '../git/objects';
+import { isObjectId, objectSizes, readObjects, treeOf } from '../git/objects';
 import { clearingAbandonedLocks } from '../git/refs';
 import type { Repo } from '../git/repo';
-import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { MB } from '../platform/text';
 import { CHECKPOINT_FORMAT, type Checkpoint, type CheckpointState } from './model';
@@ -30,7 +29,7 @@ export async function writeCheckpoint(
   const { head } = snapshot.scan;
   const [stored, base] = await Promise.all([
     objectSizes(repo, summary.bytes > WORTH_ASKING_BYTES ? snapshot.raw.map(({ id }) => id) : []),
-    head && git(repo, ['rev-parse', `${head}^{tree}`]),
+    treeOf(repo, head),
   ]);
   const common = { author: CAIRN_AUTHOR, time: new Date(summary.createdAt) };
   const commits = [

@@ -19,6 +19,11 @@ export function objectId(repo: Repo, type: 'blob' | 'tree', content: Uint8Array)
 
 export const emptyTree = (repo: Repo): string => objectId(repo, 'tree', new Uint8Array());
 
+/** A commit's tree. Before the first commit, the empty one. */
+export async function treeOf(repo: Repo, commit: string | null | undefined): Promise<string> {
+  return commit ? git(repo, ['rev-parse', `${commit}^{tree}`]) : emptyTree(repo);
+}
+
 /** The commit that a revision names, if there is one. */
 export async function resolveCommit(place: GitPlace, revision: string): Promise<string | undefined> {
   const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
-import { listCheckpoints } from '../checkpoints/list';
 import type { Checkpoint } from '../checkpoints/model';
+import { checkpointUsage } from '../checkpoints/retention';
 import { evidenceFor, type Evidence } from '../evidence/runs';
 import type { Repo } from '../git/repo';
 import { toCairnError } from '../platform/errors';
@@ -13,7 +13,7 @@ import { loadSavepoint } from '../savepoints/verify';
 export interface Status {
   root: string;
   savepoint: Pick<SavepointReport, 'path' | 'state' | 'goal' | 'nextAction' | 'blockers' | 'drift'> | null;
-  checkpoints: { count: number; newest: Checkpoint | null } | null;
+  checkpoints: { count: number; bytes: number; newest: Checkpoint | null } | null;
   branches: Branch[];
   evidence: Evidence[];
   /** What could not be looked at. One broken part does not hide the others. */
@@ -33,7 +33,7 @@ export async function readStatus(repo: Repo): Promise<Status> {
   };
   const [savepoint, checkpoints, branches, evidence] = await Promise.all([
     part(savepointStatus),
-    part(checkpointStatus),
+    part(checkpointUsage),
     part(listBranches),
     part(currentEvidence),
   ]);
@@ -44,11 +44,6 @@ async function savepointStatus(repo: Repo): Promise<Status['savepoint']> {
   if (!existsSync(defaultSavepointPath(repo))) return null;
   const { path, state, goal, nextAction, blockers, drift } = await loadSavepoint(defaultSavepointPath(repo));
   return { path, state, goal, nextAction, blockers, drift };
-}
-
-async function checkpointStatus(repo: Repo): Promise<Status['checkpoints']> {
-  const all = await listCheckpoints(repo);
-  return { count: all.length, newest: all[0] ?? null };
 }
 
 async function currentEvidence(repo: Repo): Promise<Evidence[]> {

@@ -7,7 +7,7 @@ import { withCheckpointLock } from '../list';
 import { takeSnapshot, type Snapshot } from '../snapshot';
 import type { Kept, RestorePlan, RestoreResult } from './model';
 import { planFrom } from './plan';
-import { attributeSource, renderFiles } from './render';
+import { attributeSource, renderFiles } from '../render';
 import { applyStaging, requireFreeIndex } from './staging';
 import type { SeenStep } from './steps';
 import { swapFiles } from './swap';

@@ -10,8 +10,8 @@ import { isSavepointPath } from '../scan';
 import { maxFileSize, readRaw, type Snapshot } from '../snapshot';
 import { diskReader, emptiesOut, type Found } from './disk';
 import type { Kept, KeepReason, RestoreRequest, Step } from './model';
-import { attributeSource, renderFiles } from './render';
-import { ignoredBy } from './rules';
+import { attributeSource, renderFiles } from '../render';
+import { ignoredBy } from '../rules';
 
 /** A step, with what was seen on disk when it was decided. */
 export interface SeenStep extends Step {

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { treeEntries } from '../../git/diff';
-import { readObjects } from '../../git/objects';
-import type { Repo } from '../../git/repo';
-import { git, joinRecords, splitRecords, type GitPlace } from '../../git/run';
-import { withTemporaryFolder } from '../../git/scratch';
-import { foldersAbove } from '../paths';
-import { missingObject } from '../store';
+import { treeEntries } from '../git/diff';
+import { readObjects } from '../git/objects';
+import type { Repo } from '../git/repo';
+import { git, joinRecords, splitRecords, type GitPlace } from '../git/run';
+import { withTemporaryFolder } from '../git/scratch';
+import { foldersAbove } from './paths';
+import { missingObject } from './store';
 
 /** The places where a file of rules, such as `.gitignore`, could govern these paths. */
 export function ruleFiles(name: string, paths: string[]): string[] {

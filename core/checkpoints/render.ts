@@ -1,13 +1,13 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Mode } from '../../git/fast-import';
-import { streamObjects } from '../../git/objects';
-import type { Repo } from '../../git/repo';
-import { git, joinRecords, type GitPlace } from '../../git/run';
-import { withTemporaryFolder } from '../../git/scratch';
-import { booleanSetting } from '../../git/settings';
-import type { Entry } from '../../git/status';
-import { missingObject } from '../store';
+import { Mode } from '../git/fast-import';
+import { streamObjects } from '../git/objects';
+import type { Repo } from '../git/repo';
+import { git, joinRecords, type GitPlace } from '../git/run';
+import { withTemporaryFolder } from '../git/scratch';
+import { booleanSetting } from '../git/settings';
+import type { Entry } from '../git/status';
+import { missingObject } from './store';
 import { ruleFiles, withRulesOf } from './rules';
 
 export interface WantedFile extends Entry {

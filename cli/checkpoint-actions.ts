@@ -1,0 +1,86 @@
+import type { Command } from 'commander';
+import { diffCheckpoints, showCheckpoint, type Difference } from '../core/checkpoints/compare';
+import { findCheckpoint, listAllCheckpoints, type ListedCheckpoint } from '../core/checkpoints/find';
+import { describeSkipped } from '../core/checkpoints/model';
+import { planRestore } from '../core/checkpoints/restore/plan';
+import { deleteCheckpoints, pruneCheckpoints, requireDeletable } from '../core/checkpoints/retention';
+import { formatBytes, plural, quotePath, shortId, timeAgo } from '../core/platform/text';
+import { confirm, repoOf, splitAtDashes } from './input';
+import { respond, table, wantsJson, warn } from './output';
+import { carryOutRestore } from './restore';
+
+const rows = (checkpoints: ListedCheckpoint[]) =>
+  table(
+    checkpoints.map((each) => [
+      each.kind === 'claudekit' ? each.stash : `${each.number}`,
+      shortId(each.id),
+      each.kind,
+      timeAgo(each.createdAt),
+      each.description,
+    ]),
+  );
+
+const fileLines = ({ files }: Difference) => files.map(({ path, change }) => `${change.padEnd(8)} ${quotePath(path)}`);
+
+export async function list(command: Command): Promise<void> {
+  respond(command, await listAllCheckpoints(await repoOf(command), command.opts<{ limit?: number }>().limit), (all) =>
+    all.length === 0 ? 'No Checkpoints yet. `cairn checkpoint create` makes one.' : rows(all),
+  );
+}
+
+export async function show(command: Command): Promise<void> {
+  const { checkpoint, ...contents } = await showCheckpoint(
+    await repoOf(command),
+    command.args[0] ?? 'latest',
+    command.opts(),
+  );
+  const { files, staged, skipped, patch } = contents;
+  const base = checkpoint.head === null ? 'before the first commit' : `on top of ${shortId(checkpoint.head)}`;
+  respond(command, { ...checkpoint, ...contents }, () => [
+    ...rows([checkpoint]),
+    `${plural(files.length, 'changed file')} ${base}${staged.length > 0 ? `, ${staged.length} staged` : ''}`,
+    ...[...fileLines(contents), ...describeSkipped(skipped)].map((line) => `  ${line}`),
+    ...(patch ? ['', patch] : []),
+  ]);
+}
+
+export async function diff(command: Command): Promise<void> {
+  const [[from = 'latest', to, ...stray], paths] = splitAtDashes(command);
+  if (stray.length > 0) command.error('error: at most two Checkpoints can be compared. Put paths after --.');
+  const { nameStatus } = command.opts<{ nameStatus?: boolean }>();
+  const difference = await diffCheckpoints(await repoOf(command), from, to, { paths, patch: !nameStatus });
+  for (const line of describeSkipped(difference.skipped)) warn(line);
+  // A patch on its way to a file or to `git apply` must keep its carriage returns.
+  if (difference.patch && !process.stdout.isTTY && !wantsJson(command)) process.stdout.write(`${difference.patch}\n`);
+  else respond(command, difference, ({ patch }) => patch ?? fileLines(difference));
+}
+
+export async function restore(command: Command): Promise<void> {
+  const [name = '', ...paths] = command.args;
+  const repo = await repoOf(command);
+  const plan = await planRestore(repo, name, { paths, staged: command.opts<{ staged?: boolean }>().staged });
+  await carryOutRestore(command, repo, plan, `Restore of ${plan.request.source.name}`);
+}
+
+export async function remove(command: Command): Promise<void> {
+  const repo = await repoOf(command);
+  const checkpoints = await requireDeletable(
+    repo,
+    await Promise.all(command.args.map((name) => findCheckpoint(repo, name))),
+  );
+  await confirm(command, rows(checkpoints).join('\n'), 'Delete?');
+  await deleteCheckpoints(repo, checkpoints);
+  respond(command, { deleted: checkpoints }, () => `Deleted ${plural(checkpoints.length, 'Checkpoint')}.`);
+}
+
+export async function prune(command: Command): Promise<void> {
+  const { dryRun } = command.opts<{ dryRun?: boolean }>();
+  respond(command, await pruneCheckpoints(await repoOf(command), { dryRun }), ({ pruned, orphaned, bytes }) => {
+    if (pruned.length + orphaned === 0) return 'Nothing to prune.';
+    const others = orphaned > 0 ? `, and ${orphaned} of removed worktrees` : '';
+    return [
+      `${dryRun ? 'Would prune' : 'Pruned'} ${plural(pruned.length, 'Checkpoint')}${others}.`,
+      `Git frees about ${formatBytes(bytes)} when it next collects garbage, once those objects are two weeks old.`,
+    ];
+  });
+}

@@ -1,0 +1,32 @@
+import { plural, quotePath } from '../../platform/text';
+import { changesNothing, KEEP_REASONS, type RestorePlan } from './model';
+
+type Outcome = Pick<RestorePlan, 'written' | 'deleted' | 'kept' | 'staged' | 'headChanged'>;
+
+export const HEAD_CHANGED = 'HEAD has changed since then. It stays where it is.';
+
+/** One line, such as `2 files written, 1 deleted`, or with `to be` for a preview. */
+export function summarizeRestore(outcome: Outcome, tense: 'planned' | 'done'): string {
+  const { written, deleted, kept, staged } = outcome;
+  const parts = Object.entries({ written, deleted, restaged: staged, kept }).filter(([, list]) => list.length > 0);
+  const counts = parts.map(
+    ([verb, { length }], index) =>
+      `${index === 0 ? plural(length, 'file') : length} ${tense === 'planned' ? 'to be ' : ''}${verb}`,
+  );
+  return [...(changesNothing(outcome) ? ['nothing to change'] : []), ...counts].join(', ');
+}
+
+/** What happens to each file, a line each, with at most `limit` of a kind. */
+export function listRestore({ written, deleted, kept, staged }: Outcome, limit = Infinity): string[] {
+  const groups = {
+    write: written.map(quotePath),
+    delete: deleted.map(quotePath),
+    restage: staged.map(quotePath),
+    keep: kept.map(({ path, reason }) => `${quotePath(path)} (${KEEP_REASONS[reason]})`),
+  };
+  return Object.entries(groups).flatMap(([verb, paths]) =>
+    [...paths.slice(0, limit), ...(paths.length > limit ? [`and ${paths.length - limit} more`] : [])].map(
+      (path) => `${verb.padEnd(7)} ${path}`,
+    ),
+  );
+}
