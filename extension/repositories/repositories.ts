@@ -113,7 +113,7 @@ export class Repositories implements vscode.Disposable {
 }
 
 function noRepository(): CairnError {
-  return new CairnError('no-repository', 'No Git repository is open.', { hint: 'Open a folder that is in one.' });
+  return new CairnError('no-repository', 'No Git repository is open.');
 }
 
 /** The root by way of `folder`, so that a workspace opened through a link does not show each file under two names. */

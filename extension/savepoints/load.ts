@@ -6,6 +6,7 @@ import { fileUri } from '../repositories/repositories';
 import { CHANGE_ICONS, compareWithFiles } from '../revisions/compare';
 import { withStatus } from '../ui/commands';
 import { literal } from '../ui/text';
+import { describeBlocker } from './blockers';
 import { chooseSavepoint, type SavepointFile, type SavepointTarget } from './locate';
 
 /** More drifted files than this open only on request. */
@@ -16,6 +17,9 @@ const VERDICTS: Record<SavepointReport['state'], string> = {
   drifted: 'Savepoint has drifted',
   blocked: 'Savepoint is blocked',
 };
+
+/** The list shows these in sections of their own. */
+const SHOWN_APART = ['Next action', 'RESUME_READY'];
 
 const LEVEL_ICONS: Record<ReportLine['level'], string> = { ok: 'check', note: 'info', problem: 'warning' };
 
@@ -35,11 +39,15 @@ export async function loadSavepoint(cairn: Cairn, target: SavepointTarget): Prom
   const entries = [
     ...section('Next', nextEntries(file, report)),
     ...section('Drifted files', driftEntries(file, report)),
-    ...section('Checks', report.lines.filter(({ label }) => label !== 'Next action').map(lineEntry)),
+    ...section(
+      'Blockers',
+      report.reasons.map((reason) => entry('circle-slash', describeBlocker(reason), '', open(file))),
+    ),
+    ...section('Checks', checkEntries(file, report)),
   ];
   const chosen = await vscode.window.showQuickPick(entries, {
     title: VERDICTS[report.state],
-    placeHolder: oneLine(report.goal, 200),
+    placeHolder: `Goal: ${oneLine(report.goal, 200)}`,
     matchOnDescription: true,
     // The diff editor takes the focus when it has loaded.
     ignoreFocusOut: true,
@@ -50,6 +58,8 @@ export async function loadSavepoint(cairn: Cairn, target: SavepointTarget): Prom
 const compare = ({ repository }: SavepointFile, checkpoint: string, drift: SavepointDrift[]) =>
   compareWithFiles(repository, { id: checkpoint, name: 'Savepoint' }, drift);
 
+const open = (file: SavepointFile) => () => vscode.commands.executeCommand('vscode.open', file.uri);
+
 const section = (label: string, entries: Entry[]): Entry[] =>
   entries.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...entries] : [];
 
@@ -59,14 +69,13 @@ function entry(icon: string, label: string, description: string, choose?: Entry[
 }
 
 function nextEntries(file: SavepointFile, { state, nextAction, checkpoint, drift }: SavepointReport): Entry[] {
-  const run = (command: string) => () => vscode.commands.executeCommand(command, file.uri);
+  const refresh = () => vscode.commands.executeCommand('cairn.refreshSavepoint', file.uri);
   return [
     checkpoint !== null &&
       drift.length > 0 &&
       entry('diff-multiple', 'Review the Drift', plural(drift.length, 'file'), () => compare(file, checkpoint, drift)),
-    entry('arrow-right', 'Next action', nextAction, run('vscode.open')),
-    state !== 'ready' &&
-      entry('sync', 'Refresh Savepoint', 'save it again with the files as they are', run('cairn.refreshSavepoint')),
+    entry('arrow-right', 'Next action', nextAction, open(file)),
+    state !== 'ready' && entry('sync', 'Refresh Savepoint', 'save it again with the files as they are', refresh),
   ].filter((item) => item !== false);
 }
 
@@ -81,7 +90,9 @@ function driftEntries(file: SavepointFile, { drift, checkpoint }: SavepointRepor
   );
 }
 
-function lineEntry({ label, text, level, items }: ReportLine): Entry {
-  const detail = level === 'ok' || items.length === 0 ? undefined : literal(oneLine(items.join(' · '), 300));
-  return { ...entry(LEVEL_ICONS[level], label, text), detail };
+/** What needs attention comes first, since the end of the list is out of sight. */
+function checkEntries(file: SavepointFile, { lines }: SavepointReport): Entry[] {
+  return (['problem', 'note', 'ok'] as const)
+    .flatMap((wanted) => lines.filter(({ level, label }) => level === wanted && !SHOWN_APART.includes(label)))
+    .map(({ label, text, level, items }) => entry(LEVEL_ICONS[level], label, [text, ...items].join(' · '), open(file)));
 }

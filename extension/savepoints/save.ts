@@ -9,6 +9,7 @@ import { saveIfEdited, settleUnsavedEditors } from '../repositories/unsaved';
 import { withStatus } from '../ui/commands';
 import { notify } from '../ui/notifications';
 import { type Answers, suggestAnswers, toInput } from './answers';
+import { describeBlocker } from './blockers';
 import { chooseSavepoint, type SavepointTarget, savepointUri } from './locate';
 import { askQuestions } from './questions';
 import { settleTasks } from './tasks';
@@ -77,5 +78,6 @@ async function present(cairn: Cairn, uri: vscode.Uri, saved: SavedSavepoint): Pr
   if (saved.redactions > 0)
     notify('info', `${plural(saved.redactions, 'secret was', 'secrets were')} redacted from the Savepoint.`);
   const [reason] = saved.reasons;
-  if (reason) notify('warning', `Saved, but not ready. ${reason.message}`, ['Show Report', 'cairn.loadSavepoint', uri]);
+  if (reason)
+    notify('warning', `Saved, but not ready. ${describeBlocker(reason)}`, ['Show Report', 'cairn.loadSavepoint', uri]);
 }

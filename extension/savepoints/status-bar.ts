@@ -6,6 +6,7 @@ import { holds, type Repository } from '../repositories/repositories';
 import { Batch } from '../ui/batch';
 import { explain, logError } from '../ui/notifications';
 import { literal } from '../ui/text';
+import { describeBlocker } from './blockers';
 import { hasSavepoint, savepointUri } from './locate';
 
 interface Status {
@@ -68,7 +69,7 @@ export class SavepointStatusBar implements vscode.Disposable {
       if (!(await hasSavepoint(repository))) return null;
       const report = await this.cairn.core.call('loadSavepoint', repository.root, savepointUri(repository).fsPath);
       const { state, goal, nextAction, reasons } = report;
-      return { state, lines: [`Goal: ${goal}`, `Next: ${nextAction}`, ...reasons.map(({ message }) => message)] };
+      return { state, lines: [`Goal: ${goal}`, `Next: ${nextAction}`, ...reasons.map(describeBlocker)] };
     } catch (error) {
       return { state: 'blocked', lines: [explain(logError(this.cairn.log, error))] };
     }

@@ -14,6 +14,12 @@ const REMEDIES: Record<string, Action> = {
   'no-savepoint': ['Create Savepoint', 'cairn.createSavepoint'],
 };
 
+/** Where core's hint names a flag of the command line. */
+const HINTS: Record<string, string> = {
+  'no-repository': 'Initialize one, or open a folder that is in one.',
+  'savepoint-exists': 'Run Create Savepoint again to replace it.',
+};
+
 const SHOW = {
   info: vscode.window.showInformationMessage,
   warning: vscode.window.showWarningMessage,
@@ -28,7 +34,8 @@ export function notify(severity: keyof typeof SHOW, message: string, ...actions:
   );
 }
 
-export const explain = ({ message, hint }: CairnError): string => (hint ? `${message} ${hint}` : message);
+export const explain = ({ code, message, hint }: CairnError): string =>
+  `${message} ${HINTS[code] ?? hint ?? ''}`.trim();
 
 /** For work that nobody asked for, which shows its failure in place instead of in a notification. */
 export function logError(log: vscode.LogOutputChannel, thrown: unknown): CairnError {

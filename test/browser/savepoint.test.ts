@@ -61,8 +61,11 @@ describe('Create Savepoint', () => {
     await workbench.save();
     await workbench.statusBarItem('Savepoint drifted').waitFor();
     await workbench.runCommand('Cairn: Open Savepoint');
-    await workbench.page.keyboard.press('ControlOrMeta+Shift+m');
-    await workbench.problem('src/cart.js').waitFor();
+    await workbench.activeTab('SAVEPOINT.md').waitFor();
+    await workbench.page.locator('.monaco-editor .squiggly-warning').first().waitFor();
+    await workbench.page.keyboard.press('F8');
+    await workbench.page.locator('.marker-widget').filter({ hasText: 'src/cart.js has drifted' }).waitFor();
+    await workbench.page.mouse.move(200, 700);
     await workbench.screenshot('savepoint');
 
     await workbench.statusBarItem('Savepoint drifted').click();
@@ -71,6 +74,8 @@ describe('Create Savepoint', () => {
     await workbench.screenshot('load-savepoint');
     await workbench.page.keyboard.press('Escape');
 
+    await workbench.page.keyboard.press('ControlOrMeta+Shift+m');
+    await workbench.problem('src/cart.js').waitFor();
     repo.write(FILES);
     await workbench.statusBarItem('Savepoint ready').waitFor();
     await workbench.problem('src/cart.js').waitFor({ state: 'hidden' });

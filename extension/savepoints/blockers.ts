@@ -1,0 +1,10 @@
+import type { Blocker } from '../../core/savepoints/blocker';
+
+/** Where core's next step is a flag of the command line. */
+const EDITOR_WORDING: Record<string, string> = {
+  'active-commands-not-asserted': 'A command may still be changing files. Once none is, refresh the Savepoint.',
+};
+
+// A code can come from the file's marker, so it may be any word.
+export const describeBlocker = ({ code, message }: Blocker): string =>
+  (Object.hasOwn(EDITOR_WORDING, code) ? EDITOR_WORDING[code] : undefined) ?? message;
