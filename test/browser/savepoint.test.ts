@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
+import { cairnJson } from '../support/cli';
 import { eventually } from '../support/editor/eventually';
 import { openWorkbench } from '../support/editor/open';
 import { tempFolder } from '../support/environment';
@@ -39,7 +40,7 @@ async function describeWork(workbench, goal) {
 describe('Create Savepoint', () => {
   it('saves from the explorer, shows the Point under master, and says which file has drifted', async () => {
     const repo = shop();
-    await repo.checkpoint('Before rounding');
+    cairnJson(repo, ['checkpoint', 'create', 'Before rounding']);
     const workbench = await openWorkbench(repo.root);
     await workbench.expand(workbench.treeRow('src'));
     await workbench.contextMenu(workbench.treeRow('tax.js'), 'Create Savepoint');

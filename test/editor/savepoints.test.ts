@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { saveSavepoint } from '../../core/savepoints/save';
-import { loadSavepoint } from '../../core/savepoints/verify';
 import { revisionUri } from '../../extension/revisions/uri';
 import { contributes, name, publisher } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
 import { tempRepo, TestRepo } from '../support/repo';
+import { cli, saveByCli } from './save';
 
 const { executeCommand } = vscode.commands;
 const { uri } = vscode.workspace.workspaceFolders[0];
@@ -13,18 +12,7 @@ const repo = new TestRepo(uri.fsPath);
 const savepoint = vscode.Uri.joinPath(uri, '.savepoint/SAVEPOINT.md');
 const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
 const textOf = async (file) => (await vscode.workspace.openTextDocument(file)).getText();
-
-async function save(goal) {
-  const validation = { status: 'not-run-justified', reason: 'Only prose changed', nextValidation: 'npm test' } as const;
-  const input = {
-    goal,
-    currentState: 'Half done',
-    nextAction: 'Finish',
-    filesToInspectFirst: ['README.md'],
-    validation,
-  };
-  return saveSavepoint(await repo.open(), input, { force: true, assertNoActiveCommands: true });
-}
+const save = (goal) => saveByCli(repo, goal);
 
 /** Runs Load Savepoint until `check` passes, then closes its report. */
 async function whileLoading(check) {
@@ -58,7 +46,7 @@ describe('Savepoints in the editor', () => {
 
   it('opens a drifted file beside its saved text', async () => {
     repo.write({ 'a & b #1.txt': 'as saved\n' });
-    await save('Compare');
+    save('Compare');
     repo.write({ 'a & b #1.txt': 'edited\n' });
     await whileLoading(async () => {
       const { original, modified } = activeTab().input as vscode.TabInputTextDiff;
@@ -68,14 +56,14 @@ describe('Savepoints in the editor', () => {
 
   it('opens several drifted files in one multi-file diff', async () => {
     repo.write({ 'gone.txt': 'here\n' });
-    await save('Compare several');
+    save('Compare several');
     repo.write({ 'gone.txt': null, 'new.txt': 'new\n' });
     await whileLoading(() => assert.match(activeTab().label, /^Savepoint ↔ Working Tree.*2 files/));
   });
 
   it('S6: opens an earlier handoff, read-only', async () => {
-    const { point } = await save('The earlier goal');
-    await save('The later goal');
+    const { point } = save('The earlier goal');
+    save('The later goal');
     await executeCommand('cairn.openHandoff', { repository, point: { id: point } });
     const { document } = await eventually(() => vscode.window.activeTextEditor ?? assert.fail('No editor is open.'));
     assert.match(document.getText(), /Goal: The earlier goal/);
@@ -98,7 +86,7 @@ describe('Savepoints in the editor', () => {
   });
 
   it('copies the handoff as text', async () => {
-    await save('Paste me');
+    save('Paste me');
     await executeCommand('cairn.copyHandoff');
     const text = await vscode.env.clipboard.readText();
     assert.match(text, /Goal: Paste me/);
@@ -106,7 +94,7 @@ describe('Savepoints in the editor', () => {
   });
 
   it('warns of drift, and refreshes by the quick fix without losing an unsaved edit', async () => {
-    await save('Before the edit');
+    save('Before the edit');
     const editor = await vscode.window.showTextDocument(savepoint);
     const { document } = editor;
     await eventually(() => assert.match(document.getText(), /Before the edit/));
@@ -123,7 +111,7 @@ describe('Savepoints in the editor', () => {
     );
     await executeCommand(command.command, ...command.arguments);
 
-    const { state, goal } = await loadSavepoint(savepoint.fsPath);
+    const { state, goal } = cli(repo, 'load');
     assert.deepEqual({ state, goal }, { state: 'ready', goal: 'After the edit' });
     await eventually(() => assert.deepEqual(warnings(), []));
   });

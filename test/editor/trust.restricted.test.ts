@@ -3,20 +3,16 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { saveSavepoint } from '../../core/savepoints/save';
 import { name, publisher } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
 import { TestRepo } from '../support/repo';
+import { saveByCli } from './save';
 
 describe('Restricted Mode', () => {
   it('lints unsaved text, and starts no Git process whatever is asked', async () => {
     assert.equal(vscode.workspace.isTrusted, false);
     const repo = new TestRepo(vscode.workspace.workspaceFolders[0].uri.fsPath);
-    const saved = await saveSavepoint(await repo.open(), {
-      goal: 'Stay safe',
-      currentState: 'Begun',
-      nextAction: 'Go on',
-    });
+    const saved = saveByCli(repo, 'Stay safe');
     const trace = path.join(homedir(), 'git-trace');
     repo.git('config', '--global', 'trace2.normalTarget', trace);
     await vscode.extensions.getExtension(`${publisher}.${name}`).activate();
@@ -33,7 +29,7 @@ describe('Restricted Mode', () => {
       await vscode.commands.executeCommand(`cairn.${command}`, file);
     }
     const editor = await vscode.window.showTextDocument(file);
-    const { line } = editor.document.positionAt(editor.document.getText().indexOf('RESUME_READY: no'));
+    const { line } = editor.document.positionAt(editor.document.getText().indexOf('RESUME_READY: yes'));
     await editor.edit((edit) => edit.replace(editor.document.lineAt(line).range, 'RESUME_READY: maybe'));
     await eventually(() =>
       assert.ok(vscode.languages.getDiagnostics(file).some(({ range }) => range.start.line === line)),
