@@ -66,7 +66,10 @@ describe('Create Savepoint', () => {
     await workbench.page.locator('.monaco-editor .squiggly-warning').first().waitFor();
     await workbench.page.keyboard.press('F8');
     await workbench.page.locator('.marker-widget').filter({ hasText: 'src/cart.js has drifted' }).waitFor();
-    await workbench.page.mouse.move(200, 700);
+    // The README shows this picture, so the editor's own spinners must have stopped.
+    await workbench.statusBarItem('main*').waitFor();
+    await workbench.statusBarItem('Analyzing').waitFor({ state: 'hidden' });
+    await workbench.page.mouse.move(200, 300);
     await workbench.screenshot('savepoint');
 
     await workbench.statusBarItem('Savepoint drifted').click();
