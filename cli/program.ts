@@ -1,5 +1,6 @@
-import { Command } from 'commander';
+import { Command, CommanderError } from 'commander';
 import manifest from '../package.json';
+import { reportError } from './output';
 
 /** Each command's module adds it to the program. They load on demand, since hooks run the CLI on every turn. */
 const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => void }>> = {
@@ -30,4 +31,15 @@ export async function createProgram(args: string[] = []): Promise<Command> {
   const named = Object.entries(COMMANDS).filter(([candidate]) => candidate === name);
   for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) (await load()).register(program);
   return program;
+}
+
+export async function runProgram(args: string[]): Promise<void> {
+  const program = await createProgram(args);
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    // Commander has printed its own message.
+    if (error instanceof CommanderError) process.exitCode = error.exitCode;
+    else reportError(program, error);
+  }
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { importTree, Mode, type TreeEdit } from '../git/fast-import';
-import { emptyTree, resolveCommit, treeOf } from '../git/objects';
+import { emptyTree, resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git, joinRecords } from '../git/run';
 import { withScratchObjects, withTemporaryFolder } from '../git/scratch';
@@ -33,11 +33,7 @@ export async function writeFingerprint(repo: Repo, snapshot: Snapshot): Promise<
 
   const entries = scan.entries.filter(({ path }) => !isSavepointPath(path));
   const unstaged = entries.filter(({ path, code }) => code[1] !== '.' && rawIds.has(path) && !hidden.has(path));
-  const [base, cleaned, repositories] = await Promise.all([
-    treeOf(repo, scan.head),
-    asCommitted(repo, unstaged),
-    repositoryHeads(repo, skipped),
-  ]);
+  const [cleaned, repositories] = await Promise.all([asCommitted(repo, unstaged), repositoryHeads(repo, skipped)]);
   const edits: TreeEdit[] = [
     { path: '.savepoint' },
     ...entries.filter(({ code }) => code === 'D.').map(({ path }) => ({ path })),
@@ -48,7 +44,7 @@ export async function writeFingerprint(repo: Repo, snapshot: Snapshot): Promise<
     ...repositories,
   ];
   return {
-    tree: await importTree(repo, base, edits),
+    tree: await importTree(repo, scan.headTree, edits),
     stamps: [...stamps].map(([path, stamp]) => ({ path, stamp })).sort((a, b) => (a.path < b.path ? -1 : 1)),
   };
 }

@@ -1,12 +1,14 @@
-import { resolveCommit } from '../git/objects';
+import { emptyTree } from '../git/objects';
 import type { Repo } from '../git/repo';
-import { runGit } from '../git/run';
+import { git, runGit } from '../git/run';
 import { parseStatus, type Status } from '../git/status';
 import { CairnError } from '../platform/errors';
 import { revealHiddenFiles, withPrivateIndex, type IndexFacts } from './private-index';
 
 /** How the working tree and the index differ from HEAD. Every snapshot starts from one. */
 export interface Scan extends Status {
+  /** HEAD's tree. Before the first commit, the empty one. */
+  headTree: string;
   /** Changed paths that the user's own `git status` hides, as assume-unchanged or skip-worktree. */
   hidden: string[];
   /** Paths marked skip-worktree, as a sparse checkout marks those that it leaves out. */
@@ -42,12 +44,14 @@ export async function scanWorktree(repo: Repo): Promise<Scan> {
   for (let attempt = 0; attempt < 10; attempt++) {
     const scan = await scanOnce(repo);
     // Git reads HEAD twice, once to name it and once to compare with it, and a commit may come between.
-    if (scan.head === (await resolveCommit(repo, 'HEAD'))) return scan;
+    const now = await git(repo, ['rev-parse', '--revs-only', 'HEAD', ...(scan.head ? [`${scan.head}^{tree}`] : [])]);
+    const [head, headTree = emptyTree(repo)] = now === '' ? [] : now.split('\n');
+    if (scan.head === head) return { ...scan, headTree };
   }
   throw new CairnError('head-moving', 'HEAD keeps changing.', { hint: 'Wait for Git to finish, then try again.' });
 }
 
-function scanOnce(repo: Repo): Promise<Scan> {
+function scanOnce(repo: Repo): Promise<Omit<Scan, 'headTree'>> {
   return withPrivateIndex(repo, async (index) => {
     await revealHiddenFiles(repo, index);
     const { stdout, stderr } = await runGit(repo, STATUS, {

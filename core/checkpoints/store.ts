@@ -1,5 +1,5 @@
 import { CAIRN_AUTHOR, importCommits, Mode, type TreeEdit } from '../git/fast-import';
-import { isObjectId, objectSizes, readObjects, treeOf } from '../git/objects';
+import { isObjectId, objectSizes, readObjects } from '../git/objects';
 import { clearingAbandonedLocks } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
@@ -26,11 +26,8 @@ export async function writeCheckpoint(
   extras: StateExtras,
 ): Promise<Checkpoint> {
   const { description, ...facts } = summary;
-  const { head } = snapshot.scan;
-  const [stored, base] = await Promise.all([
-    objectSizes(repo, summary.bytes > WORTH_ASKING_BYTES ? snapshot.raw.map(({ id }) => id) : []),
-    treeOf(repo, head),
-  ]);
+  const { head, headTree: base } = snapshot.scan;
+  const stored = await objectSizes(repo, summary.bytes > WORTH_ASKING_BYTES ? snapshot.raw.map(({ id }) => id) : []);
   const common = { author: CAIRN_AUTHOR, time: new Date(summary.createdAt) };
   const commits = [
     { ...common, message: 'Cairn state\n', parents: [], edits: stateEdits(snapshot, extras) },

@@ -1,5 +1,6 @@
+import { MB } from '../platform/text';
 import type { Repo } from './repo';
-import { git, type GitOptions } from './run';
+import { git } from './run';
 
 /** A path in a tree: an object that Git has, new content, or nothing. Edits apply in order. */
 export type TreeEdit =
@@ -28,15 +29,14 @@ export const CAIRN_AUTHOR = { name: 'Cairn', email: 'cairn@localhost' };
 const SCRATCH_REF = 'refs/cairn-import';
 
 /** Writes commits with one process. No index, filter, hook or signer takes part. */
-export async function importCommits(
-  repo: Repo,
-  commits: NewCommit[],
-  options: Pick<GitOptions, 'config'> = {},
-): Promise<{ id: string; tree: string }[]> {
-  const output = await git(repo, ['fast-import', '--quiet', '--done'], {
+export async function importCommits(repo: Repo, commits: NewCommit[]): Promise<{ id: string; tree: string }[]> {
+  // Neighbouring objects are unrelated, so deltas gain nothing. `git gc` packs them well later.
+  const output = await git(repo, ['fast-import', '--quiet', '--done', '--depth=0'], {
     input: batched(commands(commits)),
     // Paths are given exactly, and two that differ only in case are two files.
-    config: { 'core.ignoreCase': 'false', ...options.config },
+    config: { 'core.ignoreCase': 'false', 'pack.compression': '1' },
+    // zlib allocates anew for each object, and glibc would hand that memory back to the system each time.
+    env: { MALLOC_TOP_PAD_: `${4 * MB}` },
   });
   return [...output.matchAll(/^(\w+)\n040000 tree (\w+)\t/gm)].map(([, id = '', tree = '']) => ({ id, tree }));
 }

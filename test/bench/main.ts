@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { CairnError } from '../../core/platform/errors';
 import { isolatedEnvironment, tempFolder } from '../support/environment';
 import { build, runScript } from '../support/scripts/project';
-import { measure, type Benchmark } from './measure';
+import { measure, type Benchmark, type Comparison, type Measurement } from './measure';
 import { formatTable, meetsTarget } from './table';
 
 const SUFFIX = '.bench.ts';
@@ -31,7 +31,13 @@ runScript(async () => {
     const benchmark: Benchmark = require(`./${name}${SUFFIX}`).default;
     console.log(`\n${name}: ${benchmark.title} (medians of ${values.rounds})`);
     const env = isolatedEnvironment(tempFolder());
-    const measurements = Array.from(benchmark.comparisons(env), (each) => measure(each, env, Number(values.rounds)));
+    const rounds = Number(values.rounds);
+    const measurements: Measurement[] = [];
+    for await (const each of benchmark.comparisons(env, rounds)) {
+      measurements.push(
+        Array.isArray(each.baseline) ? measure(each as Comparison, env, rounds) : (each as Measurement),
+      );
+    }
     console.log(formatTable(measurements));
     missed += measurements.filter((measurement) => !meetsTarget(measurement)).length;
   }

@@ -5,6 +5,7 @@ import { CairnError } from '../../core/platform/errors';
 export interface Command {
   argv: [string, ...string[]];
   cwd?: string;
+  input?: string;
   /** Runs ahead of each measurement, off the clock. */
   before?(): void;
   /** The process prints the milliseconds that count, because its start would drown them. */
@@ -16,22 +17,29 @@ export interface Comparison {
   subject: Command;
   /** The subject is compared with the sum of these. */
   baseline: Command[];
-  /** The highest acceptable ratio of subject to baseline. */
-  target: number;
+  /** The highest acceptable ratio of subject to baseline. Without one, the row only informs. */
+  target?: number;
 }
 
 /** The default export of a `*.bench.ts` file. */
 export interface Benchmark {
   /** What is compared with what. */
   title: string;
-  comparisons(env: NodeJS.ProcessEnv): Iterable<Comparison>;
+  /** Yields comparisons to time, and measurements that the benchmark took itself. */
+  comparisons(
+    env: NodeJS.ProcessEnv,
+    rounds: number,
+  ): Iterable<Comparison | Measurement> | AsyncIterable<Comparison | Measurement>;
 }
 
 export interface Measurement {
   name: string;
   subject: number;
+  /** For a fixed limit, the limit itself, with a target of 1. */
   baseline: number;
-  target: number;
+  target?: number;
+  /** `ms` by default. */
+  unit?: string;
 }
 
 /** Median milliseconds. The commands take turns, so that a busy moment on the machine slows them alike. */
@@ -51,10 +59,16 @@ export function measure({ name, subject, baseline, target }: Comparison, env: No
   } satisfies Measurement;
 }
 
-function time({ argv, cwd, before, timesItself }: Command, env: NodeJS.ProcessEnv) {
+function time({ argv, cwd, input, before, timesItself }: Command, env: NodeJS.ProcessEnv) {
   before?.();
   const start = performance.now();
-  const { status, stdout, stderr, error } = spawnSync(argv[0], argv.slice(1), { cwd, env, encoding: 'utf8' });
+  const { status, stdout, stderr, error } = spawnSync(argv[0], argv.slice(1), {
+    cwd,
+    env,
+    input,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 30,
+  });
   const elapsed = performance.now() - start;
   if (status !== 0) {
     throw new CairnError('command-failed', `${argv.join(' ')} exited ${status}:\n${error?.message ?? stdout + stderr}`);
@@ -62,7 +76,7 @@ function time({ argv, cwd, before, timesItself }: Command, env: NodeJS.ProcessEn
   return timesItself ? Number.parseFloat(stdout) : elapsed;
 }
 
-function median(values: number[]) {
+export function median(values: number[]) {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return (sorted[Math.floor(middle)]! + sorted[Math.ceil(middle)]!) / 2;

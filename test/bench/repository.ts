@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, renameSync } from 'node:fs';
+import { appendFileSync, existsSync, renameSync } from 'node:fs';
+import path from 'node:path';
 import { toolFolder } from '../support/scripts/programs';
 import { tempFolder } from '../support/environment';
 
@@ -22,7 +23,17 @@ export function largeRepository(files: number, env: NodeJS.ProcessEnv) {
   }
   const folder = tempFolder();
   git(['clone', '--quiet', cached, folder]);
+  // Git reads again every file that is as new as its index. A checkout in use is past that.
+  execFileSync(process.execPath, ['--eval', 'setTimeout(() => {}, 1100)']);
+  git(['-C', folder, 'status']);
   return folder;
+}
+
+export const EDITED_FILES = 20;
+
+/** Appends a line to files spread over the whole checkout. */
+export function editFiles(folder: string, files: number) {
+  for (let n = 0; n < files; n += files / EDITED_FILES) appendFileSync(path.join(folder, sourcePath(n)), '// edited\n');
 }
 
 function importStream(files: number) {

@@ -1,10 +1,8 @@
-import { appendFileSync } from 'node:fs';
-import path from 'node:path';
-import { ROOT } from '../support/scripts/project';
-import type { Benchmark, Command } from './measure';
-import { largeRepository, sourcePath } from './repository';
+import { cairnIn } from './commands';
+import type { Benchmark } from './measure';
+import { EDITED_FILES, editFiles, largeRepository } from './repository';
 
-const CHANGED_FILES = 20;
+const FILES = 50_000;
 const SAVE = [
   'save',
   '--goal=Rename the exported values',
@@ -17,26 +15,13 @@ const SAVE = [
 ];
 
 export default {
-  title: `the command with ${CHANGED_FILES} changed files, against \`git status\` plus Node's start`,
+  title: `against \`checkpoint create\`, with ${EDITED_FILES} of 50,000 files changed`,
   *comparisons(env) {
-    for (const files of [5_000, 50_000]) {
-      const cwd = largeRepository(files, env);
-      const cairn = (...args: string[]): Command => ({
-        argv: [process.execPath, path.join(ROOT, 'dist/cli.js'), ...args],
-        cwd,
-      });
-      const edit = () => {
-        for (let n = 0; n < files; n += files / CHANGED_FILES) {
-          appendFileSync(path.join(cwd, sourcePath(n)), '// edited\n');
-        }
-      };
-      const baseline: Command[] = [
-        { argv: ['git', 'status', '--porcelain=v2'], cwd },
-        { argv: [process.execPath, '--eval', ''] },
-      ];
-      const size = `${files.toLocaleString('en-US')} files`;
-      yield { name: `save, ${size}`, subject: { ...cairn(...SAVE), before: edit }, baseline, target: 6 };
-      yield { name: `load, ${size}`, subject: cairn('load'), baseline, target: 4 };
-    }
+    const folder = largeRepository(FILES, env);
+    const cairn = cairnIn(folder);
+    const before = () => editFiles(folder, FILES);
+    const create = cairn('checkpoint', 'create');
+    yield { name: 'save', subject: { ...cairn(...SAVE), before }, baseline: [create], target: 2 };
+    yield { name: 'load', subject: cairn('load'), baseline: [create] };
   },
 } satisfies Benchmark;

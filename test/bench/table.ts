@@ -1,6 +1,6 @@
 import type { Measurement } from './measure';
 
-export const meetsTarget = ({ subject, baseline, target }: Measurement) => subject / baseline <= target;
+export const meetsTarget = ({ subject, baseline, target = Infinity }: Measurement) => subject / baseline <= target;
 
 export function formatTable(measurements: Measurement[]) {
   const header = ['', 'measured', 'baseline', 'ratio', 'target', ''];
@@ -8,11 +8,11 @@ export function formatTable(measurements: Measurement[]) {
     header,
     ...measurements.map((row) => [
       row.name,
-      `${row.subject.toFixed(1)} ms`,
-      `${row.baseline.toFixed(1)} ms`,
+      `${row.subject.toFixed(1)} ${row.unit ?? 'ms'}`,
+      `${row.baseline.toFixed(1)} ${row.unit ?? 'ms'}`,
       (row.subject / row.baseline).toFixed(2),
-      `≤ ${row.target}`,
-      meetsTarget(row) ? 'met' : 'MISSED',
+      row.target === undefined ? '' : `≤ ${row.target}`,
+      row.target === undefined ? '' : meetsTarget(row) ? 'met' : 'MISSED',
     ]),
   ];
   const widths = header.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
