@@ -27,8 +27,7 @@ runScript(async () => {
   build(['cli']);
   let missed = 0;
   for (const name of positionals.length > 0 ? positionals : names) {
-    // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would bypass the TypeScript loader.
-    const benchmark: Benchmark = require(`./${name}${SUFFIX}`).default;
+    const benchmark: Benchmark = (await import(`${__dirname}/${name}${SUFFIX}`)).default;
     console.log(`\n${name}: ${benchmark.title} (medians of ${values.rounds})`);
     const env = isolatedEnvironment(tempFolder());
     const rounds = Number(values.rounds);

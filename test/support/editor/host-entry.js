@@ -1,3 +1,3 @@
 // The module that the extension host loads to run tests. It loads only JavaScript by itself.
-require('tsx/cjs');
+require('../typescript');
 module.exports = require('./host-suite.ts');

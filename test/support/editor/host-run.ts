@@ -32,7 +32,7 @@ async function runWindow(editor: Editor, trusted: boolean, files: string[], moch
   const [program, ...launcher] =
     editor.kind === 'desktop'
       ? [editor.executable]
-      : [process.execPath, '--require', require.resolve('tsx/cjs'), require.resolve('./launcher')];
+      : [process.execPath, '--require', require.resolve('../typescript'), require.resolve('./launcher')];
   const launchArgs = [...launcher, createWorkspace(profile), ...desktopArguments(profile)];
   const paths = { extensionDevelopmentPath: ROOT, extensionTestsPath: require.resolve('./host-entry.js') };
 

@@ -24,7 +24,7 @@ function chosenFolder(args: string[]) {
 /** The demo is made in a process of its own, so that core sees the temporary HOME and none of the user's agents. */
 async function demoFolder(profile: Profile) {
   const folder = path.join(tempFolder('demo'), 'shop');
-  const args = ['--require', require.resolve('tsx/cjs'), require.resolve('./make-demo'), folder];
+  const args = ['--require', require.resolve('../typescript'), require.resolve('./make-demo'), folder];
   const [code] = await once(spawn(process.execPath, args, { env: profile.env, stdio: 'inherit' }), 'exit');
   if (code !== 0) throw new CairnError('demo-failed', 'The demo repository could not be created.');
   return folder;

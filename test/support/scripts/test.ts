@@ -40,7 +40,7 @@ const SUITES: Record<string, Suite> = {
 
 /** For a suite that is handed variables: the set-up in .mocharc.json would clear them. */
 function ownSetup(timeout: number) {
-  return ['--no-config', '--require', 'tsx/cjs', '--forbid-only', '--timeout', String(timeout)];
+  return ['--no-config', '--require', require.resolve('../typescript'), '--forbid-only', '--timeout', String(timeout)];
 }
 
 async function runMocha(args: string[], variables: NodeJS.ProcessEnv = {}) {

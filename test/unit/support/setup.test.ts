@@ -43,7 +43,7 @@ describe('the first-run install', () => {
 
 describe('npm start without an editor', () => {
   function start(variables) {
-    const args = ['--require', 'tsx/cjs', 'test/support/scripts/start.ts'];
+    const args = ['--require', './test/support/typescript.js', 'test/support/scripts/start.ts'];
     const env = { HOME: tempFolder(), PATH: tempFolder(), ...variables };
     const { status, stderr } = spawnSync(process.execPath, args, { cwd: ROOT, encoding: 'utf8', env });
     assert.equal(status, 1, stderr);
