@@ -3,6 +3,7 @@ import { endOfMatch, type SecretSpan } from './rule';
 import { COMMAND_RULES } from './rules/commands';
 import { HEADER_RULES } from './rules/headers';
 import { NAMED_VALUE_RULE } from './rules/named-values';
+import { NEARBY_RULES } from './rules/nearby';
 import { PRIVATE_KEY_RULES } from './rules/private-keys';
 import { URL_RULES } from './rules/urls';
 import { VENDOR_RULES } from './rules/vendors';
@@ -10,6 +11,7 @@ import { VENDOR_RULES } from './rules/vendors';
 export type { SecretSpan };
 
 const RULES = [
+  ...NEARBY_RULES,
   ...VENDOR_RULES,
   ...PRIVATE_KEY_RULES,
   ...URL_RULES,

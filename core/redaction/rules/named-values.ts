@@ -9,15 +9,17 @@ const CLOSE = String.raw`(?:${QUOTE}\]?|\]|\*\*)?`;
 /** What may stand between a name and its value. The first kinds bind them firmly; after the second, it may be chance. */
 const FIRM_LINKS = [
   // name = v, "name": v, name => v, name := v, **Name:** v, and a YAML block.
-  String.raw`${CLOSE}${SPACE}(?:(?::${SPACE})?[&\w]{0,8}[sS]tr(?:ing)?${SPACE}=|=>|[:?]=|=(?![=~])|:(?!:)|\\{1,4}u003[dD])(?:\*\* )?${SPACE}(?:[|>]-?${NEWLINE}${SPACE}|(?:\[\]byte|Buffer\.from|SecretStr)\((?=${QUOTE})|base64:)?`,
-  // <name>v</name>
-  String.raw`>(?=[^<\s]{1,256}<\\{0,7}/)`,
-  // name="NAME" value="v", and the name and value fields of Kubernetes.
-  String.raw`${QUOTE}?,?${SPACE}${NEWLINE}?${SPACE}${QUOTE}?[vV]alue${QUOTE}?[=:]${SPACE}`,
+  String.raw`${CLOSE}${SPACE}(?:(?::${SPACE})?[&\w]{0,8}[sS]tr(?:ing)?${SPACE}=|=>|<-(?= )|：|[:?]=|=(?![=~])|:(?!:)|\\{1,4}u003[dD])(?:\*\* )?${SPACE}(?:[|>]-?${NEWLINE}${SPACE}|(?:\[\]byte|Buffer\.from|SecretStr)\((?=${QUOTE})|(?<=s${QUOTE}?${SPACE}[:=]${SPACE})\[(?=${QUOTE})|base64:|!!(?:str|binary) )?`,
+  // <name>v</name>, <string name="name">v</string>, and a property list's <key>name</key><string>v</string>.
+  String.raw`(?:${QUOTE}|</key>${SPACE}${NEWLINE}?${SPACE}<string)?>(?=[^<\s]{1,256}<\\{0,7}/)`,
+  // name="NAME" value="v", and the name and value fields of Kubernetes and CloudFormation.
+  String.raw`${QUOTE}?,?${SPACE}${NEWLINE}?${SPACE}${QUOTE}?(?:[A-Z][a-z]{2,12}V|[vV])alue${QUOTE}?${SPACE}[=:]${SPACE}`,
+  // A Terraform variable.
+  String.raw`${QUOTE} \{(?:${SPACE}${NEWLINE}?${SPACE}(?:type|description|sensitive) [^\n{}]{1,120}?${NEWLINE}){0,3}${SPACE}${NEWLINE}?${SPACE}default${SPACE}= `,
 ];
 const LOOSE_LINKS = [
   // setName("v"), define('NAME', 'v'), name == "v", env.NAME || "v"
-  String.raw`(?:\(|(?<=(?<![:\\]|: )${QUOTE}[\w.-]{1,64})${QUOTE}, ?|${CLOSE}\)? (?:[=!]==?|\|\||\?\?|or) )(?=${QUOTE})`,
+  String.raw`(?:\(|(?<=(?<![:\\]|: )${QUOTE}#?(?:[A-Za-z]{1,12} ){0,2}[\w.-]{1,64})${QUOTE}, ?|${CLOSE}\)? (?:[=!]==?|\|\||\?\?|or) )(?=${QUOTE})`,
   // Prose: the password for staging is v; set the token to v.
   String.raw`(?: (?:generated )?(?:for|of|on|to)(?: (?:[\w@.'/-]|:/){1,60}){1,4}?| \d)?(?: (?:is|was|to|should be)(?: now| still| set to)?:?|:) (?:\*\*)?`,
   // Flags, columns and tables.
@@ -30,7 +32,7 @@ const label = lazyPattern(
 );
 /** Looks back from the anchor for the name's start. "API key" is one name, though it has a space. */
 const nameStart = lazyPattern(
-  String.raw`(?<=(?:(?<![\w\\-])|${AFTER_ESCAPE}|(?<=\\))((?:(?:api|access|secret|private|license|signing|encryption|master|unseal|recovery) )?(?:[\w-]{1,48}\.)?[\w-]{0,64}))`,
+  String.raw`(?<=(?:(?<![\w\\-])|${AFTER_ESCAPE}|(?<=\\))((?:(?:api|access|secret|private|license|signing|encryption|master|unseal|recovery|public|host|ssh|gpg|cache|page|site) )?(?:[\w-]{1,48}\.)?[\w-]{0,64}))`,
   'i',
 );
 const lineEnd = lazyPattern(String.raw`[ \t]{0,32}(?:${NEWLINE}|$|#|\\{0,7}"(?:[,}]|$))`);
@@ -69,13 +71,15 @@ function findNamedValue(text: string, anchorAt: number): SecretSpan[] | undefine
   if (/\? \\*["']$/.test(before)) return undefined;
   // A field of `arn:aws:secretsmanager:…:secret:name`.
   if (firmLink === ':' && before.endsWith(':')) return undefined;
+  // The attribute that tells the items of a list apart, in JSX.
+  if (name === 'key' && firmLink === '=' && value.quoted && /[\w"}] $/.test(before)) return undefined;
   // A test runner's verdict.
   if (name === 'PASS' && firmLink !== '=') return undefined;
 
   const isSetting =
     (firmLink === '=' && (/^-|^[A-Z\d_]+$|\./.test(name) || /[;?&]$/.test(before)) && !/^(?:this|self)\./.test(name)) ||
-    (/^(?:: +|=|>)$|value/.test(firmLink) && matchAt(lineEnd(), text, value.end) !== null) ||
-    firmLink === '>';
+    (/^(?:: +|=|>)$|value/i.test(firmLink) && matchAt(lineEnd(), text, value.end) !== null) ||
+    /(?<![=|])>$/.test(firmLink);
   if (!isSecret({ name, firmLink, value, isSetting }, sensitivity)) return undefined;
   return [{ start: value.start, end: fullEnd(text, value), kind: sensitivity }];
 }
@@ -83,23 +87,15 @@ function findNamedValue(text: string, anchorAt: number): SecretSpan[] | undefine
 function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
   const { name, firmLink, value, isSetting } = candidate;
   const { sample, quoted } = value;
+  const isFlag = name.startsWith('--');
+  if (sensitivity === 'token' && !isGeneratedToken(candidate, isFlag)) return false;
   if (KEYWORD.test(sample) || sample.startsWith('--') || (!quoted && isCode(candidate))) return false;
+  if (sensitivity === 'token') return true;
   if (isPlaceholder(sample) || isOrdinaryData(sample)) return false;
 
   const isVariable = /^[A-Z\d_]+$/.test(name);
-  const isFlag = name.startsWith('--');
-  if (sensitivity === 'token') {
-    const isKey = /key/i.test(name);
-    // Hashes and ids are keys too, of maps and lists. Without a firm name, only the wider alphabets count.
-    const isVague = /^[Kk]ey$/.test(name) || (!firmLink && !isFlag && /key|auth$/i.test(name));
-    if (isVague && (!/^(?=.*[a-z])(?=.*[A-Z])[\w+/=-]{24}/.test(sample) || (isKey && firmLink.includes(':'))))
-      return false;
-    return (
-      isRandom(sample, isKey || !firmLink ? 16 : 10) && (/\d/.test(sample) || sample.length >= 20) && !isSlug(sample)
-    );
-  }
   if (!firmLink && !isFlag) {
-    return sensitivity === 'password' ? looksMadeUp(sample) : isRandom(sample) && !isSlug(sample);
+    return sensitivity === 'password' ? looksMadeUp(value) : isRandom(sample) && !isSlug(sample);
   }
   if (sensitivity === 'secret') {
     if ((isRandom(sample, 12) || (isMixed(sample) && sample.length >= 6)) && !isSlug(sample)) return true;
@@ -122,16 +118,29 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
   return isSetting && (isVariable || /^[a-z][a-z-]{4,}$/.test(sample) || firmLink === '=');
 }
 
+function isGeneratedToken({ name, firmLink, value: { sample } }: Candidate, isFlag: boolean): boolean {
+  const isKey = /key/i.test(name);
+  // Hashes and ids are keys too, of maps and lists. Without a firm name, only the wider alphabets count.
+  const isVague = /^[Kk]ey$/.test(name) || (!firmLink && !isFlag && /key|auth$/i.test(name));
+  if (isVague && (!/^(?=.*[A-Z])(?=.*[a-z])[\w+/=-]{24}/.test(sample) || (isKey && firmLink.includes(':'))))
+    return false;
+  return (
+    (/\d/.test(sample) || sample.length >= 20) && isRandom(sample, isKey || !firmLink ? 16 : 10) && !isSlug(sample)
+  );
+}
+
 /** Words and small numbers with separators, as resources are named: `tls-cert-prod-2`. */
 const isSlug = (value: string): boolean =>
   /^(?:[a-z]{1,12}\d{0,3}|\d{1,4})(?:[_.:/-](?:[a-z]{1,12}\d{0,3}|\d{1,4}))+$/i.test(value) &&
   !/[A-Z]{2}[a-z]|[a-z][A-Z]{2}/.test(value);
 
-const looksMadeUp = (value: string): boolean =>
-  (isMixed(value) &&
-    !/^[#(*]|^[a-z]+[!*]+$|^\w+=|^[a-z]+@[a-z]+\./i.test(value) &&
-    !(isSlug(value) && !/[a-z]\d{2,}$/.test(value))) ||
-  isRandom(value);
+/** Unless it is quoted, what starts with `#`, `(` or `*` is a comment or emphasis. Quoted, it may be a selector. */
+const looksMadeUp = ({ sample, quoted }: Value): boolean =>
+  (isMixed(sample) &&
+    !(/^[#(*]/.test(sample) && (!quoted || isWordy(sample))) &&
+    !/^[a-z]+[!*]+$|^\w+=|^[a-z]+@[a-z]+\./i.test(sample) &&
+    !(isSlug(sample) && !/[a-z]\d{2,}$/.test(sample))) ||
+  isRandom(sample, 12);
 
 /** An expression, such as `config.apiKey`, `readToken()` or `password2`. */
 function isCode({ name, firmLink, value: { sample }, isSetting }: Candidate): boolean {

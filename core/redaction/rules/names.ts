@@ -7,24 +7,41 @@
 export type Sensitivity = 'password' | 'secret' | 'token';
 
 export const NAME_ANCHORS = [
-  ...['pass', 'pwd', '_pw', ' pw', 'secret', 'token', 'key', 'auth', 'cred', 'bearer', 'jwt', '_pat', 'psk'],
-  ...['salt', 'pepper', 'mnemonic', 'sessid', 'session_cookie'],
+  ...[
+    'pass',
+    'pwd',
+    'bindpw',
+    'rootpw',
+    '_pw',
+    ' pw',
+    'secret',
+    'token',
+    'key',
+    'auth',
+    'cred',
+    'bearer',
+    'jwt',
+    '_pat',
+    'psk',
+  ],
+  ...['salt', 'pepper', 'mnemonic', 'sessid', 'session_cookie', 'hmac', 'signing', 'license', 'login'],
+  ...['kennwort', 'senha', 'wachtwoord'],
 ];
 
 const words = (list: string): string => `(?:${list.replaceAll(' ', '|')})`;
 
 const PASSWORD =
-  /(?:pass_?(?:word|wd|phrase|code)|(?:^|_)(?:store|key|pg|db|ssh|root|admin)?pass|(?:^|_)(?:pwd|pw|psk|mnemonic))$/;
+  /(?:pass_?(?:wor[dt]|wd|phrase|code)|kennwort|(?:^|_)senha|wachtwoord|de_passe|(?:^|_)(?:store|key|pg|db|ssh|root|admin)?pass|(?:^|_)(?:pwd|(?:bind|root)?pw|psk|mnemonic))$/;
 const SECRET = new RegExp(
   `secret$|${words('api access secret private signing encryption master auth account app client license subscription shared consumer admin service unseal recovery hmac')}_?key$|${words('api access auth refresh bearer bot private personal security')}_?token$`,
 );
 const TOKEN =
-  /(?:token|(?:^|_)(?:key|auth|authorization|credentials?|creds|bearer|jwt|salt|pepper)|_pat|sessid|session_cookie|(?:api_?key|token|secret|password)s)$/;
+  /(?:token|(?:^|_)(?:key|auth|authorization|credentials?|creds|bearer|jwt|salt|pepper)|_(?:pat|hmac|signing|license)|sonar_login|sessid|session_cookie|(?:(?:api|access|secret|signing|encryption)_?key|token|secret|password)s)$/;
 const NOT_SECRET = new RegExp(
   [
     `(?:^|_)${words('public pub publishable site cache idempotency partition primary foreign sort row hash range object s3 storage bucket file dedupe? unique lookup index map group routing shard query react item host ssh gpg translation i18n message event lock flag project issue request state node entry record asset content build trace span job task source target parent')}_key$`,
     `(?:^|_)${words('page pagination next prev continuation cursor sync resume cancel cancellation idempotency request change lock progress result bos eos pad unk contract')}_token$`,
-    `^${words('has is show hide use no forgot invalid missing wrong hashed')}_|(?:^|_)${words('first second render by multi compiler lint tests? all')}_pass$`,
+    `^${words('has is show hide use no forgot invalid missing wrong hashed')}_|(?:^|_)${words('first second render by multi compiler depth lint tests? all')}_pass$`,
   ].join('|'),
 );
 /** Endings that leave the meaning as it is: `SECRET_KEY_BASE`, `DB_PASSWORD_PROD`. */

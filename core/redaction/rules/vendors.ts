@@ -132,6 +132,11 @@ function prefixRule([kind, prefixes, alphabet, length]: PrefixRow): Rule {
       const boundary = /^[A-Za-z0-9]+$|^.{3}$|^key/.test(prefix) ? outsideBase64 : wordStart;
       if (!matchAt(boundary(), text, at)) return undefined;
 
+      // Of a prefix that is repeated, the last is judged. Judging each would read the same text many times over.
+      if (text.slice(at + prefix.length, at + 2 * prefix.length + 12).includes(prefix) && boundary === wordStart) {
+        return undefined;
+      }
+
       patterns ??= {
         head: new RegExp(`${alphabet}{${length},${SAMPLE_LENGTH}}`, 'y'),
         rest: new RegExp(`${alphabet}*`, 'y'),

@@ -58,6 +58,20 @@ export const PASSWORD_PLACES = [
   'log in with admin / §',
   'the root pw is §',
   'A password generated for root@localhost: §',
+  '{"ParameterKey":"DBPassword","ParameterValue":"§"}',
+  'gh secret set DEPLOY --body "§"',
+  "echo 'root:§' | chpasswd",
+  'sqlplus scott/§@orcl',
+  'rabbitmqctl add_user app §',
+  'smbclient //files/share -U me%§',
+  "page.fill('#password', '§')",
+  'variable "db_password" {\n  type = string\n  default = "§"\n}',
+  'DriverManager.getConnection(url, "root", "§");',
+  'Passwort: §',
+  'bindpw §',
+  'net user me § /add',
+  'Credentials for the test box: deploy / §',
+  'password: !!str §',
 ];
 
 export const KEY_PLACES = [
@@ -89,6 +103,18 @@ export const KEY_PLACES = [
   'jwt.sign(payload, "§")',
   'curl -b "session=§" https://example.invalid',
   'Unseal Key 1: §',
+  'WEBHOOK_HMAC=§',
+  'Invalid API key provided: §',
+  'my token for the dashboard, in case you need it: §',
+  'kubectl create secret generic app --from-literal=db=§',
+  "createHmac('sha256', '§')",
+  '<string name="maps_api_key">§</string>',
+  '<key>APIToken</key>\n<string>§</string>',
+  '"apiKeys": ["§"]',
+  'api_key <- "§"',
+  'COOKIE_SIGNING_KEYS=§',
+  'twine upload -u __token__ -p § dist/*',
+  '$ cat token.txt\n§',
 ];
 
 export const HUMAN_PASSWORDS = [
@@ -102,6 +128,9 @@ export const HUMAN_PASSWORDS = [
   ['postgres://app:§@db/app', 'p@ss#w0rd'],
   ['postgres://app:§@db/app', 'swordfish'],
   ['the wifi password is §', 'Sunshine2024!'],
+  ['the password I set earlier was §.', 'Sunshine2024!'],
+  ['Password (staging): §', 'p@ssW0rd77'],
+  ['Contraseña: §', 'p@ssW0rd77'],
 ];
 
 export const HARMLESS = [
@@ -135,6 +164,11 @@ export const HARMLESS = [
   'The password is base64-encoded, and the secret is AES-256 encrypted.',
   'Bearer authentication is described in RFC 6750.',
   'Basic authentication',
+  'Your public key is uwE3TdS59OPl3EV60cjord3hV5wbEnv',
+  '<Row key="CEFIGDssIZonjeauslb5C1iS" />',
+  'the token expired, see trace uwE3TdS59OPl3EV60cjord3h',
+  'the password check that failed was ResetController2',
+  'gh secret set DEPLOY --body "$VALUE"',
   'arn:aws:secretsmanager:eu-west-1:1:secret:db-j4atA9',
   '{"key":"0123456789abcdef0123456789abcdef","type":"password","utf8only":true}',
   'o={password:v,rawPassword:y,level:!0}',

@@ -71,6 +71,23 @@ describe('findSecrets', () => {
     }
   });
 
+  it('finds a generated value near a telling word, whatever the wording', () => {
+    const places = [
+      'Your token (shown once):\n\n  §',
+      'Key created!\n§',
+      'try this secret instead `§`',
+      '§ is the prod key',
+      "why does § fail? it's the API token",
+      'WEATHER=§ # api key',
+      'echo § > ~/.app/token',
+      'let secret = String::from("§");',
+      "ENV['PAYMENT_SECRET'] ||= '§'",
+    ];
+    for (const place of places) assertRedacts(place, 'X7qR2'.repeat(2) + fakePassword() + randomText(12));
+  });
+
+  it('finds a token after its prefix is repeated', () => assertRedacts('ghp_ghp_§', fakeToken()));
+
   it('never ends in the middle of a word', () => assertRedacts('use § now', `pul-${randomText(40, HEX)}Zq9`));
 
   it('takes a very long value whole', () => assertRedacts('API_TOKEN="§" next', randomText(20_000)));
