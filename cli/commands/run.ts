@@ -15,11 +15,13 @@ export function register(program: Command): void {
     .argument('<command...>', 'the command, after --')
     .action(async (words: string[], _options: unknown, command: Command) => {
       const repo = await repoOf(command);
-      const observation = await beginObserving(repo, words.map(shellQuote).join(' '), 'run');
+      // The command matters more than its record, so it runs even if the files cannot be fingerprinted.
+      const observation = await beginObserving(repo, words.map(shellQuote).join(' '), 'run').catch(toCairnError);
       // With --json, standard output belongs to the one JSON value.
       const exitCode = await execute(words, repo.cwd, wantsJson(command) ? process.stderr : process.stdout);
       process.exitCode = exitCode;
       try {
+        if (observation instanceof CairnError) throw observation;
         const run = await finishObserving(repo, observation, exitCode);
         if (run.stale) warn('cairn: Files changed while the command ran, so its result does not hold for them now.');
         respond(command, { ...run, recorded: true }, () => '');

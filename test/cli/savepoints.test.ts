@@ -45,6 +45,14 @@ describe('cairn save and load', () => {
     assert.match(stdout, /Working tree drift: 1 file\n {2}modified cart.js\n[^]*stale[^]*RESUME_READY: no/);
   });
 
+  it('runs the command even if the files cannot be fingerprinted, and says that nothing was recorded', () => {
+    const repo = shop();
+    repo.write({ '.git/index': 'damaged' });
+    const { code, stdout, stderr } = cairn(repo, ['run', '--', process.execPath, '-p', 'process.exitCode = 7']);
+    assert.deepEqual([code, stdout], [7, '7\n']);
+    assert.match(stderr, /not recorded[^]*index/);
+  });
+
   it('takes the flags of savepoint.py', () => {
     const repo = shop();
     const flags = ['--project-status', 'failed-expected', '--reason', 'Fixed next', '--next-validation', 'npm test'];
