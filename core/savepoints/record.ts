@@ -1,10 +1,13 @@
 import type { Checkpoint } from '../checkpoints/model';
+import { readObjects } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { logPoints, readPointFile } from '../points/log';
+import { branchRef, DEFAULT_BRANCH } from '../points/refs';
 import { appendPoint } from '../points/store';
 import { redact } from '../redaction/redact';
 import type { SavepointDocument } from './format/document';
 import { SAVEPOINT_FILE } from './format/fields';
+import { MAX_FILE_BYTES } from './format/read';
 import { TEXTS, tidy, type Handoff } from './input';
 import { recallId, recallName } from './recall';
 import { CAPTURED_AT, CHECKPOINT } from './write/fields';
@@ -58,6 +61,11 @@ export async function findRecord(
 ): Promise<{ point: string; unedited: boolean } | undefined> {
   const checkpoint = recallId(document, CHECKPOINT);
   if (checkpoint === undefined) return undefined;
+  // Most often the newest Point holds this very text, which one Git process can tell.
+  const tip = branchRef(DEFAULT_BRANCH);
+  const [newest, file] = await readObjects(repo, [tip, `${tip}:${SAVEPOINT_IN_POINT}`], MAX_FILE_BYTES);
+  if (newest && file?.content?.toString() === document.text) return { point: newest.id, unedited: true };
+
   const capturedAt = Date.parse(recallName(document, CAPTURED_AT) ?? '');
   for (let skip = 0, limit = 16; ; skip += limit, limit *= 8) {
     const points = await logPoints(repo, { skip, limit });

@@ -16,7 +16,7 @@ import { isPresent, ownPaths, prepareFolder } from './location';
 import { observedChecks } from './observed';
 import { readMarked, recallAdditions, recallHandoff, recallId } from './recall';
 import { recordSavepoint } from './record';
-import { composeSavepoint } from './write/compose';
+import { checkSize, composeSavepoint } from './write/compose';
 import { FINGERPRINT, FINGERPRINT_APART } from './write/fields';
 import { ACTIVE_COMMANDS, authorBlockers, diskBlockers, missingFiles } from './write/readiness';
 import type { Additions } from './write/render';
@@ -119,7 +119,8 @@ const withSaveLock = <T>(repo: Repo, action: () => Promise<T>): Promise<T> =>
   withLock(statePath(repo, 'savepoint.lock'), action);
 
 async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
-  const { path, existing, handoff, additions } = plan;
+  const { path, existing, handoff, additions, redactions } = plan;
+  checkSize({ path, handoff, additions, redactions, validation: resolveValidation(handoff.validation, []) });
   await prepareFolder(path);
   const created = await createCheckpoint(repo, { kind: 'savepoint', description: handoff.goal });
   const snapshot = await describeSnapshot(repo, created, ownPaths(repo, path));
@@ -132,7 +133,7 @@ async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
     snapshot,
     validation,
     additions,
-    redactions: plan.redactions,
+    redactions,
     blockers: [
       ...authorBlockers(handoff, plan.noActiveCommands),
       ...diskBlockers(snapshot.changes, missingFiles(repo.root, handoff.filesToInspectFirst)),

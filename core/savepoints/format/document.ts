@@ -88,9 +88,14 @@ export const claimsReady = (document: SavepointDocument): boolean => markerValue
 
 export const isTextMode = (document: SavepointDocument): boolean => markerValue(document, 'SAVEPOINT_MODE') === 'text';
 
+/** Several rules ask, and a long value is slow to read. */
+const validations = new WeakMap<SavepointDocument, ProjectValidation>();
+
 export function projectValidation(document: SavepointDocument): ProjectValidation & { nextValidation: string } {
+  const validation = validations.get(document) ?? readValidation(fieldValue(document, PROJECT_VALIDATION) ?? '');
+  validations.set(document, validation);
   return {
-    ...readValidation(fieldValue(document, PROJECT_VALIDATION) ?? ''),
+    ...validation,
     nextValidation: fieldValue(document, NEXT_VALIDATION) ?? '',
   };
 }

@@ -52,7 +52,7 @@ function statusFromWording(value: string): ValidationStatus {
 /** Leaves out commands and file names, so that `error-page.test.ts` reports nothing. */
 function prose(text: string): string {
   return text
-    .replace(/`[^`\n]*`/g, ' code ')
+    .replace(/(?:`[^`\n]*` ?){1,256}/g, ' code ')
     .toLowerCase()
     .split(/[ \t]+/)
     .map((word) => (/[a-z][-_./\\][a-z]/.test(word) ? 'name' : word))
@@ -69,4 +69,5 @@ const SOME_FAILURE = new RegExp(
   `\\bfail(?:ed|ing)\\b|\\bfail$|\\b(?:[1-9]\\d*|code|with) ${FAILURE}\\b|\\b${FAILURE}[:=]`,
 );
 
-const reportsFailure = (text: string): boolean => SOME_FAILURE.test(prose(text).replace(NO_FAILURE, ''));
+const reportsFailure = (text: string): boolean =>
+  /fail|error/i.test(text) && SOME_FAILURE.test(prose(text).replace(NO_FAILURE, ''));

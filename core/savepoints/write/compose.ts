@@ -9,6 +9,7 @@ import { isError, lintSavepoint } from '../lint/lint';
 import { CHANGES_DETAIL } from '../location';
 import { renderBody, renderMarkers, type SavepointContent } from './render';
 import { renderChanges } from './render-snapshot';
+import { BLANK_SNAPSHOT } from './snapshot';
 
 export interface Composition {
   text: string;
@@ -41,11 +42,7 @@ export async function composeSavepoint(content: SavepointContent): Promise<Compo
     return { text: `${body.text}\n\n${markers}`, details, blockers, redactions: content.redactions + body.count };
   };
   const draft = render(content.blockers);
-  if (Buffer.byteLength(draft.text) > MAX_FILE_BYTES) {
-    throw new CairnError('savepoint-too-large', 'The Savepoint would be larger than the limit of 2 MB.', {
-      hint: 'Shorten the input, and point to long logs by their path.',
-    });
-  }
+  refuseOversized(draft.text);
   const faults = lintSavepoint(parseSavepoint(draft.text), { path: content.path, disk })
     .filter(isError)
     .map(({ code, message }) => ({
@@ -53,6 +50,18 @@ export async function composeSavepoint(content: SavepointContent): Promise<Compo
       message,
     }));
   return faults.length === 0 ? draft : render([...content.blockers, ...faults]);
+}
+
+/** Refuses text that cannot fit whatever the repository adds to it, so that no Checkpoint is taken in vain. */
+export function checkSize(content: Omit<SavepointContent, 'snapshot' | 'blockers'>): void {
+  refuseOversized(renderBody({ ...content, snapshot: BLANK_SNAPSHOT, blockers: [] }));
+}
+
+function refuseOversized(text: string): void {
+  if (Buffer.byteLength(text) <= MAX_FILE_BYTES) return;
+  throw new CairnError('savepoint-too-large', 'The Savepoint would be larger than the limit of 2 MB.', {
+    hint: 'Shorten the input, and point to long logs by their path.',
+  });
 }
 
 /** The author's mention of `details/NAME.md` is a citation only if that file is there. Otherwise it stays text. */

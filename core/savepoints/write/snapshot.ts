@@ -35,6 +35,21 @@ export interface Snapshot {
   skipped: Skipped[];
 }
 
+export const BLANK_SNAPSHOT: Snapshot = {
+  capturedAt: '',
+  workingDirectory: '',
+  root: '',
+  branch: undefined,
+  head: undefined,
+  changes: [],
+  unstagedStat: '',
+  stagedStat: '',
+  checkpoint: '',
+  fingerprint: '',
+  fingerprintApart: undefined,
+  skipped: [],
+};
+
 export const isStaged = ({ code }: Change): boolean => /^[^ ?]/.test(code);
 export const isUnstaged = ({ code }: Change): boolean => /[^ ?]$/.test(code);
 

@@ -39,6 +39,12 @@ describe('saving a Savepoint', () => {
     });
   }
 
+  it('refuses text that outgrows the limit once escaped, before it takes a Checkpoint', async () => {
+    const repo = shop();
+    await assert.rejects(save(repo, { currentState: '<'.repeat(600_000) }), { code: 'savepoint-too-large' });
+    assert.deepEqual(await listCheckpoints(await repo.open()), []);
+  });
+
   it('works before the first commit, and with SHA-256', async () => {
     const repo = tempRepo(undefined, { objectFormat: 'sha256' });
     repo.write({ 'cart.js': 'one\n' });
