@@ -46,3 +46,9 @@ export async function isReachable(repo: Repo, id: string, tips: string[]): Promi
   const input = [id, ...tips.map((tip) => `^${tip}`), ''].join('\n');
   return (await git(repo, ['rev-list', '--max-count=1', '--stdin'], { input })) === '';
 }
+
+/** The ref of a Session's newest Point. An id that Git would not take as a name is spelled in hexadecimal. */
+export function sessionRef({ agent, id }: { agent: string; id: string }): string {
+  const safe = (name: string) => name.replace(/[^\w-]/g, (character) => `%${character.charCodeAt(0).toString(16)}`);
+  return `${SESSION_REFS}${safe(agent)}/${safe(id)}`;
+}
