@@ -13,6 +13,7 @@ export function register(program: Command): void {
     .command('run')
     .description('run a command, and record whether it passed on the files as they are')
     .argument('<command...>', 'the command, after --')
+    .showHelpAfterError('Put -- before the command, as in `cairn run -- npm test --silent`.')
     .action(async (words: string[], _options: unknown, command: Command) => {
       const repo = await repoOf(command);
       // The command matters more than its record, so it runs even if the files cannot be fingerprinted.

@@ -53,6 +53,12 @@ describe('cairn save and load', () => {
     assert.match(stderr, /not recorded[^]*index/);
   });
 
+  it("says where -- goes when the command's own flag is taken for Cairn's", () => {
+    const { code, stderr } = cairn(shop(), ['run', 'git', 'status', '--short']);
+    assert.equal(code, 1);
+    assert.match(stderr, /Put -- before the command/);
+  });
+
   it('takes the flags of savepoint.py', () => {
     const repo = shop();
     const flags = ['--project-status', 'failed-expected', '--reason', 'Fixed next', '--next-validation', 'npm test'];
