@@ -19,6 +19,8 @@ export const INPUTS: Record<string, () => string> = {
   'chained assignments': () => 'password=',
   'escaped quotes': () => 'token: \\"',
   'URLs without a host': () => 'https://user:',
+  'one vendor prefix': () => 'ghp_',
+  'blocks without a default': () => `token" {${`${' '.repeat(30)}type a\n`.repeat(4)}`,
   'vendor prefixes': () => 'sk-eyJ-',
   'private keys that never end': () => ['-----BEGIN', 'PRIVATE KEY-----\n'].join(' '),
   'a flag, then blanks': () => `--password${' '.repeat(50_000)}`,

@@ -15,7 +15,7 @@ const FIRM_LINKS = [
   // name="NAME" value="v", and the name and value fields of Kubernetes and CloudFormation.
   String.raw`${QUOTE}?,?${SPACE}${NEWLINE}?${SPACE}${QUOTE}?(?:[A-Z][a-z]{2,12}V|[vV])alue${QUOTE}?${SPACE}[=:]${SPACE}`,
   // A Terraform variable.
-  String.raw`${QUOTE} \{(?:${SPACE}${NEWLINE}?${SPACE}(?:type|description|sensitive) [^\n{}]{1,120}?${NEWLINE}){0,3}${SPACE}${NEWLINE}?${SPACE}default${SPACE}= `,
+  String.raw`${QUOTE} \{(?:[^{}]{0,240}?(?:\s|\\[nt]))?default${SPACE}= `,
 ];
 const LOOSE_LINKS = [
   // setName("v"), define('NAME', 'v'), name == "v", env.NAME || "v"
