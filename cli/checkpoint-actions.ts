@@ -48,10 +48,11 @@ export async function diff(command: Command): Promise<void> {
   const [[from = 'latest', to, ...stray], paths] = splitAtDashes(command);
   if (stray.length > 0) command.error('error: at most two Checkpoints can be compared. Put paths after --.');
   const { nameStatus } = command.opts<{ nameStatus?: boolean }>();
-  const difference = await diffCheckpoints(await repoOf(command), from, to, { paths, patch: !nameStatus });
+  const patchFile = !nameStatus && !process.stdout.isTTY && !wantsJson(command);
+  const options = { paths, patchFile, patch: !nameStatus && !patchFile };
+  const difference = await diffCheckpoints(await repoOf(command), from, to, options);
   for (const line of describeSkipped(difference.skipped)) warn(line);
-  // A patch on its way to a file or to `git apply` must keep its carriage returns.
-  if (difference.patch && !process.stdout.isTTY && !wantsJson(command)) process.stdout.write(`${difference.patch}\n`);
+  if (difference.patchFile) process.stdout.write(difference.patchFile);
   else respond(command, difference, ({ patch }) => patch ?? fileLines(difference));
 }
 

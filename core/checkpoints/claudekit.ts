@@ -15,6 +15,7 @@ export interface ClaudekitStash {
   description: string;
   createdAt: string;
   head: string;
+  branch: string | null;
   /** Its place in the stash list now, such as `stash@{2}`. */
   stash: string;
   /** HEAD, the index, and the untracked files if it has any. */
@@ -24,7 +25,7 @@ export interface ClaudekitStash {
 /** Newest first. All worktrees share one stash list. */
 export async function listClaudekitStashes(repo: Repo): Promise<ClaudekitStash[]> {
   const mark = `${textSetting(repo, 'cairn.claudekitPrefix') ?? 'claude'}-checkpoint: `;
-  const format = '--format=%H%x00%P%x00%ct%x00%gs';
+  const format = '--format=%H%x00%P%x00%ct%x00%gs%x00%s';
   const output = await git(repo, [
     'log',
     '--walk-reflogs',
@@ -35,7 +36,7 @@ export async function listClaudekitStashes(repo: Repo): Promise<ClaudekitStash[]
     '--',
   ]);
   return output.split('\n').flatMap((line, position) => {
-    const [id = '', parentIds = '', time, subject = ''] = line.split('\0');
+    const [id = '', parentIds = '', time, subject = '', title = ''] = line.split('\0');
     const message = subject.replace(/^On [^:]+: /, '');
     const parents = parentIds.split(' ');
     if (!message.startsWith(mark) || parents.length < 2) return [];
@@ -48,6 +49,7 @@ export async function listClaudekitStashes(repo: Repo): Promise<ClaudekitStash[]
       description,
       createdAt,
       head: parents[0] ?? '',
+      branch: /^(?:WIP on|On) ([^\s:]+): /.exec(title)?.[1] ?? null,
       stash: `stash@{${position}}`,
       parents,
     };

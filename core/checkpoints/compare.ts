@@ -2,7 +2,7 @@ import { diffTrees, treeEntries, type ChangeKind, type TreeChange } from '../git
 import { importTree, Mode } from '../git/fast-import';
 import { emptyTree, readObjects, treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
-import { git } from '../git/run';
+import { git, runGit } from '../git/run';
 import { withScratchObjects, withTemporaryFolder } from '../git/scratch';
 import { findCheckpoint, listAllCheckpoints, momentOf, type ListedCheckpoint } from './find';
 import type { Moment, Skipped } from './model';
@@ -21,6 +21,7 @@ export interface Difference {
   /** Left out of either side, so not compared. */
   skipped: Skipped[];
   patch?: string;
+  patchFile?: Uint8Array;
 }
 
 export interface CheckpointContents extends Difference {
@@ -35,6 +36,8 @@ export interface CompareOptions {
   /** As the user gave them. */
   paths?: string[];
   patch?: boolean;
+  /** Gives the patch as `git apply` needs it: byte for byte, and with binary files. */
+  patchFile?: boolean;
 }
 
 /** What a Checkpoint holds: how its files differed from the HEAD of its time. */
@@ -90,6 +93,7 @@ async function compare(repo: Repo, from: Side, to: Side, options: CompareOptions
     files: (await diffTrees(repo, before, after)).map(({ path, change }) => ({ path, change })),
     skipped: skipped.filter(({ path }) => chosen(path)),
     patch: options.patch ? await git(repo, patch, { config: { 'core.quotePath': 'false' } }) : undefined,
+    patchFile: options.patchFile ? (await runGit(repo, [...patch, '--binary'])).stdout : undefined,
   };
 }
 

@@ -1,5 +1,6 @@
 import { resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
+import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { listClaudekitStashes, stashMoment, type ClaudekitStash } from './claudekit';
 import { checkpointRef, listCheckpoints, readLedger } from './list';
@@ -20,6 +21,14 @@ export async function listAllCheckpoints(repo: Repo, limit?: number): Promise<Li
   return [...merged, ...stashes].slice(0, limit);
 }
 
+/** What `latest` may mean, newest first. All worktrees share the stash list, so only this branch's stashes count. */
+export async function latestCandidates(repo: Repo): Promise<ListedCheckpoint[]> {
+  const all = (await listAllCheckpoints(repo)).filter(({ kind }) => kind !== 'safety');
+  if (!all.some(({ kind }) => kind === 'claudekit')) return all;
+  const current = (await git(repo, ['branch', '--show-current'])) || null;
+  return all.filter(({ kind, branch }) => kind !== 'claudekit' || branch === current);
+}
+
 /** The Checkpoint with this number or id, or the claudekit stash with this id or place. Here `latest` is just the newest. */
 export async function findCheckpoint(repo: Repo, name: string): Promise<ListedCheckpoint> {
   const found = await lookUp(repo, name);
@@ -29,12 +38,15 @@ export async function findCheckpoint(repo: Repo, name: string): Promise<ListedCh
 }
 
 async function lookUp(repo: Repo, name: string): Promise<ListedCheckpoint | undefined> {
-  if (name === 'latest') return (await listAllCheckpoints(repo)).find(({ kind }) => kind !== 'safety');
-  const ledger = await readLedger(repo);
-  // The number of a deleted Checkpoint must not pass for the start of another's id.
-  const number = /^#?\d+$/.test(name) ? Number(name.replace('#', '')) : Infinity;
-  if (ledger && name.length < 7 && number <= ledger.last) return readCheckpoint(repo, checkpointRef(ledger, number));
-  const id = /^[0-9a-f]{4,64}$/i.test(name) ? await resolveCommit(repo, name) : undefined;
+  if (name === 'latest') return (await latestCandidates(repo))[0];
+  // A mistyped number, or that of a deleted Checkpoint, must not pass for the start of another's id.
+  if (/^(#\d+|\d{1,6})$/.test(name)) {
+    const ledger = await readLedger(repo);
+    return ledger && readCheckpoint(repo, checkpointRef(ledger, Number(name.replace('#', ''))));
+  }
+  const commit = /^[0-9a-f]{4,64}$/i.test(name) ? await resolveCommit(repo, name) : undefined;
+  // Git would also take a branch or tag that is spelled like an id.
+  const id = commit?.startsWith(name.toLowerCase()) ? commit : undefined;
   const checkpoint = id === undefined ? undefined : await readCheckpoint(repo, id);
   return checkpoint ?? (await listClaudekitStashes(repo)).find((stash) => stash.id === id || stash.stash === name);
 }

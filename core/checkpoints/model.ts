@@ -24,7 +24,7 @@ export interface Checkpoint {
 }
 
 export type SkipReason =
-  'too-large' | 'unreadable' | 'nested-repository' | 'submodule' | 'special-file' | 'unsupported-name';
+  'too-large' | 'unreadable' | 'nested-repository' | 'submodule' | 'special-file' | 'unsupported-name' | 'over-limit';
 
 export interface Skipped {
   path: string;
@@ -38,6 +38,7 @@ export const SKIP_REASONS: Record<SkipReason, string> = {
   submodule: 'a submodule with changes, not covered',
   'special-file': 'not a regular file',
   'unsupported-name': 'its name is not UTF-8',
+  'over-limit': 'more than a Checkpoint holds',
 };
 
 export const describeSkipped = (skipped: Skipped[]): string[] =>
@@ -63,6 +64,8 @@ export interface Fingerprint {
 export interface Touched {
   files: string[];
   index: string[];
+  /** The permission bits of each of `files` that was a regular file. A tree records only the executable bit. */
+  permissions?: (number | null)[];
 }
 
 /** The rest of what a Checkpoint records, kept in `state.json` of its last parent. */

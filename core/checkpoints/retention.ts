@@ -24,7 +24,7 @@ const DAY_MS = 24 * 60 * 60_000;
 export async function spaceUsed(repo: Repo, ids: string[], besides: string[] = []): Promise<number> {
   if (ids.length === 0) return 0;
   const input = [...ids, ...besides.map((id) => `^${id}`), ''].join('\n');
-  const history = ['--not', '--branches', '--tags', '--remotes'];
+  const history = ['--ignore-missing', '--not', 'HEAD', '--branches', '--tags', '--remotes', '--'];
   const args = [
     'rev-list',
     '--objects-edge-aggressive',
@@ -45,7 +45,7 @@ export async function checkpointUsage(
   return { count: all.length, bytes: await spaceUsed(repo, idsOf(all)), newest: all[0] ?? null };
 }
 
-/** Applies retention now, and also drops the expired Checkpoints of worktrees that no longer exist. */
+/** Applies retention now, to this worktree and to those that no longer exist. */
 export function pruneCheckpoints(repo: Repo, { dryRun = false } = {}): Promise<Pruning> {
   const prune = async () => {
     const [all, orphans] = await Promise.all([listCheckpoints(repo), expiredOrphans(repo)]);
@@ -78,6 +78,8 @@ export function deleteCheckpoints(repo: Repo, checkpoints: Checkpoint[]): Promis
 /** The caller holds the lock. */
 export async function applyRetention(repo: Repo): Promise<void> {
   await remove(repo, await expired(repo, await listCheckpoints(repo)));
+  const orphans = await expiredOrphans(repo);
+  if (orphans.length > 0) await updateRefs(repo, orphans);
   const ledger = await readLedger(repo);
   if (ledger) await writeState(ledgerPath(repo), { ...ledger, unpruned: undefined });
 }

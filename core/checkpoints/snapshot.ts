@@ -41,7 +41,10 @@ export const sizeAndTime = (stat: BigIntStats): string => `${stat.size}@${stat.m
 
 /** Reads what changed. */
 export async function takeSnapshot(repo: Repo): Promise<Snapshot> {
-  const scan = await scanWorktree(repo);
+  return snapshotOf(repo, await scanWorktree(repo));
+}
+
+export async function snapshotOf(repo: Repo, scan: Scan): Promise<Snapshot> {
   const snapshot: Snapshot = { scan, raw: [], referenced: [], deleted: [], skipped: [], index: indexChanges(scan) };
   const entries = new Map<string, StatusEntry>();
   // A path that was removed from the index but is still there comes twice, and the untracked entry is the later one.
@@ -52,7 +55,16 @@ export async function takeSnapshot(repo: Repo): Promise<Snapshot> {
   enforceLimits([...entries.values()].map(({ path }) => ({ path, size: 0 })));
 
   const limit = maxFileSize(repo);
-  const files = [...entries.values()].flatMap((entry) => classify(repo, entry, limit, snapshot) ?? []);
+  const files = [...entries.values()].flatMap((entry) => {
+    try {
+      return classify(repo, entry, limit, snapshot) ?? [];
+    } catch (error) {
+      // Git can list a folder that nobody may enter.
+      if (!hasCode(error, 'EACCES', 'EPERM')) throw error;
+      snapshot.skipped.push({ path: entry.path, reason: 'unreadable' });
+      return [];
+    }
+  });
   enforceLimits(files);
   let held = 0;
   for (const file of files) {

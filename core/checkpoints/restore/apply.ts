@@ -1,13 +1,14 @@
-import { rmSync } from 'node:fs';
-import { statePath, type Repo } from '../../git/repo';
+import type { Repo } from '../../git/repo';
 import { CairnError, toCairnError } from '../../platform/errors';
 import { retainIfDue, storeSnapshot } from '../create';
 import { enforceLimits } from '../limits';
 import { withCheckpointLock } from '../list';
-import { takeSnapshot, type Snapshot } from '../snapshot';
+import { attributeSource, renderFiles } from '../render';
+import type { Snapshot } from '../snapshot';
+import { withAsideFolder } from './aside';
 import type { Kept, RestorePlan, RestoreResult } from './model';
 import { planFrom } from './plan';
-import { attributeSource, renderFiles } from '../render';
+import { snapshotTaker } from './scope';
 import { applyStaging, requireFreeIndex } from './staging';
 import type { SeenStep } from './steps';
 import { swapFiles } from './swap';
@@ -21,25 +22,26 @@ import { swapFiles } from './swap';
 export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<RestoreResult> {
   const { request } = previewed;
   return withCheckpointLock(repo, async () => {
-    const snapshot = await takeSnapshot(repo);
+    const snapshotFor = await snapshotTaker(repo);
+    const snapshot = await snapshotFor(request);
     const { plan, seen } = await planFrom(repo, snapshot, request);
     requireSame(previewed, plan);
     if (plan.staged.length > 0) requireFreeIndex(repo);
 
-    const aside = statePath(repo, 'restore');
-    const clear = () => rmSync(aside, { recursive: true, force: true });
-    clear();
-    try {
+    return withAsideFolder(repo, async (aside) => {
       const files = plan.steps.map(({ path }) => path);
+      const wanted = plan.steps.flatMap(({ path, wanted: entry }) => (entry ? { path, ...entry } : []));
+      const render = () => renderFiles(repo, wanted, aside, attributeSource(request.source.tree, files));
+      // An undo that fails here must leave no safety Checkpoint, or trying again would undo the failed attempt.
+      if (request.undo) await render();
       const safety = await storeSnapshot(repo, withRawFiles(snapshot, seen), {
         kind: 'safety',
         description: request.description,
-        touched: { files, index: plan.staged },
+        touched: { files, index: plan.staged, permissions: seen.map(permissionsOf) },
       });
-      const wanted = plan.steps.flatMap(({ path, wanted: entry }) => (entry ? { path, ...entry } : []));
-      await renderFiles(repo, wanted, aside, attributeSource(request.source.tree, files));
-      const late = await changeWorktree(repo, plan, seen, aside, snapshot);
+      if (!request.undo) await render();
       await retainIfDue(repo);
+      const late = await changeWorktree(repo, plan, seen, aside, snapshot);
       const done = (path: string) => !late.some((kept) => kept.path === path);
       const { written, deleted, kept, staged, headChanged } = plan;
       return {
@@ -50,11 +52,12 @@ export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<Restor
         headChanged,
         safety: safety.id,
       };
-    } finally {
-      clear();
-    }
+    });
   });
 }
+
+const permissionsOf = ({ disk }: SeenStep) =>
+  disk.type === 'file' && disk.stat.isFile() ? Number(disk.stat.mode) & 0o7777 : null;
 
 function requireSame(previewed: RestorePlan, now: RestorePlan): void {
   const describe = ({ steps, indexSteps }: RestorePlan) =>
@@ -90,7 +93,7 @@ async function changeWorktree(
   snapshot: Snapshot,
 ): Promise<Kept[]> {
   try {
-    const late = swapFiles(repo, steps, aside);
+    const late = swapFiles(repo, steps, aside, plan.request.exactly);
     if (plan.indexSteps.length > 0) await applyStaging(repo, plan.indexSteps, snapshot.scan.sparse);
     return late;
   } catch (cause) {

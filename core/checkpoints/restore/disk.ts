@@ -1,8 +1,8 @@
-import { readdirSync, type BigIntStats } from 'node:fs';
+import { accessSync, constants, readdirSync, type BigIntStats } from 'node:fs';
 import { join } from 'node:path';
 import { objectId } from '../../git/objects';
 import type { Repo } from '../../git/repo';
-import { hasCode } from '../../platform/errors';
+import { hasCode, isReadOnly } from '../../platform/errors';
 import { lstatIfExists } from '../../platform/files';
 import type { SkipReason } from '../model';
 import { foldersAbove } from '../paths';
@@ -44,6 +44,22 @@ export function diskReader(repo: Repo): (path: string, sizeLimit: number) => Fou
       throw error;
     }
   };
+}
+
+/** Whether a file can be put at a path or taken from it, which is up to the nearest folder that exists. */
+export function canReplace(repo: Repo, path: string): boolean {
+  let nearest = repo.root;
+  try {
+    for (const folder of foldersAbove(path)) {
+      if (!lstatIfExists(join(repo.root, folder))?.isDirectory()) break;
+      nearest = join(repo.root, folder);
+    }
+    accessSync(nearest, constants.W_OK);
+    return true;
+  } catch (error) {
+    if (isReadOnly(error)) return false;
+    throw error;
+  }
 }
 
 /** Whether nothing but folders would be left in a folder once `deleted` are gone. */

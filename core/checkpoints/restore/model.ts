@@ -12,11 +12,13 @@ export interface RestoreRequest {
    * For taking back a known change.
    */
   exactly?: Touched;
+  /** Takes back a restore, whose safety Checkpoint is the source. */
+  undo?: boolean;
   /** Describes the safety Checkpoint. */
   description: string;
 }
 
-export type KeepReason = SkipReason | 'ignored' | 'not-captured' | 'blocked' | 'sparse' | 'unsafe-path' | 'changed';
+export type KeepReason = SkipReason | 'ignored' | 'not-captured' | 'blocked' | 'read-only' | 'sparse' | 'unsafe-path' | 'changed';
 
 export const KEEP_REASONS: Record<KeepReason, string> = {
   ...SKIP_REASONS,
@@ -24,6 +26,7 @@ export const KEEP_REASONS: Record<KeepReason, string> = {
   ignored: "the Checkpoint's ignore rules cover it",
   'not-captured': 'the Checkpoint skipped it',
   blocked: 'something that stays is in its way',
+  'read-only': 'its folder is read-only',
   sparse: 'outside the sparse checkout',
   'unsafe-path': 'its path would leave the working tree',
   changed: 'it changed during the restore',

@@ -4,12 +4,13 @@ import type { Repo } from '../../git/repo';
 import { git } from '../../git/run';
 import { CairnError } from '../../platform/errors';
 import { lstatIfExists } from '../../platform/files';
-import { findCheckpoint, listAllCheckpoints, momentOf, type ListedCheckpoint } from '../find';
+import { findCheckpoint, latestCandidates, momentOf, type ListedCheckpoint } from '../find';
 import { listCheckpoints } from '../list';
 import { toRepoPaths, within } from '../paths';
-import { takeSnapshot, type Snapshot } from '../snapshot';
+import type { Snapshot } from '../snapshot';
 import { missingObject, stateOf } from '../store';
 import { changesNothing, type RestorePlan, type RestoreRequest } from './model';
+import { snapshotTaker } from './scope';
 import { planStaging } from './staging';
 import { planSteps, type SeenStep } from './steps';
 
@@ -22,11 +23,11 @@ export interface RestoreOptions {
 /** Plans a restore of a Checkpoint. `latest` is the newest one, other than a safety one, that differs from the files now. */
 export async function planRestore(repo: Repo, name: string, options: RestoreOptions = {}): Promise<RestorePlan> {
   const paths = options.paths?.length ? toRepoPaths(repo, options.paths) : undefined;
-  const [snapshot, checkpoints] = await Promise.all([takeSnapshot(repo), choices(repo, name)]);
+  const [snapshotFor, checkpoints] = await Promise.all([snapshotTaker(repo), choices(repo, name)]);
   for (const checkpoint of checkpoints) {
     const source = await momentOf(repo, checkpoint);
     const request = { source, paths, staged: options.staged, description: `Before restoring ${source.name}` };
-    const { plan } = await planFrom(repo, snapshot, request);
+    const { plan } = await planFrom(repo, await snapshotFor(request), request);
     if (name === 'latest' && changesNothing(plan)) continue;
     await requireKnownPaths(repo, plan);
     return plan;
@@ -37,8 +38,7 @@ export async function planRestore(repo: Repo, name: string, options: RestoreOpti
 }
 
 async function choices(repo: Repo, name: string): Promise<ListedCheckpoint[]> {
-  if (name !== 'latest') return [await findCheckpoint(repo, name)];
-  return (await listAllCheckpoints(repo)).filter(({ kind }) => kind !== 'safety');
+  return name === 'latest' ? latestCandidates(repo) : [await findCheckpoint(repo, name)];
 }
 
 /** Plans taking back the last restore, revert or undo. Edits made since to other files stay. */
@@ -46,13 +46,14 @@ export async function planUndo(repo: Repo): Promise<RestorePlan & { undoes: List
   const safety = (await listCheckpoints(repo)).find(({ kind }) => kind === 'safety');
   if (!safety) throw new CairnError('nothing-to-undo', 'There is no restore or revert to take back in this worktree.');
   const [source, { touched }] = await Promise.all([momentOf(repo, safety), stateOf(repo, safety)]);
-  const plan = await planRequest(repo, { source, exactly: touched, description: `Before undoing to ${source.name}` });
+  const plan = await planRequest(repo, { source, exactly: touched, undo: true, description: `Before undoing to ${source.name}` });
   return { ...plan, undoes: safety };
 }
 
 /** Plans bringing any source into the worktree. Writes nothing. */
 export async function planRequest(repo: Repo, request: RestoreRequest): Promise<RestorePlan> {
-  return (await planFrom(repo, await takeSnapshot(repo), request)).plan;
+  const snapshotFor = await snapshotTaker(repo);
+  return (await planFrom(repo, await snapshotFor(request), request)).plan;
 }
 
 export async function planFrom(

@@ -6,6 +6,7 @@ import { git, joinRecords } from '../../git/run';
 import { CairnError } from '../../platform/errors';
 import { lstatIfExists } from '../../platform/files';
 import type { IndexChange, Moment } from '../model';
+import { foldersAbove } from '../paths';
 import type { Snapshot } from '../snapshot';
 
 /** The entries to put into the index so that, for the chosen paths, it is as the source saved it. */
@@ -17,7 +18,10 @@ export async function planStaging(
 ): Promise<IndexChange[]> {
   const [head, savedHead] = [snapshot.scan.head ?? emptyTree(repo), source.head ?? emptyTree(repo)];
   const candidates = [...(await diffTrees(repo, head, savedHead)), ...snapshot.index, ...source.index];
-  const paths = [...new Set(candidates.map(({ path }) => path))].filter(chosen).sort();
+  const all = [...new Set(candidates.map(({ path }) => path))];
+  // Staging `a/b` pushes a file `a` out of the index, so that is part of the plan, and of what `undo` takes back.
+  const above = new Set(all.filter(chosen).flatMap(foldersAbove));
+  const paths = all.filter((path) => chosen(path) || above.has(path)).sort();
   const [now, saved] = await Promise.all([
     indexOf(repo, head, snapshot.index, paths),
     indexOf(repo, savedHead, source.index, paths),
@@ -51,7 +55,7 @@ export async function applyStaging(repo: Repo, steps: IndexChange[], sparse: str
   await git(repo, ['update-index', '-z', '--index-info'], { input: joinRecords(records) });
 
   const pathsWhere = (test: (step: IndexChange) => unknown) => joinRecords(steps.filter(test).map(({ path }) => path));
-  const intended = pathsWhere(({ path, intentToAdd }) => intentToAdd && lstatIfExists(join(repo.root, path)));
+  const intended = pathsWhere(({ path, intentToAdd }) => intentToAdd && lstatIfExists(join(repo.root, path))?.isDirectory() === false);
   const add = ['add', '--intent-to-add', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'];
   if (intended) await git(repo, add, { input: intended });
   const wasSparse = new Set(sparse);

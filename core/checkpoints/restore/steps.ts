@@ -8,7 +8,7 @@ import { MAX_BYTES } from '../limits';
 import { isSafePath, within } from '../paths';
 import { isSavepointPath } from '../scan';
 import { maxFileSize, readRaw, type Snapshot } from '../snapshot';
-import { diskReader, emptiesOut, type Found } from './disk';
+import { canReplace, diskReader, emptiesOut, type Found } from './disk';
 import type { Kept, KeepReason, RestoreRequest, Step } from './model';
 import { attributeSource, renderFiles } from '../render';
 import { ignoredBy } from '../rules';
@@ -65,10 +65,12 @@ export async function planSteps(repo: Repo, snapshot: Snapshot, request: Restore
   const deletions = () => steps.filter(({ wanted }) => !wanted).map(({ path }) => path);
   const ignored = await ignoredBy(repo, source.tree, exactly ? [] : deletions());
   leaveOut(({ path }) => ignored.has(path), 'ignored');
+  leaveOut(({ path, wanted }) => !wanted && !canReplace(repo, path), 'read-only');
   const deleted = new Set(deletions());
   if (booleanSetting(repo, 'core.ignoreCase', false)) steps = respelled(steps, deleted);
   const same = await alreadyRight(repo, snapshot, steps, source.tree);
   leaveOut((step) => same.has(step));
+  leaveOut(({ path, wanted }) => wanted !== undefined && !canReplace(repo, path), 'read-only');
   leaveOut(({ path, wanted, disk }) => wanted !== undefined && isBlocked(repo, path, disk, deleted), 'blocked');
 
   const list: Kept[] = [...kept].filter(([path]) => chosen(path)).map(([path, reason]) => ({ path, reason }));

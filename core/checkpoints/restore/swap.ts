@@ -15,13 +15,15 @@ import { Mode } from '../../git/fast-import';
 import type { Repo } from '../../git/repo';
 import { booleanSetting } from '../../git/settings';
 import { hasCode } from '../../platform/errors';
-import { lstatIfExists } from '../../platform/files';
+import { lstatIfExists, uniqueName } from '../../platform/files';
+import type { Touched } from '../model';
 import { foldersAbove } from '../paths';
 import type { Kept } from './model';
 import type { SeenStep } from './steps';
 
 /** Deletes, then moves the files written under `aside` into place. Returns those left alone because they just changed. */
-export function swapFiles(repo: Repo, steps: SeenStep[], aside: string): Kept[] {
+export function swapFiles(repo: Repo, steps: SeenStep[], aside: string, exactly?: Touched): Kept[] {
+  const saved = new Map(exactly?.files.map((path, at) => [path, exactly.permissions?.[at]]));
   const kept: Kept[] = [];
   const deletions = steps.filter(({ wanted }) => !wanted);
   for (const step of [...deletions, ...steps.filter(({ wanted }) => wanted)]) {
@@ -32,11 +34,13 @@ export function swapFiles(repo: Repo, steps: SeenStep[], aside: string): Kept[] 
     if (!isAsSeen(repo, step)) kept.push({ path, reason: 'changed' });
     else if (!wanted) unlinkSync(target);
     else {
-      const file = join(aside, path);
-      if (disk.type === 'file' && disk.stat.isFile() && wanted.mode !== Mode.link)
-        inherit(repo, file, disk.stat, wanted.mode);
       mkdirSync(dirname(target), { recursive: true });
-      move(file, target);
+      move(join(aside, path), target, (file) => {
+        if (wanted.mode === Mode.link) return;
+        if (disk.type === 'file' && disk.stat.isFile()) inherit(repo, file, disk.stat, wanted.mode);
+        const permissions = saved.get(path);
+        if (typeof permissions === 'number') chmodSync(file, permissions);
+      });
     }
   }
   const emptied = new Set(deletions.flatMap(({ path }) => foldersAbove(path)));
@@ -71,7 +75,7 @@ function inherit(repo: Repo, file: string, previous: BigIntStats, mode: string):
       chownSync(file, Number(previous.uid), Number(previous.gid));
   } catch (error) {
     // Only root may give a file away. Anyone else's edit would also become theirs under Git.
-    if (!hasCode(error, 'EPERM')) throw error;
+    if (!hasCode(error, 'EPERM', 'EINVAL')) throw error;
   }
   const permissions = Number(previous.mode) & 0o7777;
   const executable = mode === Mode.executable;
@@ -80,16 +84,17 @@ function inherit(repo: Repo, file: string, previous: BigIntStats, mode: string):
   else chmodSync(file, executable ? permissions | ((permissions & 0o444) >> 2) | 0o100 : permissions & ~0o111);
 }
 
-function move(file: string, target: string): void {
+function move(file: string, target: string, setPermissions: (file: string) => void): void {
+  setPermissions(file);
   try {
     renameSync(file, target);
   } catch (error) {
     if (!hasCode(error, 'EXDEV')) throw error;
-    // The Git directory is on another file system. A rename is whole only within one.
-    const beside = join(dirname(target), '.cairn-restore.tmp');
+    // A mount lies between them, and a rename is whole only within one.
+    const beside = join(dirname(target), `.cairn-restore-${uniqueName()}`);
     try {
-      rmSync(beside, { force: true });
       cpSync(file, beside, { verbatimSymlinks: true });
+      setPermissions(beside);
       renameSync(beside, target);
     } finally {
       rmSync(beside, { force: true });
@@ -107,6 +112,6 @@ function removeIfEmpty(folder: string): void {
   try {
     rmdirSync(folder);
   } catch (error) {
-    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EBUSY')) throw error;
+    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EBUSY', 'EACCES', 'EPERM')) throw error;
   }
 }
