@@ -59,9 +59,10 @@ export async function snapshotOf(repo: Repo, scan: Scan): Promise<Snapshot> {
     try {
       return classify(repo, entry, limit, snapshot) ?? [];
     } catch (error) {
-      // Git can list a folder that nobody may enter.
-      if (!hasCode(error, 'EACCES', 'EPERM')) throw error;
-      snapshot.skipped.push({ path: entry.path, reason: 'unreadable' });
+      // A folder on the way has become a link that loops, or can be listed but not entered.
+      if (hasCode(error, 'ELOOP')) snapshot.deleted.push(entry.path);
+      else if (hasCode(error, 'EACCES', 'EPERM')) snapshot.skipped.push({ path: entry.path, reason: 'unreadable' });
+      else throw error;
       return [];
     }
   });

@@ -48,7 +48,9 @@ function parseConfig(output: string, root: string, commonDir: string): Record<st
   const records = splitRecords(output);
   const isProjectFile = (origin: string) => {
     const file = resolve(root, origin.replace(/^file:/, ''));
-    return inside(root, file) !== undefined && inside(commonDir, file) === undefined;
+    // A relative include starts from the shared Git directory, so it leads to the main worktree's copy.
+    const worktrees = basename(commonDir) === '.git' ? [root, dirname(commonDir)] : [root];
+    return worktrees.some((each) => inside(each, file) !== undefined) && inside(commonDir, file) === undefined;
   };
   for (let index = 0; index < records.length; index += 3) {
     const [scope = '', origin = '', setting = ''] = records.slice(index, index + 3);

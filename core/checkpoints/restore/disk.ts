@@ -2,7 +2,7 @@ import { accessSync, constants, readdirSync, type BigIntStats } from 'node:fs';
 import { join } from 'node:path';
 import { objectId } from '../../git/objects';
 import type { Repo } from '../../git/repo';
-import { hasCode, isReadOnly } from '../../platform/errors';
+import { hasCode, isMissing, isReadOnly } from '../../platform/errors';
 import { lstatIfExists } from '../../platform/files';
 import type { SkipReason } from '../model';
 import { foldersAbove } from '../paths';
@@ -44,6 +44,18 @@ export function diskReader(repo: Repo): (path: string, sizeLimit: number) => Fou
       throw error;
     }
   };
+}
+
+/** False for a link that loops, or leads into a closed folder. One that leads nowhere can be followed to its end. */
+export function canFollow(repo: Repo, link: string): boolean {
+  try {
+    accessSync(`${join(repo.root, link)}/.`);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'ELOOP', 'EACCES', 'EPERM')) return false;
+    if (isMissing(error)) return true;
+    throw error;
+  }
 }
 
 /** Whether a file can be put at a path or taken from it, which is up to the nearest folder that exists. */

@@ -8,7 +8,7 @@ import { MAX_BYTES } from '../limits';
 import { isSafePath, within } from '../paths';
 import { isSavepointPath } from '../scan';
 import { maxFileSize, readRaw, type Snapshot } from '../snapshot';
-import { canReplace, diskReader, emptiesOut, type Found } from './disk';
+import { canFollow, canReplace, diskReader, emptiesOut, type Found } from './disk';
 import type { Kept, KeepReason, RestoreRequest, Step } from './model';
 import { attributeSource, renderFiles } from '../render';
 import { ignoredBy } from '../rules';
@@ -84,7 +84,11 @@ async function candidates(repo: Repo, snapshot: Snapshot, { source }: RestoreReq
   const present = new Set([...snapshot.raw, ...snapshot.referenced].map(({ path }) => path));
   const gone = new Set(snapshot.deleted.filter((path) => !present.has(path)));
   const inSource = await treeEntries(repo, source.tree, [...gone]);
-  const paths = [...committed.map(({ path }) => path), ...present, ...gone, ...source.raw];
+  // Git reports no deletion for the files of a folder that became a link which it cannot follow.
+  const links = snapshot.raw.filter(({ path, mode }) => mode === Mode.link && !canFollow(repo, path));
+  const all = links.length > 0 ? await diffTrees(repo, emptyTree(repo), source.tree) : [];
+  const behind = all.map(({ path }) => path).filter(within(links.map(({ path }) => path)));
+  const paths = [...committed.map(({ path }) => path), ...present, ...gone, ...source.raw, ...behind];
   return [...new Set(paths)].filter((path) => !gone.has(path) || inSource.has(path)).sort();
 }
 

@@ -165,7 +165,8 @@ describe('restoring a Checkpoint', () => {
   });
 
   it('C14: skips a huge file, and refuses a huge folder by name', async () => {
-    const repo = tempRepo({ huge: '' });
+    const repo = tempRepo({ a: '1' });
+    repo.write({ huge: '' });
     truncateSync(repo.path('huge'), 2 ** 32 + 5);
     assert.deepEqual((await autoCheckpoint(repo)).skipped, [{ path: 'huge', reason: 'too-large' }]);
     fillHugeFolder(repo);
@@ -272,6 +273,16 @@ describe('restoring a Checkpoint', () => {
     const repo = tempRepo(files(1));
     repo.write(files(2));
     await roundTrip(repo, () => repo.write(files(3)));
+  });
+
+  it('brings back a folder that became a looping link', async () => {
+    const repo = tempRepo({ 'd/committed': '1' });
+    await roundTrip(repo, () => {
+      repo.write({ 'd/staged': '1' });
+      repo.git('add', '-A');
+      repo.write({ d: null });
+      symlinkSync('d', repo.path('d'));
+    });
   });
 
   it('saves an ignored file before overwriting it', async () => {

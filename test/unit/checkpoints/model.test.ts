@@ -115,7 +115,7 @@ describe('any sequence of edits, Checkpoints and restores', () => {
       this.timeout(RUNS * 60_000);
       const steps = fc.array(anyStep, { minLength: 40, maxLength: 40 });
       const property = fc.asyncProperty(steps, (each) => play(config, each));
-      await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true, includeErrorInReport: true });
+      await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true });
     });
   }
 });
