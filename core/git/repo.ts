@@ -1,4 +1,5 @@
 import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { CairnError, isMissing } from '../platform/errors';
 import { git, GitError, splitRecords, type GitPlace } from './run';
@@ -58,7 +59,10 @@ function parseConfig(output: string, root: string, commonDir: string): Record<st
     // Leave out our own overrides, which hide what the user set.
     if (scope === 'command' && key.startsWith('core.')) continue;
     // Teams include a tracked file in their Git settings. Whoever can commit to it must not steer Cairn.
-    if (key.startsWith('cairn.') && /^(local|worktree)$/.test(scope) && isProjectFile(origin)) continue;
+    if (key.startsWith('cairn.') && origin.startsWith('file:') && isProjectFile(origin)) {
+      // Where the home folder is itself a repository, the user's own settings lie inside it.
+      if (/^(local|worktree)$/.test(scope) || inside(root, homedir()) === undefined) continue;
+    }
     config[key] = value.length === 0 ? 'true' : value.join('\n');
   }
   return config;

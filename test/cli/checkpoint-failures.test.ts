@@ -115,7 +115,9 @@ describe('a restore in trouble', () => {
       repo.write(Object.fromEntries(Array.from({ length: 200 }, (_, name) => [name, version])));
       await repo.checkpoint();
     }
-    const runs = await Promise.all(['1', '2', '3'].map((n) => startCairn(repo, ['checkpoint', 'restore', n, '-y']).done));
+    const runs = await Promise.all(
+      ['1', '2', '3'].map((n) => startCairn(repo, ['checkpoint', 'restore', n, '-y']).done),
+    );
     assert.ok(runs.some(({ code }) => code === 0));
     for (const { code, stderr } of runs) if (code !== 0) assert.match(stderr, /changed after the preview/);
     assert.equal(new Set(Object.values(filesOnDisk(repo))).size, 1);
@@ -130,7 +132,9 @@ describe('a restore in trouble', () => {
     const run = (...args) => {
       if (user.uid) execFileSync('chown', ['-R', `${user.uid}:${user.gid}`, repo.root, home]);
       const options = { ...user, cwd: repo.root, env: { ...process.env, HOME: home }, encoding: 'utf8' } as const;
-      return JSON.parse(execFileSync(process.execPath, [join(home, 'dist/cli.js'), '--json', 'checkpoint', ...args], options));
+      return JSON.parse(
+        execFileSync(process.execPath, [join(home, 'dist/cli.js'), '--json', 'checkpoint', ...args], options),
+      );
     };
     chmodSync(dirname(home), 0o711);
     run('create');
@@ -138,10 +142,18 @@ describe('a restore in trouble', () => {
     const modes = { secret: 0, locked: 0o555, closed: 0, listed: 0o444 };
     for (const [name, mode] of Object.entries(modes)) chmodSync(repo.path(name), mode);
     try {
-      assert.deepEqual(run('create').skipped.map(({ path }) => path).sort(), ['closed', 'listed/x', 'secret']);
+      assert.deepEqual(
+        run('create')
+          .skipped.map(({ path }) => path)
+          .sort(),
+        ['closed', 'listed/x', 'secret'],
+      );
       const { written, deleted, kept } = run('restore', '1', '--yes');
       assert.deepEqual([written, deleted], [['a'], []]);
-      assert.deepEqual(kept.map(({ path }) => path), ['closed', 'listed/x', 'locked/x', 'locked/y', 'secret']);
+      assert.deepEqual(
+        kept.map(({ path }) => path),
+        ['closed', 'listed/x', 'locked/x', 'locked/y', 'secret'],
+      );
     } finally {
       for (const name of Object.keys(modes)) chmodSync(repo.path(name), 0o755);
     }

@@ -18,7 +18,8 @@ export interface RestoreRequest {
   description: string;
 }
 
-export type KeepReason = SkipReason | 'ignored' | 'not-captured' | 'blocked' | 'read-only' | 'sparse' | 'unsafe-path' | 'changed';
+export type KeepReason =
+  SkipReason | 'ignored' | 'not-captured' | 'blocked' | 'read-only' | 'sparse' | 'unsafe-path' | 'changed';
 
 export const KEEP_REASONS: Record<KeepReason, string> = {
   ...SKIP_REASONS,

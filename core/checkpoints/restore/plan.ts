@@ -46,7 +46,12 @@ export async function planUndo(repo: Repo): Promise<RestorePlan & { undoes: List
   const safety = (await listCheckpoints(repo)).find(({ kind }) => kind === 'safety');
   if (!safety) throw new CairnError('nothing-to-undo', 'There is no restore or revert to take back in this worktree.');
   const [source, { touched }] = await Promise.all([momentOf(repo, safety), stateOf(repo, safety)]);
-  const plan = await planRequest(repo, { source, exactly: touched, undo: true, description: `Before undoing to ${source.name}` });
+  const plan = await planRequest(repo, {
+    source,
+    exactly: touched,
+    undo: true,
+    description: `Before undoing to ${source.name}`,
+  });
   return { ...plan, undoes: safety };
 }
 

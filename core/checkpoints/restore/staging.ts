@@ -55,7 +55,9 @@ export async function applyStaging(repo: Repo, steps: IndexChange[], sparse: str
   await git(repo, ['update-index', '-z', '--index-info'], { input: joinRecords(records) });
 
   const pathsWhere = (test: (step: IndexChange) => unknown) => joinRecords(steps.filter(test).map(({ path }) => path));
-  const intended = pathsWhere(({ path, intentToAdd }) => intentToAdd && lstatIfExists(join(repo.root, path))?.isDirectory() === false);
+  const intended = pathsWhere(
+    ({ path, intentToAdd }) => intentToAdd && lstatIfExists(join(repo.root, path))?.isDirectory() === false,
+  );
   const add = ['add', '--intent-to-add', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'];
   if (intended) await git(repo, add, { input: intended });
   const wasSparse = new Set(sparse);

@@ -239,7 +239,10 @@ describe('restoring a Checkpoint', () => {
   });
 
   it('C18: gives back content and not a pointer, and undoes exactly under a filter that drops content', async () => {
-    const config = { 'filter.f.clean': 'sed -e /local/d -e s/content/pointer/', 'filter.f.smudge': 'sed s/pointer/content/' };
+    const config = {
+      'filter.f.clean': 'sed -e /local/d -e s/content/pointer/',
+      'filter.f.smudge': 'sed s/pointer/content/',
+    };
     const repo = tempRepo({ '.gitattributes': 'a filter=f', a: 'content 1\n' }, { config });
     await roundTrip(repo, () => repo.commit({ a: 'content 2\nlocal\n' }));
   });
@@ -269,7 +272,8 @@ describe('restoring a Checkpoint', () => {
   });
 
   it('C21: covers every type of file', async () => {
-    const files = (byte) => Object.fromEntries(['a.sql', 'b.lock', 'c.png'].map((n) => [n, Buffer.from([0, 255, byte])]));
+    const files = (byte) =>
+      Object.fromEntries(['a.sql', 'b.lock', 'c.png'].map((n) => [n, Buffer.from([0, 255, byte])]));
     const repo = tempRepo(files(1));
     repo.write(files(2));
     await roundTrip(repo, () => repo.write(files(3)));

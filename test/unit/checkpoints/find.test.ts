@@ -54,7 +54,10 @@ describe("claudekit's stashes", () => {
     repo.git('stash', 'push', '-u', '-m', 'my own');
     const [opened, stashes] = [await repo.open(), repo.git('stash', 'list')];
     const listed = await listAllCheckpoints(opened);
-    assert.deepEqual(listed.map((each) => [each.description, each.stash]), [['Auto-save', 'stash@{1}']]);
+    assert.deepEqual(
+      listed.map((each) => [each.description, each.stash]),
+      [['Auto-save', 'stash@{1}']],
+    );
     assert.equal((await diffCheckpoints(opened, 'stash@{1}', undefined)).files.length, 2);
     await restore(repo, 'latest');
     assert.deepEqual(filesOnDisk(repo), { a: 'file 2', added: 'file x' });

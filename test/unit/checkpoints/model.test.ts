@@ -38,7 +38,9 @@ async function play(config, steps) {
   const names = (...args) => repo.git(...args, '-z').split('\0');
   const visible = () => {
     const [files, tracked] = [filesOnDisk(repo), names('ls-files')];
-    return Object.fromEntries(Object.entries(files).filter(([name]) => tracked.includes(name) || !ignores(files, name)));
+    return Object.fromEntries(
+      Object.entries(files).filter(([name]) => tracked.includes(name) || !ignores(files, name)),
+    );
   };
   const exists = (name) => name in filesOnDisk(repo);
   const makeRoom = (name) => {

@@ -75,5 +75,9 @@ describe('retention', () => {
       await prune(each);
       assert.deepEqual(await numbers(each), [2, 1]);
     }
+    repo.git('config', '--global', `includeIf.gitdir:${repo.root}/.path`, repo.path('team.gitconfig'));
+    repo.git('config', '--unset', 'include.path');
+    assert.equal(repo.git('config', 'cairn.keepDays'), '0');
+    assert.deepEqual((await prune(repo)).pruned, []);
   });
 });
