@@ -5,11 +5,12 @@ import { language } from './language/feature';
 import { points } from './points/feature';
 import { repositories } from './repositories/feature';
 import { Repositories } from './repositories/repositories';
+import { restore } from './restore/feature';
 import { revisions } from './revisions/feature';
 import { savepoints } from './savepoints/feature';
 import { Core } from './worker/client';
 
-const FEATURES: Feature[] = [repositories, revisions, savepoints, points, checkpoints, language];
+const FEATURES: Feature[] = [repositories, revisions, restore, savepoints, points, checkpoints, language];
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Cairn', { log: true });

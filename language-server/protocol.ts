@@ -4,12 +4,15 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Completion } from '../core/savepoints/editing/completion';
 import type { Hover } from '../core/savepoints/editing/hover';
 import type { FileLink } from '../core/savepoints/editing/links';
-import type { QuickFix } from '../core/savepoints/editing/quick-fixes';
+import type { HostAction, QuickFix } from '../core/savepoints/editing/quick-fixes';
 import type { Range } from '../core/savepoints/format/lines';
 import type { Problem, Severity, TextEdit } from '../core/savepoints/lint/problem';
 
-/** The extension's command. It takes the Savepoint's URI. */
-const REFRESH_COMMAND = 'cairn.refreshSavepoint';
+/** The extension's commands. Each takes the Savepoint's URI. */
+const COMMANDS: Record<HostAction, string> = {
+  refresh: 'cairn.refreshSavepoint',
+  restore: 'cairn.restoreSavepointFiles',
+};
 
 const SEVERITIES: Record<Severity, lsp.DiagnosticSeverity> = {
   error: lsp.DiagnosticSeverity.Error,
@@ -38,8 +41,8 @@ export function toCodeAction(document: TextDocument, { title, problems, action }
     title,
     kind: lsp.CodeActionKind.QuickFix,
     diagnostics: problems.map((problem) => toDiagnostic(document, problem)),
-    ...(action === 'refresh'
-      ? { command: { title, command: REFRESH_COMMAND, arguments: [document.uri] } }
+    ...(typeof action === 'string'
+      ? { command: { title, command: COMMANDS[action], arguments: [document.uri] } }
       : { edit: { changes: { [document.uri]: action.map((edit) => toEdit(document, edit)) } } }),
   };
 }

@@ -64,9 +64,11 @@ export function serve(connection: Connection): void {
 
   connection.onCodeAction(({ textDocument, range }) =>
     withFile(textDocument.uri, (file, document) =>
-      quickFixes(file.problems, { start: document.offsetAt(range.start), end: document.offsetAt(range.end) }).map(
-        (fix) => toCodeAction(document, fix),
-      ),
+      quickFixes(
+        file.problems,
+        { start: document.offsetAt(range.start), end: document.offsetAt(range.end) },
+        file.restorable,
+      ).map((fix) => toCodeAction(document, fix)),
     ),
   );
   connection.onCompletion(({ textDocument, position }) =>

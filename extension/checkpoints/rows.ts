@@ -1,45 +1,93 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Checkpoint, CheckpointKind } from '../../core/checkpoints/model';
-import { plural, shortId } from '../../core/platform/text';
+import type { FileChange } from '../../core/checkpoints/compare';
+import type { ListedCheckpoint } from '../../core/checkpoints/find';
+import { SKIP_REASONS } from '../../core/checkpoints/model';
+import { plural, quotePath, shortId } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
-import { fullTime, shortTime } from '../ui/text';
+import { CHANGE_ICONS } from '../revisions/compare';
+import { fullTime } from '../ui/text';
 import type { Row } from '../ui/tree';
+import { KINDS, nameOf, numberAndTime } from './names';
 
-export interface CheckpointRow extends Row {
-  checkpoint: Checkpoint;
+/** What a command needs of a Checkpoint's row. */
+export interface ChosenCheckpoint {
+  repository: Repository;
+  checkpoint: ListedCheckpoint;
 }
 
-const KINDS: Record<CheckpointKind, { icon: string; name: string }> = {
-  manual: { icon: 'device-camera', name: 'Made on request' },
-  auto: { icon: 'history', name: 'Made automatically' },
-  savepoint: { icon: 'bookmark', name: 'Made for a Savepoint' },
-  safety: { icon: 'shield', name: 'Made before a restore' },
-};
-
-export async function checkpointRows({ core }: Cairn, repository: Repository, limit: number): Promise<Row[]> {
-  const checkpoints = await core.call('listCheckpoints', repository.root, { limit });
-  return checkpoints.map((checkpoint) => checkpointRow(repository, checkpoint));
+/** What a command needs of a file's row. */
+export interface ChosenFile extends ChosenCheckpoint {
+  /** Holds the Checkpoint's files. */
+  tree: string;
+  file: FileChange;
 }
 
-function checkpointRow(repository: Repository, checkpoint: Checkpoint): CheckpointRow {
-  const { id, number, kind, description, createdAt, branch, changed } = checkpoint;
+export async function checkpointRows(cairn: Cairn, repository: Repository, limit: number): Promise<Row[]> {
+  const checkpoints = await cairn.core.call('listAllCheckpoints', repository.root, limit);
+  return checkpoints.map((checkpoint) => checkpointRow(cairn, { repository, checkpoint }));
+}
+
+function checkpointRow(cairn: Cairn, chosen: ChosenCheckpoint): Row & ChosenCheckpoint {
+  const { repository, checkpoint } = chosen;
+  // The stash list can hold one commit twice.
+  const id = `${repository.root}:${checkpoint.id}:${nameOf(checkpoint)}`;
   const tooltip = [
-    description,
-    `Checkpoint ${number} (${shortId(id)})`,
-    `${KINDS[kind].name}, ${fullTime(createdAt)}`,
-    `${plural(changed, 'uncommitted file')} on ${branch ?? 'a detached HEAD'}`,
+    checkpoint.description,
+    `${nameOf(checkpoint)} (${shortId(checkpoint.id)})`,
+    `${KINDS[checkpoint.kind].name}, ${fullTime(checkpoint.createdAt)}`,
   ];
+  if (checkpoint.kind !== 'claudekit')
+    tooltip.push(`${plural(checkpoint.changed, 'uncommitted file')} on ${checkpoint.branch ?? 'a detached HEAD'}`);
   return {
-    repository,
-    checkpoint,
+    ...chosen,
     item: {
-      id: `${repository.root}:${id}`,
-      label: description,
-      description: `#${number} · ${shortTime(createdAt)}`,
+      id,
+      label: numberAndTime(checkpoint),
+      description: checkpoint.description,
       tooltip: tooltip.join('\n'),
-      iconPath: new vscode.ThemeIcon(KINDS[kind].icon),
-      contextValue: `checkpoint.${kind}`,
+      iconPath: new vscode.ThemeIcon(KINDS[checkpoint.kind].icon),
+      contextValue: `checkpoint.${checkpoint.kind}`,
+      collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+    },
+    children: () => contentRows(cairn, chosen, id),
+  };
+}
+
+async function contentRows({ core }: Cairn, chosen: ChosenCheckpoint, list: string): Promise<Row[]> {
+  const { repository, checkpoint } = chosen;
+  const { tree, files, skipped } = await core.call('showCheckpoint', repository.root, checkpoint.id);
+  const rows = [
+    ...skipped.map(({ path: file, reason }) => ({
+      repository,
+      item: {
+        id: `${list}/${file}`,
+        label: quotePath(file),
+        description: `left out: ${SKIP_REASONS[reason]}`,
+        iconPath: new vscode.ThemeIcon('warning'),
+      },
+    })),
+    ...files.map((file) => fileRow({ ...chosen, tree, file }, list)),
+  ];
+  if (rows.length > 0) return rows;
+  return [{ repository, item: { id: `${list}:clean`, label: '', description: 'No uncommitted changes' } }];
+}
+
+function fileRow(chosen: ChosenFile, list: string): Row & ChosenFile {
+  const { path: file, change } = chosen.file;
+  const { dir, base } = path.posix.parse(file);
+  return {
+    ...chosen,
+    item: {
+      id: `${list}/${file}`,
+      label: quotePath(base),
+      description: quotePath(dir),
+      tooltip: `${quotePath(file)}, ${change} since the commit before this Checkpoint`,
+      accessibilityInformation: { label: `${file}, ${change}` },
+      iconPath: new vscode.ThemeIcon(CHANGE_ICONS[change]),
+      contextValue: 'checkpointFile',
+      command: { title: 'Open Changes', command: 'cairn.openCheckpointChange', arguments: [chosen] },
     },
   };
 }

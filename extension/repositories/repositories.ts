@@ -1,7 +1,8 @@
-import { realpath } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { CairnError, hasCode, toCairnError } from '../../core/platform/errors';
+import { ifExists } from '../../core/platform/files';
 import { logError } from '../ui/notifications';
 import type { Core } from '../worker/client';
 import { isWithin, type Location, RepositoryWatcher, type Topic } from './watcher';
@@ -69,8 +70,7 @@ export class Repositories implements vscode.Disposable {
   /** The repository that holds a file or folder. It joins the list if it is new, as a nested one can be. */
   async containing(uri: vscode.Uri): Promise<Repository> {
     const known = await this.list();
-    const { type } = await vscode.workspace.fs.stat(uri);
-    const repository = await this.open(type & vscode.FileType.Directory ? uri.fsPath : path.dirname(uri.fsPath));
+    const repository = await this.open(await nearestFolder(uri.fsPath));
     if (!known.includes(repository)) this.listChanged.fire();
     return repository;
   }
@@ -112,6 +112,12 @@ export class Repositories implements vscode.Disposable {
   }
 }
 
+/** An editor can outlive its file, and the file's folder too. */
+async function nearestFolder(file: string): Promise<string> {
+  const parent = path.dirname(file);
+  return parent === file || (await ifExists(stat(file)))?.isDirectory() ? file : nearestFolder(parent);
+}
+
 function noRepository(): CairnError {
   return new CairnError('no-repository', 'No Git repository is open.');
 }
@@ -130,3 +136,6 @@ export const relativePath = (repository: Repository, file: vscode.Uri): string =
   path.relative(repository.uri.fsPath, file.fsPath).split(path.sep).join('/') || '.';
 
 export const fileUri = (repository: Repository, file: string): vscode.Uri => vscode.Uri.joinPath(repository.uri, file);
+
+/** For core's operations that take a path as a user gives it, and would read a relative one from the current folder. */
+export const rootedPath = (repository: Repository, file: string): string => path.join(repository.root, file);

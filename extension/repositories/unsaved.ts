@@ -1,12 +1,11 @@
 import * as vscode from 'vscode';
 import { CairnError } from '../../core/platform/errors';
 import { plural } from '../../core/platform/text';
+import { listLines } from '../ui/dialogs';
 import { holds, relativePath, type Repository } from './repositories';
 
-const LISTED = 10;
-
 /** The repository's files with unsaved edits, in text editors, notebooks and custom editors alike. */
-function unsavedFiles(repository: Repository): vscode.Uri[] {
+export function unsavedFiles(repository: Repository): vscode.Uri[] {
   const documents = [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments];
   // A tab that was restored in the background has no document yet.
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
@@ -21,14 +20,19 @@ const hasUri = (input: unknown): input is { uri: vscode.Uri } =>
   typeof input === 'object' && input !== null && 'uri' in input && input.uri instanceof vscode.Uri;
 
 /** Cairn reads the disk, so this offers to save first. Gives the paths left unsaved, or undefined on Cancel. */
-export async function settleUnsavedEditors(repository: Repository, what: string): Promise<string[] | undefined> {
-  const files = unsavedFiles(repository);
+export const settleUnsavedEditors = (repository: Repository, what: string): Promise<string[] | undefined> =>
+  offerToSave(repository, unsavedFiles(repository), `A ${what} holds the files as they are on disk.`);
+
+export async function offerToSave(
+  repository: Repository,
+  files: vscode.Uri[],
+  why: string,
+): Promise<string[] | undefined> {
   const paths = files.map((uri) => relativePath(repository, uri));
   if (files.length === 0) return [];
-  const listed = [...paths.slice(0, LISTED), ...(paths.length > LISTED ? ['…'] : [])];
   const choice = await vscode.window.showWarningMessage(
     `Save ${plural(files.length, 'edited file')} first?`,
-    { modal: true, detail: `A ${what} holds the files as they are on disk. Not saved yet:\n\n${listed.join('\n')}` },
+    { modal: true, detail: `${why} Not saved yet:\n\n${listLines(paths)}` },
     'Save and Continue',
     'Continue Without Saving',
   );

@@ -20,6 +20,9 @@ function targetsOf({ root, gitDir, commonDir }: Location): [target: string, topi
   return [
     [path.join(commonDir, 'refs', 'points'), ['points']],
     [path.join(commonDir, 'refs', 'checkpoints'), ['checkpoints']],
+    // claudekit's stashes are listed among the Checkpoints. Dropping an older one changes only the log.
+    [path.join(commonDir, 'refs', 'stash'), ['checkpoints']],
+    [path.join(commonDir, 'logs', 'refs', 'stash'), ['checkpoints']],
     [path.join(commonDir, 'refs', 'heads'), ['git']],
     [path.join(commonDir, 'packed-refs'), ANY_REF],
     [path.join(commonDir, 'reftable'), ANY_REF],

@@ -10,18 +10,28 @@ export const CHANGE_ICONS: Record<ChangeKind, string> = {
   deleted: 'diff-removed',
 };
 
-/** Opens stored files beside the working ones: one in the diff editor, several in the multi-file diff editor. */
-export async function compareWithFiles(
+export interface Side {
+  /** A commit or a tree. Null for the files on disk. */
+  id: string | null;
+  name: string;
+}
+
+export const WORKING_TREE: Side = { id: null, name: 'Working Tree' };
+
+/** Opens one changed file in the diff editor, and several in the multi-file diff editor. */
+export async function compareSides(
   repository: Repository,
-  stored: { id: string; name: string },
+  from: Side,
+  to: Side,
   changes: { path: string; change: ChangeKind }[],
 ): Promise<void> {
+  const uriIn = ({ id }: Side, file: string) => (id ? revisionUri(repository, id, file) : fileUri(repository, file));
   const sides = changes.map(({ path: file, change }) => ({
     file,
-    before: change === 'added' ? undefined : revisionUri(repository, stored.id, file),
-    after: change === 'deleted' ? undefined : fileUri(repository, file),
+    before: change === 'added' ? undefined : uriIn(from, file),
+    after: change === 'deleted' ? undefined : uriIn(to, file),
   }));
-  const title = `${stored.name} ↔ Working Tree`;
+  const title = `${from.name} ↔ ${to.name}`;
   const [only] = sides;
   if (only && sides.length === 1) {
     const { file, before = absentUri(file), after = absentUri(file) } = only;

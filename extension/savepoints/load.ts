@@ -3,9 +3,9 @@ import { oneLine, plural } from '../../core/platform/text';
 import type { ReportLine, SavepointDrift, SavepointReport } from '../../core/savepoints/report';
 import type { Cairn } from '../cairn';
 import { fileUri } from '../repositories/repositories';
-import { CHANGE_ICONS, compareWithFiles } from '../revisions/compare';
+import { CHANGE_ICONS, compareSides, WORKING_TREE } from '../revisions/compare';
 import { withStatus } from '../ui/commands';
-import { literal } from '../ui/text';
+import { entry, type Entry, section } from '../ui/entries';
 import { describeBlocker } from './blockers';
 import { chooseSavepoint, type SavepointFile, type SavepointTarget } from './locate';
 
@@ -22,10 +22,6 @@ const VERDICTS: Record<SavepointReport['state'], string> = {
 const SHOWN_APART = ['Next action', 'RESUME_READY'];
 
 const LEVEL_ICONS: Record<ReportLine['level'], string> = { ok: 'check', note: 'info', problem: 'warning' };
-
-interface Entry extends vscode.QuickPickItem {
-  choose?: () => Thenable<unknown>;
-}
 
 export async function loadSavepoint(cairn: Cairn, target: SavepointTarget): Promise<void> {
   const file = await chooseSavepoint(cairn, target);
@@ -56,25 +52,21 @@ export async function loadSavepoint(cairn: Cairn, target: SavepointTarget): Prom
 }
 
 const compare = ({ repository }: SavepointFile, checkpoint: string, drift: SavepointDrift[]) =>
-  compareWithFiles(repository, { id: checkpoint, name: 'Savepoint' }, drift);
+  compareSides(repository, { id: checkpoint, name: 'Savepoint' }, WORKING_TREE, drift);
 
 const open = (file: SavepointFile) => () => vscode.commands.executeCommand('vscode.open', file.uri);
 
-const section = (label: string, entries: Entry[]): Entry[] =>
-  entries.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...entries] : [];
-
-function entry(icon: string, label: string, description: string, choose?: Entry['choose']): Entry {
-  const shown = (text: string) => literal(oneLine(text, 300));
-  return { iconPath: new vscode.ThemeIcon(icon), label: shown(label), description: shown(description), choose };
-}
-
 function nextEntries(file: SavepointFile, { state, nextAction, checkpoint, drift }: SavepointReport): Entry[] {
   const refresh = () => vscode.commands.executeCommand('cairn.refreshSavepoint', file.uri);
+  const restore = () => vscode.commands.executeCommand('cairn.restoreSavepointFiles', file.uri);
   return [
     checkpoint !== null &&
       drift.length > 0 &&
       entry('diff-multiple', 'Review the Drift', plural(drift.length, 'file'), () => compare(file, checkpoint, drift)),
     entry('arrow-right', 'Next action', nextAction, open(file)),
+    checkpoint !== null &&
+      drift.length > 0 &&
+      entry('discard', 'Restore the files as saved', 'after a preview', restore),
     state !== 'ready' && entry('sync', 'Refresh Savepoint', 'save it again with the files as they are', refresh),
   ].filter((item) => item !== false);
 }

@@ -7,12 +7,13 @@ import { chooseRepository, type Target } from '../repositories/choose';
 import { holds, relativePath, type Repository } from '../repositories/repositories';
 import { saveIfEdited, settleUnsavedEditors } from '../repositories/unsaved';
 import { withStatus } from '../ui/commands';
+import { confirm } from '../ui/dialogs';
 import { notify } from '../ui/notifications';
 import { type Answers, suggestAnswers, toInput } from './answers';
 import { describeBlocker } from './blockers';
 import { chooseSavepoint, type SavepointTarget, savepointUri } from './locate';
 import { askQuestions } from './questions';
-import { settleTasks } from './tasks';
+import { settleRunningCommands } from './running';
 
 /** What was typed for a save that then failed, to be offered again. */
 const unsavedAnswers = new WeakMap<Repository, Pick<Answers, 'goal' | 'currentState' | 'nextAction'>>();
@@ -21,7 +22,7 @@ const unsavedAnswers = new WeakMap<Repository, Pick<Answers, 'goal' | 'currentSt
 export async function createSavepoint(cairn: Cairn, target: Target, selection?: unknown): Promise<void> {
   const repository = await chooseRepository(cairn, target);
   if (!repository) return;
-  const isQuiet = await settleTasks(repository);
+  const isQuiet = await settleRunningCommands(repository);
   const unsaved = isQuiet && (await settleUnsavedEditors(repository, 'Savepoint'));
   if (!unsaved) return;
 
@@ -47,7 +48,7 @@ export async function refreshSavepoint(cairn: Cairn, target: SavepointTarget): P
   const { repository, uri } = file;
   // A refresh keeps hand edits, and reads them from the disk.
   await saveIfEdited(repository, uri);
-  const isQuiet = await settleTasks(repository);
+  const isQuiet = await settleRunningCommands(repository);
   if (!isQuiet || !(await settleUnsavedEditors(repository, 'Savepoint'))) return;
   const saved = await withStatus('Refreshing Savepoint', () =>
     cairn.core.call('refreshSavepoint', repository.root, uri.fsPath, { assertNoActiveCommands: isQuiet() }),
@@ -64,12 +65,8 @@ function selectedPaths(repository: Repository, target: Target, selection: unknow
     .filter((path) => path !== '.');
 }
 
-async function confirmReplacing(why: string): Promise<boolean> {
-  const detail = `The present SAVEPOINT.md ${why}.`;
-  return (
-    (await vscode.window.showWarningMessage('Replace the Savepoint?', { modal: true, detail }, 'Replace')) !== undefined
-  );
-}
+const confirmReplacing = (why: string): Promise<boolean> =>
+  confirm('Replace the Savepoint?', `The present SAVEPOINT.md ${why}.`, 'Replace');
 
 /** The open file and the status bar say that it worked. A notification is for what they do not show at a glance. */
 async function present(cairn: Cairn, uri: vscode.Uri, saved: SavedSavepoint): Promise<void> {

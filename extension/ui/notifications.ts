@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { type CairnError, toCairnError } from '../../core/platform/errors';
+import { editorHint } from './hints';
 import { literal } from './text';
 
 /** A button's title, and the command that it runs with its arguments. */
@@ -12,12 +13,10 @@ const REMEDIES: Record<string, Action> = {
   'restricted-mode': ['Manage Workspace Trust', 'workbench.trust.manage'],
   'no-repository': ['Open Source Control', 'workbench.view.scm'],
   'no-savepoint': ['Create Savepoint', 'cairn.createSavepoint'],
-};
-
-/** Where core's hint names a flag of the command line. */
-const HINTS: Record<string, string> = {
-  'no-repository': 'Initialize one, or open a folder that is in one.',
-  'savepoint-exists': 'Run Create Savepoint again to replace it.',
+  'savepoint-exists': ['Create Savepoint', 'cairn.createSavepoint'],
+  'no-checkpoint': ['Create Checkpoint', 'cairn.createCheckpoint'],
+  'restore-incomplete': ['Undo Last Restore', 'cairn.undoRestore'],
+  'not-last-restore': ['Show Checkpoints', 'workbench.view.extension.cairn'],
 };
 
 const SHOW = {
@@ -34,8 +33,7 @@ export function notify(severity: keyof typeof SHOW, message: string, ...actions:
   );
 }
 
-export const explain = ({ code, message, hint }: CairnError): string =>
-  `${message} ${HINTS[code] ?? hint ?? ''}`.trim();
+export const explain = ({ message, hint = '' }: CairnError): string => `${message} ${editorHint(hint)}`.trim();
 
 /** For work that nobody asked for, which shows its failure in place instead of in a notification. */
 export function logError(log: vscode.LogOutputChannel, thrown: unknown): CairnError {

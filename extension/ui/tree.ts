@@ -62,7 +62,11 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
   async getChildren(parent?: Row): Promise<Row[]> {
     if (parent) return parent.children ? this.page(parent.repository, parent.item.id, parent.children) : [];
     const groups = (await this.cairn.repositories.list()).map((repository) => this.repositoryRow(repository));
-    return groups.length === 1 ? this.getChildren(groups[0]) : groups;
+    const rows = groups.length === 1 ? await this.getChildren(groups[0]) : groups;
+    // The editor also shows welcome content while the first rows load, so "nothing yet" waits for this key.
+    const empty = groups.length > 0 && rows.length === 0;
+    void vscode.commands.executeCommand('setContext', `${this.definition.id}.empty`, empty);
+    return rows;
   }
 
   dispose(): void {

@@ -1,12 +1,14 @@
 import { checkpointOperations } from '../checkpoints/operations';
 import { pointOperations } from '../points/operations';
 import { repositoryOperations } from '../repositories/operations';
+import { restoreOperations } from '../restore/operations';
 import { revisionOperations } from '../revisions/operations';
 import { savepointOperations } from '../savepoints/operations';
 
 export const operations = {
   ...repositoryOperations,
   ...revisionOperations,
+  ...restoreOperations,
   ...savepointOperations,
   ...pointOperations,
   ...checkpointOperations,

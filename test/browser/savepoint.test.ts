@@ -6,9 +6,6 @@ import { openWorkbench } from '../support/editor/open';
 import { tempFolder } from '../support/environment';
 import { tempRepo, TestRepo } from '../support/repo';
 
-// As a string it would match "Checkpoints" too.
-const POINTS = /^Points$/i;
-
 const FILES = {
   'README.md': '# Shop\n',
   'src/cart.js': 'export const total = (items) => items.reduce((sum, item) => sum + item.price, 0);\n',
@@ -52,9 +49,9 @@ describe('Create Savepoint', () => {
     assert.equal(repo.git('status', '--short'), '');
 
     await workbench.showContainer('Cairn');
-    await workbench.treeRow('Round to whole cents', POINTS).waitFor();
-    await workbench.treeRow('Round to whole cents', 'Checkpoints').waitFor();
-    const labels = await workbench.treeRows(POINTS).locator('.label-name').allInnerTexts();
+    await workbench.treeRow('Round to whole cents', 'Points').waitFor();
+    await workbench.treeRows('Checkpoints').filter({ hasText: 'Round to whole cents' }).waitFor();
+    const labels = await workbench.treeRows('Points').locator('.label-name').allInnerTexts();
     assert.deepEqual(labels, ['master', 'Round to whole cents']);
 
     await workbench.openFile('src/cart.js');
@@ -80,13 +77,40 @@ describe('Create Savepoint', () => {
 
     await workbench.page.keyboard.press('ControlOrMeta+Shift+m');
     await workbench.problem('src/cart.js').waitFor();
-    repo.write(FILES);
+    await workbench.statusBarItem('Savepoint drifted').click();
+    await workbench.pick('Restore the files as saved');
+    await workbench.pick(/^Restore$/);
     await workbench.statusBarItem('Savepoint ready').waitFor();
     await workbench.problem('src/cart.js').waitFor({ state: 'hidden' });
 
-    await workbench.treeRow('Round to whole cents', POINTS).click();
+    await workbench.treeRow('Round to whole cents', 'Points').click();
     await workbench.activeTab(/SAVEPOINT\.md \([0-9a-f]{8}\)/).waitFor();
     await workbench.editor.getByText('Round to whole cents').first().waitFor();
+  });
+
+  it("asks about a terminal's command, and before replacing a file that is not Cairn's", async () => {
+    const repo = shop();
+    repo.write({ '.savepoint/SAVEPOINT.md': 'My own notes\n' });
+    const workbench = await openWorkbench(repo.root, {
+      settings: { 'terminal.integrated.defaultProfile.linux': 'bash' },
+    });
+    await workbench.runCommand('Cairn: Create Savepoint');
+    await workbench.press(workbench.dialog('Replace the Savepoint?'), 'Cancel');
+    assert.equal(repo.read('.savepoint/SAVEPOINT.md'), 'My own notes\n');
+
+    await workbench.runCommand('Terminal: Create New Terminal');
+    // Shell integration draws this mark once it is ready.
+    await workbench.page.locator('.terminal-command-decoration').first().waitFor();
+    await workbench.page.keyboard.type(`node -e "fs.writeFileSync('started', ''); process.stdin.resume()"\n`);
+    await workbench.treeRow('started').waitFor();
+    await workbench.contextMenu(workbench.treeRow('README.md'), 'Create Savepoint');
+    await workbench.press(workbench.dialog('process.stdin.resume'), 'Wait');
+    await workbench.notification('Waiting for commands').waitFor();
+    await workbench.page.locator('.terminal-wrapper.active .xterm').click({ position: { x: 100, y: 40 } });
+    await workbench.page.keyboard.press('Control+c');
+    await workbench.press(workbench.dialog('Replace the Savepoint?'), 'Replace');
+    await describeWork(workbench, 'Round prices');
+    await workbench.statusBarItem('Savepoint ready').waitFor();
   });
 
   it('asks about a running task and an unsaved editor, and keeps answers on Back', async () => {
@@ -108,7 +132,7 @@ describe('Create Savepoint', () => {
 
     await workbench.runCommand('Cairn: Create Savepoint');
     await workbench.press(workbench.dialog('Generate'), 'Wait');
-    await workbench.notification('Waiting for tasks').waitFor();
+    await workbench.notification('Waiting for commands').waitFor();
     repo.write({ stop: '' });
     await workbench.press(workbench.dialog('src/tax.js'), 'Save and Continue');
     await workbench.answer('Goal', 'A first thought');

@@ -9,9 +9,6 @@ import { openWorkbench } from '../support/editor/open';
 import { tempFolder } from '../support/environment';
 import { tempRepo, TestRepo } from '../support/repo';
 
-// As a string it would match "Checkpoints" too.
-const POINTS = /^Points$/i;
-
 function saveByCli(repo, goal) {
   const { code, stderr } = cairn(repo, ['save', '--goal', goal, '--current-state', 'Begun', '--next-action', 'Go on']);
   assert.equal(code, 2, stderr);
@@ -24,13 +21,13 @@ describe('the Cairn views', () => {
     main.git('worktree', 'add', '--quiet', repo.root);
     const workbench = await openWorkbench(repo.path('app'), { settings: { 'git.enabled': false } });
     await workbench.showContainer('Cairn');
-    await workbench.view(POINTS).getByText('No Points yet').waitFor();
+    await workbench.view('Points').getByText('No Points yet').waitFor();
     await workbench.screenshot('welcome');
 
     const goal = '$(bug) [run](command:workbench.action.quit) **bold**';
     saveByCli(repo, goal);
-    await workbench.treeRow(goal, POINTS).waitFor();
-    await workbench.treeRow(goal, 'Checkpoints').waitFor();
+    await workbench.treeRow(goal, 'Points').waitFor();
+    await workbench.treeRows('Checkpoints').filter({ hasText: goal }).waitFor();
     await workbench.statusBarItem('Savepoint blocked').waitFor();
 
     await workbench.showContainer('Explorer');
@@ -38,10 +35,10 @@ describe('the Cairn views', () => {
     for (let n = 1; n <= 50; n++)
       await appendPoint(opened, { kind: 'stash', title: `Point ${n}`, git: {}, events: [] });
     await workbench.showContainer('Cairn');
-    await workbench.treeRow('Point 50', POINTS).click();
+    await workbench.treeRow('Point 50', 'Points').click();
     await workbench.page.keyboard.press('End');
-    await workbench.treeRow('Show More…', POINTS).click();
-    await workbench.treeRow(goal, POINTS).waitFor();
+    await workbench.treeRow('Show More…', 'Points').click();
+    await workbench.treeRow(goal, 'Points').waitFor();
 
     const trace = path.join(tempFolder(), 'git-trace');
     const settings = path.join(workbench.env.HOME, '.gitconfig');
@@ -68,7 +65,7 @@ describe('the Cairn views', () => {
     repo.git('init', '--quiet');
     await workbench.press(workbench.view('Checkpoints').locator('.pane-body'), 'Create Checkpoint');
     await workbench.answer('Create Checkpoint', 'First notes');
-    await workbench.treeRow('First notes', 'Checkpoints').waitFor();
+    await workbench.treeRows('Checkpoints').filter({ hasText: 'First notes' }).waitFor();
   });
 
   it('start when the workspace is trusted', async () => {
@@ -82,7 +79,7 @@ describe('the Cairn views', () => {
       .getByRole('button', { name: /^Trust\b/ })
       .first()
       .click();
-    await workbench.treeRow('Wait for trust', POINTS).waitFor();
+    await workbench.treeRow('Wait for trust', 'Points').waitFor();
     await workbench.statusBarItem('Savepoint blocked').waitFor();
   });
 
@@ -100,7 +97,7 @@ describe('the Cairn views', () => {
 
     await workbench.showContainer('Cairn');
     await eventually(async () => {
-      const labels = await workbench.treeRows(POINTS).locator('.label-name').allInnerTexts();
+      const labels = await workbench.treeRows('Points').locator('.label-name').allInnerTexts();
       assert.deepEqual(labels, [path.basename(outer.root), 'master', 'Outer goal', 'inner', 'master', 'Inner goal']);
     });
     await workbench.runCommand('Cairn: Load Savepoint');

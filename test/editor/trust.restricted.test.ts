@@ -25,6 +25,11 @@ describe('Restricted Mode', () => {
       'loadSavepoint',
       'refreshSavepoint',
       'copyHandoff',
+      'restoreCheckpoint',
+      'restoreFileVersion',
+      'restoreSavepointFiles',
+      'undoRestore',
+      'pruneCheckpoints',
     ]) {
       await vscode.commands.executeCommand(`cairn.${command}`, file);
     }

@@ -66,6 +66,12 @@ export class OpenFile {
     this.lint();
   }
 
+  /** Whether the repository has the Checkpoint that this Savepoint cites. */
+  get restorable(): boolean {
+    const facts = this.workspace.result;
+    return facts !== undefined && 'report' in facts && facts.report.checkpoint !== null;
+  }
+
   /** To be called when files or Git state may have changed. */
   recheck(): void {
     for (const check of [this.disk, this.workspace, this.besideSavepoint]) check.repeat();

@@ -2,18 +2,21 @@ import type { Range } from '../format/lines';
 import type { Problem, TextEdit } from '../lint/problem';
 import { isMendedByRefresh } from '../lint/workspace-rules';
 
+/** Saving the Savepoint again, or bringing back the files that it saved. */
+export type HostAction = 'refresh' | 'restore';
+
 export interface QuickFix {
   title: string;
   /** The problems at the cursor that it mends. */
   problems: Problem[];
-  /** Edits to the text, or saving the Savepoint again, which is for the host to do. */
-  action: TextEdit[] | 'refresh';
+  /** Edits to the text, or work for the host. */
+  action: TextEdit[] | HostAction;
 }
 
 const overlaps = (a: Range, b: Range): boolean => a.start <= b.end && b.start <= a.end;
 
-/** The fixes for the problems in a range, each offered once. */
-export function quickFixes(problems: readonly Problem[], range: Range): QuickFix[] {
+/** The fixes for the problems in a range, each offered once. `restorable`: the repository has the Savepoint's Checkpoint. */
+export function quickFixes(problems: readonly Problem[], range: Range, restorable = false): QuickFix[] {
   const here = problems.filter((problem) => overlaps(problem.range, range));
   const distinct = new Map<string, QuickFix>();
   for (const problem of here) {
@@ -33,5 +36,7 @@ export function quickFixes(problems: readonly Problem[], range: Range): QuickFix
   }
   const outdated = here.filter(isMendedByRefresh);
   if (outdated.length > 0) fixes.push({ title: 'Refresh the Savepoint', problems: outdated, action: 'refresh' });
+  const drift = restorable ? here.filter(({ code }) => code === 'drift') : [];
+  if (drift.length > 0) fixes.push({ title: 'Restore the files as saved', problems: drift, action: 'restore' });
   return fixes;
 }

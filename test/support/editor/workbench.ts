@@ -110,9 +110,9 @@ export class Workbench {
     if ((await tab.getAttribute('aria-expanded')) !== 'true') await tab.click();
   }
 
-  /** A view of the side bar by its title, header included. */
+  /** A view of the side bar by its whole title, header included. */
   view(title: Text) {
-    const has = this.page.locator('.pane-header .title').filter({ hasText: title });
+    const has = this.page.locator('.pane-header .title').filter({ hasText: whole(title) });
     return this.page.locator('.sidebar .pane').filter({ has });
   }
 

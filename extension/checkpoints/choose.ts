@@ -1,0 +1,45 @@
+import * as vscode from 'vscode';
+import type { ListedCheckpoint } from '../../core/checkpoints/find';
+import { CairnError } from '../../core/platform/errors';
+import type { Cairn } from '../cairn';
+import { chooseRepository, type Target } from '../repositories/choose';
+import { literal } from '../ui/text';
+import { KINDS, numberAndTime } from './names';
+import type { ChosenCheckpoint } from './rows';
+
+export type CheckpointTarget = Target | ChosenCheckpoint;
+
+/** The Checkpoint whose row a command was run on, else one that the user picks. Undefined when they give up. */
+export async function chooseCheckpoint(
+  cairn: Cairn,
+  target: CheckpointTarget,
+  title: string,
+  offered: (checkpoint: ListedCheckpoint) => boolean = () => true,
+): Promise<ChosenCheckpoint | undefined> {
+  if (target && 'checkpoint' in target) return target;
+  const repository = await chooseRepository(cairn, target);
+  if (!repository) return undefined;
+  const checkpoints = (await cairn.core.call('listAllCheckpoints', repository.root)).filter(offered);
+  if (checkpoints.length === 0) throw new CairnError('no-checkpoint', 'There is no Checkpoint to choose.');
+  const checkpoint = await pickCheckpoint(
+    checkpoints.map((one) => ({ checkpoint: one })),
+    title,
+    'Choose a Checkpoint',
+  );
+  return checkpoint && { repository, checkpoint };
+}
+
+export async function pickCheckpoint(
+  choices: { checkpoint: ListedCheckpoint; note?: string }[],
+  title: string,
+  placeHolder: string,
+): Promise<ListedCheckpoint | undefined> {
+  const items = choices.map(({ checkpoint, note }) => ({
+    checkpoint,
+    iconPath: new vscode.ThemeIcon(KINDS[checkpoint.kind].icon),
+    label: numberAndTime(checkpoint),
+    description: literal(note ? `${note} · ${checkpoint.description}` : checkpoint.description),
+  }));
+  const options = { title: literal(title), placeHolder, matchOnDescription: true };
+  return (await vscode.window.showQuickPick(items, options))?.checkpoint;
+}

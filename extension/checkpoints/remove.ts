@@ -1,0 +1,47 @@
+import * as vscode from 'vscode';
+import type { CheckpointKind } from '../../core/checkpoints/model';
+import { formatBytes, plural } from '../../core/platform/text';
+import type { Cairn } from '../cairn';
+import { chooseRepository, type Target } from '../repositories/choose';
+import { confirm, listLines } from '../ui/dialogs';
+import { withStatus } from '../ui/commands';
+import { notify } from '../ui/notifications';
+import { type CheckpointTarget, chooseCheckpoint } from './choose';
+import { nameOf, numberAndTime } from './names';
+
+const CONSEQUENCES: Partial<Record<CheckpointKind, string>> = {
+  safety: 'The restore that it was made for can no longer be undone.',
+  savepoint: 'Its Savepoint can no longer show or restore the files as saved.',
+};
+
+export async function deleteCheckpoint(cairn: Cairn, target: CheckpointTarget): Promise<void> {
+  const chosen = await chooseCheckpoint(cairn, target, 'Delete Checkpoint', ({ kind }) => kind !== 'claudekit');
+  if (!chosen || chosen.checkpoint.kind === 'claudekit') return;
+  const { repository, checkpoint } = chosen;
+  const detail = `${checkpoint.description}\n\n${CONSEQUENCES[checkpoint.kind] ?? 'This cannot be undone.'} Your files stay as they are.`;
+  if (!(await confirm(`Delete ${nameOf(checkpoint)}?`, detail, 'Delete'))) return;
+  await withStatus('Deleting Checkpoint', () => cairn.core.call('deleteCheckpoints', repository.root, [checkpoint]));
+}
+
+export async function pruneCheckpoints(cairn: Cairn, target: Target): Promise<void> {
+  const repository = await chooseRepository(cairn, target);
+  if (!repository) return;
+  const prune = (dryRun: boolean) =>
+    withStatus('Pruning Checkpoints', () => cairn.core.call('pruneCheckpoints', repository.root, { dryRun }));
+  const { pruned, orphaned, bytes } = await prune(true);
+  if (pruned.length + orphaned === 0) {
+    notify('info', 'Nothing to prune: no automatic or safety Checkpoint has expired.');
+    return;
+  }
+  const lines = [
+    ...(orphaned > 0 ? [`${plural(orphaned, 'Checkpoint')} of removed worktrees`] : []),
+    ...pruned.map((checkpoint) => `${numberAndTime(checkpoint)} · ${checkpoint.description}`),
+  ];
+  const detail = `Git frees ${formatBytes(bytes)} when it next collects garbage.\n\n${listLines(lines)}`;
+  if (!(await confirm(`Delete ${plural(pruned.length + orphaned, 'expired Checkpoint')}?`, detail, 'Delete'))) return;
+  const done = await prune(false);
+  vscode.window.setStatusBarMessage(
+    `$(check) ${plural(done.pruned.length + done.orphaned, 'Checkpoint')} pruned`,
+    4000,
+  );
+}

@@ -1,0 +1,68 @@
+import * as vscode from 'vscode';
+import { HEAD_CHANGED, summarizeRestore } from '../../core/checkpoints/restore/describe';
+import { changesNothing, KEEP_REASONS, type RestorePlan, type Step } from '../../core/checkpoints/restore/model';
+import type { ChangeKind } from '../../core/git/diff';
+import { plural, quotePath } from '../../core/platform/text';
+import type { Repository } from '../repositories/repositories';
+import { CHANGE_ICONS, compareSides, WORKING_TREE } from '../revisions/compare';
+import { entry, type Entry, section } from '../ui/entries';
+import { literal } from '../ui/text';
+
+interface Wording {
+  title: string;
+  confirm: string;
+  /** The user agreed to an earlier plan, and the files changed before it was carried out. */
+  outdated: boolean;
+}
+
+const EFFECTS: Record<ChangeKind, string> = { added: 'bring back', modified: 'overwrite', deleted: 'delete' };
+
+const changeOf = ({ found, wanted }: Step): ChangeKind => (!wanted ? 'deleted' : found ? 'modified' : 'added');
+
+/** Lists what will happen to each file. It stays open while the user looks at their diffs. True when they agree. */
+export function previewRestore(repository: Repository, plan: RestorePlan, wording: Wording): Promise<boolean> {
+  const picker = vscode.window.createQuickPick<Entry>();
+  picker.title = literal(wording.title);
+  picker.placeholder = wording.outdated
+    ? 'The files changed meanwhile, so nothing was done. This is the new plan.'
+    : 'What is replaced goes into a Checkpoint first, so you can undo this.';
+  picker.ignoreFocusOut = true;
+  return new Promise<boolean>((resolve, reject) => {
+    picker.items = [
+      changesNothing(plan)
+        ? entry('close', 'Close', summarizeRestore(plan, 'planned'), () => resolve(false))
+        : entry('discard', wording.confirm, summarizeRestore(plan, 'planned'), () => resolve(true)),
+      ...planEntries(repository, plan),
+    ];
+    picker.onDidAccept(() => Promise.resolve(picker.selectedItems[0]?.choose?.()).catch(reject));
+    picker.onDidHide(() => resolve(false));
+    picker.show();
+  }).finally(() => picker.dispose());
+}
+
+function planEntries(repository: Repository, { request, steps, kept, staged, headChanged }: RestorePlan): Entry[] {
+  const changes = steps.map((step) => ({ path: step.path, change: changeOf(step) }));
+  const source = { id: request.source.tree, name: request.source.name };
+  const review = (some: typeof changes) => () => compareSides(repository, WORKING_TREE, source, some);
+  const files = (...kinds: ChangeKind[]) =>
+    changes
+      .filter(({ change }) => kinds.includes(change))
+      .map((one) => entry(CHANGE_ICONS[one.change], quotePath(one.path), EFFECTS[one.change], review([one])));
+  return [
+    ...(changes.length > 1
+      ? [entry('diff-multiple', 'Review the Changes', plural(changes.length, 'file'), review(changes))]
+      : []),
+    ...(headChanged ? [entry('info', HEAD_CHANGED, '')] : []),
+    // The end of a long list is out of sight, so what can surprise comes first.
+    ...section('Deleted', files('deleted')),
+    ...section(
+      'Kept',
+      kept.map(({ path, reason }) => entry('lock', quotePath(path), KEEP_REASONS[reason])),
+    ),
+    ...section('Written', files('added', 'modified')),
+    ...section(
+      'Restaged',
+      staged.map((path) => entry('git-commit', quotePath(path), '')),
+    ),
+  ];
+}
