@@ -32,6 +32,7 @@ export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<Restor
       const files = plan.steps.map(({ path }) => path);
       const wanted = plan.steps.flatMap(({ path, wanted: entry }) => (entry ? { path, ...entry } : []));
       const render = () => renderFiles(repo, wanted, aside, attributeSource(request.source.tree, files));
+      await retainIfDue(repo);
       // An undo that fails here must leave no safety Checkpoint, or trying again would undo the failed attempt.
       if (request.undo) await render();
       const safety = await storeSnapshot(repo, withRawFiles(snapshot, seen), {
@@ -40,7 +41,6 @@ export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<Restor
         touched: { files, index: plan.staged, permissions: seen.map(permissionsOf) },
       });
       if (!request.undo) await render();
-      await retainIfDue(repo);
       const late = await changeWorktree(repo, plan, seen, aside, snapshot);
       const done = (path: string) => !late.some((kept) => kept.path === path);
       const { written, deleted, kept, staged, headChanged } = plan;

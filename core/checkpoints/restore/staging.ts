@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { diffTrees, treeEntries } from '../../git/diff';
 import { emptyTree } from '../../git/objects';
 import type { Repo } from '../../git/repo';
-import { git, joinRecords } from '../../git/run';
+import { git, joinRecords, splitRecords } from '../../git/run';
 import { CairnError } from '../../platform/errors';
 import { lstatIfExists } from '../../platform/files';
 import type { IndexChange, Moment } from '../model';
@@ -47,6 +47,8 @@ export function requireFreeIndex(repo: Repo): void {
 /** The one place where a restore takes the user's `index.lock`. */
 export async function applyStaging(repo: Repo, steps: IndexChange[], sparse: string[]): Promise<void> {
   const none = '0'.repeat(emptyTree(repo).length);
+  const listing = splitRecords(await git(repo, ['ls-files', '-v', '-z']));
+  const assumed = listing.filter((record) => /^[hs] /.test(record)).map((record) => record.slice(2));
   const records = [
     // Removing a path first clears its conflict stages.
     ...steps.map(({ path }) => `0 ${none}\t${path}`),
@@ -60,7 +62,10 @@ export async function applyStaging(repo: Repo, steps: IndexChange[], sparse: str
   );
   const add = ['add', '--intent-to-add', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'];
   if (intended) await git(repo, add, { input: intended });
-  const wasSparse = new Set(sparse);
-  const skipped = pathsWhere(({ path, stage, entry }) => entry && stage === 0 && wasSparse.has(path));
-  if (skipped) await git(repo, ['update-index', '--skip-worktree', '-z', '--stdin'], { input: skipped });
+  // A new entry has no flags, and these keep local edits out of commits.
+  for (const [flag, paths] of Object.entries({ '--skip-worktree': sparse, '--assume-unchanged': assumed })) {
+    const had = new Set(paths);
+    const input = pathsWhere(({ path, stage, entry }) => entry && stage === 0 && had.has(path));
+    if (input) await git(repo, ['update-index', flag, '-z', '--stdin'], { input });
+  }
 }

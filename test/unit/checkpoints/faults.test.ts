@@ -289,6 +289,28 @@ describe('restoring a Checkpoint', () => {
     });
   });
 
+  it('keeps the flags of what it restages', async () => {
+    const repo = tempRepo({ a: '1', b: '1' });
+    await repo.checkpoint();
+    repo.commit({ a: '2', b: '2' });
+    repo.git('update-index', '--assume-unchanged', 'a');
+    repo.git('update-index', '--skip-worktree', 'b');
+    await restore(repo, 1, { staged: true });
+    assert.deepEqual([repo.git('show', ':a'), repo.git('ls-files', '-v')], ['1', 'h a\nS b']);
+  });
+
+  it('can try an undo again after a bad setting stopped it', async () => {
+    const repo = tempRepo({ a: '1' });
+    await repo.checkpoint();
+    repo.write({ a: '2' });
+    await restore(repo, 1);
+    repo.git('config', 'cairn.maxCheckpoints', 'lots');
+    await assert.rejects(undo(repo), { code: 'invalid-setting' });
+    repo.git('config', '--unset', 'cairn.maxCheckpoints');
+    await undo(repo);
+    assert.equal(repo.read('a'), '2');
+  });
+
   it('saves an ignored file before overwriting it', async () => {
     const repo = tempRepo({ '.gitignore': '' });
     repo.write({ local: 'old' });
