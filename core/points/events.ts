@@ -79,12 +79,13 @@ function toEvent(value: unknown): SessionEvent | undefined {
   if (typeof at === 'string') event.at = at;
   if (typeof subagent === 'string') event.subagent = subagent;
   if (typeof target === 'string') event.target = target;
-  const { name, callId, command, paths, exitCode } = asRecord(tool);
+  const { name, callId, command, paths, edits, exitCode } = asRecord(tool);
   if (typeof name !== 'string') return event;
   event.tool = { name };
   if (typeof callId === 'string') event.tool.callId = callId;
   if (typeof command === 'string') event.tool.command = command;
   if (Array.isArray(paths)) event.tool.paths = paths.flatMap((path) => asString(path) ?? []);
+  if (edits === true) event.tool.edits = true;
   if (asInteger(exitCode) !== undefined) event.tool.exitCode = asInteger(exitCode);
   return event;
 }

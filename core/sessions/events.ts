@@ -20,11 +20,15 @@ export interface SessionEvent {
   role: (typeof ROLES)[number];
   type: (typeof EVENT_TYPES)[number];
   text: string;
+  /** A result repeats its call's `name`, `command` and `paths`. */
   tool?: {
     name: string;
     callId?: string;
     command?: string;
+    /** The files that the call reads or edits, as the agent gave them. */
     paths?: string[];
+    /** The call changes its `paths`. */
+    edits?: true;
     /** On a result, and only when certain. */
     exitCode?: number;
   };

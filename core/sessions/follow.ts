@@ -12,6 +12,7 @@ export interface FilePosition {
   check: string;
   /** The places of the records that the parser still needs. */
   retained: [start: number, end: number][];
+  memory?: JsonRecord;
 }
 
 export interface RecordContext {
@@ -22,6 +23,8 @@ export interface RecordContext {
   /** Has this record fed to the parser again at the start of the next read, such as a call whose result is still to come. */
   retain(key: string): void;
   release(key: string): void;
+  /** The parser's own notes, kept in the position: small, free of the conversation's text, and untrusted. */
+  memory: JsonRecord;
   tally: Tally;
 }
 
@@ -45,6 +48,7 @@ export async function* followFile(
     const known = await verify(file, position);
     if (!known) tally.restarted = true;
     const retained = new Map<string, [number, number]>();
+    const memory = known ? structuredClone(asRecord(asRecord(position).memory)) : {};
     let place: [number, number] = [0, 0];
     const retain = (key: string) => {
       retained.delete(key);
@@ -59,6 +63,7 @@ export async function* followFile(
         replayed,
         retain,
         release,
+        memory,
         tally: replayed ? { ...tally, unknown: {} } : tally,
       });
     };
@@ -72,7 +77,7 @@ export async function* followFile(
       const next = await records.next();
       if (next.done) {
         const places = [...new Map(retained.values())].sort(([a], [b]) => a - b);
-        return { offset: next.value, check: await checkAt(file, next.value), retained: places };
+        return { offset: next.value, check: await checkAt(file, next.value), retained: places, memory };
       }
       const events = next.value.flatMap(({ record, start, end }) => feed(record, start, end, false));
       if (events.length > 0) yield events;
@@ -88,6 +93,8 @@ async function verify(file: FileHandle, position: unknown): Promise<Omit<FilePos
   const isPlace = (value: unknown): value is [number, number] =>
     Array.isArray(value) && value.length === 2 && value.every(isOffset);
   if (!isOffset(offset) || !Array.isArray(retained) || !retained.every(isPlace)) return undefined;
+  if (retained.length > MAX_RETAINED || retained.some(([, end]) => end > offset)) return undefined;
+  if (offset > (await file.stat()).size) return undefined;
   return check === (await checkAt(file, offset)) ? { offset, retained } : undefined;
 }
 

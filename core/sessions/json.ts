@@ -42,3 +42,10 @@ function nestsTooDeeply(bytes: Buffer): boolean {
   }
   return depth > MAX_DEPTH;
 }
+
+/** An agent's id, if it is fit to be one of Cairn's: ids are stored without redaction, and some become file names. */
+export const asId = (value: unknown): string | undefined =>
+  typeof value === 'string' && /^\w[\w-]{0,127}$/.test(value) ? value : undefined;
+
+export const asTime = (value: unknown): string | undefined =>
+  typeof value === 'string' && /^\d{4}-\d\d-\d\dT[\d:.]{5,18}(?:Z|[+-][\d:]{4,5})?$/.test(value) ? value : undefined;
