@@ -14,6 +14,8 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
   run: () => import('./commands/run'),
   checkpoint: () => import('./commands/checkpoint'),
   undo: () => import('./commands/undo'),
+  sessions: () => import('./commands/sessions'),
+  stash: () => import('./commands/stash'),
   log: () => import('./commands/log'),
   branch: () => import('./commands/branch'),
 };

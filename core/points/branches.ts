@@ -3,6 +3,7 @@ import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, POINT_REFS, resolvePoint } from './refs';
+import { followBranch } from './saving/binding';
 
 export interface Branch {
   name: string;
@@ -37,6 +38,7 @@ export async function renameBranch(repo: Repo, oldName: string, name: string): P
     { ref, from: undefined, to: tip },
     { ref: branchRef(oldName), from: tip, to: undefined },
   ]);
+  await followBranch(repo, oldName, name);
   return { name, tip };
 }
 
@@ -46,8 +48,9 @@ export async function planBranchDeletion(repo: Repo, name: string): Promise<Bran
   return { ...branch, orphaned: Number(await git(repo, ['rev-list', '--count', branch.tip, '--not', ...others])) };
 }
 
-export function deleteBranch(repo: Repo, { name, tip }: Branch): Promise<void> {
-  return apply(repo, [{ ref: branchRef(name), from: tip, to: undefined }]);
+export async function deleteBranch(repo: Repo, { name, tip }: Branch): Promise<void> {
+  await apply(repo, [{ ref: branchRef(name), from: tip, to: undefined }]);
+  await followBranch(repo, name, undefined);
 }
 
 export async function findBranch(repo: Repo, name: string): Promise<Branch> {
@@ -56,17 +59,22 @@ export async function findBranch(repo: Repo, name: string): Promise<Branch> {
   throw new CairnError('unknown-branch', `There is no Point branch "${name}".`, { hint: 'See `cairn branch`.' });
 }
 
+/** Refuses a branch that Git could not keep beside the others, such as `try` beside `try/cache`. */
+export async function checkBranchFits(repo: Repo, name: string): Promise<Branch[]> {
+  const branches = await listBranches(repo);
+  const clash = branches.find((other) => other.name.startsWith(`${name}/`) || name.startsWith(`${other.name}/`));
+  if (clash) throw taken(clash.name, `, and Git cannot keep "${name}" beside it`);
+  return branches;
+}
+
 async function freeRef(repo: Repo, name: string): Promise<string> {
   const ref = branchRef(name);
-  const taken = (await listBranches(repo)).find(
-    (other) => `${other.name}/`.startsWith(`${name}/`) || name.startsWith(`${other.name}/`),
-  );
-  if (!taken) return ref;
-  const clash = taken.name === name ? '' : `, and Git cannot keep "${name}" beside it`;
-  throw new CairnError('branch-exists', `There is a branch "${taken.name}" already${clash}.`, {
-    hint: 'Choose another name.',
-  });
+  if ((await checkBranchFits(repo, name)).some((other) => other.name === name)) throw taken(name);
+  return ref;
 }
+
+const taken = (name: string, reason = '') =>
+  new CairnError('branch-exists', `There is a branch "${name}" already${reason}.`, { hint: 'Choose another name.' });
 
 async function apply(repo: Repo, updates: RefUpdate[]): Promise<void> {
   if (await updateRefs(repo, updates)) return;

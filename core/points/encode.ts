@@ -1,11 +1,26 @@
-import { formatBytes, MB } from '../platform/text';
+import { createHash } from 'node:crypto';
+import { formatBytes, MB, oneLine } from '../platform/text';
+import { findSecrets } from '../redaction/find';
 import { redact } from '../redaction/redact';
 import type { SessionEvent } from '../sessions/events';
 
 const MAX_TEXT_BYTES = MB;
+const MAX_NAME_LENGTH = 200;
+/** UUIDs, numbers and times: most ids, and nothing that a rule would take for a secret without a label beside it. */
+const PLAIN_ID = /^[\da-fTZ:.#+-]{0,80}$/;
 
-/** An event as its line of `session.jsonl`. No event reaches a Point any other way, so none escapes redaction. */
-export function encodeEvent(event: SessionEvent): { line: string; redactions: number } {
+export const shortHash = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
+
+/** An id as a Point holds it. One with a secret in it is hashed, since redacting could make two ids the same. */
+export function storedId(id: string): string {
+  return PLAIN_ID.test(id) || (id.length <= MAX_NAME_LENGTH && findSecrets(id).length === 0) ? id : shortHash(id);
+}
+
+/** Joining lines can bring a value next to its label, so the title is redacted on both sides of that. */
+export const cleanTitle = (text: string): string => oneLine(redact(oneLine(redact(text).text, 1000)).text, 120);
+
+/** An event as a Point holds it. No event reaches a Point any other way, so none escapes redaction. */
+export function cleanEvent(event: SessionEvent): { event: SessionEvent; redactions: number } {
   let redactions = 0;
   const clean = (text: string) => {
     // Redact first: a cut could leave half a secret that no rule knows.
@@ -13,13 +28,36 @@ export function encodeEvent(event: SessionEvent): { line: string; redactions: nu
     redactions += result.count;
     return keepEnds(result.text);
   };
-  const { tool } = event;
+  const { id, at, role, type, text, tool, subagent, target } = event;
   const stored: SessionEvent = {
-    ...event,
-    text: clean(event.text),
-    tool: tool && { ...tool, command: tool.command && clean(tool.command), paths: tool.paths?.map(clean) },
+    id: storedId(id),
+    at: at && storedId(at),
+    role,
+    type,
+    text: clean(text),
+    tool: tool && {
+      name: clean(tool.name),
+      callId: tool.callId && storedId(tool.callId),
+      command: tool.command && clean(tool.command),
+      paths: tool.paths && firstMegabyte(tool.paths).map(clean),
+      exitCode: tool.exitCode,
+    },
+    subagent: subagent && clean(subagent),
+    target: target && clean(target),
   };
+  return { event: stored, redactions };
+}
+
+/** An event as its line of `session.jsonl`. */
+export function encodeEvent(event: SessionEvent): { line: string; redactions: number } {
+  const { event: stored, redactions } = cleanEvent(event);
   return { line: `${JSON.stringify(stored)}\n`, redactions };
+}
+
+/** With every field bounded, any one event fits in a Point. */
+function firstMegabyte(paths: string[]): string[] {
+  let length = 0;
+  return paths.filter((path) => (length += path.length + 1) <= MAX_TEXT_BYTES);
 }
 
 function keepEnds(text: string): string {

@@ -9,6 +9,33 @@ export const POINT_KINDS = ['turn', 'stash', 'savepoint', 'commit', 'link', 'joi
 // A fetched manifest is untrusted, and its ids become arguments to Git.
 const objectId = z.string().check(z.regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/));
 
+const changesSchema = z.object({
+  /** The Checkpoint of the files before the turn. */
+  baseline: objectId,
+  files: z.array(
+    z.object({
+      path: z.string(),
+      /** Blob ids as Git would commit them. Null where there is no such file. */
+      before: z.nullable(objectId),
+      after: z.nullable(objectId),
+      /** Old start, old count, new start, new count. */
+      hunks: z.array(z.tuple([z.number(), z.number(), z.number(), z.number()])),
+      /** A short hash of each added line. */
+      lines: z.array(z.string()),
+    }),
+  ),
+});
+
+const sourceSchema = z.object({
+  agent: z.string(),
+  session: z.string(),
+  /** Where to read on in the transcript. */
+  position: z.optional(z.unknown()),
+  /** A hash of the Session's first event, which its forks share. */
+  root: z.optional(z.string()),
+  forkedFrom: z.optional(z.string()),
+});
+
 const manifestSchema = z.object({
   format: z.literal(POINT_FORMAT),
   kind: z.enum(POINT_KINDS),
@@ -19,8 +46,8 @@ const manifestSchema = z.object({
   resumedFrom: z.array(objectId),
   /** Null when detached. */
   branch: z.nullable(z.string()),
-  /** Null for a Point that no Session made. `position` says where to read on in the transcript. */
-  source: z.nullable(z.object({ agent: z.string(), session: z.string(), position: z.optional(z.unknown()) })),
+  /** Null for a Point that no Session made. */
+  source: z.nullable(sourceSchema),
   git: z.object({
     head: z.nullish(objectId),
     branch: z.nullish(z.string()),
@@ -28,11 +55,14 @@ const manifestSchema = z.object({
     /** The commit of a `commit` or `link` Point. */
     commit: z.nullish(objectId),
   }),
+  changes: z.optional(changesSchema),
   /** How many lines `session.jsonl` has. */
   events: z.optional(z.number()),
 });
 
 export type Manifest = z.infer<typeof manifestSchema>;
+
+export type Changes = z.infer<typeof changesSchema>;
 
 export type PointKind = Manifest['kind'];
 

@@ -4,10 +4,9 @@ import { updateRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { textSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
-import { oneLine } from '../platform/text';
 import { redact } from '../redaction/redact';
 import type { SessionEvent } from '../sessions/events';
-import { encodeEvent } from './encode';
+import { cleanTitle, encodeEvent, shortHash } from './encode';
 import { POINT_FORMAT, type Manifest } from './manifest';
 import { branchRef, DEFAULT_BRANCH, isReachable } from './refs';
 
@@ -28,37 +27,83 @@ export interface SavedPoint {
   redactions: number;
 }
 
-/** Stores a Point and moves its branch forward to it. When another writer gets there first, it builds on theirs. */
-export async function appendPoint(repo: Repo, draft: PointDraft): Promise<SavedPoint> {
-  const { branch = DEFAULT_BRANCH, parents: own = [], resumedFrom = [], source = null } = draft;
-  const ref = branchRef(branch);
-  const encoded = draft.events.map(encodeEvent);
-  const title = oneLine(redact(draft.title).text, 120);
-  const files = { ...draft.files, 'session.jsonl': encoded.map(({ line }) => line).join('') };
-  const redactions = encoded.reduce((sum, event) => sum + event.redactions, 0);
+/** The refs that move to a new Point. */
+export interface Moves {
+  branch: string | null;
+  session?: { ref: string; from: string | undefined };
+}
 
+export type ManifestDraft = Omit<Manifest, 'format' | 'createdAt'>;
+
+export const KIN_TRAILER = 'Cairn-Session: ';
+
+export const sessionMark = (agent: string, session: string): string => shortHash(`${agent}/${session}`);
+
+/** Marks in a Point's commit message, its own Session's first. A fork shares one with its origin. */
+export function kinOf({ agent, session, root, forkedFrom }: NonNullable<Manifest['source']>): string[] {
+  return [session, forkedFrom, root].flatMap((name) => (name === undefined ? [] : sessionMark(agent, name)));
+}
+
+/** Stores a Point and moves its branch forward to it. */
+export async function appendPoint(repo: Repo, draft: PointDraft): Promise<SavedPoint> {
+  const { kind, title, git, branch = DEFAULT_BRANCH, parents = [], resumedFrom = [], source = null } = draft;
+  const encoded = draft.events.map(encodeEvent);
+  const events = encoded.length;
+  const point = await commitPoint(
+    repo,
+    { kind, title, parents, resumedFrom, branch, source, git, events },
+    { ...draft.files, 'session.jsonl': encoded.map(({ line }) => line).join('') },
+    { branch },
+  );
+  return { ...point, branch, events, redactions: encoded.reduce((sum, event) => sum + event.redactions, 0) };
+}
+
+/** Writes a Point and moves its refs together. When another writer moves the branch first, it builds on theirs. */
+export async function commitPoint(
+  repo: Repo,
+  draft: ManifestDraft,
+  files: Record<string, string | Uint8Array>,
+  { branch, session }: Moves,
+): Promise<{ id: string; parents: string[] }> {
+  const ref = branch === null ? undefined : branchRef(branch);
   for (let attempt = 0; attempt < 100; attempt++) {
-    const tip = await resolveCommit(repo, ref);
+    const tip = ref && (await resolveCommit(repo, ref));
+    const own = draft.parents;
     const parents = tip === undefined || (await isReachable(repo, tip, own)) ? own : [tip, ...own];
-    const createdAt = new Date().toISOString();
-    const { kind, git } = draft;
-    const events = encoded.length;
-    const manifest = {
-      format: POINT_FORMAT,
-      kind,
-      title,
-      createdAt,
-      parents,
-      resumedFrom,
-      branch,
-      source,
-      git,
-      events,
-    } as const;
-    const id = await writePoint(repo, manifest, files);
-    if (await updateRefs(repo, [{ ref, from: tip, to: id }])) return { id, parents, branch, events, redactions };
+    const id = await writePoint(repo, draftManifest({ ...draft, parents }), files);
+    const moves = [...(ref ? [{ ref, from: tip }] : []), ...(session ? [session] : [])];
+    if (await updateRefs(repo, moves.map((move) => ({ ...move, to: id })))) return { id, parents };
+    if (session && (await resolveCommit(repo, session.ref)) !== session.from) {
+      throw new CairnError('session-moved', "The Session's Points were rewritten meanwhile.", { hint: 'Try again.' });
+    }
   }
-  throw new CairnError('branch-busy', `Others keep moving the branch ${branch}.`, { hint: 'Try again.' });
+  throw new CairnError('branch-busy', `Others keep moving the branch ${branch ?? ''}.`, { hint: 'Try again.' });
+}
+
+/** Completes a manifest, and redacts what it quotes. */
+export function draftManifest(draft: ManifestDraft): Manifest {
+  const { kind, parents, resumedFrom, branch, source, git, changes, events } = draft;
+  // A position cannot be redacted. Without one, the next read starts over and drops what is stored.
+  const unsafe = source?.position !== undefined && stringsOf(source.position).some((text) => redact(text).count > 0);
+  return {
+    format: POINT_FORMAT,
+    kind,
+    title: cleanTitle(draft.title),
+    createdAt: new Date().toISOString(),
+    parents,
+    resumedFrom,
+    branch,
+    source: unsafe ? { ...source, position: undefined } : source,
+    git: { ...git, branch: git.branch && redact(git.branch).text },
+    changes: changes && { ...changes, files: changes.files.map((file) => ({ ...file, path: redact(file.path).text })) },
+    events,
+  };
+}
+
+function stringsOf(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  if (Array.isArray(value)) return value.flatMap(stringsOf);
+  return value instanceof Object ? Object.entries(value).flatMap(stringsOf) : [];
 }
 
 /** Writes a Point's objects. Until a ref moves to it, it is part of no history. */
@@ -68,6 +113,7 @@ export async function writePoint(
   files: Record<string, string | Uint8Array>,
 ): Promise<string> {
   const tree = { ...files, 'manifest.json': `${JSON.stringify(manifest, null, 2)}\n` };
+  const trailer = manifest.source ? `\n${KIN_TRAILER}${kinOf(manifest.source).join(' ')}\n` : '';
   const [commit] = await importCommits(repo, [
     {
       author: {
@@ -75,7 +121,7 @@ export async function writePoint(
         email: textSetting(repo, 'user.email') || CAIRN_AUTHOR.email,
       },
       time: new Date(manifest.createdAt),
-      message: `${manifest.title}\n`,
+      message: `${manifest.title.trim() || manifest.kind}\n${trailer}`,
       parents: manifest.parents,
       edits: Object.entries(tree).map(([path, content]) => ({
         path,

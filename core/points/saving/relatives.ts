@@ -1,0 +1,42 @@
+import type { Repo } from '../../git/repo';
+import { git } from '../../git/run';
+import { streamEvents } from '../events';
+import { POINT_REFS } from '../refs';
+import { KIN_TRAILER } from '../store';
+
+/** A Point as far as its commit tells, so that all of them can be searched without opening a tree. */
+export interface IndexedPoint {
+  id: string;
+  parents: string[];
+  /** As `kinOf` gives them: first the mark of its own Session. None when no Session made it. */
+  kin: string[];
+}
+
+/** Every Point, newest first. */
+export async function indexPoints(repo: Repo): Promise<IndexedPoint[]> {
+  const output = await git(repo, ['rev-list', '--date-order', '--format=%P%x00%b', `--glob=${POINT_REFS}*`, '--stdin']);
+  const commits = output.matchAll(new RegExp(`^commit (\\w+)\\n([\\w ]*)\\0(?:${KIN_TRAILER}([\\w ]+))?`, 'gm'));
+  return Array.from(commits, ([, id = '', parents, kin]) => ({
+    id,
+    parents: parents ? parents.split(' ') : [],
+    kin: kin?.split(' ') ?? [],
+  }));
+}
+
+/** The Points of a Session, of its forks and of its origin, newest first. */
+export const relativesOf = (index: IndexedPoint[], kin: string[]): IndexedPoint[] =>
+  index.filter((point) => point.kin.some((mark) => kin.includes(mark)));
+
+/** These Points and their ancestors. */
+export function ancestry(index: IndexedPoint[], tips: string[]): Set<string> {
+  const reached = new Set(tips);
+  for (const { id, parents } of index) if (reached.has(id)) for (const parent of parents) reached.add(parent);
+  return reached;
+}
+
+/** Which of these Points holds each event, by the event's id. */
+export async function findHolders(repo: Repo, points: string[]): Promise<Map<string, string>> {
+  const holders = new Map<string, string>();
+  for await (const { id, events } of streamEvents(repo, points)) for (const event of events) holders.set(event.id, id);
+  return holders;
+}

@@ -1,0 +1,24 @@
+import type { Agent, Session } from './session';
+
+/** What each agent sets in the shell of its commands. In a Codex subagent, only the second names the Session. */
+const ID_VARIABLES: [Agent, string][] = [
+  ['claude', 'CLAUDE_CODE_SESSION_ID'],
+  ['codex', 'CODEX_THREAD_ID'],
+  ['codex', 'CODEX_SESSION_ID'],
+  ['copilot', 'COPILOT_AGENT_SESSION_ID'],
+];
+
+/** The Sessions that the environment names: several, when one agent was started from inside another. */
+export function namedByEnvironment(env = process.env): Pick<Session, 'agent' | 'id'>[] {
+  return ID_VARIABLES.flatMap(([agent, variable]) => {
+    const id = env[variable]?.trim();
+    return id ? { agent, id } : [];
+  });
+}
+
+/** Gemini CLI says that it runs the command, but not in which Session. */
+export const insideGemini = (env = process.env): boolean => Boolean(env['GEMINI_CLI']);
+
+/** Of agents inside one another, the outer ones wait for their command, so the innermost wrote last. */
+export const lastActive = (sessions: Session[]): Session | undefined =>
+  sessions.toSorted((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt))[0];
