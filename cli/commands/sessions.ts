@@ -9,9 +9,11 @@ export function register(program: Command): void {
     .command('sessions')
     .description("list the agents' Sessions in this worktree, newest first")
     .action(async (_options: unknown, command: Command) => {
-      const sessions = await listSessions(await repoOf(command));
-      for (const warning of new Set(sessions.flatMap(({ warning }) => warning ?? []))) warn(warning);
-      respond(command, sessions, () => (sessions.length === 0 ? 'No Sessions in this worktree.' : table(sessions.map(row))));
+      const { sessions, warnings } = await listSessions(await repoOf(command));
+      for (const warning of warnings) warn(warning);
+      respond(command, sessions, () =>
+        sessions.length === 0 ? 'No Sessions in this worktree.' : table(sessions.map(row)),
+      );
     });
 }
 

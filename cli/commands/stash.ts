@@ -23,7 +23,8 @@ export function register(program: Command): void {
     .action(async ({ message, ...flags }: Flags, command: Command) => {
       const saved = await stash(await repoOf(command), { ...flags, title: message });
       const { session, warnings, unreadable } = saved;
-      if (session.foundBy === 'newest') warn(`Took the newest Session here: ${describeSession(session)}, "${session.title}".`);
+      if (session.foundBy === 'newest')
+        warn(`Took the newest Session here: ${describeSession(session)}, "${session.title}".`);
       if (unreadable > 0) warn(`Skipped ${plural(unreadable, 'unreadable record')} of ${session.path}.`);
       warnings.forEach((warning) => warn(warning));
       respond(command, saved, describe);

@@ -72,7 +72,13 @@ export async function commitPoint(
     const parents = tip === undefined || (await isReachable(repo, tip, own)) ? own : [tip, ...own];
     const id = await writePoint(repo, draftManifest({ ...draft, parents }), files);
     const moves = [...(ref ? [{ ref, from: tip }] : []), ...(session ? [session] : [])];
-    if (await updateRefs(repo, moves.map((move) => ({ ...move, to: id })))) return { id, parents };
+    if (
+      await updateRefs(
+        repo,
+        moves.map((move) => ({ ...move, to: id })),
+      )
+    )
+      return { id, parents };
     if (session && (await resolveCommit(repo, session.ref)) !== session.from) {
       throw new CairnError('session-moved', "The Session's Points were rewritten meanwhile.", { hint: 'Try again.' });
     }

@@ -67,7 +67,12 @@ async function bind(repo: Repo, session: SessionName, { points, branch, deleted 
   await withSessionLock(repo, ref, async () => {
     const current = refOf(await currentName(repo, session));
     const known = await readBinding(repo, current);
-    await writeBinding(repo, current, { ...known, points: [...new Set([...known.points, ...points])], branch, deleted });
+    await writeBinding(repo, current, {
+      ...known,
+      points: [...new Set([...known.points, ...points])],
+      branch,
+      deleted,
+    });
   });
 }
 

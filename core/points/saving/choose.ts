@@ -37,7 +37,7 @@ export async function chooseSession(repo: Repo, choice: SessionChoice): Promise<
   const underWay = (choice.underWay ?? []).filter(({ agent }) => !insideGemini() || agent === 'gemini');
   if (choice.session === undefined && named.length + underWay.length === 0 && !choice.newest) return undefined;
 
-  const here = await findSessions({ root: repo.root, workspaceStorage: choice.workspaceStorage });
+  const { sessions: here } = await findSessions({ root: repo.root, workspaceStorage: choice.workspaceStorage });
   if (choice.session !== undefined) return { session: await byName(repo, here, choice.session), foundBy: 'name' };
 
   const running = here.filter(isAmong(underWay));
@@ -66,7 +66,9 @@ async function byName(repo: Repo, here: Session[], name: string): Promise<Sessio
   const matches = await findAround(
     repo,
     here,
-    (session) => name !== '' && spellings(session).some((spelling, full) => (!full || name.includes('/')) && spelling.startsWith(name)),
+    (session) =>
+      name !== '' &&
+      spellings(session).some((spelling, full) => (!full || name.includes('/')) && spelling.startsWith(name)),
   );
   const exact = matches.filter((session) => spellings(session).includes(name));
   const [session, another] = exact.length > 0 ? exact : matches;
@@ -83,7 +85,7 @@ async function findAround(repo: Repo, here: Session[], wanted: (session: Session
   for (let folder = repo.root; folder !== dirname(folder); folder = dirname(folder)) roots.add(dirname(folder));
   roots.delete(repo.root);
   for (const root of roots) {
-    const found = (await findSessions({ root })).filter(wanted);
+    const found = (await findSessions({ root })).sessions.filter(wanted);
     if (found.length > 0) return found;
   }
   return [];

@@ -40,6 +40,8 @@ async function stillThere(repo: Repo, points: string[], forgotten: Forgotten): P
   if (points.length === 0) return points;
   // Git holds a Point that `forget` replaced until it next prunes, and a child would bring it back.
   const mayBeReplaced = forgotten.sessions.length + forgotten.events.length > 0;
-  const there = mayBeReplaced ? new Set((await indexPoints(repo)).map(({ id }) => id)) : await objectSizes(repo, points);
+  const there = mayBeReplaced
+    ? new Set((await indexPoints(repo)).map(({ id }) => id))
+    : await objectSizes(repo, points);
   return points.filter((id) => there.has(id));
 }

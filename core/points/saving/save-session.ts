@@ -84,7 +84,14 @@ export async function saveSession(repo: Repo, session: Session, request: SaveReq
       const inherited = begunAnew && known.points.length === 0 ? { points: [] } : known;
       const binding = await settleBinding(repo, ref, start, inherited, request);
 
-      const saved = await store(repo, start, request, { ref, from: begunAnew ? undefined : standing.tip }, binding, forgotten);
+      const saved = await store(
+        repo,
+        start,
+        request,
+        { ref, from: begunAnew ? undefined : standing.tip },
+        binding,
+        forgotten,
+      );
       // Without a Point the position stays, so the next read meets the same events and needs the same search.
       const next = saved.id === null ? binding : { ...binding, points: [], fetched };
       if (JSON.stringify(next) !== JSON.stringify(known)) await writeBinding(repo, ref, next);
@@ -171,7 +178,7 @@ async function store(
     request.onEvents?.(events);
     await add(events);
   }
-  const warning = formatWarning(session, found.tally);
+  const warning = formatWarning(session, found.tally, counts.events);
   await add((request.extraEvents ?? []).map(clean));
   const { content, lines } = await chain.finish();
 

@@ -4,6 +4,7 @@ import { resolveCommit } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { CairnError, toCairnError } from '../../platform/errors';
 import { quotePath } from '../../platform/text';
+import { findSessions } from '../../sessions/find';
 import type { Session } from '../../sessions/session';
 import { cleanTitle } from '../encode';
 import type { Manifest } from '../manifest';
@@ -21,7 +22,8 @@ export async function stash(
 ): Promise<Stashed> {
   const chosen = await chooseSession(repo, { ...choice, newest: true });
   if (!chosen) {
-    throw new CairnError('no-session', `No agent's Session was found for ${repo.root}.`, {
+    const { warnings } = await findSessions({ root: repo.root });
+    throw new CairnError('no-session', [`No agent's Session was found for ${repo.root}.`, ...warnings].join(' '), {
       hint: 'Talk to an agent in this folder first, or name a transcript with --session-file.',
     });
   }

@@ -40,7 +40,10 @@ export async function* readUnsavedEvents(repo: Repo, session: Session): AsyncGen
 }
 
 /** This worktree's Sessions, newest first, less the forgotten ones. */
-export async function listSessions(repo: Repo, scope: Scope = { root: repo.root }): Promise<ListedSession[]> {
+export async function listSessions(
+  repo: Repo,
+  scope: Scope = { root: repo.root },
+): Promise<{ sessions: ListedSession[]; warnings: string[] }> {
   const cachePath = statePath(repo, 'unsaved.json');
   const [all, forgotten, index, cache] = await Promise.all([
     findSessions(scope),
@@ -48,7 +51,7 @@ export async function listSessions(repo: Repo, scope: Scope = { root: repo.root 
     indexPoints(repo),
     readState<Record<string, Count>>(cachePath),
   ]);
-  const sessions = all.filter((session) => !isForgotten(forgotten, session));
+  const sessions = all.sessions.filter((session) => !isForgotten(forgotten, session));
   const standings = await readStandings(repo, sessions.map(refOf));
   const counts: Record<string, Count> = {};
   const listed: ListedSession[] = [];
@@ -70,7 +73,10 @@ export async function listSessions(repo: Repo, scope: Scope = { root: repo.root 
       if (!isReadOnly(error)) throw error;
     });
   }
-  return listed;
+  return {
+    sessions: listed,
+    warnings: [...new Set([...all.warnings, ...listed.flatMap(({ warning }) => warning ?? [])])],
+  };
 }
 
 async function countUnsaved(
@@ -91,5 +97,5 @@ async function countUnsaved(
   const found = newFound();
   let unsavedEvents = 0;
   for await (const events of readNewEvents(repo, start, found)) unsavedEvents += events.length;
-  return { root, key, unsavedEvents, warning: formatWarning(session, found.tally) };
+  return { root, key, unsavedEvents, warning: formatWarning(session, found.tally, unsavedEvents) };
 }
