@@ -56,7 +56,7 @@ export async function resolveAddress(repo: Repo, address: string) {
 }
 
 /** The events, or the reason why there are none to be had. */
-function parseEvents(file: GitObject | undefined): SessionEvent[] | string {
+export function parseEvents(file: GitObject | undefined): SessionEvent[] | string {
   if (file?.type !== 'blob') return 'it has no session.jsonl';
   const { content } = file;
   if (!content) return `session.jsonl is larger than ${formatBytes(MAX_POINT_BYTES)}`;

@@ -1,6 +1,6 @@
 import { readFileAt, streamObjects, type GitObject } from '../git/objects';
 import type { Repo } from '../git/repo';
-import { git } from '../git/run';
+import { startGit } from '../git/run';
 import { toCairnError } from '../platform/errors';
 import { formatBytes, MB, oneLine } from '../platform/text';
 import { damagedPoint, parseManifest, type Manifest, type PointKind } from './manifest';
@@ -25,38 +25,68 @@ export interface LogQuery {
   not?: string[];
   skip?: number;
   limit?: number;
+  /** Turns the order round, after `skip` and `limit` have applied. */
+  oldestFirst?: boolean;
 }
 
 const MAX_MANIFEST_BYTES = 16 * MB;
 
 /** Points and their ancestors, newest first, and never a parent before its child. */
-export function logPoints(repo: Repo, query: LogQuery = {}): Promise<Point[]> {
-  const { from, not = [], skip = 0, limit = -1 } = query;
-  const args = ['--date-order', `--skip=${skip}`, `--max-count=${limit}`, ...(from ? [] : [`--glob=${POINT_REFS}*`])];
+export const logPoints = (repo: Repo, query: LogQuery = {}): Promise<Point[]> => collect(streamPoints(repo, query));
+
+/** As `logPoints`, with one manifest in memory at a time. */
+export function streamPoints(repo: Repo, query: LogQuery = {}): AsyncGenerator<Point> {
+  const { from, not = [], skip = 0, limit = -1, oldestFirst } = query;
+  const args = ['--date-order', `--skip=${skip}`, `--max-count=${limit}`];
+  if (oldestFirst) args.push('--reverse');
+  if (!from) args.push(`--glob=${POINT_REFS}*`);
   return walk(repo, args, [...(from ?? []), ...not.map((id) => `^${id}`)]);
 }
 
 /** Just these Points, each once, in the order given. */
-export function readPoints(repo: Repo, ids: string[]): Promise<Point[]> {
-  return walk(repo, ['--no-walk=unsorted'], ids);
-}
+export const readPoints = (repo: Repo, ids: string[]): Promise<Point[]> =>
+  collect(walk(repo, ['--no-walk=unsorted'], ids));
 
 /** A file of a Point's tree, such as `savepoint/SAVEPOINT.md`. */
 export async function readPointFile(repo: Repo, id: string, path: string): Promise<string | undefined> {
   return (await readFileAt(repo, id, path))?.toString();
 }
 
-async function walk(repo: Repo, args: string[], revisions: string[]): Promise<Point[]> {
-  const input = revisions.map((revision) => `${revision}\n`).join('');
-  const output = await git(repo, ['rev-list', '--format=%P%x00%T%x00%an%x00%ct', ...args, '--stdin'], { input });
-  const commits = [...output.matchAll(/^commit (\w+)\n([\w ]*)\0(\w+)\0([^\0]*)\0(\d*)$/gm)];
-  const names = commits.map(([, , , tree = '']) => `${tree}:manifest.json\n`).join('');
-  const points: Point[] = [];
-  if (commits.length === 0) return points;
-  for await (const file of streamObjects(repo, names, MAX_MANIFEST_BYTES)) {
-    const [, id = '', parents, , author = '', time] = commits[points.length] ?? [];
-    points.push({ id, parents: parents ? parents.split(' ') : [], author, ...describe(id, file, Number(time)) });
+/** Two Git processes at any length, and the second reads manifests while the first is still listing. */
+async function* walk(repo: Repo, args: string[], revisions: string[]): AsyncGenerator<Point> {
+  const listing = startGit(repo, ['rev-list', '--format=%P%x00%T%x00%an%x00%ct', ...args, '--stdin'], {
+    input: revisions.map((revision) => `${revision}\n`).join(''),
+    // Into a pipe, Git would write each commit by itself.
+    env: { GIT_FLUSH: '0' },
+  });
+  const commits: RegExpExecArray[] = [];
+  async function* manifestNames() {
+    const decoder = new TextDecoder();
+    let rest = '';
+    for await (const chunk of listing.stdout) {
+      const text = rest + decoder.decode(chunk, { stream: true });
+      const found = [...text.matchAll(/^commit (\w+)\n([\w ]*)\0(\w+)\0([^\0]*)\0(\d*)\n/gm)];
+      const last = found.at(-1);
+      rest = last ? text.slice(last.index + last[0].length) : text;
+      commits.push(...found);
+      yield found.map(([, , , tree = '']) => `${tree}:manifest.json\n`).join('');
+    }
   }
+  try {
+    let index = 0;
+    for await (const file of streamObjects(repo, manifestNames(), MAX_MANIFEST_BYTES)) {
+      const [, id = '', parents, , author = '', time] = commits[index++] ?? [];
+      yield { id, parents: parents ? parents.split(' ') : [], author, ...describe(id, file, Number(time)) };
+    }
+    await listing.exit;
+  } finally {
+    listing.stop();
+  }
+}
+
+async function collect(stream: AsyncIterable<Point>): Promise<Point[]> {
+  const points: Point[] = [];
+  for await (const point of stream) points.push(point);
   return points;
 }
 

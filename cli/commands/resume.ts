@@ -1,0 +1,65 @@
+import { Option, type Command } from 'commander';
+import { pipeline } from 'node:stream/promises';
+import type { Repo } from '../../core/git/repo';
+import { hasCode } from '../../core/platform/errors';
+import { printable } from '../../core/platform/text';
+import { DEFAULT_BUDGET, streamWholeHistory, writeBriefing } from '../../core/points/reading/briefing';
+import { streamHistory } from '../../core/points/reading/history';
+import { resume, type Resumed, type ResumeRequest } from '../../core/workflows/resume';
+import { repoOf, wholeNumber } from '../input';
+import { wantsJson, warn } from '../output';
+
+export function register(program: Command): void {
+  program
+    .command('resume')
+    .description('read the history of Points, and continue from them')
+    .argument('[points...]', 'branches, fetched branches or Point ids (default: master)')
+    .option('--branch <name>', 'start this branch here, or continue it')
+    .option('--peek', 'only read')
+    .option('--budget <tokens>', 'past this size, give a briefing', wholeNumber, DEFAULT_BUDGET)
+    .addOption(new Option('--full', 'give the whole history, however long').conflicts('budget'))
+    .option('--session <id>', 'the Session that continues (default: the calling one)')
+    .action(async (points: string[], options: ResumeRequest & { budget: number; full?: boolean }, command: Command) => {
+      const repo = await repoOf(command);
+      const resumed = await resume(repo, { ...options, points });
+      const { tips } = resumed;
+      // Beside the result, so that the budget is all the history's.
+      if (!options.peek) warn(describe(resumed));
+      if (wantsJson(command)) await print(json(repo, resumed));
+      else if (tips.length === 0) warn('No Points on master yet. `cairn stash` makes one; `cairn log --all` lists others.');
+      else if (options.full) await print(streamWholeHistory(repo, tips));
+      else {
+        const { markdown, damaged } = await writeBriefing(repo, tips, { tokens: options.budget });
+        damaged.forEach(warn);
+        process.stdout.write(markdown);
+      }
+    });
+}
+
+function describe({ branch, bound, readOnly }: Resumed): string {
+  if (readOnly !== undefined) return `Only reading: later Points will not follow from these. ${readOnly}`;
+  const who = bound === 'session' ? 'This Session' : 'The next Session here';
+  return branch === null
+    ? `${who} continues detached: no branch will move. Add --branch NAME to continue on one.`
+    : `${who} continues on ${branch}.`;
+}
+
+async function* json(repo: Repo, resumed: Resumed): AsyncGenerator<string> {
+  let separator = '';
+  yield `${printable(JSON.stringify(resumed)).slice(0, -1)},"points":[`;
+  for await (const { id, parents, kind, title, createdAt, damage, events } of streamHistory(repo, resumed.tips)) {
+    if (damage !== undefined) warn(damage);
+    yield `${separator}\n${printable(JSON.stringify({ id, parents, kind, title, createdAt, damage, events }))}`;
+    separator = ',';
+  }
+  yield '\n]}\n';
+}
+
+/** Writes no faster than the reader reads, and stops when it leaves. */
+async function print(pieces: AsyncIterable<string>): Promise<void> {
+  try {
+    await pipeline(pieces, process.stdout, { end: false });
+  } catch (error) {
+    if (!hasCode(error, 'EPIPE')) throw error;
+  }
+}

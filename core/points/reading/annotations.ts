@@ -1,0 +1,70 @@
+import type { Repo } from '../../git/repo';
+import { addressOf, streamEvents } from '../events';
+import { streamPoints, type Point } from '../log';
+import { streamEventFiles } from './history';
+
+export interface Note {
+  address: string;
+  author: string;
+  text: string;
+}
+
+/** What later Points say about earlier events, by the events' addresses. */
+export interface Annotations {
+  notes: Map<string, Note[]>;
+  /** The events that the user took back by rewinding the conversation. */
+  rewound: Set<string>;
+}
+
+/**
+ * Reads every branch, since a correction holds wherever it was made.
+ * To annotate one Point, pass its parents as `not`: nothing that old can speak of it.
+ */
+export async function readAnnotations(repo: Repo, not: string[] = []): Promise<Annotations> {
+  const authors = new Map<string, string>();
+  const sessions = new Map<string, string>();
+  for await (const point of streamPoints(repo, { not, oldestFirst: true })) {
+    if (point.kind === 'note') authors.set(point.id, point.author);
+    else if (point.manifest) sessions.set(point.id, sessionOf(point));
+  }
+  const [notes, rewound] = await Promise.all([readNotes(repo, authors), readRewound(repo, sessions)]);
+  return { notes, rewound };
+}
+
+function sessionOf({ id, manifest }: Point): string {
+  return manifest?.source ? `${manifest.source.agent}/${manifest.source.session}` : id;
+}
+
+async function readNotes(repo: Repo, authors: Map<string, string>): Promise<Map<string, Note[]>> {
+  const notes = new Map<string, Note[]>();
+  for await (const { id, events } of streamEvents(repo, [...authors.keys()])) {
+    for (const [index, { type, target, text }] of events.entries()) {
+      if (type !== 'note' || target === undefined) continue;
+      const note = { address: addressOf(id, index), author: authors.get(id) ?? '', text };
+      notes.set(target, [...(notes.get(target) ?? []), note]);
+    }
+  }
+  return notes;
+}
+
+/** A rewind's `target` is the id of the first event that it takes back. `sessions` is by Point, oldest first. */
+async function readRewound(repo: Repo, sessions: Map<string, string>): Promise<Set<string>> {
+  const standing = new Map<string | undefined, { id: string; address: string }[]>();
+  for await (const [point, file] of streamEventFiles(repo, [...sessions.keys()])) {
+    if (file?.content?.includes('"rewind"')) standing.set(sessions.get(point), []);
+  }
+  const rewound = new Set<string>();
+  const points = [...sessions.keys()].filter((point) => standing.has(sessions.get(point)));
+  for await (const { id: point, events } of streamEvents(repo, points)) {
+    const earlier = standing.get(sessions.get(point)) ?? [];
+    for (const [index, { id, type, target }] of events.entries()) {
+      if (type !== 'rewind') {
+        earlier.push({ id, address: addressOf(point, index) });
+        continue;
+      }
+      const first = earlier.findLastIndex((event) => event.id === target);
+      if (first >= 0) for (const { address } of earlier.splice(first)) rewound.add(address);
+    }
+  }
+  return rewound;
+}

@@ -1,0 +1,42 @@
+import type { Repo } from '../../git/repo';
+import { CairnError } from '../../platform/errors';
+import type { SessionEvent } from '../../sessions/events';
+import { addressOf, readEvents, resolveAddress } from '../events';
+import { readPoints, type Point } from '../log';
+import { resolvePoint } from '../refs';
+import { readAnnotations, type Note } from './annotations';
+import { pointBlocks, renderEvent } from './document';
+
+export interface ShownEvent extends SessionEvent {
+  address: string;
+  notes?: Note[];
+  rewound?: true;
+}
+
+export interface ShownPoint extends Point {
+  /** All of them, or the one that an address names. */
+  events: ShownEvent[];
+  markdown: string;
+}
+
+/** A Point as a readable document or, for `POINT:N`, one of its events. */
+export async function showPoint(repo: Repo, name: string): Promise<ShownPoint> {
+  const single = name.includes(':') ? await resolveAddress(repo, name) : undefined;
+  const id = single?.point ?? (await resolvePoint(repo, name));
+  const [point] = await readPoints(repo, [id]);
+  if (!point?.manifest) throw new CairnError('damaged-point', point?.title ?? `Point ${name} cannot be read.`);
+  const [events, annotations] = await Promise.all([
+    single ? [single.event] : readEvents(repo, id),
+    readAnnotations(repo, point.parents),
+  ]);
+  const blocks = single ? [renderEvent(single, annotations)] : [...pointBlocks({ ...point, events }, annotations)];
+  return {
+    ...point,
+    events: events.map((event, index) => {
+      const address = single?.address ?? addressOf(id, index);
+      const rewound = annotations.rewound.has(address) || undefined;
+      return { address, ...event, notes: annotations.notes.get(address), rewound };
+    }),
+    markdown: `${blocks.join('\n\n')}\n`,
+  };
+}

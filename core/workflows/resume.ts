@@ -1,0 +1,49 @@
+import type { Repo } from '../git/repo';
+import { isReadOnly, toCairnError } from '../platform/errors';
+import { createBranch, listBranches } from '../points/branches';
+import { branchRef, DEFAULT_BRANCH, resolvePoint } from '../points/refs';
+import { bindResume } from '../points/saving/binding';
+import { chooseSession } from '../points/saving/choose';
+
+export interface ResumeRequest {
+  /** Branches, `REMOTE/BRANCH` or ids. By default `branch` if it exists, else `master`. */
+  points?: string[];
+  /** The branch to start or continue. */
+  branch?: string;
+  /** Only read. */
+  peek?: boolean;
+  session?: string;
+}
+
+export interface Resumed {
+  /** Ids of the Points to read from. None when nothing has been saved yet. */
+  tips: string[];
+  /** The branch that the work continues on; null when detached. */
+  branch: string | null;
+  /** Who continues from the tips: the calling Session, the next one in this worktree, or nobody. */
+  bound: 'session' | 'next-session' | 'nobody';
+  /** Why nothing could be recorded, if that was the intent. */
+  readOnly?: string;
+}
+
+/** Finds the Points to continue from, and records that the calling Session does. `writeBriefing` reads them. */
+export async function resume(repo: Repo, request: ResumeRequest = {}): Promise<Resumed> {
+  if (request.branch !== undefined) branchRef(request.branch);
+  const local = new Map((await listBranches(repo)).map(({ name, tip }) => [name, tip]));
+  const named = request.points ?? [];
+  const fallback = [request.branch ?? DEFAULT_BRANCH, DEFAULT_BRANCH].filter((name) => local.has(name)).slice(0, 1);
+  const names = named.length > 0 ? named : fallback;
+  const tips = [...new Set(await Promise.all(names.map(async (name) => local.get(name) ?? resolvePoint(repo, name))))];
+  const branch = request.branch ?? (named.length > 0 ? named.find((name) => local.has(name)) : DEFAULT_BRANCH) ?? null;
+  if (request.peek) return { tips, branch, bound: 'nobody' };
+
+  try {
+    const session = await chooseSession(repo, { session: request.session, newest: false });
+    if (branch !== null && !local.has(branch) && tips[0] !== undefined) await createBranch(repo, branch, tips[0]);
+    await bindResume(repo, session, { points: tips, branch });
+    return { tips, branch, bound: session ? 'session' : 'next-session' };
+  } catch (error) {
+    if (!isReadOnly(error)) throw error;
+    return { tips, branch, bound: 'nobody', readOnly: toCairnError(error).message };
+  }
+}
