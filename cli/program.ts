@@ -16,7 +16,10 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
   undo: () => import('./commands/undo'),
   sessions: () => import('./commands/sessions'),
   stash: () => import('./commands/stash'),
+  resume: () => import('./commands/resume'),
   log: () => import('./commands/log'),
+  show: () => import('./commands/show'),
+  search: () => import('./commands/search'),
   branch: () => import('./commands/branch'),
 };
 
