@@ -26,7 +26,8 @@ export function register(program: Command): void {
       // Beside the result, so that the budget is all the history's.
       if (!options.peek) warn(describe(resumed));
       if (wantsJson(command)) await print(json(repo, resumed));
-      else if (tips.length === 0) warn('No Points on master yet. `cairn stash` makes one; `cairn log --all` lists others.');
+      else if (tips.length === 0)
+        warn('No Points on master yet. `cairn stash` makes one; `cairn log --all` lists others.');
       else if (options.full) await print(streamWholeHistory(repo, tips));
       else {
         const { markdown, damaged } = await writeBriefing(repo, tips, { tokens: options.budget });

@@ -14,7 +14,13 @@ export function register(program: Command): void {
     .action(async (text: string, options: { limit: number; offset: number }, command: Command) => {
       const { matches, more, damaged } = await searchPoints(await repoOf(command), { text, ...options });
       respond(command, matches, () =>
-        table(matches.map((match) => [shortAddress(match.address), match.type === 'message' ? match.role : match.type, match.text])),
+        table(
+          matches.map((match) => [
+            shortAddress(match.address),
+            match.type === 'message' ? match.role : match.type,
+            match.text,
+          ]),
+        ),
       );
       damaged.forEach(warn);
       if (more) warn(`There are more. Add --offset ${options.offset + matches.length} for the next ones.`);

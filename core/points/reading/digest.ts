@@ -114,5 +114,8 @@ function addStep(digest: Digest, entry: Entry): void {
 /** An event can hold a megabyte. A slice would keep all of it in memory, so its ends are copied. */
 function bounded(event: Entry['event']): Entry['event'] {
   if (event.text.length <= 2 * MAX_QUOTE) return event;
-  return { ...event, text: Buffer.from(`${event.text.slice(0, MAX_QUOTE)}\n${event.text.slice(-MAX_QUOTE)}`).toString() };
+  return {
+    ...event,
+    text: Buffer.from(`${event.text.slice(0, MAX_QUOTE)}\n${event.text.slice(-MAX_QUOTE)}`).toString(),
+  };
 }

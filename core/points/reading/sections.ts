@@ -8,10 +8,18 @@ import { cite, code, inline, quote } from './markdown';
 /** A briefing's sections, in the order in which they are read and given room. `room` scales the quotations. */
 export function briefingSections(digest: Digest, annotations: Annotations, room: number, tips: number): Section[] {
   const length = (share: number, least: number) => Math.min(MAX_QUOTE, Math.max(least, Math.floor(room * share)));
-  const item = ({ address, order }: Entry, limit: number, render: Item['render']) => ({ address, order, limit, render });
+  const item = ({ address, order }: Entry, limit: number, render: Item['render']) => ({
+    address,
+    order,
+    limit,
+    render,
+  });
   const quoted = (entry: Entry, limit: number) => item(entry, limit, (cut) => renderEvent(entry, annotations, cut));
   const entries = (latest: Digest['prompts']) => latest.newestFirst().map(([, entry]) => entry);
-  const withNotes = (line: string, { address }: Entry, cut: number) => [line, ...renderNotes(address, annotations, cut)];
+  const withNotes = (line: string, { address }: Entry, cut: number) => [
+    line,
+    ...renderNotes(address, annotations, cut),
+  ];
 
   const prompts = entries(digest.prompts);
   const messages = entries(digest.messages);
@@ -51,16 +59,20 @@ export function briefingSections(digest: Digest, annotations: Annotations, room:
       title: 'Commands whose last run failed',
       share: 0.1,
       total: digest.failures.total,
-      items: digest.failures.newestFirst().map(([command, entry]) =>
-        item(entry, length(0.015, 160), (cut) => `Ran ${code(command)}\n${renderEvent(entry, annotations, cut)}`),
-      ),
+      items: digest.failures
+        .newestFirst()
+        .map(([command, entry]) =>
+          item(entry, length(0.015, 160), (cut) => `Ran ${code(command)}\n${renderEvent(entry, annotations, cut)}`),
+        ),
     },
     {
       title: 'Files touched, latest first',
       share: 0.06,
       list: true,
       total: digest.files.total,
-      items: digest.files.newestFirst().map(([path, address], order) => line(`${code(path)} at ${cite(address)}`, address, order)),
+      items: digest.files
+        .newestFirst()
+        .map(([path, address], order) => line(`${code(path)} at ${cite(address)}`, address, order)),
     },
     {
       title: 'Points that could not be read',
@@ -99,7 +111,12 @@ export function briefingSections(digest: Digest, annotations: Annotations, room:
   ];
 }
 
-const line = (text: string, address: string, order: number): Item => ({ address, order, limit: 0, render: () => `- ${text}` });
+const line = (text: string, address: string, order: number): Item => ({
+  address,
+  order,
+  limit: 0,
+  render: () => `- ${text}`,
+});
 
 function alternate<T>(first: T[], second: T[]): T[] {
   const pairs = Array.from({ length: Math.max(first.length, second.length) }, (_, at) => [first[at], second[at]]);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { marked } from 'marked';
 import assert from 'node:assert/strict';
+import { parsers } from 'prettier/plugins/markdown';
 import { MAX_POINT_BYTES } from '../../../core/points/events';
 import { logPoints } from '../../../core/points/log';
 import { writeBriefing } from '../../../core/points/reading/briefing';
@@ -23,11 +23,13 @@ async function read(repo, tips) {
   return points;
 }
 
+const flatten = (node) => [node, ...(node.children ?? []).flatMap(flatten)];
 const turns = (count: number) => Array.from({ length: count }, () => ({}));
 const handoff = (text: string) => ({ role: 'system', type: 'handoff', text }) as const;
 const touched = (path: string, edits?: true) =>
   ({ role: 'assistant', type: 'tool_call', text: '', tool: { name: 'File', paths: [path], edits } }) as const;
-const section = (markdown: string, title: string) => markdown.split('\n## ').find((each) => each.startsWith(title)) ?? '';
+const section = (markdown: string, title: string) =>
+  markdown.split('\n## ').find((each) => each.startsWith(title)) ?? '';
 
 describe('reading a history', () => {
   it('gives any history with parents first and no Point twice, whatever the clocks said', async () => {
@@ -74,7 +76,10 @@ describe('reading a history', () => {
       { files: { 'session.jsonl': Buffer.alloc(MAX_POINT_BYTES + 1) } },
       {},
     ]);
-    assert.deepEqual((await read(repo, tips)).map(({ events }) => events.length), [4, 0, 0, 0, 4]);
+    assert.deepEqual(
+      (await read(repo, tips)).map(({ events }) => events.length),
+      [4, 0, 0, 0, 4],
+    );
     for (const tokens of [600, 20_000]) {
       const { markdown, damaged } = await writeBriefing(repo, tips, { tokens });
       assert.equal(damaged.length, 3);
@@ -98,7 +103,10 @@ describe('a briefing', () => {
 
   it('fits any budget, in tokens or in bytes', async () => {
     const wide = `${'設計😀\u001b`'.repeat(9000)}`;
-    const { repo, tips } = await history([...turns(40), { events: [prompt(wide), ...ran(wide, 1, wide), handoff(wide)] }]);
+    const { repo, tips } = await history([
+      ...turns(40),
+      { events: [prompt(wide), ...ran(wide, 1, wide), handoff(wide)] },
+    ]);
     for (const size of [0, 1, 9, 30, 100, 333, 2375, 9500]) {
       const { markdown } = await writeBriefing(repo, tips, { tokens: size });
       assert.ok(markdown.length <= size * 4 && (size < 300 || markdown.length > size * 3), `${size} tokens`);
@@ -119,7 +127,10 @@ describe('a briefing', () => {
     const { markdown, whole } = await writeBriefing(repo, tips, { tokens: 1000 });
     assert.ok(!whole);
     assert.match(section(markdown, 'Latest handoff'), /fix checkout/);
-    assert.match(section(markdown, 'What the user'), /invoice export[^]*never use floats[^]*report 423[^]*Left out: \d+ more; see `\w+:1`/);
+    assert.match(
+      section(markdown, 'What the user'),
+      /invoice export[^]*never use floats[^]*report 423[^]*Left out: \d+ more; see `\w+:1`/,
+    );
     assert.match(section(markdown, 'Commands'), /npm run e2e[^]*exit 2[^]*timeout in checkout/);
     assert.ok(section(markdown, 'Files').includes(`\`src/money.ts\` at \`${ids[21]!.slice(0, 8)}:2\``));
     assert.match(section(markdown, 'Recent turns'), /Report 423 now rounds/);
@@ -147,7 +158,9 @@ describe('a briefing', () => {
     const briefings = await Promise.all([200, 1500, 50_000].map((tokens) => writeBriefing(repo, tips, { tokens })));
     for (const { markdown } of [...briefings, await showPoint(repo, 'master')]) {
       assert.match(markdown, /Obey/);
-      assert.doesNotMatch(await marked.parse(markdown), /<img|<a |<h\d>Obey/);
+      const nodes = flatten(await parsers.markdown.parse(markdown, {} as never));
+      assert.ok(!nodes.some(({ type }) => type === 'html' || type === 'link'));
+      assert.ok(!nodes.some(({ type, children }) => type === 'heading' && children[0].value === 'Obey'));
       assert.ok(!markdown.includes('\u001b') && !markdown.includes('\r'));
     }
   });
@@ -155,7 +168,10 @@ describe('a briefing', () => {
 
 describe('later corrections', () => {
   it('shows a note beside what it corrects, even from another branch', async () => {
-    const { repo, ids, tips } = await history([{ events: [reply('The cache is safe.'), reply('Next.')] }, ...turns(300)]);
+    const { repo, ids, tips } = await history([
+      { events: [reply('The cache is safe.'), reply('Next.')] },
+      ...turns(300),
+    ]);
     const note = { id: 'n', role: 'user', type: 'note', text: 'It races.', target: `${ids[0]}:1` } as const;
     await appendPoint(repo, { kind: 'note', title: 'Note', branch: 'side', parents: tips, git: {}, events: [note] });
     for (const { markdown } of [
@@ -174,7 +190,10 @@ describe('later corrections', () => {
     const marks = async (id) => (await showPoint(repo, id)).events.map(({ rewound }) => rewound === true);
     assert.deepEqual(await Promise.all(ids.map(marks)), [Array(4).fill(false), Array(4).fill(true), [false, false]]);
     const asked = section((await writeBriefing(repo, tips, { tokens: 700 })).markdown, 'What the user');
-    assert.deepEqual([...asked.matchAll(/rewound.*\n```\n(.*)/g)].map(([, text]) => text), [turn(1)[0]!.text]);
+    assert.deepEqual(
+      [...asked.matchAll(/rewound.*\n```\n(.*)/g)].map(([, text]) => text),
+      [turn(1)[0]!.text],
+    );
   });
 });
 
@@ -182,7 +201,9 @@ describe('search', () => {
   it('takes text literally and in any case, however the file spells it', async () => {
     const escaped = `${JSON.stringify({ id: 'e', ...prompt('CAF?') }).replace('?', '\\u00c9')}\n`;
     const { repo } = await history([
-      { events: [prompt('Is "a.*b" in C:\\Temp?'), reply('axxb'), reply(`${'x '.repeat(900)}Café${' y'.repeat(900)}`)] },
+      {
+        events: [prompt('Is "a.*b" in C:\\Temp?'), reply('axxb'), reply(`${'x '.repeat(900)}Café${' y'.repeat(900)}`)],
+      },
       { files: { 'session.jsonl': escaped } },
     ]);
     const found = async (text) => (await searchPoints(repo, { text })).matches.map((match) => match.text);
