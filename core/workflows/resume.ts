@@ -38,10 +38,10 @@ export async function resume(repo: Repo, request: ResumeRequest = {}): Promise<R
   if (request.peek) return { tips, branch, bound: 'nobody' };
 
   try {
-    const session = await chooseSession(repo, { session: request.session, newest: false });
+    const chosen = await chooseSession(repo, { session: request.session, newest: false });
     if (branch !== null && !local.has(branch) && tips[0] !== undefined) await createBranch(repo, branch, tips[0]);
-    await bindResume(repo, session, { points: tips, branch });
-    return { tips, branch, bound: session ? 'session' : 'next-session' };
+    await bindResume(repo, chosen?.session, { points: tips, branch });
+    return { tips, branch, bound: chosen ? 'session' : 'next-session' };
   } catch (error) {
     if (!isReadOnly(error)) throw error;
     return { tips, branch, bound: 'nobody', readOnly: toCairnError(error).message };
