@@ -1,6 +1,8 @@
 import type { Repo } from '../../git/repo';
+import type { SessionEvent } from '../../sessions/events';
 import { addressOf, streamEvents } from '../events';
 import { streamPoints, type Point } from '../log';
+import { isPrompt } from './document';
 import { streamEventFiles } from './history';
 
 export interface Note {
@@ -47,9 +49,15 @@ async function readNotes(repo: Repo, authors: Map<string, string>): Promise<Map<
   return notes;
 }
 
-/** A rewind's `target` is the id of the first event that it takes back. `sessions` is by Point, oldest first. */
+interface Standing {
+  id: string;
+  address: string;
+  prompt: boolean;
+}
+
+/** `sessions` is by Point, oldest first. Only the Sessions that may hold a rewind are parsed. */
 async function readRewound(repo: Repo, sessions: Map<string, string>): Promise<Set<string>> {
-  const standing = new Map<string | undefined, { id: string; address: string }[]>();
+  const standing = new Map<string | undefined, Standing[]>();
   for await (const [point, file] of streamEventFiles(repo, [...sessions.keys()])) {
     if (file?.content?.includes('"rewind"')) standing.set(sessions.get(point), []);
   }
@@ -57,14 +65,19 @@ async function readRewound(repo: Repo, sessions: Map<string, string>): Promise<S
   const points = [...sessions.keys()].filter((point) => standing.has(sessions.get(point)));
   for await (const { id: point, events } of streamEvents(repo, points)) {
     const earlier = standing.get(sessions.get(point)) ?? [];
-    for (const [index, { id, type, target }] of events.entries()) {
-      if (type !== 'rewind') {
-        earlier.push({ id, address: addressOf(point, index) });
-        continue;
-      }
-      const first = earlier.findLastIndex((event) => event.id === target);
-      if (first >= 0) for (const { address } of earlier.splice(first)) rewound.add(address);
+    for (const [index, event] of events.entries()) {
+      if (event.type === 'rewind') for (const { address } of takeBack(earlier, event)) rewound.add(address);
+      else earlier.push({ id: event.id, address: addressOf(point, index), prompt: isPrompt(event) });
     }
   }
   return rewound;
+}
+
+/** Removes what a rewind undid: from the event that it targets, or as many prompts as it counts. If it says neither, nothing. */
+function takeBack(earlier: Standing[], { target, text }: SessionEvent): Standing[] {
+  const count = Number(/\bthe last (\d+) prompts?\b/.exec(text)?.[1] ?? 0);
+  const first =
+    earlier.findLast(({ id }) => id === target) ??
+    (count > 0 ? earlier.filter(({ prompt }) => prompt).slice(-count)[0] : undefined);
+  return first ? earlier.splice(earlier.lastIndexOf(first)) : [];
 }
