@@ -69,6 +69,7 @@ function announce({ log }: Cairn, repository: Repository, done: string, result: 
   for (const { path, reason } of result.kept) log.warn(`Kept ${quotePath(path)} (${KEEP_REASONS[reason]})`);
   const undo: Action = ['Undo', 'cairn.undoRestore', { repository, safety: result.safety }];
   const message = `${done}: ${summarizeRestore(result, 'done')}.`;
-  if (result.kept.length > 0) notify('warning', message, undo, SHOW_LOG);
+  // The preview showed every other file that was kept.
+  if (result.kept.some(({ reason }) => reason === 'changed')) notify('warning', message, undo, SHOW_LOG);
   else notify('info', message, undo);
 }

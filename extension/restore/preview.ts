@@ -54,14 +54,14 @@ function planEntries(repository: Repository, { request, steps, kept, staged, hea
       : []),
     ...(headChanged ? [entry('info', HEAD_CHANGED, '')] : []),
     // The end of a long list is out of sight, so what can surprise comes first.
-    ...section('Deleted', files('deleted')),
+    ...section('To delete', files('deleted')),
     ...section(
-      'Kept',
+      'To keep',
       kept.map(({ path, reason }) => entry('lock', quotePath(path), KEEP_REASONS[reason])),
     ),
-    ...section('Written', files('added', 'modified')),
+    ...section('To write', files('added', 'modified')),
     ...section(
-      'Restaged',
+      'To restage',
       staged.map((path) => entry('git-commit', quotePath(path), '')),
     ),
   ];

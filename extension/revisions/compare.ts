@@ -35,7 +35,9 @@ export async function compareSides(
   const [only] = sides;
   if (only && sides.length === 1) {
     const { file, before = absentUri(file), after = absentUri(file) } = only;
-    await vscode.commands.executeCommand('vscode.diff', before, after, `${path.posix.basename(file)} (${title})`);
+    const label = `${path.posix.basename(file)} (${title})`;
+    // The keyboard stays in the list that opened it, to step through the files.
+    await vscode.commands.executeCommand('vscode.diff', before, after, label, { preserveFocus: true });
   } else {
     const resources = sides.map(({ file, before, after }) => [fileUri(repository, file), before, after]);
     await vscode.commands.executeCommand('vscode.changes', title, resources);

@@ -59,7 +59,7 @@ describe('the Checkpoints view', () => {
     );
 
     await workbench.showContainer('Explorer');
-    await workbench.expand(workbench.treeRow('src'));
+    await workbench.openFile('src/cart.txt');
     await workbench.contextMenu(workbench.treeRow('cart.txt'), 'Restore File from Checkpoint…');
     await workbench.quickPickRow('#2').waitFor();
     await workbench.screenshot('file-versions');
@@ -77,8 +77,12 @@ describe('the Checkpoints view', () => {
     const repo = tempRepo({ 'a.txt': 'one\n' });
     cairnJson(repo, ['checkpoint', 'create', 'Clean']);
     const workbench = await openWorkbench(repo.root, { settings: { 'files.autoSave': 'off' } });
+    await workbench.page.evaluate(`new MutationObserver(() => {
+      window.saidEmpty ||= document.querySelector('.sidebar').innerText.includes('No Checkpoints yet');
+    }).observe(document.querySelector('.sidebar'), { subtree: true, childList: true })`);
     await workbench.showContainer('Cairn');
     await row(workbench, 'Clean').waitFor();
+    assert.equal(await workbench.page.evaluate('window.saidEmpty'), false);
     for (const name of ['Older', 'Newer']) {
       repo.write({ 'a.txt': name });
       repo.git('stash', 'push', '--quiet', '-m', `claude-checkpoint: ${name}`);

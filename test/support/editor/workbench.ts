@@ -108,6 +108,8 @@ export class Workbench {
     const tab = this.page.locator('.activitybar').getByRole('tab', { name }).first();
     // Clicking the selected tab would hide the side bar.
     if ((await tab.getAttribute('aria-expanded')) !== 'true') await tab.click();
+    // The tab's tooltip would cover the first rows.
+    await this.page.mouse.move(0, 0);
   }
 
   /** A view of the side bar by its whole title, header included. */
