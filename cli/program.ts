@@ -21,6 +21,9 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
   show: () => import('./commands/show'),
   search: () => import('./commands/search'),
   branch: () => import('./commands/branch'),
+  push: () => import('./commands/push'),
+  fetch: () => import('./commands/fetch'),
+  forget: () => import('./commands/forget'),
 };
 
 /** The program with the command that `args` name, or with every command if they name none. */

@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { describePush } from '../../core/points/sharing/describe';
+import { applyPush, needsConsent, planPush, refuseSecrets } from '../../core/points/sharing/push';
+import { confirm, repoOf } from '../input';
+import { respond } from '../output';
+
+interface Options {
+  remote?: string;
+  dryRun?: boolean;
+  yes?: boolean;
+  verify: boolean;
+}
+
+export function register(program: Command): void {
+  program
+    .command('push')
+    .description('send a Point branch to a remote, after showing what will go')
+    .argument('[branch]', 'the Point branch (default: master)')
+    .option('--remote <name>', 'a Git remote (default: the last one used, else origin)')
+    .option('--dry-run', 'only say what would be sent')
+    .option('--no-verify', 'skip the pre-push hook')
+    .option('-y, --yes', 'do not ask')
+    .action(async (branch: string | undefined, { remote, dryRun, yes, verify }: Options, command: Command) => {
+      const repo = await repoOf(command);
+      const terminal = process.stdin.isTTY;
+      const plan = await planPush(repo, { branch, remote, terminal });
+      refuseSecrets(plan);
+      const asks = !dryRun && !yes && needsConsent(plan);
+      if (asks) await confirm(command, describePush(plan), 'Push?');
+      if (!dryRun) await applyPush(repo, plan, { verify, terminal });
+      respond(command, { ...plan, pushed: !dryRun && !plan.upToDate }, ({ pushed }) => [
+        ...(asks ? [] : [describePush(plan)]),
+        ...(plan.upToDate ? [] : [pushed ? `Pushed ${plan.branch} to ${plan.remote}.` : 'Nothing was sent.']),
+      ]);
+    });
+}

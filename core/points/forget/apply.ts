@@ -1,0 +1,24 @@
+import type { Repo } from '../../git/repo';
+import { addForgotten } from '../forgotten';
+import { POINT_REFS } from '../refs';
+import type { ForgetPlan } from './plan';
+import { addMarks, withForgetLock } from './record';
+import { rewriteRefs } from './rewrite';
+
+export interface ForgetResult {
+  /** The refs that moved. */
+  refs: string[];
+  /** The new id of each replaced Point, by its old one. Events keep their line numbers. */
+  replaced: Record<string, string>;
+  pushedTo: string[];
+}
+
+/** Also covers Points that were saved since the plan was made. */
+export function applyForget(repo: Repo, plan: ForgetPlan): Promise<ForgetResult> {
+  return withForgetLock(repo, async () => {
+    // First, so that a save that runs meanwhile does not import it again.
+    await addForgotten(repo, plan.neverImport);
+    const { refs, replaced } = await rewriteRefs(repo, POINT_REFS, await addMarks(repo, plan.marks));
+    return { refs, replaced: Object.fromEntries(replaced), pushedTo: plan.pushedTo };
+  });
+}

@@ -1,0 +1,28 @@
+import { plural, shortId } from '../../platform/text';
+import { describeSession, section } from '../sharing/describe';
+import type { ForgetResult } from './apply';
+import type { ForgetPlan } from './plan';
+
+const pushed = (pushedTo: string[]) =>
+  section('Already pushed, and still there, so replace any secret in it:', pushedTo);
+
+export function describeForget({ subject, events, titles, files, repeatedAt, pushedTo }: ForgetPlan): string {
+  return [
+    'session' in subject ? `Session ${describeSession(subject.session)}` : `${subject.address}: ${subject.excerpt}`,
+    `This removes ${plural(events, 'event')} and ${plural(titles.length, 'title')}. Those Points and all later ones get new ids.`,
+    ...section('These Points lose their Savepoint files:', files.map(shortId)),
+    ...section('Other events repeat the text, and stay:', repeatedAt),
+    ...pushed(pushedTo),
+  ].join('\n');
+}
+
+export function describeForgotten(plan: ForgetPlan, { replaced, pushedTo }: ForgetResult): string {
+  const moved = (address: string) => address.replace(/^\w+/, (id) => replaced[id] ?? id);
+  return [
+    `Forgotten: ${plural(Object.keys(replaced).length, 'Point')} replaced. It will not be imported again.`,
+    ...section('Other events repeat the text; forget them too if need be:', plan.repeatedAt.map(moved)),
+    ...(pushedTo.length > 0 ? pushed(pushedTo) : ['No remote had it when you last fetched or pushed.']),
+    'Git holds the old Points until it next prunes: by default, at a `git gc` two weeks or more from now.',
+    "The agent's own transcript, Checkpoints and the files in your worktree are unchanged.",
+  ].join('\n');
+}

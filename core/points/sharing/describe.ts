@@ -1,0 +1,69 @@
+import { oneLine, plural, quotePath, shortId } from '../../platform/text';
+import { agentName } from '../../sessions/session';
+import type { BranchUpdate, FetchResult } from './fetch';
+import type { PushPlan } from './push';
+import type { FoundSecret } from './scan';
+import type { SessionSummary } from './sessions';
+
+const MAX_LISTED = 50;
+
+/** Indented lines under a heading, or nothing if there are none. */
+export function section(heading: string, lines: string[], limit = MAX_LISTED): string[] {
+  const rest = lines.length > limit ? [`and ${lines.length - limit} more`] : [];
+  return lines.length === 0 ? [] : [heading, ...[...lines.slice(0, limit), ...rest].map((line) => `  ${line}`)];
+}
+
+export const describeSession = ({ agent, id, title, points }: SessionSummary): string =>
+  oneLine(`${agentName(agent)} ${id}: ${title} (${plural(points, 'Point')})`);
+
+export const describeSecrets = (secrets: FoundSecret[]): string =>
+  section(
+    '',
+    secrets.map(({ address, kind, place }) => `${address}  ${kind} in ${quotePath(place)}`),
+  )
+    .slice(1)
+    .join('\n');
+
+export function describePush(plan: PushPlan): string {
+  const { remote, branch, sessions } = plan;
+  if (plan.upToDate) return `${remote} has all of ${branch} already.`;
+  const files = plan.privateFiles.map(({ path, reason }) => `${quotePath(path)} (${reason})`);
+  // The user agrees to these lists, so they are never cut short.
+  return [
+    `${plural(plan.points, 'Point')} of ${branch} for ${remote} (${plan.urls.join(', ')})`,
+    ...section(`Sessions new to ${remote}:`, sessions.filter(({ isNew }) => isNew).map(describeSession), Infinity),
+    ...section('More of these Sessions:', sessions.filter(({ isNew }) => !isNew).map(describeSession), Infinity),
+    ...section('They quote files that are ignored or outside the repository:', files, Infinity),
+  ].join('\n');
+}
+
+const OUTCOMES: Record<BranchUpdate['outcome'], (update: BranchUpdate) => string> = {
+  created: ({ tip }) => `created at ${shortId(tip)}`,
+  'fast-forwarded': ({ behind }) => plural(behind, 'new Point'),
+  joined: ({ behind, tip }) => `joined with ${plural(behind, 'new Point')} at ${shortId(tip)}`,
+  diverged: ({ ahead, behind }) => `diverged, ${ahead} ahead and ${behind} behind`,
+  ahead: ({ ahead }) => `${plural(ahead, 'Point')} to push`,
+  'up-to-date': () => 'up to date',
+};
+
+export function describeFetch({ remote, branches, deleted, skipped, damaged, withheld }: FetchResult): string {
+  const updates = branches.map((update) => `${update.name}: ${OUTCOMES[update.outcome](update)}`);
+  return [
+    ...(updates.length > 0
+      ? section(`Fetched from ${remote}:`, updates, Infinity)
+      : [`No Points came from ${remote}.`]),
+    ...section(`Deleted on ${remote}; your own branches stay:`, deleted),
+    ...section(
+      'Skipped:',
+      skipped.map(({ name, reason }) => `${name}: ${reason}`),
+    ),
+    ...section(
+      'These cannot be read; the rest work:',
+      damaged.map(({ reason }) => oneLine(reason)),
+    ),
+    ...section(`What you forgot was left out, but ${remote} still has it on:`, withheld),
+    ...(branches.some(({ outcome }) => outcome === 'diverged')
+      ? ['To continue from both sides: cairn fetch --join']
+      : []),
+  ].join('\n');
+}
