@@ -53,7 +53,7 @@ export const gemini: Adapter<ChatPosition> = {
 
 function eventsOf(records: JsonRecord[], tally: Tally) {
   const parse = chatParser();
-  const context = { offset: 0, replayed: false, retain: () => {}, release: () => {}, tally };
+  const context = { offset: 0, replayed: false, memory: {}, retain: () => {}, release: () => {}, tally };
   return records.flatMap((record) => parse(record, context)).filter(({ id }) => id !== '');
 }
 
