@@ -1,8 +1,15 @@
 import type { Command } from 'commander';
+import type { Activity } from '../../core/agents/activity';
 import { formatBytes, oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
 import { readStatus, type Status } from '../../core/workflows/status';
 import { repoOf } from '../input';
 import { respond, table } from '../output';
+
+const lastRecorded = ({ recordedAt }: Activity) =>
+  recordedAt ? `last recorded ${timeAgo(recordedAt)}` : 'nothing recorded yet';
+
+const lastFailure = ({ failure }: Activity) =>
+  failure ? [`Last failure (${failure.event}, ${timeAgo(failure.at)}): ${failure.message} ${failure.hint ?? ''}`] : [];
 
 /** Each section's lines. One with none is left out. */
 const SECTIONS: Record<string, (status: Status) => string[]> = {
@@ -31,6 +38,12 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
           const where = folder === '' ? '' : ` in ${folder}`;
           return `${result}: ${oneLine(command, 80)}${where} (${timeAgo(at)}${stale ? ', files changed since' : ''})`;
         }),
+  'Git hook': ({ gitHook }) => {
+    if (!gitHook) return [];
+    const { installed, problem } = gitHook;
+    if (!installed) return [`not installed. ${problem ?? '`cairn hooks install` gives commits their Points.'}`];
+    return [problem ?? `installed, ${lastRecorded(gitHook)}`, ...lastFailure(gitHook)];
+  },
   Problems: ({ problems }) => problems.map(({ message, hint }) => (hint ? `${message} ${hint}` : message)),
 };
 

@@ -54,6 +54,8 @@ const manifestSchema = z.object({
     checkpoint: z.nullish(objectId),
     /** The commit of a `commit` or `link` Point. */
     commit: z.nullish(objectId),
+    /** On a `link` Point: the commits that were amended, rebased or squashed into `commit`. */
+    replaces: z.optional(z.array(objectId)),
   }),
   changes: z.optional(changesSchema),
   /** How many lines `session.jsonl` has. */

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { gitHookStatus, type GitHookStatus } from '../agents/git-hooks';
 import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
 import type { Checkpoint } from '../checkpoints/model';
 import { checkpointUsage } from '../checkpoints/retention';
@@ -16,6 +17,7 @@ export interface Status {
   checkpoints: { count: number; bytes: number; newest: Checkpoint | null } | null;
   branches: Branch[];
   evidence: Evidence[];
+  gitHook: GitHookStatus | null;
   /** What could not be looked at. One broken part does not hide the others. */
   problems: { code: string; message: string; hint: string | undefined }[];
 }
@@ -31,13 +33,22 @@ export async function readStatus(repo: Repo): Promise<Status> {
       return null;
     }
   };
-  const [savepoint, checkpoints, branches, evidence] = await Promise.all([
+  const [savepoint, checkpoints, branches, evidence, gitHook] = await Promise.all([
     part(savepointStatus),
     part(checkpointUsage),
     part(listBranches),
     part(currentEvidence),
+    part(gitHookStatus),
   ]);
-  return { root: repo.root, savepoint, checkpoints, branches: branches ?? [], evidence: evidence ?? [], problems };
+  return {
+    root: repo.root,
+    savepoint,
+    checkpoints,
+    branches: branches ?? [],
+    evidence: evidence ?? [],
+    gitHook,
+    problems,
+  };
 }
 
 async function savepointStatus(repo: Repo): Promise<Status['savepoint']> {

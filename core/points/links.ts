@@ -1,0 +1,71 @@
+import { objectSizes } from '../git/objects';
+import type { Repo } from '../git/repo';
+import { git } from '../git/run';
+import { shortId } from '../platform/text';
+import { logPoints, type Point } from './log';
+import { BRANCH_REFS } from './refs';
+import { appendPoint } from './store';
+
+export interface CommitLink {
+  /** The Point's commit, or what amends and rebases have made of it. */
+  commit: string;
+  /** False when no branch, tag or remote here has it: it was dropped, squashed elsewhere, or never fetched. */
+  linked: boolean;
+}
+
+/** Records that commits were amended or rebased, with a `link` Point on each branch that has a Point for one. */
+export async function relinkCommits(repo: Repo, rewritten: [from: string, to: string][]): Promise<number> {
+  const points = await logPoints(repo);
+  const cited = new Map(points.toReversed().map((point) => [point.manifest?.git.commit, point]));
+  const done = new Set(
+    points.flatMap(({ manifest }) =>
+      (manifest?.git.replaces ?? []).map((from) => `${from} ${manifest?.git.commit ?? ''}`),
+    ),
+  );
+  // A squash makes one commit of several.
+  const links = new Map<string, { branch: string; commit: string; replaces: string[] }>();
+  for (const [from, commit] of rewritten) {
+    const point = cited.get(from);
+    const branch = point && from !== commit && !done.has(`${from} ${commit}`) ? await branchOf(repo, point) : undefined;
+    if (branch === undefined) continue;
+    const key = `${branch} ${commit}`;
+    links.set(key, { branch, commit, replaces: [...(links.get(key)?.replaces ?? []), from] });
+  }
+  for (const { branch, commit, replaces } of links.values()) {
+    const title = `${replaces.map(shortId).join(', ')} became ${shortId(commit)}`;
+    await appendPoint(repo, { kind: 'link', title, branch, git: { commit, replaces }, events: [] });
+  }
+  return links.size;
+}
+
+/** The branch that a Point was saved for, or if that is gone, another that has it. */
+async function branchOf(repo: Repo, point: Point): Promise<string | undefined> {
+  const output = await git(repo, [
+    'for-each-ref',
+    `--contains=${point.id}`,
+    '--format=%(refname:lstrip=3)',
+    BRANCH_REFS,
+  ]);
+  const names = output === '' ? [] : output.split('\n');
+  return names.find((name) => name === point.manifest?.branch) ?? names[0];
+}
+
+/** The commit of each of these Points that has one, by Point id. `points` run newest first, so a link comes before what it follows. */
+export async function commitLinks(repo: Repo, points: Point[]): Promise<Map<string, CommitLink>> {
+  const became = new Map<string, string>();
+  const commits = new Map<string, string>();
+  for (const { id, manifest } of points) {
+    const { commit, replaces = [] } = manifest?.git ?? {};
+    if (!commit) continue;
+    const latest = became.get(commit) ?? commit;
+    commits.set(id, latest);
+    for (const from of replaces) if (!became.has(from)) became.set(from, latest);
+  }
+  const present = await objectSizes(repo, [...new Set(commits.values())]);
+  const input = [...present.keys()].map((id) => `${id}\n`).join('');
+  const args = ['rev-list', '--stdin', '--ignore-missing', '--not', '--branches', '--tags', '--remotes', 'HEAD', '--'];
+  const unreachable = new Set(input === '' ? [] : (await git(repo, args, { input })).split('\n'));
+  return new Map(
+    [...commits].map(([id, commit]) => [id, { commit, linked: present.has(commit) && !unreachable.has(commit) }]),
+  );
+}

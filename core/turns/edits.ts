@@ -1,0 +1,69 @@
+import { resolve } from 'node:path';
+import { statePath, toRepoPath, type Repo } from '../git/repo';
+import { readState, writeState } from '../platform/files';
+import { withLock } from '../platform/lock';
+import { SESSION_REFS, sessionRef } from '../points/refs';
+import { newTally } from '../sessions/adapter';
+import { readSession } from '../sessions/read';
+import type { Session } from '../sessions/session';
+
+/**
+ * The files that a Session has changed and that no commit has been credited with yet.
+ * It is kept up as the transcript grows, so that a commit never waits for a whole transcript to be read twice.
+ */
+interface EditLog {
+  /** The transcript's `updatedAt` when it was last read, and where to read on. */
+  readAt?: string;
+  position?: unknown;
+  /** Each path, with the time of its latest change. */
+  edits: [path: string, at: number][];
+}
+
+type SessionName = Pick<Session, 'agent' | 'id'>;
+
+const logPath = (repo: Repo, session: SessionName) =>
+  statePath(repo, 'edits', `${sessionRef(session).slice(SESSION_REFS.length)}.json`);
+
+function change(
+  repo: Repo,
+  session: SessionName,
+  apply: (edits: Map<string, number>, log: EditLog) => unknown,
+): Promise<Map<string, number>> {
+  const path = logPath(repo, session);
+  return withLock(`${path}.lock`, async () => {
+    const log = (await readState<EditLog>(path)) ?? { edits: [] };
+    const edits = new Map(log.edits);
+    await apply(edits, log);
+    await writeState(path, { ...log, edits: [...edits] });
+    return edits;
+  });
+}
+
+/** When the Session last changed each path, by its transcript and by what its turns were seen to do. */
+export async function uncommittedEdits(repo: Repo, session: Session): Promise<Map<string, number>> {
+  const known = await readState<EditLog>(logPath(repo, session));
+  if (known?.readAt === session.updatedAt) return new Map(known.edits);
+  return change(repo, session, async (edits, log) => {
+    const batches = readSession(session, log.position, newTally());
+    let next;
+    while (!(next = await batches.next()).done) {
+      for (const { tool, at = session.updatedAt } of next.value) {
+        for (const given of tool?.edits ? (tool.paths ?? []) : []) {
+          const path = toRepoPath(repo, resolve(session.cwd ?? repo.root, given));
+          if (path) edits.set(path, Math.max(edits.get(path) ?? 0, Date.parse(at) || 0));
+        }
+      }
+    }
+    Object.assign(log, { readAt: session.updatedAt, position: next.value });
+  });
+}
+
+/** Adds changes that no transcript names, such as those of a shell command. */
+export async function noteEdits(repo: Repo, session: SessionName, paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
+  await change(repo, session, (edits) => paths.map((path) => edits.set(path, Date.now())));
+}
+
+export async function settleEdits(repo: Repo, session: SessionName, committed: string[]): Promise<void> {
+  await change(repo, session, (edits) => committed.map((path) => edits.delete(path)));
+}
