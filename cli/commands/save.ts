@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { SKIP_REASONS } from '../../core/checkpoints/model';
 import { CairnError } from '../../core/platform/errors';
 import { oneLine, plural, quotePath, shortId } from '../../core/platform/text';
+import { describeSession } from '../../core/points/saving/save-session';
 import { VALIDATION_STATUSES, type ValidationStatus } from '../../core/savepoints/format/validation';
 import type { SavepointInput } from '../../core/savepoints/input';
 import { deleteInput } from '../../core/savepoints/input-file';
@@ -23,6 +24,8 @@ interface Flags {
   validationResult?: string;
   validationSummary?: string;
   filesToInspectFirst?: string[] | true;
+  session?: string;
+  sessionFile?: string;
   output?: string;
   force?: boolean;
   assertNoActiveCommands?: boolean;
@@ -52,6 +55,8 @@ export function register(program: Command): void {
     .option('--input <file>', 'take the handoff from a JSON file (see init-input)');
   for (const option of handoffOptions()) save.addOption(option.conflicts('input'));
   save
+    .option('--session <id>', 'the Session to record (default: the calling one, else the newest here)')
+    .addOption(new Option('--session-file <file>', "an agent's transcript, or any JSON Lines").conflicts('session'))
     .option('--output <file>', 'where to write SAVEPOINT.md (default: .savepoint/SAVEPOINT.md)')
     .option('--force', "replace a file that is tracked, edited or not Cairn's")
     .option('--assert-no-active-commands', 'state that no command is still changing files')
@@ -64,8 +69,16 @@ export function register(program: Command): void {
       const file = flags.input === undefined ? undefined : resolve(folderOf(command), flags.input);
       const input = file ? await readHandoffInput(file) : fromFlags(flags);
       const repo = await repoOf(command);
-      const { output, force, assertNoActiveCommands, scanRedaction: refuseSecrets } = flags;
-      const saved = await saveSavepoint(repo, input, { output, force, assertNoActiveCommands, refuseSecrets });
+      const { output, force, assertNoActiveCommands, session, sessionFile, scanRedaction: refuseSecrets } = flags;
+      const saved = await saveSavepoint(repo, input, {
+        output,
+        force,
+        assertNoActiveCommands,
+        refuseSecrets,
+        session,
+        sessionFile,
+      });
+      for (const warning of saved.warnings) warn(warning);
       if (saved.redactions > 0) warn(`Redacted ${plural(saved.redactions, 'secret')}.`);
       for (const { path, reason } of saved.skipped) warn(`Not captured: ${quotePath(path)} (${SKIP_REASONS[reason]})`);
       if (file && flags.deleteInputOnSuccess && saved.resumeReady && !(await deleteInput(repo, file))) {
@@ -95,13 +108,21 @@ function fromFlags(flags: Flags): SavepointInput {
   };
 }
 
-function describe({ path, checkpoint, point, validation, resumeReady, reasons }: SavedSavepoint): string[] {
+function describe(saved: SavedSavepoint): string[] {
+  const { path, checkpoint, point, validation, resumeReady, reasons } = saved;
   const evidence = validation.status.startsWith('not-run') ? '' : ` (${validation.evidence})`;
   return [
     `Wrote ${path}`,
     `Checkpoint ${shortId(checkpoint)}, Point ${shortId(point)}`,
+    ...describeRecord(saved),
     `Project validation: ${validation.status}${evidence}`,
     `RESUME_READY: ${resumeReady ? 'yes' : 'no'}`,
     ...reasons.map(({ code, message }) => `  ${code}: ${oneLine(message)}`),
   ];
+}
+
+function describeRecord({ session, branch }: SavedSavepoint): string[] {
+  if (!session) return [];
+  const which = `${describeSession(session)}${session.foundBy === 'newest' ? ', the newest here' : ''}`;
+  return [`Recorded ${plural(session.events, 'new event')} of ${which} (${branch ?? 'detached'})`];
 }

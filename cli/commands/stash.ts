@@ -22,11 +22,10 @@ export function register(program: Command): void {
     .option('-m, --message <title>', "the Point's title (default: the first new prompt)")
     .action(async ({ message, ...flags }: Flags, command: Command) => {
       const saved = await stash(await repoOf(command), { ...flags, title: message });
-      const { session, warnings, unreadable } = saved;
+      const { session, warnings } = saved;
       if (session.foundBy === 'newest')
         warn(`Took the newest Session here: ${describeSession(session)}, "${session.title}".`);
-      if (unreadable > 0) warn(`Skipped ${plural(unreadable, 'unreadable record')} of ${session.path}.`);
-      warnings.forEach((warning) => warn(warning));
+      for (const warning of warnings) warn(warning);
       respond(command, saved, describe);
     });
 }

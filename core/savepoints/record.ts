@@ -1,10 +1,15 @@
 import type { Checkpoint } from '../checkpoints/model';
 import { readObjects } from '../git/objects';
 import type { Repo } from '../git/repo';
+import { hasCode, toCairnError } from '../platform/errors';
 import { logPoints, readPointFile } from '../points/log';
 import { branchRef, DEFAULT_BRANCH } from '../points/refs';
-import { appendPoint } from '../points/store';
+import { currentBranch } from '../points/saving/binding';
+import { chooseSession, type ChosenSession, type SessionChoice } from '../points/saving/choose';
+import { saveSession } from '../points/saving/save-session';
+import { appendPoint, type PointDraft } from '../points/store';
 import { redact } from '../redaction/redact';
+import type { Session } from '../sessions/session';
 import type { SavepointDocument } from './format/document';
 import { SAVEPOINT_FILE } from './format/fields';
 import { MAX_FILE_BYTES } from './format/read';
@@ -26,13 +31,50 @@ export interface SavepointRecord {
   replaced: string | undefined;
 }
 
-/** Records a Savepoint as a Point on `master`, and returns its id. */
-export async function recordSavepoint(repo: Repo, record: SavepointRecord): Promise<string> {
+export interface RecordedSavepoint {
+  point: string;
+  /** Null when the Session is detached. */
+  branch: string | null;
+  /** The Session whose new events the Point holds. */
+  session: (Pick<Session, 'agent' | 'id'> & Pick<ChosenSession, 'foundBy'> & { events: number }) | null;
+  warnings: string[];
+}
+
+/**
+ * Records a Savepoint as the next Point of the calling or newest Session, or by itself on `master`.
+ * A handoff matters most when things are going wrong, so a transcript that cannot be read is only a warning.
+ */
+export async function recordSavepoint(
+  repo: Repo,
+  record: SavepointRecord,
+  choice: Omit<SessionChoice, 'newest'> = {},
+): Promise<RecordedSavepoint> {
+  const { events, ...point } = draftPoint(record);
+  const warnings: string[] = [];
+  let chosen: ChosenSession | undefined;
+  try {
+    chosen = await chooseSession(repo, { ...choice, newest: true });
+    if (chosen) {
+      const { agent, id } = chosen.session;
+      const saved = await saveSession(repo, chosen.session, { ...point, extraEvents: events });
+      warnings.push(...saved.warnings);
+      const session = { agent, id, foundBy: chosen.foundBy, events: saved.events - events.length };
+      if (saved.id !== null) return { point: saved.id, branch: saved.branch, session, warnings };
+    }
+  } catch (error) {
+    if (hasCode(error, 'ambiguous-session', 'read-only', 'disk-full')) throw error;
+    warnings.push(`The Savepoint is recorded without its Session. ${toCairnError(error).message}`);
+  }
+  const branch = (chosen && (await currentBranch(repo, chosen.session))) ?? DEFAULT_BRANCH;
+  return { point: (await appendPoint(repo, { ...point, events, branch })).id, branch, session: null, warnings };
+}
+
+function draftPoint(record: SavepointRecord) {
   const { handoff, checkpoint, text, details, replaced } = record;
   const summary = (['goal', 'currentState', 'nextAction'] as const).map(
     (name) => `${TEXTS[name].label}: ${handoff[name]}`,
   );
-  const point = await appendPoint(repo, {
+  return {
     kind: 'savepoint',
     title: handoff.goal || 'Savepoint',
     git: { head: checkpoint.head, branch: checkpoint.branch, checkpoint: checkpoint.id },
@@ -50,8 +92,7 @@ export async function recordSavepoint(repo: Repo, record: SavepointRecord): Prom
       ...Object.fromEntries(Object.entries(details).map(([path, detail]) => [`${FOLDER}/${path}`, detail])),
       ...(replaced !== undefined && { [`${FOLDER}/replaced.md`]: redact(replaced).text }),
     },
-  });
-  return point.id;
+  } satisfies PointDraft;
 }
 
 /** A file cannot cite the Point that holds it, so the Point is found by the Checkpoint that both cite. */

@@ -5,6 +5,7 @@ import { statePath, toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { withLock } from '../platform/lock';
 import { plural } from '../platform/text';
+import type { SessionChoice } from '../points/saving/choose';
 import { redact } from '../redaction/redact';
 import { blockerCodes, type Blocker } from './blocker';
 import { markerValue, type SavepointDocument } from './format/document';
@@ -15,7 +16,7 @@ import { cleanInput, type CleanValidation, type Handoff, type SavepointInput } f
 import { isPresent, ownPaths, prepareFolder } from './location';
 import { observedChecks } from './observed';
 import { readMarked, recallAdditions, recallHandoff, recallId } from './recall';
-import { recordSavepoint } from './record';
+import { recordSavepoint, type RecordedSavepoint } from './record';
 import { checkSize, composeSavepoint } from './write/compose';
 import { FINGERPRINT, FINGERPRINT_APART } from './write/fields';
 import { ACTIVE_COMMANDS, authorBlockers, diskBlockers, missingFiles } from './write/readiness';
@@ -24,7 +25,7 @@ import { describeSnapshot, type Snapshot } from './write/snapshot';
 import { readExisting, resolveOutput, writeSavepoint, type Existing } from './write/target';
 import { carryOver, resolveValidation, type Check, type Evidence } from './write/validation';
 
-export interface SaveOptions {
+export interface SaveOptions extends Omit<SessionChoice, 'newest'> {
   /** A path ending in SAVEPOINT.md. The default is `.savepoint/SAVEPOINT.md` at the worktree's root. */
   output?: string | undefined;
   /** Replaces a file that is tracked, edited or not Cairn's. */
@@ -35,7 +36,7 @@ export interface SaveOptions {
   refuseSecrets?: boolean | undefined;
 }
 
-export interface SavedSavepoint {
+export interface SavedSavepoint extends RecordedSavepoint {
   path: string;
   resumeReady: boolean;
   /** The codes in the marker. */
@@ -43,7 +44,6 @@ export interface SavedSavepoint {
   /** The same, each with its cause and next step. */
   reasons: Blocker[];
   checkpoint: string;
-  point: string;
   redactions: number;
   /** Files that the Checkpoint does not hold. */
   skipped: Skipped[];
@@ -57,6 +57,7 @@ interface Plan {
   redactions: number;
   noActiveCommands: boolean;
   additions: Additions;
+  choice?: Omit<SessionChoice, 'newest'>;
   /** The claim that stands, given whether the files are those of the existing Savepoint. */
   claim(sameFiles: boolean, observed: Check[]): CleanValidation;
 }
@@ -88,7 +89,16 @@ export async function saveSavepoint(
     }
     const noActiveCommands = options.assertNoActiveCommands ?? false;
     const claim = () => handoff.validation;
-    return carryOut(repo, { path, existing, handoff, redactions, noActiveCommands, additions: [], claim });
+    return carryOut(repo, {
+      path,
+      existing,
+      handoff,
+      redactions,
+      noActiveCommands,
+      additions: [],
+      choice: options,
+      claim,
+    });
   });
 }
 
@@ -141,7 +151,8 @@ async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
     ],
   });
   const replaced = existing?.recorded ? undefined : existing?.document?.text;
-  const point = await recordSavepoint(repo, { handoff, checkpoint: created.checkpoint, ...composition, replaced });
+  const record = { handoff, checkpoint: created.checkpoint, ...composition, replaced };
+  const recorded = await recordSavepoint(repo, record, plan.choice);
   await writeSavepoint(path, composition);
   return {
     path,
@@ -149,7 +160,7 @@ async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
     blockers: blockerCodes(composition.blockers),
     reasons: composition.blockers,
     checkpoint: snapshot.checkpoint,
-    point,
+    ...recorded,
     redactions: composition.redactions,
     skipped: snapshot.skipped,
     validation: { status: validation.status, evidence: validation.evidence },

@@ -1,5 +1,6 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { resolveCommit } from '../../git/objects';
 import { listRefs } from '../../git/refs';
 import { sharedPath, statePath, type Repo } from '../../git/repo';
 import { ifExists, readState, writeState } from '../../platform/files';
@@ -7,7 +8,7 @@ import { withLock } from '../../platform/lock';
 import { readPoints } from '../log';
 import { branchRef, DEFAULT_BRANCH, isBranchName, SESSION_REFS } from '../refs';
 import { currentName } from './plain-file';
-import { refOf, sessionStatePath, withSessionLock, type SessionName, type Standing } from './standing';
+import { readStanding, refOf, sessionStatePath, withSessionLock, type SessionName, type Standing } from './standing';
 
 export interface Resumed {
   points: string[];
@@ -51,6 +52,19 @@ export function branchOf(binding: Binding, { manifest }: Standing): string | nul
   const branch = binding.branch === undefined ? manifest?.branch : binding.branch;
   // A fetched manifest can name anything.
   return branch === null || (branch !== undefined && isBranchName(branch)) ? branch : DEFAULT_BRANCH;
+}
+
+/** The branch that the Session's next Point would move, if any. */
+export async function currentBranch(repo: Repo, session: SessionName): Promise<string | null> {
+  const ref = refOf(await currentName(repo, session));
+  const binding = await readBinding(repo, ref);
+  const branch = branchOf(binding, await readStanding(repo, ref));
+  return branch !== null && (await staysDeleted(repo, binding, branch)) ? null : branch;
+}
+
+/** `master` starts anew with the next Point. Any other branch comes back only when someone makes it. */
+export async function staysDeleted(repo: Repo, { deleted }: Binding, branch: string): Promise<boolean> {
+  return deleted === true && branch !== DEFAULT_BRANCH && (await resolveCommit(repo, branchRef(branch))) === undefined;
 }
 
 /** Makes these Points parents of the Session's next Point, and puts it on the branch. Without a Session, leaves a note. */

@@ -1,10 +1,9 @@
-import { objectSizes, resolveCommit } from '../../git/objects';
+import { objectSizes } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { shortId } from '../../platform/text';
 import { checkBranchFits } from '../branches';
 import type { Forgotten } from '../forgotten';
-import { branchRef, DEFAULT_BRANCH } from '../refs';
-import { branchOf, type Binding } from './binding';
+import { branchOf, staysDeleted, type Binding } from './binding';
 import { indexPoints } from './relatives';
 import type { Standing } from './standing';
 
@@ -27,8 +26,8 @@ export async function findDestination(
     .filter((id) => !resumedFrom.includes(id))
     .map((id) => `The resumed Point ${shortId(id)} is gone, so it is not a parent.`);
   const branch = branchOf(binding, previous);
-  if (branch === null || branch === DEFAULT_BRANCH) return { branch, resumedFrom, warnings };
-  if (binding.deleted && (await resolveCommit(repo, branchRef(branch))) === undefined) {
+  if (branch === null) return { branch, resumedFrom, warnings };
+  if (await staysDeleted(repo, binding, branch)) {
     warnings.push(`The Session's branch ${branch} was deleted, so no branch moves. Name one with \`stash --branch\`.`);
     return { branch: null, resumedFrom, warnings };
   }

@@ -5,7 +5,7 @@ import { listRefs } from '../../git/refs';
 import { sharedPath, type Repo } from '../../git/repo';
 import { writeAtomic } from '../../platform/files';
 import { withLock } from '../../platform/lock';
-import { shortId } from '../../platform/text';
+import { plural, shortId } from '../../platform/text';
 import type { SessionEvent } from '../../sessions/events';
 import { formatWarning } from '../../sessions/find';
 import { agentName, type Session } from '../../sessions/session';
@@ -184,6 +184,7 @@ async function store(
 
   const { unreadable, unknown } = found.tally;
   const warnings = [...(accepts ? destination.warnings : []), ...(warning === undefined ? [] : [warning])];
+  if (unreadable > 0) warnings.push(`Skipped ${plural(unreadable, 'unreadable record')} of ${session.path}.`);
   const result = { branch, ...counts, unreadable, unknown, warnings };
   const earlier = [...(previous.tip === undefined ? [] : [previous.tip]), ...found.links];
   if (counts.events === 0 && !(await isNeededEmpty(repo, request, destination, earlier))) {
