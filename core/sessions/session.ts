@@ -29,3 +29,6 @@ export interface Session {
   /** When the transcript last grew. */
   updatedAt: string;
 }
+
+/** Long, and with its line breaks, since redaction comes later and needs a secret whole and in its setting. */
+export const titleFrom = (text: string): string => text.slice(0, 10_000).trim();

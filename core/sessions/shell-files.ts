@@ -42,7 +42,7 @@ export function secretFilesIn(command: string, depth = 0): { printed: string[]; 
       }
       if (!program && (PRINTERS.has(name) || FILTERS.has(name) || WRITERS.has(name))) {
         [program, awaitsPattern] = [name, FILTERS.has(name)];
-      } else if (word.startsWith('-')) continue;
+      } else if (word.startsWith('-')) awaitsPattern &&= !/^--(?:regexp|expression|file)=/.test(word);
       else if (awaitsPattern) awaitsPattern = false;
       else if (!isSecretWord(word)) continue;
       else if (before.startsWith('>')) {

@@ -1,12 +1,12 @@
 import { plural } from '../../platform/text';
 import type { JsonRecord } from '../adapter';
-import { asString } from '../json';
+import { asId, asString } from '../json';
 
 const REMEMBERED_PROMPTS = 50;
 const REMEMBERED_SIDECHAINS = 20;
 
 // Records form a tree by `parentUuid`. What must be known of it lives in the position's memory, under short keys.
-const keyOf = (uuid: unknown) => asString(uuid)?.slice(-8).replace(/\W/g, '_');
+const keyOf = (uuid: unknown) => asId(uuid)?.slice(-8).replace(/\W/g, '_');
 const wordsOf = (value: unknown) => asString(value)?.split(' ').filter(Boolean) ?? [];
 
 /**
@@ -34,7 +34,7 @@ export function followMainChain(record: JsonRecord, isPrompt: boolean, memory: J
   const undone = isOld ? prompts.splice(prompts.findLastIndex((each) => each.includes(`/${place}/`))) : [];
   prompts.push(undone[0] ?? `/${parent ?? 'root'}/${asString(memory.answer) ?? ''}/`);
   Object.assign(memory, { starts: prompts.slice(-REMEMBERED_PROMPTS).join(' '), detour: undefined, answer: undefined });
-  return isOld ? `Rewound: the last ${plural(undone.length, 'prompt')} and what followed no longer apply.` : undefined;
+  return isOld ? `Rewound the conversation by ${plural(undone.length, 'prompt')}.` : undefined;
 }
 
 /** Older versions mix the records of all subagents into the main file, unnamed. Each is named after its first record. */

@@ -3,13 +3,13 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isReadOnly } from '../../platform/errors';
 import { ifExists } from '../../platform/files';
-import { oneLine } from '../../platform/text';
 import { newTally, type Adapter, type JsonRecord, type Tally } from '../adapter';
 import type { SessionEvent } from '../events';
 import { isInWorktree, listFolder } from '../folders';
 import { followFile } from '../follow';
 import { readHead, readTail } from '../head';
 import { asId, asRecord, asString } from '../json';
+import { titleFrom } from '../session';
 import { BOOKKEEPING, claudeParser, userParts } from './claude-records';
 
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
@@ -44,7 +44,7 @@ export const claude: Adapter = {
       .map(asId)
       .find((other) => other !== undefined && other !== id && UUID.test(name));
     const title = latest('customTitle') ?? latest('aiTitle') ?? firstPrompt(head);
-    return { id, cwd: field('cwd'), title: oneLine(title.slice(0, 10_000)), version: latest('version'), forkedFrom };
+    return { id, cwd: field('cwd'), title: titleFrom(title), version: latest('version'), forkedFrom };
   },
 
   async locate({ root }) {
@@ -116,7 +116,7 @@ function isClaudeRecord(record: JsonRecord): boolean {
 }
 
 function firstPrompt(head: JsonRecord[]): string {
-  const parts = head.filter(({ type }) => type === 'user').flatMap((record) => userParts(record));
+  const parts = head.filter(({ type, isSidechain }) => type === 'user' && isSidechain !== true).flatMap(userParts);
   const prompts = parts.filter(({ role }) => role === 'user').map(({ text }) => text);
   // A bare command, such as /clear, says little about the work.
   return prompts.find((text) => !/^\/\S+$/.test(text)) ?? prompts[0] ?? '';

@@ -2,12 +2,12 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readFile } from 'node:fs/promises';
 import { ifExists, lstatIfExists } from '../../platform/files';
-import { oneLine } from '../../platform/text';
 import type { Adapter, JsonRecord } from '../adapter';
 import { isInWorktree, listFolder } from '../folders';
 import { followFile } from '../follow';
 import { readHead, readTail } from '../head';
 import { asId, asRecord, asString, isRecord } from '../json';
+import { titleFrom } from '../session';
 import { copilotParser } from './copilot-records';
 
 const stateFolder = () => resolve(process.env.COPILOT_HOME || join(homedir(), '.copilot'), 'session-state');
@@ -36,7 +36,7 @@ export const copilot: Adapter = {
     return {
       id,
       cwd: await recordedFolder(path, head),
-      title: oneLine(asString(prompt?.content)?.slice(0, 10_000) ?? ''),
+      title: titleFrom(asString(prompt?.content) ?? ''),
       version: asString(start.copilotVersion),
       forkedFrom: origins.findLast((origin) => origin !== undefined && origin !== id),
     };

@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { open, realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { oneLine } from '../../platform/text';
 import type { Adapter, JsonRecord } from '../adapter';
 import { attachmentLine } from '../content';
 import type { SessionEvent } from '../events';
 import { followFile, type RecordParser } from '../follow';
 import { asInteger, asRecord, asString, asTime, isRecord } from '../json';
 import { readRecords } from '../records';
+import { titleFrom } from '../session';
 
 type Part = Pick<SessionEvent, 'role' | 'type' | 'text'>;
 
@@ -42,7 +42,7 @@ export const jsonl: Adapter = {
   async describe(path, head) {
     if (head.length === 1 && !(await hasLines(path))) return undefined;
     const prompt = head.flatMap(partsOf).find(({ role }) => role === 'user');
-    const title = oneLine(prompt?.text.slice(0, 10_000) ?? basename(path));
+    const title = titleFrom(prompt?.text ?? basename(path));
     return { id: digest(`${await realpath(path)}\0${JSON.stringify(head[0])}`), title };
   },
 

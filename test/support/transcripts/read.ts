@@ -1,0 +1,19 @@
+import { newTally } from '../../../core/sessions/adapter';
+import type { SessionEvent } from '../../../core/sessions/events';
+import { identifySession, readSession } from '../../../core/sessions/read';
+import type { Session } from '../../../core/sessions/session';
+
+/** One read of a transcript. The position comes back as it would from a Point: through JSON. */
+export async function readTranscript(source: string | Session, from?: unknown) {
+  const session = typeof source === 'string' ? await identifySession(source) : source;
+  const tally = newTally();
+  const events: SessionEvent[] = [];
+  const batches = readSession(session, from, tally);
+  let next = await batches.next();
+  for (; !next.done; next = await batches.next()) events.push(...next.value);
+  return { session, events, tally, position: JSON.parse(JSON.stringify(next.value)) as unknown };
+}
+
+/** Events as a test can list them. */
+export const outline = (events: SessionEvent[]) =>
+  events.map(({ role, type, text, subagent }) => `${subagent ? '  ' : ''}${type === 'message' ? role : type}: ${text}`);

@@ -1,0 +1,64 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tempFolder } from '../../support/environment';
+import { outline, readTranscript } from '../../support/transcripts/read';
+
+function save(records: object[], path = join(tempFolder(), 'chat.jsonl')) {
+  writeFileSync(path, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+  return path;
+}
+const said = (text: string) => ({ role: 'user', text });
+
+describe('plain JSON Lines', () => {
+  it('keeps messages and other objects, less system prompts and reasoning at any depth', async () => {
+    const path = save([
+      { role: 'system', content: 'HIDDEN' },
+      { role: 'developer', content: 'HIDDEN' },
+      said('Hi'),
+      {
+        role: 'assistant',
+        reasoning_content: 'HIDDEN',
+        content: [{ type: 'thinking', text: 'HIDDEN' }, { text: 'Hello' }],
+      },
+      { role: 'user', content: [{ type: 'tool_result', content: 'out' }] },
+      { step: 1, thoughts: 'HIDDEN', messages: [{ role: 'system', content: 'HIDDEN' }] },
+    ]);
+    const { session, events } = await readTranscript(path);
+    assert.deepEqual([session.agent, session.title], ['jsonl', 'Hi']);
+    assert.deepEqual(outline(events), [
+      'user: Hi',
+      'assistant: Hello',
+      'other: {"type":"tool_result","content":"out"}',
+      'other: {"step":1,"messages":[]}',
+    ]);
+  });
+
+  it('keeps a message that is said twice, and reads on with the rest', async () => {
+    const first = await readTranscript(save([said('Yes'), said('Yes')]));
+    const next = await readTranscript(
+      save([said('Yes'), said('Yes'), said('Yes')], first.session.path),
+      first.position,
+    );
+    assert.deepEqual([first.events.length, next.events.length, next.tally.restarted], [2, 1, false]);
+    assert.equal(next.session.id, first.session.id);
+  });
+
+  it('notices one changed letter in the middle of a long file', async () => {
+    const long = said('word '.repeat(30_000));
+    const first = await readTranscript(save([long, said('a'), long]));
+    const next = await readTranscript(save([long, said('b'), long], first.session.path), first.position);
+    assert.equal(next.tally.restarted, true);
+    assert.deepEqual(
+      next.events.map(({ id }, index) => id === first.events[index]?.id),
+      [true, false, true],
+    );
+  });
+
+  it('reads a byte order mark, CRLF, trailing spaces and blank lines like a clean file', async () => {
+    const clean = await readTranscript(save([said('a'), said('b')]));
+    writeFileSync(clean.session.path, `\ufeff${JSON.stringify(said('a'))}  \r\n\r\n${JSON.stringify(said('b'))}`);
+    const { session, events, tally } = await readTranscript(clean.session.path);
+    assert.deepEqual([session.id, events, tally.unreadable], [clean.session.id, clean.events, 0]);
+  });
+});
