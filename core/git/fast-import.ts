@@ -29,12 +29,16 @@ export const CAIRN_AUTHOR = { name: 'Cairn', email: 'cairn@localhost' };
 const SCRATCH_REF = 'refs/cairn-import';
 
 /** Writes commits with one process. No index, filter, hook or signer takes part. */
-export async function importCommits(repo: Repo, commits: NewCommit[]): Promise<{ id: string; tree: string }[]> {
+export async function importCommits(
+  repo: Repo,
+  commits: NewCommit[],
+  config: Record<string, string> = {},
+): Promise<{ id: string; tree: string }[]> {
   // Neighbouring objects are unrelated, so deltas gain nothing. `git gc` packs them well later.
   const output = await git(repo, ['fast-import', '--quiet', '--done', '--depth=0'], {
     input: batched(commands(commits)),
     // Paths are given exactly, and two that differ only in case are two files.
-    config: { 'core.ignoreCase': 'false', 'pack.compression': '1' },
+    config: { 'core.ignoreCase': 'false', 'pack.compression': '1', ...config },
     // zlib allocates anew for each object, and glibc would hand that memory back to the system each time.
     env: { MALLOC_TOP_PAD_: `${4 * MB}` },
   });
@@ -82,6 +86,12 @@ function* batched(pieces: Iterable<string | Uint8Array>): Generator<Uint8Array> 
   let pending: Uint8Array[] = [];
   let size = 0;
   for (const piece of pieces) {
+    if (typeof piece !== 'string' && piece.length > MB) {
+      // Joining would copy it.
+      yield* [Buffer.concat(pending), piece];
+      [pending, size] = [[], 0];
+      continue;
+    }
     pending.push(typeof piece === 'string' ? Buffer.from(piece) : piece);
     size += piece.length;
     if (size < 64 * 1024) continue;

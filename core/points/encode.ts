@@ -40,6 +40,7 @@ export function cleanEvent(event: SessionEvent): { event: SessionEvent; redactio
       callId: tool.callId && storedId(tool.callId),
       command: tool.command && clean(tool.command),
       paths: tool.paths && firstMegabyte(tool.paths).map(clean),
+      edits: tool.edits,
       exitCode: tool.exitCode,
     },
     subagent: subagent && clean(subagent),

@@ -4,6 +4,7 @@ import { updateRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { textSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
+import { MB } from '../platform/text';
 import { redact } from '../redaction/redact';
 import type { SessionEvent } from '../sessions/events';
 import { cleanTitle, encodeEvent, shortHash } from './encode';
@@ -112,6 +113,9 @@ function stringsOf(value: unknown): string[] {
   return value instanceof Object ? Object.entries(value).flatMap(stringsOf) : [];
 }
 
+/** Git turns a pack of few objects into loose ones, which compresses everything a second time. */
+const KEEP_PACKED = { 'fastimport.unpackLimit': '0' };
+
 /** Writes a Point's objects. Until a ref moves to it, it is part of no history. */
 export async function writePoint(
   repo: Repo,
@@ -119,23 +123,28 @@ export async function writePoint(
   files: Record<string, string | Uint8Array>,
 ): Promise<string> {
   const tree = { ...files, 'manifest.json': `${JSON.stringify(manifest, null, 2)}\n` };
+  const isLarge = Object.values(files).some(({ length }) => length > MB);
   const trailer = manifest.source ? `\n${KIN_TRAILER}${kinOf(manifest.source).join(' ')}\n` : '';
-  const [commit] = await importCommits(repo, [
-    {
-      author: {
-        name: textSetting(repo, 'user.name') || CAIRN_AUTHOR.name,
-        email: textSetting(repo, 'user.email') || CAIRN_AUTHOR.email,
+  const [commit] = await importCommits(
+    repo,
+    [
+      {
+        author: {
+          name: textSetting(repo, 'user.name') || CAIRN_AUTHOR.name,
+          email: textSetting(repo, 'user.email') || CAIRN_AUTHOR.email,
+        },
+        time: new Date(manifest.createdAt),
+        message: `${manifest.title.trim() || manifest.kind}\n${trailer}`,
+        parents: manifest.parents,
+        edits: Object.entries(tree).map(([path, content]) => ({
+          path,
+          mode: Mode.file,
+          read: () => (typeof content === 'string' ? Buffer.from(content) : content),
+        })),
       },
-      time: new Date(manifest.createdAt),
-      message: `${manifest.title.trim() || manifest.kind}\n${trailer}`,
-      parents: manifest.parents,
-      edits: Object.entries(tree).map(([path, content]) => ({
-        path,
-        mode: Mode.file,
-        read: () => (typeof content === 'string' ? Buffer.from(content) : content),
-      })),
-    },
-  ]);
+    ],
+    isLarge ? KEEP_PACKED : {},
+  );
   if (!commit) throw new CairnError('git-failed', 'Git did not report the new Point.');
   return commit.id;
 }
