@@ -1,8 +1,9 @@
 import type { Repo } from '../../git/repo';
 import { addForgotten } from '../forgotten';
 import { POINT_REFS } from '../refs';
+import { followRewrite } from '../saving/binding';
 import type { ForgetPlan } from './plan';
-import { addMarks, withForgetLock } from './record';
+import { addMarks, readReplacements, withForgetLock } from './record';
 import { rewriteRefs } from './rewrite';
 
 export interface ForgetResult {
@@ -19,6 +20,7 @@ export function applyForget(repo: Repo, plan: ForgetPlan): Promise<ForgetResult>
     // First, so that a save that runs meanwhile does not import it again.
     await addForgotten(repo, plan.neverImport);
     const { refs, replaced } = await rewriteRefs(repo, POINT_REFS, await addMarks(repo, plan.marks));
+    await followRewrite(repo, new Map([...(await readReplacements(repo))].map(([old, id]) => [old, [id]])));
     return { refs, replaced: Object.fromEntries(replaced), pushedTo: plan.pushedTo };
   });
 }

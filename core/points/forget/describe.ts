@@ -1,5 +1,5 @@
 import { plural, shortId } from '../../platform/text';
-import { describeSession, section } from '../sharing/describe';
+import { describeSummary, section } from '../sharing/describe';
 import type { ForgetResult } from './apply';
 import type { ForgetPlan } from './plan';
 
@@ -8,7 +8,7 @@ const pushed = (pushedTo: string[]) =>
 
 export function describeForget({ subject, events, titles, files, repeatedAt, pushedTo }: ForgetPlan): string {
   return [
-    'session' in subject ? `Session ${describeSession(subject.session)}` : `${subject.address}: ${subject.excerpt}`,
+    'session' in subject ? `Session ${describeSummary(subject.session)}` : `${subject.address}: ${subject.excerpt}`,
     `This removes ${plural(events, 'event')} and ${plural(titles.length, 'title')}. Those Points and all later ones get new ids.`,
     ...section('These Points lose their Savepoint files:', files.map(shortId)),
     ...section('Other events repeat the text, and stay:', repeatedAt),

@@ -17,6 +17,7 @@ import {
   type StoredPoint,
 } from '../sharing/contents';
 import { sessionKey } from '../sharing/sessions';
+import { KIN_TRAILER } from '../store';
 import { addReplacements, eventMark, FORGOTTEN, readReplacements, titleMark, type Marks } from './record';
 
 /** A Point, and what has to go from it. */
@@ -29,6 +30,8 @@ interface Candidate extends StoredPoint {
   losesTitle: boolean;
   lostAttachments: string[];
 }
+
+const KIN = new RegExp(`^${KIN_TRAILER}[0-9a-f ]+$`);
 
 type Rename = (id: string) => string;
 
@@ -145,7 +148,7 @@ function rewriteManifest(point: Candidate, content: Buffer | undefined, rename: 
   if (!manifest) return point.losesTitle ? Buffer.from(`${FORGOTTEN}\n`) : undefined;
   for (const key of ['parents', 'resumedFrom']) {
     const ids = manifest[key];
-    if (Array.isArray(ids)) manifest[key] = ids.map((id: unknown) => (typeof id === 'string' ? rename(id) : id));
+    if (Array.isArray(ids)) manifest[key] = [...new Set(ids.map((id: unknown) => (typeof id === 'string' ? rename(id) : id)))];
   }
   if (point.losesTitle) manifest['title'] = FORGOTTEN;
   if (point.lines === 'all') Object.assign(manifest, { events: 0, changes: undefined });
@@ -175,6 +178,10 @@ function rewriteCommit({ headers, message, losesTitle }: Candidate, tree: string
     // A signature would no longer match.
     .filter((header) => !/^(tree|gpgsig\S*) /.test(header))
     .map((header) => header.replace(/(?<=^parent )\w+/, rename));
-  const head = Buffer.from([`tree ${tree}`, ...kept, '', ''].join('\n'), 'latin1');
-  return Buffer.concat([head, Buffer.from(losesTitle ? `${FORGOTTEN}\n` : message)]);
+  // A teammate may have joined a Point with its own replacement, and the two parents are now one.
+  const head = Buffer.from([`tree ${tree}`, ...new Set(kept), '', ''].join('\n'), 'latin1');
+  // The trailer holds only hashes, by which saving finds the Session's Points.
+  const trailer = message.split('\n').find((line) => KIN.test(line));
+  const untitled = trailer === undefined ? `${FORGOTTEN}\n` : `${FORGOTTEN}\n\n${trailer}\n`;
+  return Buffer.concat([head, Buffer.from(losesTitle ? untitled : message)]);
 }

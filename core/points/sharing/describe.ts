@@ -13,7 +13,7 @@ export function section(heading: string, lines: string[], limit = MAX_LISTED): s
   return lines.length === 0 ? [] : [heading, ...[...lines.slice(0, limit), ...rest].map((line) => `  ${line}`)];
 }
 
-export const describeSession = ({ agent, id, title, points }: SessionSummary): string =>
+export const describeSummary = ({ agent, id, title, points }: SessionSummary): string =>
   oneLine(`${agentName(agent)} ${id}: ${title} (${plural(points, 'Point')})`);
 
 export const describeSecrets = (secrets: FoundSecret[]): string =>
@@ -31,8 +31,8 @@ export function describePush(plan: PushPlan): string {
   // The user agrees to these lists, so they are never cut short.
   return [
     `${plural(plan.points, 'Point')} of ${branch} for ${remote} (${plan.urls.join(', ')})`,
-    ...section(`Sessions new to ${remote}:`, sessions.filter(({ isNew }) => isNew).map(describeSession), Infinity),
-    ...section('More of these Sessions:', sessions.filter(({ isNew }) => !isNew).map(describeSession), Infinity),
+    ...section(`Sessions new to ${remote}:`, sessions.filter(({ isNew }) => isNew).map(describeSummary), Infinity),
+    ...section('More of these Sessions:', sessions.filter(({ isNew }) => !isNew).map(describeSummary), Infinity),
     ...section('They quote files that are ignored or outside the repository:', files, Infinity),
   ].join('\n');
 }
