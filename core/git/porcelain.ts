@@ -1,4 +1,4 @@
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { CairnError } from '../platform/errors';
 import { userEnvironment } from './environment';
 import type { GitExit, GitPlace } from './run';
@@ -58,7 +58,7 @@ export async function runPorcelain(
     throw new CairnError('timed-out', `git ${args[0] ?? ''} was silent for too long.`, { cause });
   } finally {
     // A child of Git, such as a hung ssh, can outlive it. Its end of these pipes must not keep us running.
-    for (const pipe of pipes) (pipe as Readable).destroy();
+    for (const pipe of pipes) if (pipe instanceof Readable) pipe.destroy();
   }
 }
 

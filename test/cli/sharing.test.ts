@@ -50,7 +50,11 @@ describe('cairn push, fetch and forget', () => {
     const { ours, remote } = team();
     await say(ours, 'one', 'First');
     // Stands in for ssh: it runs the remote command here.
-    const ssh = writeScript(tempFolder(), 'connect', '[ "$SSH_AUTH_SOCK $SSH_ASKPASS $GIT_ASKPASS" = "a b c" ] && exec sh -c "$2"');
+    const ssh = writeScript(
+      tempFolder(),
+      'connect',
+      '[ "$SSH_AUTH_SOCK $SSH_ASKPASS $GIT_ASKPASS" = "a b c" ] && exec sh -c "$2"',
+    );
     const env = {
       GIT_SSH_COMMAND: ssh,
       GIT_SSH_VARIANT: 'simple',

@@ -148,7 +148,8 @@ function rewriteManifest(point: Candidate, content: Buffer | undefined, rename: 
   if (!manifest) return point.losesTitle ? Buffer.from(`${FORGOTTEN}\n`) : undefined;
   for (const key of ['parents', 'resumedFrom']) {
     const ids = manifest[key];
-    if (Array.isArray(ids)) manifest[key] = [...new Set(ids.map((id: unknown) => (typeof id === 'string' ? rename(id) : id)))];
+    if (Array.isArray(ids))
+      manifest[key] = [...new Set(ids.map((id: unknown) => (typeof id === 'string' ? rename(id) : id)))];
   }
   if (point.losesTitle) manifest['title'] = FORGOTTEN;
   if (point.lines === 'all') Object.assign(manifest, { events: 0, changes: undefined });

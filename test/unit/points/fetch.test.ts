@@ -68,8 +68,20 @@ describe('fetching Points', () => {
     await say(theirs, 'two', 'Good');
     await say(theirs, 'two', 'Grafted', { branch: 'grafted', parents: [theirs.git('rev-parse', 'main')] });
     await say(ours, 'one', 'Ours', { branch: 'try' });
-    const sources = { master: MASTER, 'try/x': MASTER, '-x': MASTER, code: 'main', grafted: 'refs/points/heads/grafted', blob: theirs.git('rev-parse', 'main:app.ts') };
-    theirs.git('push', '--quiet', 'origin', ...Object.entries(sources).map(([name, from]) => `${from}:refs/points/heads/${name}`));
+    const sources = {
+      master: MASTER,
+      'try/x': MASTER,
+      '-x': MASTER,
+      code: 'main',
+      grafted: 'refs/points/heads/grafted',
+      blob: theirs.git('rev-parse', 'main:app.ts'),
+    };
+    theirs.git(
+      'push',
+      '--quiet',
+      'origin',
+      ...Object.entries(sources).map(([name, from]) => `${from}:refs/points/heads/${name}`),
+    );
     const result = await fetch(ours);
     assert.deepEqual(result.skipped.map(({ name }) => name).sort(), ['-x', 'blob', 'code', 'grafted', 'try/x']);
     assert.deepEqual(outcomes(result), { master: 'created' });

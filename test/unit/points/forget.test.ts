@@ -53,7 +53,10 @@ describe('forgetting', () => {
     const { parents, resumedFrom } = manifestOf(ours, MASTER);
     assert.deepEqual([parents, resumedFrom], [[replaced[first]], [replaced[first]]]);
     assert.deepEqual(manifestOf(ours, ref).future, { a: 1 });
-    assert.deepEqual(JSON.parse(ours.git('show', `${ref}:session.jsonl`)), { ...note, target: `${replaced[second]}:1` });
+    assert.deepEqual(JSON.parse(ours.git('show', `${ref}:session.jsonl`)), {
+      ...note,
+      target: `${replaced[second]}:1`,
+    });
   });
 
   it('empties a Session, and what a fork copied from it, but keeps its position', async () => {
@@ -92,7 +95,10 @@ describe('forgetting', () => {
     assert.deepEqual(await titles(ours), ['Built on it', '[forgotten]', '[forgotten]']);
     assert.ok(!reachableText(ours).includes('Northwind'));
 
-    await assert.rejects(push(ours), { code: 'remote-holds-forgotten', hint: /git push origin --delete refs\/points\/heads\/master/ });
+    await assert.rejects(push(ours), {
+      code: 'remote-holds-forgotten',
+      hint: /git push origin --delete refs\/points\/heads\/master/,
+    });
     ours.git('push', '--quiet', 'origin', '--delete', MASTER);
     await push(ours);
     assert.ok(!reachableText(remote).includes('Northwind'));

@@ -6,7 +6,19 @@ import { planForget } from '../../../core/points/forget/plan';
 import { applyPush, needsConsent, planPush } from '../../../core/points/sharing/push';
 import { tempFolder } from '../../support/environment';
 import { fakeDatabaseUrl, fakePassword, fakeToken } from '../../support/secrets';
-import { bareRemote, fetch, forge, MASTER, prompt, push, reachableText, refsOf, say, team, writeScript } from '../../support/team';
+import {
+  bareRemote,
+  fetch,
+  forge,
+  MASTER,
+  prompt,
+  push,
+  reachableText,
+  refsOf,
+  say,
+  team,
+  writeScript,
+} from '../../support/team';
 
 describe('pushing Points', () => {
   it("sends the previewed tip and nothing else, whatever Git's settings ask for", async () => {
@@ -42,7 +54,10 @@ describe('pushing Points', () => {
 
   it('shows a URL without its credentials', () => {
     const url = `https://me:${fakePassword()}@git.example.invalid/app.git?token=${fakeToken()}`;
-    assert.equal(withoutCredentials(`cannot reach '${url}': no`), "cannot reach 'https://git.example.invalid/app.git': no");
+    assert.equal(
+      withoutCredentials(`cannot reach '${url}': no`),
+      "cannot reach 'https://git.example.invalid/app.git': no",
+    );
   });
 
   it('asks for consent to a Session only while the remote has none of it', async () => {
@@ -60,7 +75,15 @@ describe('pushing Points', () => {
     const { ours } = team();
     const outside = tempFolder();
     symlinkSync(outside, ours.path('link'), 'junction');
-    const paths = ['app.ts', ours.path('private/deleted.txt'), `${outside}/notes`, '~/.netrc', 'link/a', ':(odd)*', '.'];
+    const paths = [
+      'app.ts',
+      ours.path('private/deleted.txt'),
+      `${outside}/notes`,
+      '~/.netrc',
+      'link/a',
+      ':(odd)*',
+      '.',
+    ];
     await say(ours, 'one', 'Read', { events: [{ ...prompt('Read'), tool: { name: 'Read', paths } }] });
     assert.deepEqual((await planPush(await ours.open())).privateFiles, [
       { path: 'private/deleted.txt', reason: 'ignored' },
@@ -96,7 +119,8 @@ describe('pushing Points', () => {
 
   it('takes no redaction marker for a secret, wherever a title is cut', async () => {
     const { ours } = team();
-    for (let length = 98; length < 112; length++) await say(ours, 'one', `${'x'.repeat(length)} password=${fakePassword()} and more`);
+    for (let length = 98; length < 112; length++)
+      await say(ours, 'one', `${'x'.repeat(length)} password=${fakePassword()} and more`);
     assert.deepEqual((await planPush(await ours.open())).secrets, []);
   });
 
@@ -139,7 +163,8 @@ describe('pushing Points', () => {
     const { ours, remote } = team();
     await say(ours, 'one', 'First');
     writeScript(remote.path('hooks'), 'pre-receive', 'echo "Only refs/heads may be pushed" >&2; exit 1');
-    const message = 'origin refused the push:\nremote: Only refs/heads may be pushed\n[remote rejected] (pre-receive hook declined)';
+    const message =
+      'origin refused the push:\nremote: Only refs/heads may be pushed\n[remote rejected] (pre-receive hook declined)';
     await assert.rejects(push(ours), { code: 'push-refused', message });
   });
 
