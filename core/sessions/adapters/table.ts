@@ -1,7 +1,7 @@
 import type { Adapter } from '../adapter';
-import { claude } from './claude';
+import { claude } from './claude/adapter';
 import { codex } from './codex/adapter';
-import { copilot } from './copilot';
+import { copilot } from './copilot/adapter';
 import { gemini } from './gemini/adapter';
 import { vscode } from './vscode/adapter';
 

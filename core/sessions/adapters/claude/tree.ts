@@ -1,6 +1,6 @@
-import { plural } from '../../platform/text';
-import type { JsonRecord } from '../adapter';
-import { asId, asString } from '../json';
+import { plural } from '../../../platform/text';
+import type { JsonRecord } from '../../adapter';
+import { asId, asString } from '../../json';
 
 const REMEMBERED_PROMPTS = 50;
 const REMEMBERED_SIDECHAINS = 20;

@@ -1,11 +1,12 @@
-import { countUnknown, type JsonRecord } from '../adapter';
-import type { SessionEvent } from '../events';
-import type { RecordContext, RecordParser } from '../follow';
-import { asId, asRecord, asString, asTime } from '../json';
-import { openCalls } from '../open-calls';
-import { blocksOf, blockText, classifyUserText, element, notice, withoutInjected, type Part } from './claude-text';
-import { toolCall, toolResult } from './claude-tools';
-import { followMainChain, nameSidechain } from './claude-tree';
+import { countUnknown, type JsonRecord } from '../../adapter';
+import type { SessionEvent } from '../../events';
+import type { RecordContext, RecordParser } from '../../follow';
+import { asId, asRecord, asString, asTime } from '../../json';
+import { openCalls } from '../../open-calls';
+import { subagentMark } from '../../subagent-files';
+import { blocksOf, blockText, classifyUserText, element, notice, withoutInjected, type Part } from './text';
+import { toolCall, toolResult } from './tools';
+import { followMainChain, nameSidechain } from './tree';
 
 type Calls = ReturnType<typeof openCalls>;
 
@@ -23,14 +24,8 @@ const SHOWN_NOTICES = kinds('api_refusal model_refusal_fallback');
 const PEOPLE = kinds('human cli user');
 const SHELL_ESCAPE = 'shell-escape';
 
-interface Options {
-  /** The whole file is this subagent's. */
-  subagent?: string;
-  /** Filled with each event in which a subagent reports back, and that subagent's id. */
-  reports?: Map<SessionEvent, string>;
-}
-
-export function claudeParser({ subagent: owner, reports }: Options): RecordParser {
+/** `owner` is the subagent whose file this is. */
+export function claudeParser(owner?: string): RecordParser {
   const calls = openCalls();
   let readUpTo: string | undefined;
   return (record, context) => {
@@ -65,9 +60,9 @@ export function claudeParser({ subagent: owner, reports }: Options): RecordParse
       if (text !== undefined) events.unshift({ id: `${id}:rewind`, at, role: 'system', type: 'rewind', text });
     }
     const [first] = events;
-    const reporter = first && asId(first.role === 'system' ? element(first.text, 'task-id') : finishedAgent(record));
-    if (first && reporter) reports?.set(first, reporter);
-    return events;
+    // A subagent's work goes before the event in which it reports back.
+    const reporter = first?.role === 'system' ? element(first.text, 'task-id') : finishedAgent(record);
+    return [...subagentMark(reporter), ...events];
   };
 }
 

@@ -1,14 +1,14 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readFile } from 'node:fs/promises';
-import { ifExists, lstatIfExists } from '../../platform/files';
-import type { Adapter, JsonRecord } from '../adapter';
-import { isInWorktree, listFolder } from '../folders';
-import { followFile } from '../follow';
-import { readHead, readTail } from '../head';
-import { asId, asRecord, asString, isRecord } from '../json';
-import { titleFrom } from '../session';
-import { copilotParser } from './copilot-records';
+import { ifExists, lstatIfExists } from '../../../platform/files';
+import type { Adapter, JsonRecord } from '../../adapter';
+import { isInWorktree, listFolder } from '../../folders';
+import { followFile } from '../../follow';
+import { readHead, readTail } from '../../head';
+import { asId, asRecord, asString, isRecord } from '../../json';
+import { titleFrom } from '../../session';
+import { copilotParser } from './parser';
 
 const stateFolder = () => resolve(process.env.COPILOT_HOME || join(homedir(), '.copilot'), 'session-state');
 

@@ -1,7 +1,7 @@
-import { attachmentLine } from '../content';
-import type { SessionEvent } from '../events';
-import type { JsonRecord } from '../adapter';
-import { asRecord, asString, isRecord } from '../json';
+import { attachmentLine } from '../../content';
+import type { SessionEvent } from '../../events';
+import type { JsonRecord } from '../../adapter';
+import { asRecord, asString, isRecord } from '../../json';
 
 /** An event before it has its id. */
 export type Part = Pick<SessionEvent, 'role' | 'type' | 'text' | 'tool'>;

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { countUnknown, type JsonRecord } from '../adapter';
-import { argumentsText, attachmentLine } from '../content';
-import type { SessionEvent } from '../events';
-import type { RecordContext, RecordParser } from '../follow';
-import { asId, asInteger, asRecord, asRecords, asString, asTime, isRecord, parseRecord } from '../json';
-import { openCalls, type Tool } from '../open-calls';
+import { countUnknown, type JsonRecord } from '../../adapter';
+import { argumentsText, attachmentLine } from '../../content';
+import type { SessionEvent } from '../../events';
+import type { RecordContext, RecordParser } from '../../follow';
+import { asId, asInteger, asRecord, asRecords, asString, asTime, isRecord, parseRecord } from '../../json';
+import { openCalls, type Tool } from '../../open-calls';
 
 type Part = Pick<SessionEvent, 'role' | 'type' | 'text' | 'tool'>;
 

@@ -1,8 +1,8 @@
-import type { JsonRecord } from '../adapter';
-import { argumentsText } from '../content';
-import { asId, asRecord, asString } from '../json';
-import type { Tool } from '../open-calls';
-import { blocksOf, blockText, withoutInjected, type Part } from './claude-text';
+import type { JsonRecord } from '../../adapter';
+import { argumentsText } from '../../content';
+import { asId, asRecord, asString } from '../../json';
+import type { Tool } from '../../open-calls';
+import { blocksOf, blockText, withoutInjected, type Part } from './text';
 
 const SHELLS = /^(?:bash|powershell)$/i;
 const EDITORS = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit']);

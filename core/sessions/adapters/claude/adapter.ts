@@ -1,16 +1,16 @@
 import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isReadOnly } from '../../platform/errors';
-import { ifExists } from '../../platform/files';
-import { newTally, type Adapter, type JsonRecord, type Tally } from '../adapter';
-import type { SessionEvent } from '../events';
-import { isInWorktree, listFolder } from '../folders';
-import { followFile } from '../follow';
-import { readHead, readTail } from '../head';
-import { asId, asRecord, asString } from '../json';
-import { titleFrom } from '../session';
-import { BOOKKEEPING, claudeParser, userParts } from './claude-records';
+import { isReadOnly } from '../../../platform/errors';
+import { ifExists } from '../../../platform/files';
+import type { Adapter, JsonRecord } from '../../adapter';
+import { isInWorktree, listFolder } from '../../folders';
+import { followFile } from '../../follow';
+import { readHead, readTail } from '../../head';
+import { asId, asRecord, asString } from '../../json';
+import { titleFrom } from '../../session';
+import { subagentFiles } from '../../subagent-files';
+import { BOOKKEEPING, claudeParser, userParts } from './parser';
 
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 /** Past this length Claude Code cuts a project folder's name and adds a hash. */
@@ -64,45 +64,17 @@ export const claude: Adapter = {
 
   async *read({ path }, position, tally) {
     const known = asRecord(position);
-    const subagents = new Map(Object.entries(asRecord(known.subagents)));
-    const files = await subagentFiles(join(dirname(path), basename(path, '.jsonl'), 'subagents'));
-    async function* readSubagent(id: string) {
+    const files = await subagentsIn(join(dirname(path), basename(path, '.jsonl'), 'subagents'));
+    // Those that still run have not reported back, so only their files tell of them.
+    const started = Object.fromEntries([...files.keys()].map((id) => [id, null]));
+    const open = (id: string) => {
       // Claude Code 2.0 kept these beside the Session's own file.
       const file = files.get(id) ?? join(dirname(path), `agent-${id}.jsonl`);
-      const size = (await ifExists(stat(file)))?.size;
-      if (size === undefined || size === asRecord(subagents.get(id)).offset) return;
-      subagents.set(id, yield* followSubagent(file, id, subagents.get(id), tally));
-    }
-
-    const reports = new Map<SessionEvent, string>();
-    const batches: AsyncGenerator<SessionEvent[], unknown> = followFile(
-      path,
-      known.main,
-      claudeParser({ reports }),
-      tally,
-    );
-    try {
-      for (;;) {
-        const next = await batches.next();
-        if (next.done) {
-          for (const id of files.keys()) yield* readSubagent(id);
-          return { main: next.value, subagents: Object.fromEntries(subagents) };
-        }
-        // A subagent's work goes before the event in which it reports back.
-        let from = 0;
-        for (const [report, id] of reports) {
-          const at = next.value.indexOf(report, from);
-          if (at < 0) continue;
-          yield next.value.slice(from, at);
-          yield* readSubagent(id);
-          from = at;
-        }
-        reports.clear();
-        yield next.value.slice(from);
-      }
-    } finally {
-      await batches.return(undefined);
-    }
+      return Promise.resolve({ path: file, name: id, parse: claudeParser(id) });
+    };
+    const subagents = subagentFiles({ ...started, ...asRecord(known.subagents) }, open, tally);
+    const main = yield* subagents.weave(followFile(path, known.main, claudeParser(), tally));
+    return { main, subagents: yield* subagents.finish() };
   },
 };
 
@@ -143,22 +115,14 @@ async function isLinkedProject(folder: string, root: string): Promise<boolean> {
 }
 
 /** By subagent id. A workflow's subagents lie in folders of their own. */
-async function subagentFiles(folder: string, depth = 0): Promise<Map<string, string>> {
+async function subagentsIn(folder: string, depth = 0): Promise<Map<string, string>> {
   const files = new Map<string, string>();
   for (const path of await listFolder(folder)) {
     const name = basename(path);
     const id = SUBAGENT_FILE.exec(name)?.[1];
     if (id !== undefined) files.set(id, path);
     else if (depth < 2 && !name.includes('.') && name !== 'model-calls')
-      for (const [inner, file] of await subagentFiles(path, depth + 1)) files.set(inner, file);
+      for (const [inner, file] of await subagentsIn(path, depth + 1)) files.set(inner, file);
   }
   return files;
-}
-
-async function* followSubagent(path: string, subagent: string, position: unknown, tally: Tally) {
-  // Starting on a new subagent's file repeats nothing, so it is no restart of the Session.
-  const own = position === undefined ? { ...newTally(), unknown: tally.unknown } : tally;
-  const next = yield* followFile(path, position, claudeParser({ subagent }), own);
-  if (own !== tally) tally.unreadable += own.unreadable;
-  return next;
 }
