@@ -42,5 +42,7 @@ export function* eventsAfter(
   const fits = known <= events.length && check === checkAt(known);
   if (!fits) tally.restarted = true;
   for (let at = fits ? known : 0; at < events.length; at += BATCH) yield events.slice(at, at + BATCH);
+  // A file caught in mid-write holds less than was read before. Stepping back would later repeat those events unannounced.
+  if (known > events.length && typeof check === 'string') return { count: known, check };
   return { count: events.length, check: checkAt(events.length) };
 }

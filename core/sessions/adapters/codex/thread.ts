@@ -19,7 +19,8 @@ export async function* readThread(
   position: unknown,
   tally: Tally,
 ): AsyncGenerator<SessionEvent[], ThreadPosition> {
-  const saved = asRecord(position);
+  // A file that had no header yet could not name its base.
+  const saved = asRecord(asRecord(position).file).offset === 0 ? {} : asRecord(position);
   const chain = { last: asString(saved.lastId) ?? '' };
   let listing: Promise<Rollout[]> | undefined;
   const rollouts = () => (listing ??= rolloutsAround(path));

@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import { countUnknown, type JsonRecord, type Tally } from '../../adapter';
-import { asInteger, asRecord, asRecords, asString, isRecord } from '../../json';
+import { asInteger, asRecord, asString, isRecord } from '../../json';
 import { readRecords } from '../../records';
 
 /** A request as it last stood. `rewound` marks the last of those that the user took back together. */
@@ -15,16 +15,20 @@ const [INITIAL, SET, PUSH, DELETE] = [0, 1, 2, 3];
 export async function replayLog(path: string, tally: Tally): Promise<{ turns: Turn[]; whole: boolean }> {
   const turns = new Map<string, Turn>();
   let state: JsonRecord = {};
-  let live: string[] = [];
+  const live: string[] = [];
 
-  function noteRequests(): void {
-    const requests = asRecords(state.requests);
-    const ids = requests.map((request, index) => asString(request.requestId) ?? `#${index}`);
-    const kept = new Set(ids);
-    const last = turns.get(live.findLast((id) => !kept.has(id)) ?? '');
+  /** Notes what changed in the list of requests, which is as it was before `from`. */
+  function noteRequests(from: number): void {
+    const requests = Array.isArray(state.requests) ? state.requests.slice(from).map(asRecord) : [];
+    const before = live.splice(from);
+    for (const request of requests) {
+      const id = asString(request.requestId) ?? `#${live.length}`;
+      turns.set(id, { request });
+      live.push(id);
+    }
+    const kept = new Set(live.slice(from));
+    const last = turns.get(before.findLast((id) => !kept.has(id)) ?? '');
     if (last) last.rewound = true;
-    requests.forEach((request, index) => turns.set(ids[index] ?? '', { request }));
-    live = ids;
   }
 
   const file = await open(path);
@@ -39,7 +43,8 @@ export async function replayLog(path: string, tally: Tally): Promise<{ turns: Tu
         else if (record.kind !== SET && record.kind !== PUSH && record.kind !== DELETE) countUnknown(tally, 'mutation');
         else if (keys[0] !== 'requests') continue;
         else if (!mutate(state, keys, record)) tally.unreadable++;
-        if (keys.length <= 2) noteRequests();
+        const pushedAt = Math.max(0, Math.min(live.length, asInteger(record.i) ?? Infinity));
+        if (keys.length <= 2) noteRequests(record.kind === PUSH && keys.length === 1 ? pushedAt : 0);
       }
     }
   } finally {
