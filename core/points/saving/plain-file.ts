@@ -48,7 +48,7 @@ export async function countSavedStart(
   try {
     let next = await reading.next();
     if (!tally.restarted) return 0;
-    const saved = await savedDigests(repo, name, tip);
+    const saved = await savedDigests(repo, name, tip, isKept);
     let matched = 0;
     for (; !next.done && matched < saved.length; next = await reading.next()) {
       for (const event of next.value.filter(isKept).slice(0, saved.length - matched)) {
@@ -61,13 +61,20 @@ export async function countSavedStart(
   }
 }
 
-async function savedDigests(repo: Repo, name: SessionName, tip: string): Promise<string[]> {
+async function savedDigests(
+  repo: Repo,
+  name: SessionName,
+  tip: string,
+  isKept: (event: SessionEvent) => boolean,
+): Promise<string[]> {
   const own = (await logPoints(repo, { from: [tip] })).filter(
     ({ manifest }) => manifest?.source?.agent === name.agent && manifest.source.session === storedId(name.id),
   );
   const digests: string[] = [];
   for await (const { events } of streamEvents(repo, own.map(({ id }) => id).reverse())) {
-    for (const event of events) if (event.type !== 'handoff' && event.type !== 'note') digests.push(digest(event));
+    // A forgotten event leaves a marker with its id.
+    for (const event of events.filter(isKept))
+      if (event.type !== 'handoff' && event.type !== 'note') digests.push(digest(event));
   }
   return digests;
 }

@@ -48,6 +48,14 @@ describe('saving a Session', () => {
     });
   }
 
+  it('keeps what a call ran, edited and returned', async () => {
+    const repo = tempRepo();
+    await save(repo, talk(repo).edit('a.ts', 'a', 'b').bash('npm test', 'failed', 3));
+    const [edit, , , result] = (await stored(repo)).slice(2).map(({ tool }) => tool);
+    assert.deepEqual([edit.paths, edit.edits], [[repo.path('a.ts')], true]);
+    assert.deepEqual([result.command, result.exitCode], ['npm test', 3]);
+  });
+
   it('leaves the branch alone for a turn, until a stash accepts it', async () => {
     const repo = tempRepo();
     const session = talk(repo);
@@ -251,6 +259,14 @@ describe('plain JSON Lines', () => {
     await save(repo, write(['a', 'a', 'b']));
     await save(repo, write(['a', 'a', 'b', 'a'], '\r\n'));
     assert.deepEqual([await texts(repo), sessionRefs(repo)], [['a', 'a', 'h', 'b', 'a'], 1]);
+  });
+
+  it('still knows a file after one of its events was forgotten', async () => {
+    const repo = tempRepo();
+    await save(repo, write(['a', 'private']));
+    await addForgotten(await repo.open(), { events: [`jsonl/${(await stored(repo))[1].id}`] });
+    assert.equal((await save(repo, write(['a', 'private', 'b'], '\r\n'))).events, 1);
+    assert.equal(sessionRefs(repo), 1);
   });
 
   it('takes a file that starts otherwise for a new Session, and follows that one', async () => {
