@@ -4,7 +4,7 @@ let early: Promise<Repo> | undefined;
 
 /** For the commands that run most, lets Git find the repository while the rest of the program loads. */
 export function openEarly([name]: string[]): void {
-  if (name !== 'checkpoint' && name !== 'save') return;
+  if (name !== 'checkpoint' && name !== 'save' && name !== 'log') return;
   early = openRepo(process.cwd());
   // The command reports the failure, if it turns out to need this folder.
   early.catch(() => undefined);

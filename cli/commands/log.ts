@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { shortId, timeAgo } from '../../core/platform/text';
-import { listBranches } from '../../core/points/branches';
-import { logPoints } from '../../core/points/log';
+import { listBranches, type Branch } from '../../core/points/branches';
+import { streamPoints, type Point } from '../../core/points/log';
 import { DEFAULT_BRANCH, resolvePoint } from '../../core/points/refs';
 import { repoOf, wholeNumber } from '../input';
 import { respond, table } from '../output';
@@ -21,14 +21,11 @@ export function register(program: Command): void {
       ]);
       const master = branches.filter(({ name }) => name === DEFAULT_BRANCH).map(({ tip }) => tip);
       const from = options.all ? undefined : named.length > 0 ? named : master;
-      const points = (await logPoints(repo, { from, limit: options.limit })).map(({ manifest, ...point }) => ({
-        ...point,
-        agent: manifest?.source?.agent ?? null,
-        commit: manifest?.git.commit ?? null,
-        branches: branches.filter(({ tip }) => tip === point.id).map(({ name }) => name),
-      }));
+      const points: Row[] = [];
+      for await (const point of streamPoints(repo, { from, limit: options.limit })) points.push(toRow(point, branches));
       respond(command, points, () => {
-        if (points.length === 0) return `No Points${options.all ? '' : ' on master'} yet. \`cairn save\` makes one.`;
+        if (points.length === 0)
+          return `No Points${options.all ? '' : ' on master'} yet. \`cairn stash\` or \`cairn save\` makes one.`;
         return table(
           points.map(({ id, kind, createdAt, branches: names, title }) => [
             shortId(id),
@@ -39,4 +36,13 @@ export function register(program: Command): void {
         );
       });
     });
+}
+
+type Row = ReturnType<typeof toRow>;
+
+function toRow({ id, parents, kind, title, author, createdAt, manifest }: Point, branches: Branch[]) {
+  const agent = manifest?.source?.agent ?? null;
+  const commit = manifest?.git.commit ?? null;
+  const names = branches.filter(({ tip }) => tip === id).map(({ name }) => name);
+  return { id, parents, kind, title, author, createdAt, agent, commit, branches: names };
 }

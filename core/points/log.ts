@@ -76,7 +76,8 @@ async function* walk(repo: Repo, args: string[], revisions: string[]): AsyncGene
     let index = 0;
     for await (const file of streamObjects(repo, manifestNames(), MAX_MANIFEST_BYTES)) {
       const [, id = '', parents, , author = '', time] = commits[index++] ?? [];
-      yield { id, parents: parents ? parents.split(' ') : [], author, ...describe(id, file, Number(time)) };
+      const { kind, title, createdAt, manifest } = describe(id, file, Number(time));
+      yield { id, parents: parents ? parents.split(' ') : [], kind, title, author, createdAt, manifest };
     }
     await listing.exit;
   } finally {

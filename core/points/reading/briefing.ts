@@ -5,6 +5,7 @@ import { addToDigest, emptyDigest, type Digest } from './digest';
 import { pointBlocks } from './document';
 import { fitSections } from './fit';
 import { streamHistory } from './history';
+import { utcTime } from './markdown';
 import { briefingSections } from './sections';
 
 export const DEFAULT_BUDGET = 20_000;
@@ -13,7 +14,7 @@ const CHARACTERS_PER_TOKEN = 4;
 export type Budget = { tokens: number } | { bytes: number };
 
 export interface Briefing {
-  /** Never larger than the budget. */
+  /** Never larger than the budget. Empty when there are no Points. */
   markdown: string;
   /** Whether the whole history fitted. */
   whole: boolean;
@@ -51,7 +52,7 @@ export async function writeBriefing(
   }
   const { points, events } = digest;
   const facts = { points, events, damaged: digest.damage.newestFirst().map(([, damage]) => damage) };
-  if (size <= room) return { markdown: all, whole: true, ...facts };
+  if (size <= room || points === 0) return { markdown: points > 0 ? all : '', whole: true, ...facts };
 
   const heading = headings(digest, tips).find((each) => sizeOf(each) <= room / 3) ?? SHORT_NOTICE.slice(0, room);
   const sections = briefingSections(digest, annotations, room, tips.length);
@@ -68,10 +69,10 @@ export async function* streamWholeHistory(repo: Repo, tips: string[]): AsyncGene
 }
 
 /** The longest first. */
-function headings({ points, events }: Digest, tips: string[]): string[] {
+function headings({ points, events, until }: Digest, tips: string[]): string[] {
   const everything = `\`cairn resume --peek --full ${tips.map(shortId).join(' ')}\``;
   return [
-    `# Briefing\n\n${NOTICE}\n\nIt quotes from ${plural(events, 'event')} in ${plural(points, 'Point')}. ` +
+    `# Briefing\n\n${NOTICE}\n\nIt quotes from ${plural(events, 'event')} in ${plural(points, 'Point')}, the last from ${utcTime(until)}. ` +
       'To read what is cut or left out: `cairn show POINT:LINE` for the event at an address, ' +
       `\`cairn show POINT\` for those around it, \`cairn search TEXT\`, or ${everything} for everything.\n`,
     `# Briefing\n\n${SHORT_NOTICE}More: \`cairn show POINT:LINE\`, or ${everything}.\n`,

@@ -46,6 +46,8 @@ export class Latest<T> {
 export const emptyDigest = () => ({
   points: 0,
   events: 0,
+  /** When the last Point was made. */
+  until: '',
   /** By branch, so that each of several directions keeps its own. */
   handoffs: new Latest<Entry>(8),
   summary: undefined as Entry | undefined,
@@ -74,10 +76,12 @@ export const MAX_QUOTE = 16_000;
 
 export function addToDigest(digest: Digest, point: PointWithEvents, annotations: Annotations): void {
   digest.points++;
+  digest.until = point.createdAt;
+  const agent = point.manifest?.source?.agent;
   if (point.damage !== undefined) digest.damage.set(point.id, point.damage);
   for (const path of changedPaths(point)) digest.files.set(path, point.id);
   for (const [index, event] of point.events.entries()) {
-    const entry = { address: addressOf(point.id, index), event: bounded(event), order: digest.events++ };
+    const entry = { address: addressOf(point.id, index), event: bounded(event), agent, order: digest.events++ };
     if (annotations.notes.has(entry.address)) digest.corrected.set(entry.address, entry);
     if (event.type === 'tool_call' || event.type === 'tool_result') addStep(digest, entry);
     else if (event.type === 'handoff') digest.handoffs.set(point.manifest?.branch ?? '', entry);

@@ -3,11 +3,13 @@ import type { SessionEvent } from '../../sessions/events';
 import { addressOf } from '../events';
 import type { Annotations, Note } from './annotations';
 import type { PointWithEvents } from './history';
-import { cite, code, inline, quote } from './markdown';
+import { cite, code, inline, quote, utcTime } from './markdown';
 
 export interface PlacedEvent {
   address: string;
   event: SessionEvent;
+  /** Whose Session it is from, where no heading says so. */
+  agent?: string;
 }
 
 const SPEAKERS = { user: 'User', assistant: 'Assistant', tool: 'Tool', system: 'System' };
@@ -53,10 +55,11 @@ export function renderEvent(placed: PlacedEvent, annotations: Annotations, limit
   ].join('\n');
 }
 
-export function eventLabel({ address, event }: PlacedEvent, { rewound }: Annotations): string {
+export function eventLabel({ address, event, agent }: PlacedEvent, { rewound }: Annotations): string {
   const { role, type, tool, subagent, target } = event;
   return [
     `**${LABELS[type] ?? SPEAKERS[role]}**${tool ? ` ${code(tool.name, 60)}` : ''}`,
+    role === 'assistant' && type === 'message' && agent !== undefined && inline(agent, 40),
     tool?.exitCode !== undefined && `exit ${tool.exitCode}`,
     type === 'tool_call' && tool?.paths?.[0] !== undefined && code(tool.paths.join(', ')),
     subagent !== undefined && `in subagent ${code(subagent, 40)}`,
@@ -81,7 +84,7 @@ function facts({ id, kind, author, createdAt, parents, manifest }: PointWithEven
     kind,
     manifest?.source && inline(manifest.source.agent, 40),
     inline(author, 60),
-    `${new Date(createdAt).toISOString().slice(0, 16).replace('T', ' ')} UTC`,
+    utcTime(createdAt),
     manifest?.branch && `on ${code(manifest.branch)}`,
     manifest?.git.commit && `commit ${short(manifest.git.commit)}`,
     parents.length > 0 && `after ${parents.map(short).join(', ')}`,

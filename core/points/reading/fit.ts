@@ -1,11 +1,12 @@
 import { plural } from '../../platform/text';
+import { MAX_QUOTE } from './digest';
 import { cite } from './markdown';
 
 export interface Item {
   address: string;
   /** Items that fit are shown in this order. */
   order: number;
-  /** How many characters it quotes when there is room. */
+  /** How many characters it quotes at first. */
   limit: number;
   render: (limit: number) => string;
 }
@@ -52,10 +53,28 @@ export function fitSections(sections: Section[], room: number, sizeOf: (text: st
     }
   }
 
-  // One item each, then each section's share, then whatever is left, an item at a time.
+  /** Quotes more of the items, `factor` times as much as at first, while the section takes no more than `allowed`. */
+  function lengthen(draft: Draft, allowed: number, factor: number): void {
+    for (const [at, shorter] of draft.texts.entries()) {
+      const item = draft.section.items[at];
+      const text = item?.render(Math.min(MAX_QUOTE, item.limit * factor)) ?? shorter;
+      const added = sizeOf(text) - sizeOf(shorter);
+      if (added <= 0 || added > Math.min(allowed - draft.size, free)) continue;
+      draft.texts[at] = text;
+      draft.size += added;
+      free -= added;
+    }
+  }
+
+  // One item each, then each section's share, then whatever is left.
   for (const draft of drafts) grow(draft, room);
   for (const scale of [0.5, 1, 2, 4, Infinity]) {
-    for (const draft of drafts) while (grow(draft, room * draft.section.share * scale));
+    for (const draft of drafts) {
+      const allowed = room * draft.section.share * scale;
+      while (grow(draft, allowed));
+      if (draft.texts.length < draft.section.items.length) continue;
+      for (const factor of [2, 4, 8, 16]) lengthen(draft, allowed, factor);
+    }
   }
   return drafts.map(({ section, texts }) => (texts.length > 0 ? render(section, texts) : '')).join('');
 }

@@ -25,6 +25,8 @@ export const cite = (address: string): string => code(shortAddress(address));
 
 export const shortAddress = (address: string): string => address.replace(/^\w+/, shortId);
 
+export const utcTime = (time: string): string => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
 /** The start and the end, which hold what was asked and how it came out. */
 function shorten(text: string, limit: number): string {
   // Saying what was cut takes room too.

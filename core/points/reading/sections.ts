@@ -87,7 +87,9 @@ export function briefingSections(digest: Digest, annotations: Annotations, room:
       total: digest.messages.total,
       items: messages.map((entry) =>
         // A prompt is quoted at length above. Here it only shows what the replies answer.
-        quoted(entry, isPrompt(entry.event) ? 160 : length(entry === lastReply ? 0.1 : 0.03, 300)),
+        isPrompt(entry.event)
+          ? item(entry, 0, () => renderEvent(entry, annotations, 160))
+          : quoted(entry, length(entry === lastReply ? 0.1 : 0.04, 300)),
       ),
     },
     {
@@ -97,16 +99,19 @@ export function briefingSections(digest: Digest, annotations: Annotations, room:
     },
     {
       title: 'Last tool calls',
-      share: 0.1,
+      share: 0.07,
       total: digest.steps.total,
-      items: digest.steps.newestFirst().map(([, { call, result }]) =>
-        item(call, length(0.005, 100), (cut) => {
-          const { tool, text } = call.event;
-          const lines = withNotes(eventLabel(call, annotations), call, cut);
-          if (!tool?.paths?.length || tool.command) lines.splice(1, 0, quote(tool?.command ?? text, cut));
-          return [...lines, ...(result ? [renderEvent(result, annotations, cut)] : [])].join('\n');
-        }),
-      ),
+      items: digest.steps
+        .newestFirst()
+        .filter(([, { call }]) => call.event.subagent === undefined)
+        .map(([, { call, result }]) =>
+          item(call, length(0.005, 160), (cut) => {
+            const { tool, text } = call.event;
+            const lines = withNotes(eventLabel(call, annotations), call, cut);
+            if (!tool?.paths?.length || tool.command) lines.splice(1, 0, quote(tool?.command ?? text, cut));
+            return [...lines, ...(result ? [renderEvent(result, annotations, cut)] : [])].join('\n');
+          }),
+        ),
     },
   ];
 }
