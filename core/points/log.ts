@@ -3,7 +3,7 @@ import type { Repo } from '../git/repo';
 import { startGit } from '../git/run';
 import { toCairnError } from '../platform/errors';
 import { formatBytes, MB, oneLine } from '../platform/text';
-import { damagedPoint, parseManifest, type Manifest, type PointKind } from './manifest';
+import { damagedPoint, manifestSchema, parseManifest, type Manifest, type PointKind } from './manifest';
 import { POINT_REFS } from './refs';
 
 /** A Point without its events. One that cannot be read keeps its place in the history, and says why. */
@@ -30,6 +30,9 @@ export interface LogQuery {
 }
 
 const MAX_MANIFEST_BYTES = 16 * MB;
+
+/** From this many Points on, compiling the manifest's schema pays off. */
+const LONG_HISTORY = 300;
 
 /** Points and their ancestors, newest first, and never a parent before its child. */
 export const logPoints = (repo: Repo, query: LogQuery = {}): Promise<Point[]> => collect(streamPoints(repo, query));
@@ -74,9 +77,11 @@ async function* walk(repo: Repo, args: string[], revisions: string[]): AsyncGene
   }
   try {
     let index = 0;
+    let schema = manifestSchema;
     for await (const file of streamObjects(repo, manifestNames(), MAX_MANIFEST_BYTES)) {
+      if (index === LONG_HISTORY) schema = (await import('./reading/compiled-manifest')).compiledSchema;
       const [, id = '', parents, , author = '', time] = commits[index++] ?? [];
-      const { kind, title, createdAt, manifest } = describe(id, file, Number(time));
+      const { kind, title, createdAt, manifest } = describe(id, file, Number(time), schema);
       yield { id, parents: parents ? parents.split(' ') : [], kind, title, author, createdAt, manifest };
     }
     await listing.exit;
@@ -91,11 +96,16 @@ async function collect(stream: AsyncIterable<Point>): Promise<Point[]> {
   return points;
 }
 
-function describe(id: string, file: GitObject | undefined, time: number): Omit<Point, 'id' | 'parents' | 'author'> {
+function describe(
+  id: string,
+  file: GitObject | undefined,
+  time: number,
+  schema: typeof manifestSchema,
+): Omit<Point, 'id' | 'parents' | 'author'> {
   try {
     if (file?.type !== 'blob') throw damagedPoint(id, 'it has no manifest.json');
     if (!file.content) throw damagedPoint(id, `manifest.json is larger than ${formatBytes(MAX_MANIFEST_BYTES)}`);
-    const manifest = parseManifest(id, file.content.toString());
+    const manifest = parseManifest(id, file.content.toString(), schema);
     return { kind: manifest.kind, title: oneLine(manifest.title, 200), createdAt: manifest.createdAt, manifest };
   } catch (error) {
     const createdAt = new Date(Math.min(time * 1000, Date.now())).toISOString();

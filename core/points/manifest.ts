@@ -36,7 +36,7 @@ const sourceSchema = z.object({
   forkedFrom: z.optional(z.string()),
 });
 
-const manifestSchema = z.object({
+export const manifestSchema = z.object({
   format: z.literal(POINT_FORMAT),
   kind: z.enum(POINT_KINDS),
   title: z.string(),
@@ -73,7 +73,7 @@ export function damagedPoint(id: string, cause: string): CairnError {
 }
 
 /** Keys that this version does not know are left out. */
-export function parseManifest(id: string, text: string): Manifest {
+export function parseManifest(id: string, text: string, schema = manifestSchema): Manifest {
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -86,7 +86,7 @@ export function parseManifest(id: string, text: string): Manifest {
       hint: 'Update Cairn.',
     });
   }
-  const result = manifestSchema.safeParse(value);
+  const result = schema.safeParse(value);
   if (result.success) return result.data;
   throw damagedPoint(id, `manifest.json has no valid ${result.error.issues[0]?.path.join('.') || 'content'}`);
 }

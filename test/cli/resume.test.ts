@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { cairn, cairnJson, CLI } from '../support/cli';
@@ -123,4 +123,23 @@ describe('cairn search and show', () => {
     assert.match(cairn(repo, ['show', 'side:9']).stderr, /has no event 9; it has 4/);
     assert.match(cairn(repo, ['search', 'report', '-n', '2']).stderr, /--offset 2/);
   });
+});
+
+describe('a recorded rewind', () => {
+  for (const recording of ['claude/rewind', 'codex/interactive', 'gemini/interactive']) {
+    it(`marks just the prompt that was taken back in ${recording}`, function () {
+      const corpus = process.env.CAIRN_CORPUS;
+      if (!corpus) this.skip();
+      const [repo, folder] = [tempRepo(), join(corpus, 'agents/recorded', recording)];
+      const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) =>
+        file.endsWith('.jsonl'),
+      );
+      for (const file of files.sort()) cairnJson(repo, ['stash', '--session-file', join(folder, file)]);
+      const marked = cairn(repo, ['resume', '--full']).stdout.matchAll(/\*\*User\*\*.*rewound.*\n```\n(.*)/g);
+      assert.deepEqual(
+        [...marked].map(([, text]) => text),
+        ['Say beta'],
+      );
+    });
+  }
 });

@@ -73,11 +73,14 @@ async function readRewound(repo: Repo, sessions: Map<string, string>): Promise<S
   return rewound;
 }
 
-/** Removes what a rewind undid: from the event that it targets, or as many prompts as it counts. If it says neither, nothing. */
-function takeBack(earlier: Standing[], { target, text }: SessionEvent): Standing[] {
-  const count = Number(/\bthe last (\d+) prompts?\b/.exec(text)?.[1] ?? 0);
+/**
+ * Removes what a rewind is known to have undone. Agents record different things: the first event to go, after which
+ * the rewind is named; a number of prompts; or only that they went back to an earlier prompt, so past the last one.
+ */
+function takeBack(earlier: Standing[], { id: name, text }: SessionEvent): Standing[] {
+  const count = Number(/(\d+) (?:prompt|turn)/.exec(text)?.[1] ?? (text.includes('earlier prompt') ? 1 : 0));
   const first =
-    earlier.findLast(({ id }) => id === target) ??
+    earlier.findLast(({ id }) => `${id}:rewind` === name) ??
     (count > 0 ? earlier.filter(({ prompt }) => prompt).slice(-count)[0] : undefined);
   return first ? earlier.splice(earlier.lastIndexOf(first)) : [];
 }

@@ -39,7 +39,7 @@ export async function writeBriefing(
   const room = 'bytes' in budget ? budget.bytes : budget.tokens * CHARACTERS_PER_TOKEN;
   const sizeOf = (text: string) => ('bytes' in budget ? Buffer.byteLength(text) : text.length);
   const annotations = await readAnnotations(repo);
-  const digest = emptyDigest();
+  const digest = emptyDigest(repo.root);
   let [all, size] = [WHOLE_HEADING, sizeOf(WHOLE_HEADING)];
   for await (const point of streamHistory(repo, tips)) {
     addToDigest(digest, point, annotations);

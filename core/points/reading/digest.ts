@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import { addressOf } from '../events';
 import type { Annotations } from './annotations';
 import { changedPaths, isPrompt, type PlacedEvent } from './document';
@@ -43,7 +44,9 @@ export class Latest<T> {
 }
 
 /** What a briefing may quote, gathered in one pass over a history. */
-export const emptyDigest = () => ({
+export const emptyDigest = (root: string) => ({
+  /** The worktree, from which paths are given. */
+  root,
   points: 0,
   events: 0,
   /** When the last Point was made. */
@@ -107,12 +110,18 @@ function addStep(digest: Digest, entry: Entry): void {
   const key = tool?.callId ?? entry.address;
   const call = type === 'tool_result' ? digest.steps.get(key)?.call : undefined;
   digest.steps.set(key, call ? { call, result: entry } : { call: entry });
-  if (tool?.edits) for (const path of tool.paths ?? []) digest.files.set(path, (call ?? entry).address);
+  if (tool?.edits)
+    for (const path of tool.paths ?? []) digest.files.set(fromRoot(digest.root, path), (call ?? entry).address);
 
   const command = (tool?.command ?? call?.event.tool?.command)?.trim();
   if (!command || tool?.exitCode === undefined) return;
   if (tool.exitCode === 0) digest.failures.delete(command);
   else digest.failures.set(command, entry);
+}
+
+/** By its text alone: the path may be from another machine, and is never looked up. */
+function fromRoot(root: string, path: string): string {
+  return path.startsWith(root + sep) ? path.slice(root.length + 1).replaceAll(sep, '/') : path;
 }
 
 /** An event can hold a megabyte. A slice would keep all of it in memory, so its ends are copied. */

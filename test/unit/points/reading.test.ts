@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { parsers } from 'prettier/plugins/markdown';
 import { MAX_POINT_BYTES } from '../../../core/points/events';
 import { logPoints } from '../../../core/points/log';
@@ -185,7 +186,7 @@ describe('later corrections', () => {
   });
 
   it('marks the turns that a later Point rewound, and no others', async () => {
-    const rewind = { role: 'system', type: 'rewind', text: 'Rewound.', target: '1-0' } as const;
+    const rewind = { id: '1-0:rewind', role: 'system', type: 'rewind', text: 'Rewound.' } as const;
     const { repo, ids, tips } = await history([...turns(2), { events: [rewind, prompt('Try again.')] }]);
     const marks = async (id) => (await showPoint(repo, id)).events.map(({ rewound }) => rewound === true);
     assert.deepEqual(await Promise.all(ids.map(marks)), [Array(4).fill(false), Array(4).fill(true), [false, false]]);
@@ -194,6 +195,21 @@ describe('later corrections', () => {
       [...asked.matchAll(/rewound.*\n```\n(.*)/g)].map(([, text]) => text),
       [turn(1)[0]!.text],
     );
+  });
+});
+
+describe('a briefing of saved work', () => {
+  it('lists a file once, whether a tool or the turn names it', async () => {
+    const blobs = { before: null, after: null, hunks: [], lines: [] };
+    const changes = { baseline: '1'.repeat(40), files: ['app.ts', 'by-shell.ts'].map((path) => ({ path, ...blobs })) };
+    const { repo, tips } = await history([...turns(30), { manifest: { changes } }]);
+    const events = [{ id: 'e', ...touched(join(repo.root, 'app.ts'), true) }];
+    const { id } = await appendPoint(repo, { kind: 'stash', title: 'Edit', git: {}, events });
+    const files = section((await writeBriefing(repo, [id], { tokens: 800 })).markdown, 'Files');
+    assert.deepEqual(files.match(/^- .*/gm), [
+      `- \`app.ts\` at \`${id.slice(0, 8)}:1\``,
+      `- \`by-shell.ts\` at \`${tips[0]!.slice(0, 8)}\``,
+    ]);
   });
 });
 
