@@ -2,15 +2,18 @@ import * as vscode from 'vscode';
 import type { Cairn, Feature } from './cairn';
 import { checkpoints } from './checkpoints/feature';
 import { language } from './language/feature';
+import { launcher } from './launcher/feature';
 import { points } from './points/feature';
 import { repositories } from './repositories/feature';
 import { Repositories } from './repositories/repositories';
 import { restore } from './restore/feature';
 import { revisions } from './revisions/feature';
 import { savepoints } from './savepoints/feature';
+import { sessions } from './sessions/feature';
+import { sharing } from './sharing/feature';
 import { Core } from './worker/client';
 
-const FEATURES: Feature[] = [repositories, revisions, restore, savepoints, points, checkpoints, language];
+const FEATURES: Feature[] = [repositories, revisions, restore, savepoints, points, sessions, sharing, checkpoints, language, launcher];
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Cairn', { log: true });

@@ -8,6 +8,8 @@ import { PLUMBING_OPTIONS, plumbingEnvironment } from './environment';
 export interface GitPlace {
   root: string;
   env?: Record<string, string>;
+  /** Cancels an operation: ends the Git processes that it has, and fails those that it goes on to start. */
+  signal?: AbortSignal;
 }
 
 export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
@@ -37,11 +39,12 @@ export class GitError extends CairnError {
 
 /** Starts Git. Read `stdout` to its end or call `stop`, then await `exit`, which rejects on a failure. */
 export function startGit(place: GitPlace, args: string[], options: GitOptions = {}) {
+  place.signal?.throwIfAborted();
   const config = Object.entries(options.config ?? {}).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
   const child = spawn('git', [...PLUMBING_OPTIONS, ...config, ...args], {
     cwd: place.root,
     env: { ...plumbingEnvironment(), ...place.env, ...options.env },
-    signal: options.signal,
+    signal: options.signal ?? place.signal,
     windowsHide: true,
   });
   let stopped = false;

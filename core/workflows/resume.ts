@@ -47,3 +47,11 @@ export async function resume(repo: Repo, request: ResumeRequest = {}): Promise<R
     return { tips, branch, bound: 'nobody', readOnly: toCairnError(error).message };
   }
 }
+
+/** For a host that is no Session itself: leaves the Points to whichever Session starts next. `branch` may be new. */
+export async function resumeInNextSession(repo: Repo, names: string[], branch: string | null): Promise<void> {
+  const points = [...new Set(await Promise.all(names.map((name) => resolvePoint(repo, name))))];
+  const isNew = branch !== null && !(await listBranches(repo)).some(({ name }) => name === branch);
+  if (isNew) await createBranch(repo, branch, points[0]);
+  await bindResume(repo, undefined, { points, branch });
+}

@@ -1,10 +1,46 @@
+import * as vscode from 'vscode';
 import type { Feature } from '../cairn';
+import { chooseRepository } from '../repositories/choose';
+import { sessionRows } from '../sessions/rows';
+import { SessionList } from '../sessions/list';
 import { registerCommands } from '../ui/commands';
+import { showError } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
+import type { PointTarget } from './choose';
 import { pointCommands } from './commands';
-import { branchRows } from './rows';
+import { servePointDocuments } from './document';
+import { branchRows, listId } from './rows';
 
-export const points: Feature = (cairn) => [
-  new RepositoryTree(cairn, { id: 'cairn.points', follows: 'points', rows: branchRows }),
-  ...registerCommands(cairn, pointCommands),
-];
+export const points: Feature = (cairn) => {
+  // Made before the tree, so that it hears of a change first and the tree does not load what it knew.
+  const sessions = new SessionList(cairn, () => tree.refresh());
+  const tree: RepositoryTree = new RepositoryTree(cairn, {
+    id: 'cairn.points',
+    follows: 'points',
+    canSelectMany: true,
+    async rows(_, repository) {
+      const branches = await branchRows(cairn, repository);
+      // A first look at the transcripts can be slow. Only a view with nothing else to show waits for it.
+      const found = branches.length > 0 ? sessions.known(repository) : await sessions.load(repository);
+      return [...sessionRows(repository, found), ...branches];
+    },
+  });
+
+  const reveal = async (target: PointTarget) => {
+    const repository = await chooseRepository(cairn, target);
+    if (!repository) return;
+    const { branch, position } = await cairn.core.call('locatePoint', repository.root, target.id);
+    await tree.reveal(repository, listId(repository, branch), position);
+  };
+
+  return [
+    sessions,
+    tree,
+    tree.view.onDidChangeVisibility(({ visible }) => visible && sessions.lookAgain()),
+    servePointDocuments(cairn),
+    vscode.commands.registerCommand('_cairn.points.reveal', (target: PointTarget) =>
+      reveal(target).catch((error: unknown) => showError(cairn.log, error)),
+    ),
+    ...registerCommands(cairn, pointCommands),
+  ];
+};

@@ -1,5 +1,30 @@
-import { listBranches } from '../../core/points/branches';
-import { logPoints } from '../../core/points/log';
+import { createBranch, deleteBranch, listBranches, planBranchDeletion, renameBranch } from '../../core/points/branches';
+import { applyForget } from '../../core/points/forget/apply';
+import { planForget } from '../../core/points/forget/plan';
+import { readPoints } from '../../core/points/log';
+import { writeBriefing } from '../../core/points/reading/briefing';
+import { searchPoints } from '../../core/points/reading/search';
+import { showPoint } from '../../core/points/reading/show';
+import { resolvePoint } from '../../core/points/refs';
+import { branchOverview, listPoints, locatePoint } from '../../core/workflows/overview';
+import { resumeInNextSession } from '../../core/workflows/resume';
 import type { OperationTable } from '../worker/protocol';
 
-export const pointOperations = { listBranches, logPoints } satisfies OperationTable;
+// An id that a command was given is resolved before it reaches Git: a link can hold any text.
+export const pointOperations = {
+  listBranches,
+  branchOverview,
+  listPoints,
+  locatePoint,
+  createBranch,
+  renameBranch,
+  planBranchDeletion,
+  deleteBranch,
+  resumeInNextSession,
+  searchPoints,
+  planForget,
+  applyForget,
+  readPoint: async (repo, id: string) => (await readPoints(repo, [await resolvePoint(repo, id)]))[0],
+  pointDocument: async (repo, id: string) => (await showPoint(repo, id)).markdown,
+  briefingOf: async (repo, ids: string[]) => writeBriefing(repo, await Promise.all(ids.map((id) => resolvePoint(repo, id)))),
+} satisfies OperationTable;

@@ -1,74 +1,137 @@
 import * as vscode from 'vscode';
-import { shortId } from '../../core/platform/text';
+import { plural, shortId } from '../../core/platform/text';
 import type { Branch } from '../../core/points/branches';
-import type { Point } from '../../core/points/log';
+import type { LogQuery } from '../../core/points/log';
+import type { RemoteBranch } from '../../core/points/sharing/remotes';
+import { sessionKey } from '../../core/points/sharing/sessions';
+import { agentName } from '../../core/sessions/session';
+import { type ListedPoint, tipsOf, type TrackedBranch } from '../../core/workflows/overview';
 import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
-import { fullTime, shortTime } from '../ui/text';
-import type { Row } from '../ui/tree';
+import { fullTime } from '../ui/text';
+import type { ListRows, Row } from '../ui/tree';
+import type { PointTarget } from './choose';
+import { KINDS, summarize } from './kinds';
 
-export interface BranchRow extends Row {
-  branch: Branch;
+interface PointRow extends Row, PointTarget {
+  /** For Save Session. */
+  session?: string;
 }
 
-export interface PointRow extends Row {
-  point: Point;
-}
+const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
 
-/** `opens` is the command that a click on such a Point runs. */
-const KINDS: Record<Point['kind'], { icon: string; name: string; opens?: string }> = {
-  savepoint: { icon: 'bookmark', name: 'Savepoint', opens: 'cairn.openHandoff' },
-  turn: { icon: 'comment', name: 'Turn' },
-  stash: { icon: 'comment-discussion', name: 'Stash' },
-  commit: { icon: 'git-commit', name: 'Commit' },
-  link: { icon: 'link', name: 'Link' },
-  join: { icon: 'git-merge', name: 'Join' },
-  note: { icon: 'note', name: 'Note' },
-  damaged: { icon: 'warning', name: 'Unreadable Point' },
-};
+/** The id of a branch's row, or with no branch, of the row that holds the Points on none. */
+export function listId({ root }: Repository, branch?: Branch | RemoteBranch): string {
+  if (!branch) return `${root}:loose`;
+  return 'remote' in branch ? `${root}:remote:${branch.remote}/${branch.name}` : `${root}:branch:${branch.name}`;
+}
 
 export async function branchRows(cairn: Cairn, repository: Repository): Promise<Row[]> {
-  const branches = await cairn.core.call('listBranches', repository.root);
-  return branches.map((branch, index) => branchRow(cairn, repository, branch, index === 0));
+  const overview = await cairn.core.call('branchOverview', repository.root);
+  return [
+    ...overview.local.map((branch, index) => localRow(cairn, repository, branch, index === 0)),
+    ...overview.remote.map((branch) => remoteRow(cairn, repository, branch)),
+    ...(overview.loose ? [looseRow(cairn, repository, tipsOf(overview))] : []),
+  ];
 }
 
-function branchRow({ core }: Cairn, repository: Repository, branch: Branch, expanded: boolean): BranchRow {
-  const id = `${repository.root}:${branch.name}`;
-  const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
+function localRow(cairn: Cairn, repository: Repository, branch: TrackedBranch, expanded: boolean): Row & PointTarget {
+  const { name, tip, upstream } = branch;
+  const id = listId(repository, branch);
+  const standing = upstream
+    ? `${plural(upstream.ahead, 'Point')} ahead of ${upstream.remote}/${name}, and ${upstream.behind} behind`
+    : 'Not pushed';
   return {
     repository,
-    branch,
+    root: repository.root,
+    id: tip,
+    branch: name,
     item: {
       id,
-      label: branch.name,
-      tooltip: `Point branch ${branch.name}, at ${shortId(branch.tip)}`,
+      label: name,
+      description: upstream && upstream.ahead + upstream.behind > 0 ? `${upstream.behind}↓ ${upstream.ahead}↑` : undefined,
+      tooltip: `Point branch ${name}, at ${shortId(tip)}\n${standing}`,
       iconPath: new vscode.ThemeIcon('git-branch'),
       contextValue: 'branch',
       collapsibleState: expanded ? Expanded : Collapsed,
     },
-    async children(limit) {
-      const points = await core.call('logPoints', repository.root, { from: [branch.tip], limit });
-      return points.map((point) => pointRow(repository, id, point));
-    },
+    children: pointRows(cairn, repository, id, { from: [tip] }),
   };
 }
 
-function pointRow(repository: Repository, list: string, point: Point): PointRow {
-  const { icon, name, opens } = KINDS[point.kind];
+function remoteRow(cairn: Cairn, repository: Repository, branch: RemoteBranch): Row & PointTarget & { remote: string } {
+  const { remote, name, tip, local } = branch;
+  const id = listId(repository, branch);
+  const apart = [local?.behind && `${local.behind} ahead`, local?.ahead && `${local.ahead} behind`].filter(Boolean);
   return {
     repository,
-    point,
+    root: repository.root,
+    id: tip,
+    remote,
+    item: {
+      id,
+      label: `${remote}/${name}`,
+      description: apart.join(', '),
+      tooltip: `${name} on ${remote} as last fetched or pushed, at ${shortId(tip)}`,
+      iconPath: new vscode.ThemeIcon('cloud'),
+      contextValue: 'remoteBranch',
+      collapsibleState: Collapsed,
+    },
+    children: pointRows(cairn, repository, id, { from: [tip] }),
+  };
+}
+
+function looseRow(cairn: Cairn, repository: Repository, tips: string[]): Row {
+  const id = listId(repository);
+  return {
+    repository,
+    item: {
+      id,
+      label: 'Not on a Branch',
+      tooltip: "Detached work, and turns that join their Session's branch when it is next saved",
+      iconPath: new vscode.ThemeIcon('circle-slash'),
+      collapsibleState: tips.length > 0 ? Collapsed : Expanded,
+    },
+    children: pointRows(cairn, repository, id, { not: tips }),
+  };
+}
+
+function pointRows({ core }: Cairn, repository: Repository, list: string, query: LogQuery): ListRows {
+  return async (limit) =>
+    (await core.call('listPoints', repository.root, { ...query, limit })).map((point) => pointRow(repository, list, point));
+}
+
+function pointRow(repository: Repository, list: string, point: ListedPoint): PointRow {
+  const target = { root: repository.root, id: point.id };
+  const command =
+    point.kind === 'savepoint'
+      ? { title: 'Open', command: 'cairn.openHandoff', arguments: [target] }
+      : { title: 'Open', command: 'cairn.openPoint', arguments: [target] };
+  return {
+    ...target,
+    repository,
+    session: sessionKey(point),
     item: {
       // Branches share Points.
       id: `${list}:${point.id}`,
       label: point.title,
-      description: shortTime(point.createdAt),
-      tooltip: [point.title, `${name} ${shortId(point.id)}`, `${point.author}, ${fullTime(point.createdAt)}`].join(
-        '\n',
-      ),
-      iconPath: new vscode.ThemeIcon(icon),
+      description: summarize(point),
+      tooltip: tooltip(point),
+      iconPath: new vscode.ThemeIcon(KINDS[point.kind].icon),
       contextValue: `point.${point.kind}`,
-      command: opens ? { title: 'Open', command: opens, arguments: [{ repository, point }] } : undefined,
+      command: point.manifest && command,
     },
   };
+}
+
+function tooltip({ id, title, kind, author, createdAt, manifest, link }: ListedPoint): string {
+  return [
+    title,
+    `${KINDS[kind].name} ${shortId(id)}${manifest?.events ? `, ${plural(manifest.events, 'event')}` : ''}`,
+    manifest?.source && `${agentName(manifest.source.agent)} Session ${manifest.source.session}`,
+    link && `Commit ${shortId(link.commit)}${link.linked ? '' : ', which no branch or tag here has'}`,
+    `${author}, ${fullTime(createdAt)}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import { shortId } from '../../core/platform/text';
 import { SAVEPOINT_FILE } from '../../core/savepoints/format/fields';
 import type { Cairn } from '../cairn';
-import type { PointRow } from '../points/rows';
+import type { PointTarget } from '../points/choose';
+import { chooseRepository } from '../repositories/choose';
 import { revisionUri } from '../revisions/uri';
 import { chooseSavepoint, type SavepointTarget } from './locate';
 
@@ -19,7 +20,9 @@ export async function copyHandoff(cairn: Cairn, target: SavepointTarget): Promis
 }
 
 /** Opens the Savepoint as a Point recorded it, whatever has been saved since. */
-export async function openHandoff(_: Cairn, { repository, point }: Pick<PointRow, 'repository' | 'point'>) {
+export async function openHandoff(cairn: Cairn, point: PointTarget) {
+  const repository = await chooseRepository(cairn, point);
+  if (!repository) return;
   const uri = revisionUri(repository, point.id, `savepoint/${SAVEPOINT_FILE}`);
   await vscode.commands.executeCommand('vscode.open', uri, {}, `${SAVEPOINT_FILE} (${shortId(point.id)})`);
 }

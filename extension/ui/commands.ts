@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
+import { hasCode } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';
 import { showError } from './notifications';
+import { literal } from './text';
 
 /** Handlers by command id. A handler only throws: the error becomes a notification here. */
 export type CommandTable = Record<`cairn.${string}`, (cairn: Cairn, ...args: never[]) => unknown>;
@@ -11,7 +13,7 @@ export function registerCommands(cairn: Cairn, table: CommandTable): vscode.Disp
       try {
         await handler(cairn, ...args);
       } catch (error) {
-        showError(cairn.log, error);
+        if (!hasCode(error, 'cancelled')) showError(cairn.log, error);
       }
     }),
   );
@@ -19,4 +21,20 @@ export function registerCommands(cairn: Cairn, table: CommandTable): vscode.Disp
 
 export function withStatus<T>(title: string, work: () => Promise<T>): Thenable<T> {
   return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, work);
+}
+
+const QUIET_MS = 800;
+
+/** Only a notification can have a Cancel button, so one appears once the work proves slow. */
+export async function withCancel<T>(title: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const result = work(controller.signal);
+  const options = { location: vscode.ProgressLocation.Notification, title: literal(title), cancellable: true };
+  const timer = setTimeout(() => {
+    void vscode.window.withProgress(options, (_, token) => {
+      token.onCancellationRequested(() => controller.abort());
+      return Promise.allSettled([result]);
+    });
+  }, QUIET_MS);
+  return result.finally(() => clearTimeout(timer));
 }

@@ -5,6 +5,10 @@ const COUNTERPARTS: Record<string, string> = {
   'cairn undo': 'Undo Last Restore',
   'cairn checkpoint create': 'Create Checkpoint',
   'cairn checkpoint list': 'the Checkpoints view',
+  'cairn stash': 'Save Session',
+  'cairn sessions': 'the Points view',
+  'cairn fetch': 'Fetch Points',
+  'cairn hooks install': 'Install Git Hooks',
   'cairn branch': 'the Points view',
   'cairn log --all': 'the Points view',
 };

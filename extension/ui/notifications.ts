@@ -12,6 +12,8 @@ export const SHOW_LOG: Action = ['Show Log', 'cairn.showLog'];
 const REMEDIES: Record<string, Action> = {
   'restricted-mode': ['Manage Workspace Trust', 'workbench.trust.manage'],
   'no-repository': ['Open Source Control', 'workbench.view.scm'],
+  'no-remote': ['Add Remote', 'git.addRemote'],
+  'no-point': ['Save Session', 'cairn.saveSession'],
   'no-savepoint': ['Create Savepoint', 'cairn.createSavepoint'],
   'savepoint-exists': ['Create Savepoint', 'cairn.createSavepoint'],
   'no-checkpoint': ['Create Checkpoint', 'cairn.createCheckpoint'],

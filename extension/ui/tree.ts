@@ -21,6 +21,7 @@ export interface ViewDefinition {
   id: string;
   /** The change that makes the rows out of date. */
   follows: Topic;
+  canSelectMany?: boolean;
   rows(cairn: Cairn, repository: Repository, limit: number): Promise<Row[]>;
 }
 
@@ -28,7 +29,8 @@ export interface ViewDefinition {
 export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
-  private readonly view: vscode.TreeView<Row>;
+  readonly view: vscode.TreeView<Row>;
+  private readonly parents = new WeakMap<Row, Row>();
   private readonly limits = new Map<string, number>();
   private readonly subscriptions: Disposable[];
   private stale = false;
@@ -37,7 +39,8 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
     private readonly cairn: Cairn,
     private readonly definition: ViewDefinition,
   ) {
-    this.view = vscode.window.createTreeView(definition.id, { treeDataProvider: this });
+    const { id, canSelectMany } = definition;
+    this.view = vscode.window.createTreeView(id, { treeDataProvider: this, canSelectMany });
     this.subscriptions = [
       this.view,
       this.changed,
@@ -60,22 +63,47 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
   }
 
   async getChildren(parent?: Row): Promise<Row[]> {
-    if (parent) return parent.children ? this.page(parent.repository, parent.item.id, parent.children) : [];
+    if (parent) {
+      const rows = await this.rowsOf(parent);
+      for (const row of rows) this.parents.set(row, parent);
+      return rows;
+    }
     const groups = (await this.cairn.repositories.list()).map((repository) => this.repositoryRow(repository));
-    const rows = groups.length === 1 ? await this.getChildren(groups[0]) : groups;
+    const rows = groups[0] && groups.length === 1 ? await this.rowsOf(groups[0]) : groups;
     // The editor also shows welcome content while the first rows load, so "nothing yet" waits for this key.
     const empty = groups.length > 0 && rows.length === 0;
     void vscode.commands.executeCommand('setContext', `${this.definition.id}.empty`, empty);
     return rows;
   }
 
+  getParent(row: Row): Row | undefined {
+    return this.parents.get(row);
+  }
+
+  /** Selects the row at `position` in the list under one of a repository's top rows, turning pages as needed. */
+  async reveal(repository: Repository, list: string, position: number): Promise<void> {
+    if (position >= this.limitOf(list)) {
+      this.limits.set(list, (Math.floor(position / PAGE_SIZE) + 1) * PAGE_SIZE);
+      this.changed.fire(undefined);
+    }
+    const roots = await this.getChildren();
+    const group = roots.find(({ item }) => item.id === repository.root);
+    const parent = (group ? await this.getChildren(group) : roots).find(({ item }) => item.id === list);
+    const row = parent && (await this.getChildren(parent))[position];
+    if (row) await this.view.reveal(row, { focus: true });
+  }
+
   dispose(): void {
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
-  private refresh(): void {
+  refresh(): void {
     this.stale = !this.view.visible;
     if (!this.stale) this.changed.fire(undefined);
+  }
+
+  private async rowsOf({ repository, item, children }: Row): Promise<Row[]> {
+    return children ? this.page(repository, item.id, children) : [];
   }
 
   private limitOf(list: string): number {

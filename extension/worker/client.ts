@@ -10,6 +10,12 @@ export function requireTrust(): void {
   });
 }
 
+export interface CallOptions {
+  /** Stops the operation at its current Git process or its next, and rejects with `cancelled` at once. */
+  signal?: AbortSignal;
+  env?: Record<string, string>;
+}
+
 /** The extension's only way to a repository, so that nothing blocks the extension host or gets round workspace trust. */
 export class Core implements vscode.Disposable {
   private readonly thread: Thread;
@@ -21,7 +27,12 @@ export class Core implements vscode.Disposable {
     this.thread = new Thread(script);
   }
 
-  async call<Name extends OperationName>(
+  call<Name extends OperationName>(operation: Name, folder: string, ...args: ArgumentsOf<Name>): Promise<ResultOf<Name>> {
+    return this.callWith({}, operation, folder, ...args);
+  }
+
+  async callWith<Name extends OperationName>(
+    { signal, env }: CallOptions,
     operation: Name,
     folder: string,
     ...args: ArgumentsOf<Name>
@@ -31,7 +42,7 @@ export class Core implements vscode.Disposable {
     const started = performance.now();
     let outcome = 'done';
     try {
-      return (await this.thread.request({ operation, folder, args })) as ResultOf<Name>;
+      return (await this.thread.request({ operation, folder, args, env }, signal)) as ResultOf<Name>;
     } catch (error) {
       outcome = toCairnError(error).code;
       throw error;

@@ -1,9 +1,12 @@
 import { checkpointOperations } from '../checkpoints/operations';
+import { launcherOperations } from '../launcher/operations';
 import { pointOperations } from '../points/operations';
 import { repositoryOperations } from '../repositories/operations';
 import { restoreOperations } from '../restore/operations';
 import { revisionOperations } from '../revisions/operations';
 import { savepointOperations } from '../savepoints/operations';
+import { sessionOperations } from '../sessions/operations';
+import { sharingOperations } from '../sharing/operations';
 
 export const operations = {
   ...repositoryOperations,
@@ -11,7 +14,10 @@ export const operations = {
   ...restoreOperations,
   ...savepointOperations,
   ...pointOperations,
+  ...sessionOperations,
+  ...sharingOperations,
   ...checkpointOperations,
+  ...launcherOperations,
 };
 
 type Operations = typeof operations;

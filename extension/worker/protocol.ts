@@ -9,6 +9,12 @@ export interface Request {
   /** Any folder of the worktree to act on. */
   folder: string;
   args: unknown[];
+  /** Added to the environment of each Git process. */
+  env?: Record<string, string>;
+}
+
+export interface Cancellation {
+  cancel: Request['id'];
 }
 
 /** Cloning an Error between threads drops its own properties, so they travel like this. */

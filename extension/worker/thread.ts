@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { CairnError } from '../../core/platform/errors';
-import type { Failure, Request, Response } from './protocol';
+import type { Cancellation, Failure, Request, Response } from './protocol';
 
 interface Call {
   resolve(result: unknown): void;
@@ -15,12 +15,18 @@ export class Thread {
 
   constructor(private readonly script: string) {}
 
-  request(request: Omit<Request, 'id'>): Promise<unknown> {
+  request(request: Omit<Request, 'id'>, signal?: AbortSignal): Promise<unknown> {
+    if (signal?.aborted) return Promise.reject(cancelled());
+    const id = this.nextId++;
+    const cancel = () => {
+      this.worker?.postMessage({ cancel: id } satisfies Cancellation);
+      this.calls.get(id)?.reject(cancelled());
+    };
+    signal?.addEventListener('abort', cancel);
     return new Promise((resolve, reject) => {
-      const id = this.nextId++;
       (this.worker ??= this.start()).postMessage({ ...request, id } satisfies Request);
       this.calls.set(id, { resolve, reject });
-    });
+    }).finally(() => signal?.removeEventListener('abort', cancel));
   }
 
   async stop(): Promise<void> {
@@ -51,6 +57,8 @@ export class Thread {
 function revive({ code, message, hint, stack }: Failure): CairnError {
   return Object.assign(new CairnError(code, message, { hint }), { stack });
 }
+
+const cancelled = () => new CairnError('cancelled', 'Cancelled.');
 
 function stopped(cause: Error | undefined): CairnError {
   const message = `Cairn's background work stopped before it finished${cause ? `: ${cause.message}` : '.'}`;

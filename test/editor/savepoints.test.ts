@@ -64,7 +64,7 @@ describe('Savepoints in the editor', () => {
   it('S6: opens an earlier handoff, read-only', async () => {
     const { point } = save('The earlier goal');
     save('The later goal');
-    await executeCommand('cairn.openHandoff', { repository, point: { id: point } });
+    await executeCommand('cairn.openHandoff', { root: repository.root, id: point });
     const { document } = await eventually(() => vscode.window.activeTextEditor ?? assert.fail('No editor is open.'));
     assert.match(document.getText(), /Goal: The earlier goal/);
     await assert.rejects(async () => vscode.workspace.fs.writeFile(document.uri, new Uint8Array()), {

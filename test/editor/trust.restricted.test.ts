@@ -30,6 +30,12 @@ describe('Restricted Mode', () => {
       'restoreSavepointFiles',
       'undoRestore',
       'pruneCheckpoints',
+      'saveSession',
+      'openPoint',
+      'searchPoints',
+      'push',
+      'fetch',
+      'installGitHooks',
     ]) {
       await vscode.commands.executeCommand(`cairn.${command}`, file);
     }
@@ -41,6 +47,7 @@ describe('Restricted Mode', () => {
     );
     await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
 
+    assert.equal(existsSync(path.join(homedir(), '.cairn')), false);
     assert.equal(existsSync(trace), false);
     repo.git('status');
     assert.equal(existsSync(trace), true, 'The trace would have shown a Git process.');

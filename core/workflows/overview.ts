@@ -1,0 +1,67 @@
+import type { Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { shortId } from '../platform/text';
+import { listBranches, type Branch } from '../points/branches';
+import { commitLinks, type CommitLink } from '../points/links';
+import { logPoints, type LogQuery, type Point } from '../points/log';
+import { listPointIds } from '../points/reading/history';
+import { resolvePoint } from '../points/refs';
+import { defaultRemote, listRemoteBranches, type RemoteBranch } from '../points/sharing/remotes';
+
+export interface TrackedBranch extends Branch {
+  /** How it stands to its namesake on the remote last used, else on any other. */
+  upstream?: { remote: string; ahead: number; behind: number };
+}
+
+export interface BranchOverview {
+  local: TrackedBranch[];
+  remote: RemoteBranch[];
+  /** Whether some Points are on no branch, as turns are until they are accepted, and detached work is. */
+  loose: boolean;
+}
+
+export interface ListedPoint extends Point {
+  link?: CommitLink;
+}
+
+/** Where a Point is listed. With no branch, it is among the loose ones. */
+export interface PointPlace {
+  branch?: Branch | RemoteBranch;
+  position: number;
+}
+
+export const tipsOf = ({ local, remote }: Omit<BranchOverview, 'loose'>): string[] => [...local, ...remote].map(({ tip }) => tip);
+
+export async function branchOverview(repo: Repo): Promise<BranchOverview> {
+  const [branches, remote, usual] = await Promise.all([listBranches(repo), listRemoteBranches(repo), defaultRemote(repo)]);
+  const local = branches.map((branch) => {
+    const namesakes = remote.filter(({ name }) => name === branch.name);
+    const other = namesakes.find((each) => each.remote === usual) ?? namesakes[0];
+    return other?.local ? { ...branch, upstream: { remote: other.remote, ...other.local } } : branch;
+  });
+  const loose = (await logPoints(repo, { not: tipsOf({ local, remote }), limit: 1 })).length > 0;
+  return { local, remote, loose };
+}
+
+/** `logPoints`, with what has become of each Point's commit. */
+export async function listPoints(repo: Repo, query: LogQuery): Promise<ListedPoint[]> {
+  const points = await logPoints(repo, query);
+  // A link may be on another branch than the Point that it follows.
+  const cites = points.some(({ manifest }) => manifest?.git.commit);
+  const links = cites ? await commitLinks(repo, [...(await logPoints(repo, { not: query.from })), ...points]) : undefined;
+  return points.map((point) => ({ ...point, link: links?.get(point.id) }));
+}
+
+/** The branch on which a Point is nearest the tip. A local one comes before any remote one. */
+export async function locatePoint(repo: Repo, name: string): Promise<PointPlace> {
+  const [id, overview] = await Promise.all([resolvePoint(repo, name), branchOverview(repo)]);
+  for (const branches of [overview.local, overview.remote]) {
+    const places: PointPlace[] = [];
+    for (const branch of branches) places.push({ branch, position: (await listPointIds(repo, [branch.tip])).indexOf(id) });
+    const [nearest] = places.filter(({ position }) => position >= 0).sort((a, b) => a.position - b.position);
+    if (nearest) return nearest;
+  }
+  const position = (await logPoints(repo, { not: tipsOf(overview) })).findIndex((point) => point.id === id);
+  if (position >= 0) return { position };
+  throw new CairnError('unknown-point', `Point ${shortId(id)} is no longer part of any history.`);
+}

@@ -1,0 +1,4 @@
+import { installGitHooks, uninstallGitHooks } from '../../core/agents/git-hooks';
+import type { OperationTable } from '../worker/protocol';
+
+export const launcherOperations = { installGitHooks, uninstallGitHooks } satisfies OperationTable;

@@ -1,0 +1,51 @@
+import * as vscode from 'vscode';
+import { toCairnError } from '../../core/platform/errors';
+import { plural } from '../../core/platform/text';
+import { branchRef } from '../../core/points/refs';
+import type { Cairn } from '../cairn';
+import type { Target } from '../repositories/choose';
+import { confirm } from '../ui/dialogs';
+import { explain } from '../ui/notifications';
+import { literal } from '../ui/text';
+import { chooseBranch, choosePoints, type PointTarget } from './choose';
+
+/** Asks for a name that no branch has. Undefined when the user gives up. */
+export async function askBranchName(cairn: Cairn, root: string, title: string, value?: string) {
+  const branches = await cairn.core.call('listBranches', root);
+  const validateInput = (typed: string) => {
+    try {
+      branchRef(typed.trim());
+      const taken = branches.some(({ name }) => name === typed.trim() && name !== value);
+      return taken ? 'There is a branch of that name already.' : undefined;
+    } catch (error) {
+      return typed.trim() === '' ? 'Type a name.' : literal(explain(toCairnError(error)));
+    }
+  };
+  const prompt = "Name the Point branch. Your project's Git branches stay as they are.";
+  const options = { title: literal(title), prompt, placeHolder: 'try/cache-totals', value, validateInput };
+  return (await vscode.window.showInputBox(options))?.trim() || undefined;
+}
+
+export async function createBranch(cairn: Cairn, target: Target | PointTarget): Promise<void> {
+  const [point] = await choosePoints(cairn, target, 'New Branch');
+  const name = point && (await askBranchName(cairn, point.root, 'New Branch'));
+  if (name) await cairn.core.call('createBranch', point.root, name, point.id);
+}
+
+export async function renameBranch(cairn: Cairn, target: Target | PointTarget): Promise<void> {
+  const chosen = await chooseBranch(cairn, target, 'Rename Branch');
+  const name = chosen && (await askBranchName(cairn, chosen.root, `Rename ${chosen.branch}`, chosen.branch));
+  if (name && name !== chosen.branch) await cairn.core.call('renameBranch', chosen.root, chosen.branch, name);
+}
+
+export async function deleteBranch(cairn: Cairn, target: Target | PointTarget): Promise<void> {
+  const chosen = await chooseBranch(cairn, target, 'Delete Branch');
+  if (!chosen) return;
+  const plan = await cairn.core.call('planBranchDeletion', chosen.root, chosen.branch);
+  const detail =
+    plan.orphaned > 0
+      ? `${plural(plan.orphaned, 'Point')} that nothing else keeps will go with it.`
+      : 'Its Points stay, because another branch or their Session keeps them.';
+  if (!(await confirm(`Delete the Point branch ${plan.name}?`, detail, 'Delete'))) return;
+  await cairn.core.call('deleteBranch', chosen.root, plan);
+}

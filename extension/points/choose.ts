@@ -1,0 +1,73 @@
+import * as vscode from 'vscode';
+import { CairnError } from '../../core/platform/errors';
+import type { Cairn } from '../cairn';
+import { chooseRepository, type Target } from '../repositories/choose';
+import { entry } from '../ui/entries';
+import { literal } from '../ui/text';
+import { KINDS, summarize } from './kinds';
+
+/** What Point commands act on. It is plain data, so a row, a webview's menu and a button can all give one. */
+export interface PointTarget {
+  root: string;
+  id: string;
+  /** Set when a local branch was chosen. `id` is then its tip. */
+  branch?: string;
+}
+
+export const isPointTarget = (target: Target | PointTarget): target is PointTarget =>
+  target !== undefined && 'root' in target && 'id' in target;
+
+/** Older Points are reached through the view or a search. */
+const OFFERED = 200;
+
+/** The Points that a command was run on, else those that the user picks. None when they give up. */
+export async function choosePoints(
+  cairn: Cairn,
+  target: Target | PointTarget,
+  title: string,
+  { many = false, selection = [] as (Target | PointTarget)[] } = {},
+): Promise<PointTarget[]> {
+  const repository = await chooseRepository(cairn, target);
+  if (!repository) return [];
+  const { root } = repository;
+  if (isPointTarget(target)) {
+    const selected = selection.filter(isPointTarget);
+    const targets = selected.length > 0 ? selected : [target];
+    if (targets.some((each) => each.root !== root)) {
+      throw new CairnError('several-repositories', 'The selected Points belong to different repositories.');
+    }
+    return targets.map(({ id, branch }) => ({ root, id, branch }));
+  }
+  const [branches, points] = await Promise.all([
+    cairn.core.call('listBranches', root),
+    cairn.core.call('listPoints', root, { limit: OFFERED }),
+  ]);
+  if (points.length === 0) throw new CairnError('no-point', 'There are no Points yet.');
+  const items = [
+    ...branches.map(({ name, tip }) => ({ ...entry('git-branch', name, 'Branch'), target: { root, id: tip, branch: name } })),
+    ...points.map((point) => ({
+      ...entry(KINDS[point.kind].icon, point.title, summarize(point)),
+      target: { root, id: point.id },
+    })),
+  ];
+  const placeHolder = many ? 'Choose one or more branches or Points' : 'Choose a branch or a Point';
+  const picked = await vscode.window.showQuickPick(items, { title, placeHolder, matchOnDescription: true, canPickMany: many });
+  return [picked ?? []].flat().map((item) => item.target);
+}
+
+/** The local branch that a command was run on, else one that the user picks. Undefined when they give up. */
+export async function chooseBranch(
+  cairn: Cairn,
+  target: Target | { root: string; branch?: string },
+  title: string,
+): Promise<{ root: string; branch: string } | undefined> {
+  const root = (await chooseRepository(cairn, target))?.root;
+  if (root === undefined) return undefined;
+  if (target && 'branch' in target && target.branch !== undefined) return { root, branch: target.branch };
+  const branches = await cairn.core.call('listBranches', root);
+  if (branches.length === 0) throw new CairnError('no-point', 'There are no Point branches yet.');
+  const items = branches.map(({ name }) => ({ ...entry('git-branch', name, ''), branch: name }));
+  const options = { title: literal(title), placeHolder: 'Choose a Point branch' };
+  const picked = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, options);
+  return picked && { root, branch: picked.branch };
+}

@@ -1,0 +1,41 @@
+import { describeForget, describeForgotten } from '../../core/points/forget/describe';
+import { sessionKey } from '../../core/points/sharing/sessions';
+import type { Cairn } from '../cairn';
+import { chooseRepository, type Target } from '../repositories/choose';
+import { withCancel, withStatus } from '../ui/commands';
+import { confirm } from '../ui/dialogs';
+import { notify, SHOW_LOG } from '../ui/notifications';
+import { choosePoints, type PointTarget } from './choose';
+import { closePointDocuments } from './document';
+
+interface EventTarget {
+  root: string;
+  address: string;
+}
+
+/** Forgets one event, or the Session of a Point. */
+export async function forget(cairn: Cairn, target: Target | PointTarget | EventTarget): Promise<void> {
+  const subject = await chooseSubject(cairn, target);
+  if (!subject) return;
+  const { root, name } = subject;
+  const plan = await withCancel('Finding what to forget', (signal) => cairn.core.callWith({ signal }, 'planForget', root, name));
+  const question = `Forget this ${'session' in plan.subject ? 'Session' : 'event'} for good?`;
+  if (!(await confirm(question, describeForget(plan).replaceAll('\n', '\n\n').replaceAll('\n\n  ', '\n'), 'Forget'))) return;
+  // Stopped half-way, it would leave the text in place while saying never to import it.
+  const result = await withStatus('Forgetting', () => cairn.core.call('applyForget', root, plan));
+  await closePointDocuments(root);
+  cairn.log.info(describeForgotten(plan, result));
+  const pushed = result.pushedTo.length > 0 ? ` It is still on ${result.pushedTo.join(', ')}.` : '';
+  notify(pushed ? 'warning' : 'info', `Forgotten. Git holds the old Points until it next prunes.${pushed}`, SHOW_LOG);
+}
+
+async function chooseSubject(cairn: Cairn, target: Target | PointTarget | EventTarget) {
+  if (target && 'address' in target) {
+    await chooseRepository(cairn, target);
+    return { root: target.root, name: target.address };
+  }
+  const [chosen] = await choosePoints(cairn, target, 'Forget the Session of a Point');
+  const point = chosen && (await cairn.core.call('readPoint', chosen.root, chosen.id));
+  // A Point that no Session made is one event, a handoff or a note. Line 0 stands for the title of one that has none.
+  return point && { root: chosen.root, name: sessionKey(point) ?? `${point.id}:${point.manifest?.events ? 1 : 0}` };
+}
