@@ -1,18 +1,24 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync } from 'node:fs';
+import { homedir, userInfo } from 'node:os';
 import { beginObserving, finishObserving } from '../../core/evidence/observe';
 import { CairnError } from '../../core/platform/errors';
+import { applyPush, planPush } from '../../core/points/sharing/push';
 import type { SavepointInput } from '../../core/savepoints/input';
 import { saveSavepoint } from '../../core/savepoints/save';
-import { CART, DISCOUNTS, SHIPPING } from './demo-files';
+import { CART } from './demo-files';
+import { addDiscounts, exploreShipping, startCheckout } from './demo-sessions';
 import { TestRepo } from './repo';
 
 /**
  * Fills an empty folder with a shop's cart, part-way through its third feature: two commits, uncommitted work, and
- * the Checkpoints and Savepoints made on the way. The last Savepoint is ready, and its tests were really run.
+ * the Checkpoints, Sessions and Savepoints made on the way. The last Savepoint is ready, and its tests were really run.
  */
 export async function createDemo(folder: string) {
+  if (homedir() === userInfo().homedir) {
+    throw new CairnError('real-home', "The demo writes agents' transcripts, so it needs a temporary HOME.");
+  }
   mkdirSync(folder, { recursive: true });
   if (readdirSync(folder).length > 0) throw new CairnError('not-empty', `The demo needs an empty folder: ${folder}`);
   const shop = new TestRepo(folder);
@@ -30,7 +36,7 @@ export async function createDemo(folder: string) {
   });
 
   await shop.checkpoint('Before discount codes');
-  shop.commit(DISCOUNTS, 'Apply discount codes at checkout');
+  await addDiscounts(shop);
   await handOff(shop, {
     goal: 'Accept discount codes at checkout',
     currentState: 'Percentage and fixed codes work, and neither can take a total below zero.',
@@ -39,7 +45,9 @@ export async function createDemo(folder: string) {
     filesToInspectFirst: ['src/discounts.js', 'src/checkout.js'],
   });
 
-  shop.write(SHIPPING);
+  await share(shop);
+
+  await exploreShipping(shop);
   await shop.checkpoint('Shipping rates, not yet in checkout');
   await handOff(shop, {
     goal: 'Ship orders over $50 for free',
@@ -50,7 +58,17 @@ export async function createDemo(folder: string) {
     observableCompletion: 'checkout() returns a shipping amount, and `node --test` passes.',
     filesToInspectFirst: ['src/shipping.js', 'src/checkout.js'],
   });
+  startCheckout(shop);
   return shop;
+}
+
+/** Gives the demo a remote to push to and fetch from, which goes when the demo does. */
+async function share(shop: TestRepo) {
+  const remote = shop.path('.git/origin.git');
+  shop.git('init', '--quiet', '--bare', remote);
+  shop.git('remote', 'add', 'origin', remote);
+  const repo = await shop.open();
+  await applyPush(repo, await planPush(repo));
 }
 
 async function handOff(shop: TestRepo, input: SavepointInput) {

@@ -1,0 +1,124 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { cairnJson } from '../support/cli';
+import { createDemo } from '../support/demo';
+import { eventually } from '../support/editor/eventually';
+import { openWorkbench } from '../support/editor/open';
+import type { Workbench } from '../support/editor/workbench';
+import { tempFolder } from '../support/environment';
+import { ClaudeTranscript } from '../support/transcripts/claude';
+
+describe('the Points view on the demo', () => {
+  let shop;
+  let workbench: Workbench;
+  const row = (label) => workbench.treeRow(label, 'Points');
+  const tipOf = (branch) => shop.git('rev-parse', `refs/points/heads/${branch}`);
+
+  before(async () => {
+    shop = await createDemo(tempFolder());
+    workbench = await openWorkbench(shop.root);
+    await workbench.showContainer('Cairn');
+    await workbench.view('Checkpoints').locator('.pane-header').click({ position: { x: 40, y: 10 } });
+  });
+
+  it('shows branches, agents and commits, and saves a Session each time that it grows', async () => {
+    const chat = new ClaudeTranscript(workbench.env.HOME, shop.root).turn('Add shipping to the total', 'Added.');
+    await workbench.runCommand('Cairn: Refresh Views');
+    await row('master').filter({ hasText: '0↓ 4↑' }).waitFor();
+    await row('origin/master').filter({ hasText: '4 behind' }).waitFor();
+    const commit = shop.git('rev-parse', 'HEAD').slice(0, 8);
+    await row('Apply discount codes at checkout').filter({ hasText: `Claude Code · Commit ${commit} ·` }).waitFor();
+    const unsaved = workbench.treeRows('Points').filter({ hasText: '2 new events' });
+    await unsaved.waitFor();
+    await workbench.screenshot('points-view');
+    await workbench.press(unsaved, 'Save Session');
+    await row('master').filter({ hasText: '0↓ 5↑' }).waitFor();
+    await row('Unsaved Sessions').waitFor({ state: 'hidden' });
+    chat.turn('Show it on the receipt', 'Shown.');
+    await unsaved.waitFor();
+  });
+
+  it('opens a Point, finds an event, and forgets it', async () => {
+    await row('Apply discount codes at checkout').click();
+    await workbench.webview.getByText('never round line by line').waitFor();
+    await workbench.screenshot('point-document');
+
+    await workbench.runCommand('Cairn: Search Points…');
+    await workbench.quickInput.locator('input[type=text]').fill('ten pens');
+    await workbench.quickPickRow(/ten pens/).waitFor();
+    await workbench.screenshot('point-search');
+    await workbench.pick(/ten pens/);
+    await workbench.statusBarItem('(8 selected)').waitFor();
+
+    await workbench.runCommand('Cairn: Search Points…');
+    await workbench.quickInput.locator('input[type=text]').fill('ten pens');
+    await workbench.press(workbench.quickPickRow(/ten pens/), 'Forget This Event');
+    await workbench.dialog('Forget this event').waitFor();
+    await workbench.screenshot('point-forget');
+    await workbench.press(workbench.dialog('Forget this event'), 'Forget');
+    await workbench.notification('Forgotten').waitFor();
+    assert.deepEqual(cairnJson(shop, ['search', 'ten pens']), []);
+    assert.equal(await workbench.page.locator('.tab').filter({ hasText: 'Point ' }).count(), 0);
+  });
+
+  it('branches, renames, deletes, and continues from two Points', async () => {
+    await workbench.contextMenu(row('Try a flat rate, free over $50'), 'New Branch from Point…');
+    await workbench.answer('New Branch', 'two words');
+    await workbench.quickInputStep('cannot be the name of a branch');
+    await workbench.answer('New Branch', 'draft');
+    await workbench.contextMenu(row('draft'), 'Rename Branch…');
+    await workbench.answer('Rename draft', 'kept');
+    await row('kept').waitFor();
+    assert.equal(tipOf('kept'), tipOf('shipping/flat-rate'));
+    await workbench.contextMenu(row('kept'), 'Delete Branch…');
+    await workbench.press(workbench.dialog('Delete the Point branch kept'), 'Delete');
+    await row('kept').waitFor({ state: 'hidden' });
+
+    await row('Try a flat rate, free over $50').click();
+    await row('Try charging for shipping by weight').click({ modifiers: ['ControlOrMeta'] });
+    await workbench.contextMenu(row('Try a flat rate, free over $50'), 'Continue from Points…');
+    await workbench.pick('New Branch…');
+    await workbench.answer('Name the Point branch', 'hybrid');
+    await workbench.notification('Briefing copied').waitFor();
+    const briefing = await workbench.clipboard();
+    assert.ok(briefing.includes('No item has a weight') && briefing.includes('exactly $50 still pays'));
+    const next = new ClaudeTranscript(workbench.env.HOME, shop.root).turn('Mix the two', 'Mixed.');
+    const { branch, parents } = cairnJson(shop, ['stash', '--session-file', next.path]);
+    assert.equal(branch, 'hybrid');
+    assert.deepEqual(parents.toSorted(), [tipOf('shipping/flat-rate'), tipOf('shipping/by-weight')].toSorted());
+  });
+
+  it('pushes after a preview', async () => {
+    await workbench.press(row('master'), 'Push Branch');
+    await workbench.quickPickRow('Try charging for shipping by weight').waitFor();
+    await workbench.screenshot('point-push');
+    await workbench.pick('Push 5 Points');
+    await eventually(() => assert.match(shop.git('ls-remote', 'origin'), new RegExp(tipOf('master'))));
+    await row('master').filter({ hasNotText: '↑' }).waitFor();
+  });
+
+  it('asks for credentials in the editor, and cancels a fetch that hangs', async () => {
+    let held;
+    const server = createServer((request, response) => {
+      if (request.headers.authorization) held = request;
+      else response.writeHead(401, { 'WWW-Authenticate': 'Basic realm="demo"' }).end();
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    try {
+      shop.git('remote', 'set-url', 'origin', `http://127.0.0.1:${(server.address() as AddressInfo).port}/shop.git`);
+      await workbench.runCommand('Cairn: Fetch Points');
+      await workbench.answer('Username', 'demo');
+      await workbench.answer('Password', 'typed');
+      await eventually(() => assert.equal(held?.headers.authorization, `Basic ${btoa('demo:typed')}`));
+      await workbench.press(workbench.notification('Fetching Points from origin'), 'Cancel');
+      await workbench.notification('Fetching Points from origin').waitFor({ state: 'hidden' });
+      await workbench.runCommand('Cairn: Show Log');
+      await workbench.page.locator('.panel').getByText(/fetchPoints.*cancelled/).waitFor();
+    } finally {
+      server.closeAllConnections();
+      server.close();
+    }
+  });
+});
