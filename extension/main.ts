@@ -13,7 +13,18 @@ import { sessions } from './sessions/feature';
 import { sharing } from './sharing/feature';
 import { Core } from './worker/client';
 
-const FEATURES: Feature[] = [repositories, revisions, restore, savepoints, points, sessions, sharing, checkpoints, language, launcher];
+const FEATURES: Feature[] = [
+  repositories,
+  revisions,
+  restore,
+  savepoints,
+  points,
+  sessions,
+  sharing,
+  checkpoints,
+  language,
+  launcher,
+];
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Cairn', { log: true });

@@ -30,10 +30,15 @@ export interface PointPlace {
   position: number;
 }
 
-export const tipsOf = ({ local, remote }: Omit<BranchOverview, 'loose'>): string[] => [...local, ...remote].map(({ tip }) => tip);
+export const tipsOf = ({ local, remote }: Omit<BranchOverview, 'loose'>): string[] =>
+  [...local, ...remote].map(({ tip }) => tip);
 
 export async function branchOverview(repo: Repo): Promise<BranchOverview> {
-  const [branches, remote, usual] = await Promise.all([listBranches(repo), listRemoteBranches(repo), defaultRemote(repo)]);
+  const [branches, remote, usual] = await Promise.all([
+    listBranches(repo),
+    listRemoteBranches(repo),
+    defaultRemote(repo),
+  ]);
   const local = branches.map((branch) => {
     const namesakes = remote.filter(({ name }) => name === branch.name);
     const other = namesakes.find((each) => each.remote === usual) ?? namesakes[0];
@@ -48,7 +53,9 @@ export async function listPoints(repo: Repo, query: LogQuery): Promise<ListedPoi
   const points = await logPoints(repo, query);
   // A link may be on another branch than the Point that it follows.
   const cites = points.some(({ manifest }) => manifest?.git.commit);
-  const links = cites ? await commitLinks(repo, [...(await logPoints(repo, { not: query.from })), ...points]) : undefined;
+  const links = cites
+    ? await commitLinks(repo, [...(await logPoints(repo, { not: query.from })), ...points])
+    : undefined;
   return points.map((point) => ({ ...point, link: links?.get(point.id) }));
 }
 
@@ -57,7 +64,8 @@ export async function locatePoint(repo: Repo, name: string): Promise<PointPlace>
   const [id, overview] = await Promise.all([resolvePoint(repo, name), branchOverview(repo)]);
   for (const branches of [overview.local, overview.remote]) {
     const places: PointPlace[] = [];
-    for (const branch of branches) places.push({ branch, position: (await listPointIds(repo, [branch.tip])).indexOf(id) });
+    for (const branch of branches)
+      places.push({ branch, position: (await listPointIds(repo, [branch.tip])).indexOf(id) });
     const [nearest] = places.filter(({ position }) => position >= 0).sort((a, b) => a.position - b.position);
     if (nearest) return nearest;
   }

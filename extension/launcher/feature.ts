@@ -10,7 +10,10 @@ import { thisInstallation } from './installation';
 /** An upgrade moves the extension's folder, so every activation points the launcher at it again. */
 async function offerCli({ context, log }: Cairn): Promise<void> {
   const variables = context.environmentVariableCollection;
-  if (!vscode.workspace.isTrusted) return variables.clear();
+  if (!vscode.workspace.isTrusted) {
+    variables.clear();
+    return;
+  }
   variables.description = 'Puts the `cairn` command on the PATH';
   // A login shell's profile may set the PATH anew, and shell integration runs after it.
   const moments = { applyAtProcessCreation: true, applyAtShellIntegration: true };
@@ -24,5 +27,8 @@ async function offerCli({ context, log }: Cairn): Promise<void> {
 
 export const launcher: Feature = (cairn) => {
   void offerCli(cairn);
-  return [vscode.workspace.onDidGrantWorkspaceTrust(() => offerCli(cairn)), ...registerCommands(cairn, launcherCommands)];
+  return [
+    vscode.workspace.onDidGrantWorkspaceTrust(() => offerCli(cairn)),
+    ...registerCommands(cairn, launcherCommands),
+  ];
 };

@@ -44,14 +44,22 @@ export async function choosePoints(
   ]);
   if (points.length === 0) throw new CairnError('no-point', 'There are no Points yet.');
   const items = [
-    ...branches.map(({ name, tip }) => ({ ...entry('git-branch', name, 'Branch'), target: { root, id: tip, branch: name } })),
+    ...branches.map(({ name, tip }) => ({
+      ...entry('git-branch', name, 'Branch'),
+      target: { root, id: tip, branch: name },
+    })),
     ...points.map((point) => ({
       ...entry(KINDS[point.kind].icon, point.title, summarize(point)),
       target: { root, id: point.id },
     })),
   ];
   const placeHolder = many ? 'Choose one or more branches or Points' : 'Choose a branch or a Point';
-  const picked = await vscode.window.showQuickPick(items, { title, placeHolder, matchOnDescription: true, canPickMany: many });
+  const picked = await vscode.window.showQuickPick(items, {
+    title,
+    placeHolder,
+    matchOnDescription: true,
+    canPickMany: many,
+  });
   return [picked ?? []].flat().map((item) => item.target);
 }
 

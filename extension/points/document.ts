@@ -36,7 +36,9 @@ export const servePointDocuments = (cairn: Cairn): vscode.Disposable =>
 export async function openPoint(cairn: Cairn, target: Target | PointTarget): Promise<void> {
   const [point] = await choosePoints(cairn, target, 'Open Point');
   if (!point) return;
-  const editor = vscode.extensions.getExtension('vscode.markdown-language-features') ? 'vscode.markdown.preview.editor' : 'default';
+  const editor = vscode.extensions.getExtension('vscode.markdown-language-features')
+    ? 'vscode.markdown.preview.editor'
+    : 'default';
   await vscode.commands.executeCommand('vscode.openWith', pointUri(point), editor, { preview: true });
 }
 
@@ -55,9 +57,12 @@ export async function openEvent(point: PointTarget, address: string, text: strin
 
 /** After `forget`, an open Point would go on showing what was forgotten. */
 export async function closePointDocuments(root: string): Promise<void> {
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter(({ input }) => {
-    const uri = input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom ? input.uri : undefined;
-    return uri?.scheme === POINT_SCHEME && new URLSearchParams(uri.query).get('root') === root;
-  });
+  const tabs = vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .filter(({ input }) => {
+      const uri =
+        input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom ? input.uri : undefined;
+      return uri?.scheme === POINT_SCHEME && new URLSearchParams(uri.query).get('root') === root;
+    });
   await vscode.window.tabGroups.close(tabs);
 }

@@ -18,9 +18,12 @@ export async function forget(cairn: Cairn, target: Target | PointTarget | EventT
   const subject = await chooseSubject(cairn, target);
   if (!subject) return;
   const { root, name } = subject;
-  const plan = await withCancel('Finding what to forget', (signal) => cairn.core.callWith({ signal }, 'planForget', root, name));
+  const plan = await withCancel('Finding what to forget', (signal) =>
+    cairn.core.callWith({ signal }, 'planForget', root, name),
+  );
   const question = `Forget this ${'session' in plan.subject ? 'Session' : 'event'} for good?`;
-  if (!(await confirm(question, describeForget(plan).replaceAll('\n', '\n\n').replaceAll('\n\n  ', '\n'), 'Forget'))) return;
+  if (!(await confirm(question, describeForget(plan).replaceAll('\n', '\n\n').replaceAll('\n\n  ', '\n'), 'Forget')))
+    return;
   // Stopped half-way, it would leave the text in place while saying never to import it.
   const result = await withStatus('Forgetting', () => cairn.core.call('applyForget', root, plan));
   await closePointDocuments(root);

@@ -26,5 +26,6 @@ export const pointOperations = {
   applyForget,
   readPoint: async (repo, id: string) => (await readPoints(repo, [await resolvePoint(repo, id)]))[0],
   pointDocument: async (repo, id: string) => (await showPoint(repo, id)).markdown,
-  briefingOf: async (repo, ids: string[]) => writeBriefing(repo, await Promise.all(ids.map((id) => resolvePoint(repo, id)))),
+  briefingOf: async (repo, ids: string[]) =>
+    writeBriefing(repo, await Promise.all(ids.map((id) => resolvePoint(repo, id)))),
 } satisfies OperationTable;

@@ -14,7 +14,9 @@ const TITLE = 'Continue from Points';
 
 async function readBriefing(cairn: Cairn, root: string, points: PointTarget[]) {
   const ids = points.map(({ id }) => id);
-  const briefing = await withCancel('Writing the briefing', (signal) => cairn.core.callWith({ signal }, 'briefingOf', root, ids));
+  const briefing = await withCancel('Writing the briefing', (signal) =>
+    cairn.core.callWith({ signal }, 'briefingOf', root, ids),
+  );
   const [first, ...others] = briefing.damaged;
   if (first) notify('warning', `The briefing leaves out ${plural(others.length + 1, 'Point')}. ${first}`);
   return briefing;
@@ -36,10 +38,18 @@ export async function continueFromPoints(cairn: Cairn, target: Chosen, selection
   const branch = (points.length === 1 ? points[0].branch : undefined) ?? (await askDestination(cairn, root, points));
   if (branch === undefined) return;
   const briefing = await readBriefing(cairn, root, points);
-  await cairn.core.call('resumeInNextSession', root, points.map(({ id }) => id), branch);
+  await cairn.core.call(
+    'resumeInNextSession',
+    root,
+    points.map(({ id }) => id),
+    branch,
+  );
   await vscode.env.clipboard.writeText(briefing.markdown);
   const where = branch === null ? 'without a branch' : `on ${branch}`;
-  notify('info', `Briefing copied. Paste it into a new Session within ten minutes, and that Session continues ${where}.`);
+  notify(
+    'info',
+    `Briefing copied. Paste it into a new Session within ten minutes, and that Session continues ${where}.`,
+  );
 }
 
 /** A branch's name, null for none, or undefined when the user gives up. */
@@ -51,7 +61,10 @@ async function askDestination(cairn: Cairn, root: string, points: PointTarget[])
       .filter(({ tip }) => points.some(({ id }) => id === tip))
       .map(({ name }) => ({ ...entry('git-branch', name, 'Continue this branch'), answer: named(name) })),
     { ...entry('add', 'New Branch…', 'Start another direction'), answer: () => askBranchName(cairn, root, TITLE) },
-    { ...entry('circle-slash', 'No Branch', 'The work is saved, and no branch moves'), answer: () => Promise.resolve(null) },
+    {
+      ...entry('circle-slash', 'No Branch', 'The work is saved, and no branch moves'),
+      answer: () => Promise.resolve(null),
+    },
   ];
   const placeHolder = "Where should the next Session's work go?";
   return (await vscode.window.showQuickPick(items, { title: TITLE, placeHolder }))?.answer();

@@ -49,7 +49,8 @@ function localRow(cairn: Cairn, repository: Repository, branch: TrackedBranch, e
     item: {
       id,
       label: name,
-      description: upstream && upstream.ahead + upstream.behind > 0 ? `${upstream.behind}↓ ${upstream.ahead}↑` : undefined,
+      description:
+        upstream && upstream.ahead + upstream.behind > 0 ? `${upstream.behind}↓ ${upstream.ahead}↑` : undefined,
       tooltip: `Point branch ${name}, at ${shortId(tip)}\n${standing}`,
       iconPath: new vscode.ThemeIcon('git-branch'),
       contextValue: 'branch',
@@ -98,7 +99,9 @@ function looseRow(cairn: Cairn, repository: Repository, tips: string[]): Row {
 
 function pointRows({ core }: Cairn, repository: Repository, list: string, query: LogQuery): ListRows {
   return async (limit) =>
-    (await core.call('listPoints', repository.root, { ...query, limit })).map((point) => pointRow(repository, list, point));
+    (await core.call('listPoints', repository.root, { ...query, limit })).map((point) =>
+      pointRow(repository, list, point),
+    );
 }
 
 function pointRow(repository: Repository, list: string, point: ListedPoint): PointRow {

@@ -86,5 +86,7 @@ function results(root: string, text: string, { matches, more, damaged }: SearchR
 /** A row is narrower than an excerpt, and would be cut off before the match. */
 function fromMatch(excerpt: string, text: string): string {
   const start = excerpt.indexOf(' ', excerpt.toLowerCase().indexOf(text.toLowerCase()) - 30);
-  return start > 15 && excerpt.slice(start).toLowerCase().includes(text.toLowerCase()) ? `…${excerpt.slice(start + 1)}` : excerpt;
+  return start > 15 && excerpt.slice(start).toLowerCase().includes(text.toLowerCase())
+    ? `…${excerpt.slice(start + 1)}`
+    : excerpt;
 }

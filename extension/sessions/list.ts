@@ -36,7 +36,9 @@ export class SessionList implements vscode.Disposable {
     this.subscriptions = [
       this.batch,
       cairn.repositories.onDidChangeList(() => this.current.clear()),
-      cairn.repositories.onDidChange(({ repository, topics }) => topics.has('points') && this.current.delete(repository.root)),
+      cairn.repositories.onDidChange(
+        ({ repository, topics }) => topics.has('points') && this.current.delete(repository.root),
+      ),
       vscode.window.onDidChangeWindowState(this.whenFocusReturns()),
       vscode.window.onDidEndTerminalShellExecution(() => this.batch.request()),
     ];

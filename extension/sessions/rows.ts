@@ -18,7 +18,9 @@ export const keyOf = ({ agent, id }: ListedSession): string => `${agent}/${id}`;
 export const titleOf = ({ title }: ListedSession): string => title || 'Untitled Session';
 
 export const summarize = ({ agent, unsavedEvents, updatedAt }: ListedSession): string =>
-  [agentName(agent), unsavedEvents > 0 ? plural(unsavedEvents, 'new event') : 'Saved', shortTime(updatedAt)].join(' · ');
+  [agentName(agent), unsavedEvents > 0 ? plural(unsavedEvents, 'new event') : 'Saved', shortTime(updatedAt)].join(
+    ' · ',
+  );
 
 /** One row that holds the unsaved Sessions and what could not be read, or none. */
 export function sessionRows(repository: Repository, { unsaved, warnings }: FoundSessions): Row[] {
@@ -50,7 +52,11 @@ function sessionRow(repository: Repository, list: string, session: ListedSession
       id: `${list}:${keyOf(session)}`,
       label: titleOf(session),
       description: summarize(session),
-      tooltip: [titleOf(session), `${agentName(session.agent)} Session ${session.id}`, fullTime(session.updatedAt)].join('\n'),
+      tooltip: [
+        titleOf(session),
+        `${agentName(session.agent)} Session ${session.id}`,
+        fullTime(session.updatedAt),
+      ].join('\n'),
       iconPath: new vscode.ThemeIcon('comment-draft'),
       contextValue: 'session',
     },

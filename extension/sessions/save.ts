@@ -20,11 +20,16 @@ export async function saveSession(cairn: Cairn, target: Target | SessionTarget):
   );
   const problems = [...(unreadable > 0 ? [`Skipped ${plural(unreadable, 'unreadable record')}.`] : []), ...warnings];
   for (const problem of problems) cairn.log.warn(problem);
-  if (problems[0]) notify('warning', problems[0] + (problems.length > 1 ? ` The log has ${problems.length - 1} more.` : ''), SHOW_LOG);
-  if (id === null) return notify('info', 'That Session has nothing new to save.');
+  if (problems[0])
+    notify('warning', problems[0] + (problems.length > 1 ? ` The log has ${problems.length - 1} more.` : ''), SHOW_LOG);
+  if (id === null) {
+    notify('info', 'That Session has nothing new to save.');
+    return;
+  }
   const what = `${events > 0 ? plural(events, 'event') : 'Turns'} saved ${branch === null ? 'without a branch' : `on ${branch}`}`;
   const redacted = redactions > 0 ? `, ${plural(redactions, 'secret')} redacted` : '';
   vscode.window.setStatusBarMessage(`$(check) ${literal(what)}${redacted}`, 6000);
+  await vscode.commands.executeCommand('_cairn.points.reveal', { root, id });
 }
 
 async function pickSession(cairn: Cairn, root: string): Promise<string | undefined> {

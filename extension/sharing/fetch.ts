@@ -12,7 +12,11 @@ interface FetchTarget {
   join?: boolean;
 }
 
-export const fetchAndJoin = (title: string, root: string, remote: string): Action => [title, 'cairn.fetch', { root, remote, join: true }];
+export const fetchAndJoin = (title: string, root: string, remote: string): Action => [
+  title,
+  'cairn.fetch',
+  { root, remote, join: true },
+];
 
 export async function fetchPoints(cairn: Cairn, target: Target | FetchTarget): Promise<void> {
   const root = (await chooseRepository(cairn, target))?.root;
@@ -34,7 +38,8 @@ function report(root: string, { remote, branches, skipped, damaged, withheld }: 
   const news = [
     updated.length > 0 && `Fetched new Points on ${updated.join(', ')}.`,
     joined.length > 0 && `Joined ${joined.join(', ')} with ${remote}.`,
-    diverged.length > 0 && `You and ${remote} both have new Points on ${diverged.join(', ')}. Join them to continue from both.`,
+    diverged.length > 0 &&
+      `You and ${remote} both have new Points on ${diverged.join(', ')}. Join them to continue from both.`,
   ].filter(Boolean);
   const problems = [
     skipped.length > 0 && `Skipped ${plural(skipped.length, 'branch', 'branches')}.`,

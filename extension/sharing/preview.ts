@@ -23,8 +23,15 @@ export function previewPush(root: string, plan: PushPlan): Promise<boolean> {
     };
     picker.items =
       secrets.length > 0
-        ? secrets.map(({ address, kind, place }) => entry('key', `${kind} in ${quotePath(place)}`, shortAddress(address), forget(address)))
-        : [entry('repo-push', `Push ${plural(plan.points, 'Point')}`, `to ${plan.urls.join(', ')}`, () => resolve(true)), ...contents(plan)];
+        ? secrets.map(({ address, kind, place }) =>
+            entry('key', `${kind} in ${quotePath(place)}`, shortAddress(address), forget(address)),
+          )
+        : [
+            entry('repo-push', `Push ${plural(plan.points, 'Point')}`, `to ${plan.urls.join(', ')}`, () =>
+              resolve(true),
+            ),
+            ...contents(plan),
+          ];
     picker.onDidAccept(() => picker.selectedItems[0]?.choose?.());
     picker.onDidHide(() => resolve(false));
     picker.show();
@@ -35,10 +42,15 @@ function contents({ remote, sessions, privateFiles }: PushPlan): Entry[] {
   const listed = (wanted: boolean) =>
     sessions
       .filter(({ isNew }) => isNew === wanted)
-      .map(({ agent, title, points }) => entry('comment-discussion', title, `${agentName(agent)} · ${plural(points, 'Point')}`));
+      .map(({ agent, title, points }) =>
+        entry('comment-discussion', title, `${agentName(agent)} · ${plural(points, 'Point')}`),
+      );
   return [
     // The end of a long list is out of sight, so what can surprise comes first.
-    ...section('Private files that they quote', privateFiles.map(({ path, reason }) => entry('warning', quotePath(path), reason))),
+    ...section(
+      'Private files that they quote',
+      privateFiles.map(({ path, reason }) => entry('warning', quotePath(path), reason)),
+    ),
     ...section(literal(`Sessions new to ${remote}`), listed(true)),
     ...section('More of these Sessions', listed(false)),
   ];

@@ -38,9 +38,13 @@ export async function pushBranch(cairn: Cairn, target: Target | PushTarget): Pro
 }
 
 async function push({ core }: Cairn, { root, branch, remote, verify }: Required<PushTarget>): Promise<void> {
-  const plan = await withRemote(`Asking ${remote} what it has`, (options) => core.callWith(options, 'planPush', root, branch, remote));
+  const plan = await withRemote(`Asking ${remote} what it has`, (options) =>
+    core.callWith(options, 'planPush', root, branch, remote),
+  );
   if (!plan.upToDate && !(await previewPush(root, plan))) return;
-  await withRemote(`Pushing ${branch} to ${remote}`, (options) => core.callWith(options, 'applyPush', root, plan, verify));
+  await withRemote(`Pushing ${branch} to ${remote}`, (options) =>
+    core.callWith(options, 'applyPush', root, plan, verify),
+  );
   if (plan.upToDate) notify('info', `${remote} has all of ${branch} already.`);
   else vscode.window.setStatusBarMessage(`$(check) ${plural(plan.points, 'Point')} pushed to ${literal(remote)}`, 6000);
 }

@@ -19,4 +19,6 @@ export async function chooseRemote({ core }: Cairn, root: string, title: string)
 
 /** Runs work that talks to a remote. It can be cancelled, and Git asks for a password in the editor. */
 export const withRemote = <T>(title: string, work: (options: CallOptions) => Promise<T>): Promise<T> =>
-  withCancel(title, async (signal) => work({ signal, env: { ...(await askpassEnvironment()), GIT_TERMINAL_PROMPT: '0' } }));
+  withCancel(title, async (signal) =>
+    work({ signal, env: { ...(await askpassEnvironment()), GIT_TERMINAL_PROMPT: '0' } }),
+  );

@@ -90,7 +90,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
     const group = roots.find(({ item }) => item.id === repository.root);
     const parent = (group ? await this.getChildren(group) : roots).find(({ item }) => item.id === list);
     const row = parent && (await this.getChildren(parent))[position];
-    if (row) await this.view.reveal(row, { focus: true });
+    if (row) await this.view.reveal(row);
   }
 
   dispose(): void {

@@ -27,7 +27,11 @@ export class Core implements vscode.Disposable {
     this.thread = new Thread(script);
   }
 
-  call<Name extends OperationName>(operation: Name, folder: string, ...args: ArgumentsOf<Name>): Promise<ResultOf<Name>> {
+  call<Name extends OperationName>(
+    operation: Name,
+    folder: string,
+    ...args: ArgumentsOf<Name>
+  ): Promise<ResultOf<Name>> {
     return this.callWith({}, operation, folder, ...args);
   }
 

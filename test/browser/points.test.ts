@@ -20,7 +20,10 @@ describe('the Points view on the demo', () => {
     shop = await createDemo(tempFolder());
     workbench = await openWorkbench(shop.root);
     await workbench.showContainer('Cairn');
-    await workbench.view('Checkpoints').locator('.pane-header').click({ position: { x: 40, y: 10 } });
+    await workbench
+      .view('Checkpoints')
+      .locator('.pane-header')
+      .click({ position: { x: 40, y: 10 } });
   });
 
   it('shows branches, agents and commits, and saves a Session each time that it grows', async () => {
@@ -29,13 +32,16 @@ describe('the Points view on the demo', () => {
     await row('master').filter({ hasText: '0↓ 4↑' }).waitFor();
     await row('origin/master').filter({ hasText: '4 behind' }).waitFor();
     const commit = shop.git('rev-parse', 'HEAD').slice(0, 8);
-    await row('Apply discount codes at checkout').filter({ hasText: `Claude Code · Commit ${commit} ·` }).waitFor();
+    await row('Apply discount codes at checkout')
+      .filter({ hasText: `Claude Code · Commit ${commit} ·` })
+      .waitFor();
     const unsaved = workbench.treeRows('Points').filter({ hasText: '2 new events' });
     await unsaved.waitFor();
     await workbench.screenshot('points-view');
     await workbench.press(unsaved, 'Save Session');
     await row('master').filter({ hasText: '0↓ 5↑' }).waitFor();
     await row('Unsaved Sessions').waitFor({ state: 'hidden' });
+    await row('Add shipping to the total').and(workbench.page.locator('.selected')).waitFor();
     chat.turn('Show it on the receipt', 'Shown.');
     await unsaved.waitFor();
   });
@@ -115,7 +121,10 @@ describe('the Points view on the demo', () => {
       await workbench.press(workbench.notification('Fetching Points from origin'), 'Cancel');
       await workbench.notification('Fetching Points from origin').waitFor({ state: 'hidden' });
       await workbench.runCommand('Cairn: Show Log');
-      await workbench.page.locator('.panel').getByText(/fetchPoints.*cancelled/).waitFor();
+      await workbench.page
+        .locator('.panel')
+        .getByText(/fetchPoints.*cancelled/)
+        .waitFor();
     } finally {
       server.closeAllConnections();
       server.close();

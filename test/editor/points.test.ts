@@ -89,7 +89,12 @@ describe('Points in the editor', () => {
     const teammate = repo.clone();
     teammate.git('remote', 'set-url', 'origin', remote.root);
     cli(teammate, 'fetch');
-    const theirs = cli(teammate, 'stash', '--session-file', new ClaudeTranscript(homedir(), teammate.root).turn('Theirs', 'Done.').path);
+    const theirs = cli(
+      teammate,
+      'stash',
+      '--session-file',
+      new ClaudeTranscript(homedir(), teammate.root).turn('Theirs', 'Done.').path,
+    );
     cli(teammate, 'push', '--yes');
     const ours = await save('Ours');
     await executeCommand('cairn.fetch', { root });

@@ -61,7 +61,10 @@ export function startCheckout(shop: TestRepo) {
   codexSession(shop, [
     { user: 'Can a discount cost someone free shipping?' },
     { command: 'cat src/shipping.js', output: SHIPPING['src/shipping.js'], exitCode: 0 },
-    { agent: 'Yes. WELCOME10 takes a $50.10 order to $45.09, and with shipping that is $50.04: six cents saved, not $5.' },
+    {
+      agent:
+        'Yes. WELCOME10 takes a $50.10 order to $45.09, and with shipping that is $50.04: six cents saved, not $5.',
+    },
   ]);
 }
 
@@ -81,7 +84,10 @@ function codexSession(shop: TestRepo, steps: Step[]) {
     const call_id = `call_${id.slice(0, 8)}${index}`;
     const output = `Wall time: 0.01 seconds\nProcess exited with code ${step.exitCode}\nOutput:\n${step.output}`;
     return [
-      ['response_item', { type: 'function_call', name: 'exec_command', arguments: JSON.stringify({ cmd: step.command }), call_id }],
+      [
+        'response_item',
+        { type: 'function_call', name: 'exec_command', arguments: JSON.stringify({ cmd: step.command }), call_id },
+      ],
       ['response_item', { type: 'function_call_output', call_id, output }],
     ];
   });

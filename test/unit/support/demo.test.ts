@@ -13,12 +13,20 @@ describe('the demo repository', () => {
     assert.equal(shop.git('for-each-ref', 'refs/checkpoints').split('\n').length, 6);
     const repo = await shop.open();
     const { local } = await branchOverview(repo);
-    assert.deepEqual(local.map(({ name }) => name), ['master', 'shipping/by-weight', 'shipping/flat-rate']);
+    assert.deepEqual(
+      local.map(({ name }) => name),
+      ['master', 'shipping/by-weight', 'shipping/flat-rate'],
+    );
     assert.deepEqual(local[0].upstream, { remote: 'origin', ahead: 4, behind: 0 });
     assert.deepEqual(shop.git('log', '-1', '--format=%P', `${local[0].tip}^`).split(' '), [local[2].tip, local[1].tip]);
     const { sessions, warnings } = await listSessions(repo);
     assert.deepEqual(warnings, []);
-    assert.deepEqual(sessions.filter(({ unsavedEvents }) => unsavedEvents > 0).map(({ agent, unsavedEvents }) => [agent, unsavedEvents]), [['codex', 4]]);
+    assert.deepEqual(
+      sessions
+        .filter(({ unsavedEvents }) => unsavedEvents > 0)
+        .map(({ agent, unsavedEvents }) => [agent, unsavedEvents]),
+      [['codex', 4]],
+    );
     assert.match(shop.read('.savepoint/SAVEPOINT.md'), /^RESUME_READY: yes$/m);
   });
 

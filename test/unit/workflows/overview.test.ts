@@ -23,7 +23,10 @@ describe('the overview of Points', () => {
     project.git('update-ref', 'refs/points/sessions/claude/one', loose);
 
     const overview = await branchOverview(repo);
-    assert.deepEqual(overview.local.map(({ upstream }) => upstream), [{ remote: 'origin', ahead: 1, behind: 1 }, undefined]);
+    assert.deepEqual(
+      overview.local.map(({ upstream }) => upstream),
+      [{ remote: 'origin', ahead: 1, behind: 1 }, undefined],
+    );
     assert.equal(overview.loose, true);
     assert.deepEqual(await locatePoint(repo, first), { branch: overview.local[1], position: 0 });
     assert.deepEqual(await locatePoint(repo, theirs), { branch: overview.remote[0], position: 0 });
