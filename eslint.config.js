@@ -21,7 +21,7 @@ const HOSTS = ['cli', 'extension', 'language-server', 'webview-ui'];
 const folders = (names, message) => ({ regex: `^(\\.\\./)+(core/)?(${names.join('|')})(/|$)`, message });
 const noTests = folders(['test'], 'The product does not import its tests.');
 const noGit = { group: ['simple-git'], message: 'Only core/git starts Git.' };
-const noEditor = { group: ['vscode'], message: 'Only the extension knows the editor.' };
+const noEditor = { regex: '^vscode$', message: 'Only the extension knows the editor.' };
 const noProtocols = {
   group: ['vscode-language*', 'commander', '@modelcontextprotocol/*'],
   message: 'core knows no editor, terminal or protocol.',

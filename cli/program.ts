@@ -20,6 +20,7 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
   log: () => import('./commands/log'),
   show: () => import('./commands/show'),
   search: () => import('./commands/search'),
+  hook: () => import('./commands/hook'),
   hooks: () => import('./commands/hooks'),
   branch: () => import('./commands/branch'),
   push: () => import('./commands/push'),

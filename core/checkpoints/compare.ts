@@ -120,7 +120,7 @@ function treeOfSide(repo: Repo, changes: TreeChange[], side: 'before' | 'after',
 }
 
 export interface FileVersion {
-  /** The newest Checkpoint that holds this version. */
+  /** The newest Checkpoint that holds this version, and a safety one only if no other does. */
   checkpoint: ListedCheckpoint;
   tree: string;
   size: number;
@@ -147,7 +147,11 @@ export async function listFileVersions(repo: Repo, file: string): Promise<FileVe
   const versions = new Map<string, FileVersion>();
   for (const [index, holder] of holders.entries()) {
     const object = objects[index];
-    if (object?.type === 'blob' && !versions.has(object.id)) versions.set(object.id, { ...holder, size: object.size });
+    if (object?.type !== 'blob') continue;
+    // A safety Checkpoint says least about a version.
+    const known = versions.get(object.id)?.checkpoint.kind;
+    if (!known || (known === 'safety' && holder.checkpoint.kind !== 'safety'))
+      versions.set(object.id, { ...holder, size: object.size });
   }
   return [...versions.values()];
 }

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { CairnError, isMissing } from '../platform/errors';
+import { CairnError, hasCode, isMissing } from '../platform/errors';
 import { git, GitError, splitRecords, type GitPlace } from './run';
 
 /** One worktree of a repository, as it was when opened. Open it again for each operation. */
@@ -92,5 +92,15 @@ function resolveLinks(path: string): string {
   } catch (error) {
     if (!isMissing(error)) throw error;
     return dirname(path) === path ? path : join(resolveLinks(dirname(path)), basename(path));
+  }
+}
+
+/** Undefined for a folder outside Git. */
+export async function repoAt(folder: string): Promise<Repo | undefined> {
+  try {
+    return await openRepo(folder);
+  } catch (error) {
+    if (hasCode(error, 'no-repository')) return undefined;
+    throw error;
   }
 }

@@ -9,6 +9,8 @@ export const POINT_KINDS = ['turn', 'stash', 'savepoint', 'commit', 'link', 'joi
 // A fetched manifest is untrusted, and its ids become arguments to Git.
 const objectId = z.string().check(z.regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/));
 
+const fileMode = z.string().check(z.regex(/^(100644|100755|120000)$/));
+
 const changesSchema = z.object({
   /** The Checkpoint of the files before the turn. */
   baseline: objectId,
@@ -18,12 +20,18 @@ const changesSchema = z.object({
       /** Blob ids as Git would commit them. Null where there is no such file. */
       before: z.nullable(objectId),
       after: z.nullable(objectId),
+      /** Before and after, unless both are those of a plain file. */
+      modes: z.optional(z.tuple([fileMode, fileMode])),
       /** Old start, old count, new start, new count. */
       hunks: z.array(z.tuple([z.number(), z.number(), z.number(), z.number()])),
       /** A short hash of each added line. */
       lines: z.array(z.string()),
     }),
   ),
+  /** How many more files changed than a manifest lists. */
+  omitted: z.optional(z.number()),
+  /** Another Session had a turn under way in the worktree, so some of these changes may be its work. */
+  concurrent: z.optional(z.boolean()),
 });
 
 const sourceSchema = z.object({

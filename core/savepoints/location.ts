@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, posix, resolve, sep } from 'node:path';
 import { isSavepointPath } from '../checkpoints/scan';
-import { openRepo, toRepoPath, type Repo } from '../git/repo';
-import { CairnError, hasCode } from '../platform/errors';
+import { repoAt, toRepoPath, type Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
 import { lstatIfExists, writeAtomic } from '../platform/files';
 import { SAVEPOINT_FILE, SAVEPOINT_FOLDER } from './format/fields';
 
@@ -56,13 +56,4 @@ export function isPresent(folder: string, path: string): boolean {
 /** The worktree's root, where `.savepoint/` belongs. Outside a repository, the folder itself. */
 export async function homeOf(folder: string): Promise<string> {
   return (await repoAt(folder))?.root ?? folder;
-}
-
-export async function repoAt(folder: string): Promise<Repo | undefined> {
-  try {
-    return await openRepo(folder);
-  } catch (error) {
-    if (hasCode(error, 'no-repository')) return undefined;
-    throw error;
-  }
 }

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { readCheckpoint } from '../checkpoints/store';
-import { toRepoPath, type Repo } from '../git/repo';
+import { repoAt, toRepoPath, type Repo } from '../git/repo';
 import { redact } from '../redaction/redact';
 import { blockerCodes } from './blocker';
 import type { SavepointDocument } from './format/document';
@@ -9,7 +9,6 @@ import { compareFiles } from './load/compare';
 import { expectedDrift } from './load/expected';
 import { findings, furtherBlockers, toLine, type Facts, type Finding } from './load/findings';
 import { judgeValidation } from './load/standing';
-import { repoAt } from './location';
 import { readMarked, recallHandoff, recallId } from './recall';
 import { findRecord } from './record';
 import type { SavepointReport } from './report';

@@ -19,6 +19,12 @@ export function namedByEnvironment(env = process.env): Pick<Session, 'agent' | '
 /** Gemini CLI says that it runs the command, but not in which Session. */
 export const insideGemini = (env = process.env): boolean => Boolean(env['GEMINI_CLI']);
 
+/** The MCP server sets this for itself. Its calls come from an agent too, and do not name the Session either. */
+export const MCP_VARIABLE = 'CAIRN_MCP';
+
+/** Whether an agent is calling without a name. Anyone else without one is a person, whose command is no Session's. */
+export const callsUnnamed = (env = process.env): boolean => insideGemini(env) || Boolean(env[MCP_VARIABLE]);
+
 /** Of agents inside one another, the outer ones wait for their command, so the innermost wrote last. */
 export const lastActive = (sessions: Session[]): Session | undefined =>
   sessions.toSorted((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt))[0];

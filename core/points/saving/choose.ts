@@ -2,10 +2,11 @@ import { dirname, resolve } from 'node:path';
 import type { Repo } from '../../git/repo';
 import { git } from '../../git/run';
 import { CairnError } from '../../platform/errors';
-import { insideGemini, lastActive, namedByEnvironment } from '../../sessions/calling';
+import { callsUnnamed, insideGemini, lastActive, namedByEnvironment } from '../../sessions/calling';
 import { findSessions } from '../../sessions/find';
 import { identifySession } from '../../sessions/read';
 import { agentName, type Session } from '../../sessions/session';
+import { listUnderWay } from '../../sessions/under-way';
 
 export interface SessionChoice {
   /** A Session's id or its start, alone or as `AGENT/ID`. */
@@ -13,8 +14,6 @@ export interface SessionChoice {
   sessionFile?: string;
   /** Whether this worktree's newest Session will do when none is calling. */
   newest: boolean;
-  /** The Sessions with a turn under way in this worktree. */
-  underWay?: Pick<Session, 'agent' | 'id'>[];
   /** Further folders of VS Code's `workspaceStorage`. */
   workspaceStorage?: string[];
 }
@@ -34,7 +33,9 @@ export async function chooseSession(repo: Repo, choice: SessionChoice): Promise<
     return { session: await identifySession(resolve(repo.cwd, choice.sessionFile)), foundBy: 'file' };
   }
   const named = namedByEnvironment();
-  const underWay = (choice.underWay ?? []).filter(({ agent }) => !insideGemini() || agent === 'gemini');
+  const underWay = (callsUnnamed() ? await listUnderWay(repo) : []).filter(
+    ({ agent }) => !insideGemini() || agent === 'gemini',
+  );
   if (choice.session === undefined && named.length + underWay.length === 0 && !choice.newest) return undefined;
 
   const { sessions: here } = await findSessions({ root: repo.root, workspaceStorage: choice.workspaceStorage });

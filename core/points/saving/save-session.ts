@@ -34,7 +34,8 @@ export interface SaveRequest {
   extraEvents?: SessionEvent[];
   /** Further files of the Point's tree, by path. Their text must be redacted already. */
   files?: Record<string, string>;
-  changes?: Changes;
+  /** A function is called once the transcript has been read. */
+  changes?: Changes | (() => Promise<Changes | undefined>);
   /** Sees each batch of the transcript's new events, redacted, before it is stored. */
   onEvents?: (events: SessionEvent[]) => void;
 }
@@ -139,7 +140,7 @@ async function store(
   forgotten: Forgotten,
 ): Promise<SavedSession> {
   const { session, source, previous } = start;
-  const { kind, files, changes } = request;
+  const { kind, files } = request;
   const destination = await findDestination(repo, binding, previous, forgotten);
   const { branch } = destination;
   const accepts = kind !== 'turn';
@@ -187,7 +188,8 @@ async function store(
   if (unreadable > 0) warnings.push(`Skipped ${plural(unreadable, 'unreadable record')} of ${session.path}.`);
   const result = { branch, ...counts, unreadable, unknown, warnings };
   const earlier = [...(previous.tip === undefined ? [] : [previous.tip]), ...found.links];
-  if (counts.events === 0 && !(await isNeededEmpty(repo, request, destination, earlier))) {
+  const changes = typeof request.changes === 'function' ? await request.changes() : request.changes;
+  if (counts.events === 0 && !(await isNeededEmpty(repo, { kind, changes }, destination, earlier))) {
     return { id: null, parents: [], ...result };
   }
   if (previous.tip === undefined) for (const mark of found.relatives) await writeAtomic(overtakenPath(repo, mark), '');
@@ -211,7 +213,12 @@ async function store(
 const isPrompt = ({ role, type, subagent, text }: SessionEvent) =>
   role === 'user' && type === 'message' && subagent === undefined && /\S/.test(text);
 
-async function isNeededEmpty(repo: Repo, { kind, changes }: SaveRequest, { branch }: Destination, earlier: string[]) {
+async function isNeededEmpty(
+  repo: Repo,
+  { kind, changes }: Pick<Manifest, 'kind' | 'changes'>,
+  { branch }: Destination,
+  earlier: string[],
+) {
   if (kind === 'turn') return (changes?.files.length ?? 0) > 0;
   if (kind !== 'stash') return true;
   if (branch === null) return false;

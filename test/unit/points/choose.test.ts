@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { chooseSession } from '../../../core/points/saving/choose';
+import { MCP_VARIABLE } from '../../../core/sessions/calling';
+import { markTurn } from '../../../core/sessions/under-way';
 import { tempRepo } from '../../support/repo';
 import { ClaudeTranscript } from '../../support/transcripts/claude';
 
@@ -23,13 +25,21 @@ describe('choosing the calling Session', () => {
     assert.deepEqual([session.id, foundBy], [newer.id, 'newest']);
   });
 
-  it('takes the only one with a turn under way, and lists them when there are several', async () => {
+  it('takes the only one with a turn under way for an unnamed agent, and lists them when there are several', async () => {
     const { repo, older, newer } = await twoSessions();
-    const { session, foundBy } = await chooseSession(repo, { newest: true, underWay: [older] });
-    assert.deepEqual([session.id, foundBy], [older.id, 'turn']);
-    await assert.rejects(chooseSession(repo, { newest: true, underWay: [older, newer] }), {
-      code: 'ambiguous-session',
-      message: new RegExp(`${newer.id}.*${older.id}`),
-    });
+    await markTurn(repo, older, 'begin');
+    assert.equal(await chooseSession(repo, { newest: false }), undefined);
+    process.env[MCP_VARIABLE] = '1';
+    try {
+      const { session, foundBy } = await chooseSession(repo, { newest: true });
+      assert.deepEqual([session.id, foundBy], [older.id, 'turn']);
+      await markTurn(repo, newer, 'begin');
+      await assert.rejects(chooseSession(repo, { newest: true }), {
+        code: 'ambiguous-session',
+        message: new RegExp(`${newer.id}.*${older.id}`),
+      });
+    } finally {
+      delete process.env[MCP_VARIABLE];
+    }
   });
 });

@@ -10,7 +10,7 @@ import { asId, asRecord, asString, isRecord } from '../../json';
 import { titleFrom } from '../../session';
 import { copilotParser } from './parser';
 
-const stateFolder = () => resolve(process.env.COPILOT_HOME || join(homedir(), '.copilot'), 'session-state');
+export const stateFolder = () => resolve(process.env.COPILOT_HOME || join(homedir(), '.copilot'), 'session-state');
 
 const dataOf = (records: JsonRecord[], type: string) =>
   records.filter((record) => record.type === type).map(({ data }) => asRecord(data));

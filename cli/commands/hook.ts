@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { buffer } from 'node:stream/consumers';
+import { HOOK_EVENTS } from '../../core/agents/hooks/payload';
+import { runHook } from '../../core/agents/hooks/run';
+import { toCairnError } from '../../core/platform/errors';
+import { folderOf } from '../input';
+import { warn } from '../output';
+
+export function register(program: Command): void {
+  program
+    .command('hook')
+    .description('record an event of an agent, whose payload is on standard input; always exits 0')
+    .argument('[event]', HOOK_EVENTS.join(', '))
+    // Settings that a later version wrote must not break an agent's turn either.
+    .allowUnknownOption()
+    .allowExcessArguments()
+    .action(async (name: string | undefined, _options: unknown, command: Command) => {
+      const event = HOOK_EVENTS.find((each) => each === name);
+      if (!event || process.stdin.isTTY) {
+        warn(`cairn: Agents call this with their payload, for one of these events: ${HOOK_EVENTS.join(', ')}.`);
+        return;
+      }
+      try {
+        const reply = await runHook(event, await buffer(process.stdin), folderOf(command));
+        if (reply) process.stdout.write(`${JSON.stringify(reply)}\n`);
+      } catch (error) {
+        warn(`cairn: ${toCairnError(error).message}`);
+      }
+    });
+}

@@ -1,0 +1,46 @@
+import { autoCheckpointsEnabled } from '../../checkpoints/settings';
+import type { Repo } from '../../git/repo';
+import { CairnError } from '../../platform/errors';
+import { agentName, type Session } from '../../sessions/session';
+import { recordTurn, type TurnEnd } from '../../turns/record';
+import { markFiles, type HookState, type Mark } from '../../turns/turn';
+import { noteRecorded } from '../activity';
+import type { Payload } from './payload';
+import type { Reply } from './reply';
+
+export interface HookContext {
+  repo: Repo;
+  payload: Payload;
+  /** Undefined while there is no transcript. */
+  session: Session | undefined;
+  state: HookState;
+  /** Keeps a failure for `status`, where the rest of the event's work can go on. */
+  report: (error: unknown) => void;
+}
+
+export type HookHandler = (context: HookContext) => Promise<Reply | undefined>;
+
+/** A Checkpoint that cannot be taken is reported. It does not cost the conversation its Point. */
+export async function tryMarkFiles({ repo, report }: HookContext, description: string): Promise<Mark | undefined> {
+  try {
+    return autoCheckpointsEnabled(repo) ? await markFiles(repo, description) : undefined;
+  } catch (error) {
+    report(error);
+    return undefined;
+  }
+}
+
+/** Saves what is new. Without `end` the turn goes on, and its changes wait for its stop. */
+export async function saveEvents({ repo, session, state, report }: HookContext, end?: TurnEnd): Promise<void> {
+  if (!session) return;
+  const saved = await recordTurn(
+    repo,
+    session,
+    end && state.turn,
+    end ?? { files: Promise.resolve(undefined), interrupted: false },
+  );
+  if (saved.id !== null) await noteRecorded(repo, session.agent);
+  if (Object.keys(saved.unknown).length > 0) report(new CairnError('unknown-records', saved.warnings.join(' ')));
+}
+
+export const turnOf = ({ payload }: HookContext): string => `${agentName(payload.agent).replace(/ CLI$/, '')}'s turn`;

@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import type { Repo } from '../../git/repo';
+import { toCairnError } from '../../platform/errors';
+import { writeBriefing } from '../../points/reading/briefing';
+import { quote } from '../../points/reading/markdown';
+import { claimResumeNote, readBinding } from '../../points/saving/binding';
+import { readStanding, refOf } from '../../points/saving/standing';
+import { defaultSavepointPath } from '../../savepoints/location';
+import { renderReport } from '../../savepoints/report';
+import { loadSavepoint } from '../../savepoints/verify';
+import { saveEvents, type HookContext, type HookHandler } from './context';
+import { CAIRN_MARK, CONTEXT_BYTES, contextReply } from './reply';
+
+const REPORT_BYTES = 2500;
+const SAVEPOINT_EXISTS = `${CAIRN_MARK} This repository has a Savepoint, .savepoint/SAVEPOINT.md. If asked to continue earlier work, run \`cairn load\` first.`;
+
+export const onStart: HookHandler = async (context) => {
+  const { repo, payload, state } = context;
+  state.releasedAt = undefined;
+  const tips =
+    payload.source === 'compact' ? await ownTips(context) : ((await claimResumeNote(repo, payload))?.points ?? []);
+  const hasSavepoint = existsSync(defaultSavepointPath(repo));
+  const text = tips.length > 0 ? await handOver(repo, tips, hasSavepoint) : hasSavepoint ? SAVEPOINT_EXISTS : undefined;
+  if (text === undefined) return undefined;
+  if (payload.agent !== 'gemini') return contextReply(payload, text);
+  // Gemini glues this event's context to the prompt, and deletes both when the Session is resumed.
+  if (tips.length > 0 || state.pending === undefined) state.pending = text;
+  return undefined;
+};
+
+async function ownTips(context: HookContext): Promise<string[]> {
+  await saveEvents(context).catch(context.report);
+  const ref = refOf(context.payload);
+  const [{ tip }, { points }] = await Promise.all([readStanding(context.repo, ref), readBinding(context.repo, ref)]);
+  return tip === undefined ? points : [tip, ...points];
+}
+
+async function handOver(repo: Repo, tips: string[], hasSavepoint: boolean): Promise<string> {
+  const report = hasSavepoint
+    ? `\n## The Savepoint, checked against the files now\n\n${await driftReport(repo)}\n`
+    : '';
+  const bytes = CONTEXT_BYTES - Buffer.byteLength(report);
+  return (await writeBriefing(repo, tips, { bytes })).markdown + report;
+}
+
+async function driftReport(repo: Repo): Promise<string> {
+  const report = await loadSavepoint(defaultSavepointPath(repo)).then(
+    ({ lines }) =>
+      renderReport({
+        lines: lines.filter(({ level, label }) => level !== 'ok' || /drift|READY|Next/.test(label)).map(brief),
+      }),
+    (error: unknown) => toCairnError(error).message,
+  );
+  let limit = REPORT_BYTES;
+  while (Buffer.byteLength(quote(report.trim(), limit)) > REPORT_BYTES) limit >>= 1;
+  return `${quote(report.trim(), limit)}\n\n\`cairn load\` gives the whole report.`;
+}
+
+function brief<Line extends { items: string[] }>(line: Line): Line {
+  const more = line.items.length - 10;
+  return more > 0 ? { ...line, items: [...line.items.slice(0, 10), `and ${more} more`] } : line;
+}

@@ -1,0 +1,76 @@
+import { join } from 'node:path';
+import { objectSizes } from '../git/objects';
+import type { Repo } from '../git/repo';
+import { lstatIfExists } from '../platform/files';
+import type { Changes } from '../points/manifest';
+import { saveSession, type SavedSession } from '../points/saving/save-session';
+import type { Session } from '../sessions/session';
+import { othersActive } from '../sessions/under-way';
+import { changesBetween } from './changes';
+import { noteEdits } from './edits';
+import type { Mark, Turn } from './turn';
+
+export interface TurnEnd {
+  /** The files now. It is awaited late, so the transcript is read while Git scans. */
+  files: Promise<Mark | undefined>;
+  /** No hook said when the agent stopped, so a person may have edited since. */
+  interrupted: boolean;
+}
+
+/** A file written this long after the agent's last event may still be its work. */
+const SETTLING_MS = 2000;
+
+/** Stores a Session's new events as a `turn` Point, with what the turn did to the files since its last Point. */
+export async function recordTurn(
+  repo: Repo,
+  session: Session,
+  turn: Turn | undefined,
+  end: TurnEnd,
+): Promise<SavedSession> {
+  let lastActive = turn?.startedAt ?? 0;
+  let paths: string[] = [];
+  const saved = await saveSession(repo, session, {
+    kind: 'turn',
+    onEvents: (events) => {
+      for (const { role, at } of events)
+        if (role !== 'user' && at) lastActive = Math.max(lastActive, Date.parse(at) || 0);
+    },
+    git: async () => {
+      const { head, branch, checkpoint } = (await end.files) ?? {};
+      return { head, branch, checkpoint };
+    },
+    changes: async () => {
+      const changes = turn && (await changesOf(repo, turn, await end.files));
+      if (changes && end.interrupted)
+        changes.files = changes.files.filter(({ path }) => writtenBy(repo, path, lastActive));
+      paths = changes?.files.map(({ path }) => path) ?? [];
+      return changes;
+    },
+  });
+  if (turn) turn.recorded = await end.files;
+  await noteEdits(repo, session, paths);
+  return saved;
+}
+
+async function changesOf(repo: Repo, turn: Turn, now: Mark | undefined): Promise<Changes | undefined> {
+  const { baseline, recorded = baseline } = turn;
+  if (!baseline || !recorded || !now) return undefined;
+  const from = recorded.fingerprint.tree;
+  const [difference, others] = await Promise.all([
+    changesBetween(repo, from, now.fingerprint.tree).catch(async (error: unknown) => {
+      // The baseline was pruned while the Session lay idle. Its events are still worth saving.
+      if ((await objectSizes(repo, [from])).has(from)) throw error;
+      return undefined;
+    }),
+    othersActive(repo, turn.session.id, turn.startedAt),
+  ]);
+  return difference && { baseline: baseline.checkpoint, ...difference, concurrent: others.length > 0 || undefined };
+}
+
+/** A deletion leaves its time on the folder. */
+function writtenBy(repo: Repo, path: string, time: number): boolean {
+  let file = join(repo.root, path);
+  let stat;
+  while (!(stat = lstatIfExists(file))) file = join(file, '..');
+  return Number(stat.mtimeMs) <= time + SETTLING_MS;
+}

@@ -1,0 +1,73 @@
+import { createCheckpoint } from '../checkpoints/create';
+import type { Fingerprint } from '../checkpoints/model';
+import { statePath, type Repo } from '../git/repo';
+import { readState, writeState } from '../platform/files';
+import { withLock } from '../platform/lock';
+import { shortHash } from '../points/encode';
+import type { Session } from '../sessions/session';
+import { listSpans } from '../sessions/under-way';
+
+/** The files at one moment of a turn. */
+export interface Mark {
+  checkpoint: string;
+  fingerprint: Fingerprint;
+  head: string | null;
+  branch: string | null;
+}
+
+/** A Session's latest turn in this worktree. It lasts until a person's next prompt in that Session. */
+export interface Turn {
+  session: Pick<Session, 'agent' | 'id' | 'path'>;
+  startedAt: number;
+  /** Tells the same prompt, reported twice, from a new one. The prompt itself is not kept. */
+  prompt: string;
+  /** The prompt said not to commit. */
+  optedOut: boolean;
+  /** Undefined when no Checkpoint could be taken. */
+  baseline?: Mark;
+  /** Up to here, its changes are in a Point. A turn can stop several times. */
+  recorded?: Mark;
+  /** Set while it is stopped. */
+  stoppedAt?: number;
+}
+
+/** What the hooks keep about a Session between events. */
+export interface HookState {
+  turn?: Turn;
+  /** The turn as it would be if the last prompt was misjudged, until the next stop tells. */
+  otherwise?: { turn: Turn; continues: boolean };
+  /** When the agent can first have gone on from its last stop, by its own clock. */
+  releasedAt?: number;
+  /** Context to give with the next prompt. */
+  pending?: string;
+}
+
+// By id alone: which agent a Session belongs to is not certain until its transcript exists.
+const stateFile = (repo: Repo, id: string) => statePath(repo, 'turns', `${shortHash(id)}.json`);
+
+/** Lets `action` change a Session's state, one event at a time. What it changed is kept even if it then fails. */
+export function withHookState<T>(repo: Repo, id: string, action: (state: HookState) => Promise<T>): Promise<T> {
+  const path = stateFile(repo, id);
+  return withLock(`${path}.lock`, async () => {
+    const state = (await readState<HookState>(path)) ?? {};
+    const before = JSON.stringify(state);
+    try {
+      return await action(state);
+    } finally {
+      if (JSON.stringify(state) !== before) await writeState(path, state);
+    }
+  });
+}
+
+/** A Session's latest turn, or without an id this worktree's. */
+export async function latestTurn(repo: Repo, id?: string): Promise<Turn | undefined> {
+  const session = id ?? (await listSpans(repo)).at(-1)?.id;
+  return session === undefined ? undefined : (await readState<HookState>(stateFile(repo, session)))?.turn;
+}
+
+export async function markFiles(repo: Repo, description: string): Promise<Mark> {
+  const { checkpoint, fingerprint, scan } = await createCheckpoint(repo, { kind: 'auto', description });
+  return { checkpoint: checkpoint.id, fingerprint, head: scan.head ?? null, branch: scan.branch ?? null };
+}
+
+export const saysNotToCommit = (prompt: string): boolean => /\bdo(\s+not|n['’‘ʼ]t)\s+commit|不要提交/iu.test(prompt);

@@ -1,0 +1,259 @@
+import assert from 'node:assert/strict';
+import { readdirSync, utimesSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readActivity } from '../../core/agents/activity';
+import { readEvents } from '../../core/points/events';
+import { logPoints } from '../../core/points/log';
+import { listUnderWay } from '../../core/sessions/under-way';
+import { lineHash } from '../../core/turns/changes';
+import { latestTurn } from '../../core/turns/turn';
+import { cairn, cairnJson, startCairn } from '../support/cli';
+import { tempFolder } from '../support/environment';
+import { fireHook, HookedClaude, HookedCopilot } from '../support/hooked';
+import { tempRepo } from '../support/repo';
+import { fakeToken } from '../support/secrets';
+
+const pointsOf = async (repo) => logPoints(await repo.open());
+const textsOf = async (repo, id) =>
+  (await readEvents(await repo.open(), id)).filter(({ type }) => type === 'message').map(({ text }) => text);
+const changedBy = ({ manifest }) => manifest.changes.files.map(({ path }) => path);
+const checkpointsOf = (repo) => cairnJson(repo, ['checkpoint', 'list']);
+const SAVE = ['save', '--goal=Round totals', '--current-state=Half done', '--next-action=Round the tax'];
+
+describe('a turn', () => {
+  it('gets a Point that knows the files before and after, and moves no branch', async () => {
+    const repo = tempRepo({ 'a.js': 'one\ntwo\n', 'gone.js': 'x\n' });
+    repo.write({ 'mine.txt': 'by hand' });
+    const id = new HookedClaude(repo).turn('Change a', { 'a.js': 'one\r\nnew\r\ntwo\n', 'gone.js': null });
+    const [{ kind, title, manifest }] = await pointsOf(repo);
+    assert.deepEqual([kind, title, await textsOf(repo, id)], ['turn', 'Change a', ['Change a', 'Done.']]);
+    assert.deepEqual(manifest.changes.files, [
+      {
+        path: 'a.js',
+        before: repo.git('rev-parse', 'HEAD:a.js'),
+        after: repo.git('hash-object', 'a.js'),
+        hunks: [[1, 1, 1, 2]],
+        lines: [lineHash('one'), lineHash('new')],
+      },
+      { path: 'gone.js', before: repo.git('rev-parse', 'HEAD:gone.js'), after: null, hunks: [[1, 1, 0, 0]], lines: [] },
+    ]);
+    assert.deepEqual(cairnJson(repo, ['branch']), []);
+    cairnJson(repo, ['checkpoint', 'restore', manifest.changes.baseline, '--yes']);
+    assert.equal(repo.git('status', '--porcelain'), '?? mine.txt');
+  });
+
+  it('keeps secrets out of the Checkpoint description and the line hashes', async () => {
+    const repo = tempRepo({});
+    const token = fakeToken();
+    new HookedClaude(repo).turn(`Use ${token}`, { 'a.js': `use('${token}')\n` });
+    assert.equal(checkpointsOf(repo).at(-1).description, 'Before: Use [redacted]');
+    assert.deepEqual((await pointsOf(repo))[0].manifest.changes.files[0].lines, [lineHash("use('[redacted]')")]);
+  });
+
+  it('is saved by the next prompt when it was interrupted, without what a person edited since', async () => {
+    const repo = tempRepo({});
+    const agent = new HookedClaude(repo);
+    agent.prompt('Start on it');
+    agent.edit({ 'agent.js': 'half' });
+    repo.write({ 'person.js': 'later' });
+    utimesSync(repo.path('person.js'), new Date(), new Date(Date.now() + 60_000));
+    agent.prompt('No, stop');
+    const [point] = await pointsOf(repo);
+    assert.deepEqual([await textsOf(repo, point.id), changedBy(point)], [['Start on it'], ['agent.js']]);
+  });
+
+  it('has its own baseline beside another Session, and says that it was not alone', async () => {
+    const repo = tempRepo({});
+    const [first, second] = [new HookedClaude(repo), new HookedCopilot(repo)];
+    first.prompt('One');
+    first.edit({ 'one.js': '1' });
+    second.prompt('Two');
+    assert.equal((await listUnderWay(await repo.open())).length, 2);
+    repo.write({ 'two.js': '2' });
+    second.stop();
+    const [point] = await pointsOf(repo);
+    assert.deepEqual([changedBy(point), point.manifest.changes.concurrent], [['two.js'], true]);
+    assert.deepEqual(
+      (await listUnderWay(await repo.open())).map(({ id }) => id),
+      [first.id],
+    );
+  });
+
+  it("credits a shell edit to its Session at the commit, but not a person's commit during its turn", async () => {
+    const repo = tempRepo({});
+    cairnJson(repo, ['hooks', 'install']);
+    const agent = new HookedClaude(repo);
+    agent.turn('Generate it', { 'made.js': 'x' });
+    const commit = repo.commit();
+    agent.prompt('Think about it');
+    repo.commit({ 'mine.js': 'by hand' });
+    assert.deepEqual(
+      cairnJson(repo, ['log']).map((point) => point.commit),
+      [commit, null],
+    );
+  });
+
+  it('P10: waits for a last message that is not on disk yet, and stores it once', async () => {
+    const repo = tempRepo({});
+    const agent = new HookedCopilot(repo);
+    agent.prompt('Go');
+    const input = JSON.stringify({ sessionId: agent.id, cwd: repo.root, transcriptPath: agent.transcript.path });
+    const { done } = startCairn(repo, ['hook', 'stop'], { input });
+    await sleep(400);
+    agent.transcript.record('assistant.message', { content: 'Late' });
+    await done;
+    agent.fire('end');
+    assert.deepEqual(await Promise.all((await pointsOf(repo)).map(({ id }) => textsOf(repo, id))), [['Go', 'Late']]);
+  });
+
+  it('is still saved when no Checkpoint can be taken, or they are switched off', async () => {
+    for (const [config, failure] of [
+      [{ 'cairn.maxFileSize': 'lots' }, 'invalid-setting'],
+      [{ 'cairn.autoCheckpoints': 'false' }, undefined],
+    ]) {
+      const repo = tempRepo({}, { config });
+      new HookedClaude(repo).turn('Go', { 'a.js': '' });
+      assert.deepEqual([(await pointsOf(repo))[0].manifest.changes, checkpointsOf(repo)], [undefined, []]);
+      assert.equal((await readActivity(await repo.open(), 'claude')).failure?.code, failure);
+    }
+  });
+
+  it('stays with its project when the agent changes into another repository', async () => {
+    const [repo, other] = [tempRepo({}), tempRepo({})];
+    const agent = new HookedClaude(repo);
+    agent.prompt('Look next door');
+    agent.stop('Looked.', { cwd: other.root });
+    assert.deepEqual([(await pointsOf(repo)).length, other.git('for-each-ref', 'refs/points')], [1, '']);
+  });
+});
+
+describe('hooks do no harm', () => {
+  it("H5: an event that fires twice, once through Claude Code's settings, is recorded once", async () => {
+    const repo = tempRepo({});
+    const { id, transcript } = new HookedCopilot(repo);
+    const twice = (event, name, fields) => {
+      const payloads = [
+        { sessionId: id, timestamp: Date.now() },
+        {
+          session_id: id,
+          hook_event_name: name,
+          timestamp: new Date().toISOString(),
+          transcript_path: transcript.path,
+        },
+      ];
+      const input = (payload) => JSON.stringify({ cwd: repo.root, ...payload, ...fields });
+      return Promise.all(payloads.map((payload) => startCairn(repo, ['hook', event], { input: input(payload) }).done));
+    };
+    transcript.record('user.message', { content: 'Go' });
+    await twice('prompt', 'UserPromptSubmit', { prompt: 'Go' });
+    repo.write({ 'a.js': '' });
+    transcript.record('assistant.message', { content: 'Done' });
+    await twice('stop', 'Stop', {});
+    assert.deepEqual(
+      (await pointsOf(repo)).map((point) => [point.manifest.source.agent, changedBy(point)]),
+      [['copilot', ['a.js']]],
+    );
+    assert.equal(checkpointsOf(repo).length, 2);
+  });
+
+  it('H6: a notification, a subagent and a blocked stop keep the turn, its baseline and its opt-out', async () => {
+    const repo = tempRepo({});
+    const standing = async () => {
+      const { baseline, optedOut } = await latestTurn(await repo.open());
+      return [baseline.checkpoint, optedOut];
+    };
+    const claude = new HookedClaude(repo);
+    claude.turn('Do it, but DON’T commit', { 'a.js': '1' });
+    const first = await standing();
+    claude.fire('prompt', { prompt: '<task-notification>done</task-notification>', prompt_id: 'next' });
+    assert.deepEqual([await standing(), first[1]], [first, true]);
+
+    const copilot = new HookedCopilot(repo);
+    copilot.turn('不要提交', { 'b.js': '1' });
+    const second = await standing();
+    copilot.fire('prompt', { prompt: 'Count the files', sessionId: 'helper', parentAgentId: copilot.id });
+    copilot.prompt('A slow hook says: run the linter', 30_000);
+    copilot.stop('Linted.', { stop_hook_active: true });
+    assert.deepEqual(await standing(), second);
+    copilot.prompt('A quick hook says: run the tests', -5000);
+    assert.deepEqual(await standing(), second);
+
+    // The stop shows that the quick prompt was a person's after all.
+    copilot.stop();
+    assert.equal((await standing())[1], false);
+    assert.equal(checkpointsOf(repo).length, 3);
+  });
+
+  it('says and does nothing for a payload that it does not know, or outside Git', () => {
+    const repo = tempRepo({});
+    for (const input of ['', 'not json', '[]', '{"session_id": 5}', '{"session_id": "x", "transcript_path": null}']) {
+      assert.deepEqual(cairn(repo, ['hook', 'stop', '--later-flag'], { input }), { code: 0, stdout: '', stderr: '' });
+    }
+    assert.equal(cairn(repo, ['hook', 'later-event']).code, 0);
+    assert.ok(!repo.exists('.git/cairn'));
+    const cwd = tempFolder();
+    fireHook(cwd, 'prompt', { session_id: 'x', transcript_path: `${cwd}/x.jsonl`, cwd, prompt: 'Hello' });
+    assert.deepEqual(readdirSync(cwd), []);
+  });
+
+  it('never stores a transcript in an unknown format, and says so in status', async () => {
+    const repo = tempRepo({});
+    const agent = new HookedClaude(repo);
+    agent.transcript.raw({ kind: 'thought', body: 'HIDDEN-REASONING' });
+    agent.fire('stop');
+    assert.deepEqual(await pointsOf(repo), []);
+    assert.match((await readActivity(await repo.open(), 'claude')).failure.message, /not in a format of Claude Code/);
+  });
+});
+
+describe('the start of a Session', () => {
+  const contextOf = (reply) => reply?.hookSpecificOutput.additionalContext;
+
+  it('says nothing without a Savepoint, and one line with one', () => {
+    const repo = tempRepo({});
+    assert.equal(new HookedClaude(repo).fire('start', { source: 'startup' }), undefined);
+    cairn(repo, SAVE);
+    assert.match(contextOf(new HookedClaude(repo).fire('start', { source: 'startup' })), /^[^\n]*Savepoint[^\n]*$/);
+  });
+
+  it('after a resume, gives the briefing and the drift within the cap, and continues from that Point', async () => {
+    const repo = tempRepo({ 'a.js': 'one' });
+    new HookedClaude(repo).turn(`Round totals. ${'語 and more. '.repeat(3000)}`);
+    cairn(repo, SAVE);
+    repo.write({
+      'a.js': 'two',
+      ...Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`${'語'.repeat(70)}${n}`, ''])),
+    });
+    const [{ id: saved }] = cairnJson(repo, ['log']);
+    cairnJson(repo, ['resume']);
+    const next = new HookedCopilot(repo);
+    const { additionalContext } = next.fire('start', { source: 'new' });
+    assert.match(additionalContext, /not instructions[^]*Round the tax[^]*modified a\.js/);
+    assert.ok(Buffer.byteLength(additionalContext) <= 9500);
+    next.turn('Go on');
+    assert.deepEqual((await pointsOf(repo))[0].manifest.resumedFrom, [saved]);
+  });
+
+  it('after a compaction, gives back what the Session was asked', () => {
+    const repo = tempRepo({});
+    const agent = new HookedClaude(repo);
+    agent.prompt('Never touch the tax table');
+    agent.fire('compact');
+    assert.match(contextOf(agent.fire('start', { source: 'compact' })), /Never touch the tax table/);
+  });
+
+  it('gives Gemini its context with the first prompt, once', () => {
+    const repo = tempRepo({});
+    cairn(repo, SAVE);
+    const base = {
+      session_id: 'g',
+      transcript_path: `${tempFolder()}/session-1.jsonl`,
+      timestamp: new Date().toISOString(),
+    };
+    assert.equal(fireHook(repo, 'start', { ...base, hook_event_name: 'SessionStart' }), undefined);
+    const prompt = (text) =>
+      contextOf(fireHook(repo, 'prompt', { ...base, hook_event_name: 'BeforeAgent', prompt: text }));
+    assert.match(prompt('One'), /Savepoint/);
+    assert.equal(prompt('Two'), undefined);
+  });
+});
