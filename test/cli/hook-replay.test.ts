@@ -53,7 +53,7 @@ const corpus = process.env.CAIRN_CORPUS;
       const tips = repo.git('for-each-ref', '--format=%(objectname)', `refs/points/sessions/${agent}`).split('\n');
       for await (const point of streamHistory(opened, tips)) events.push(...point.events);
       assert.equal(new Set(events.map(({ id }) => id)).size, events.length);
-      for (const answer of ['FINAL-ONE', 'FINAL-TWO', 'FINAL-THREE']) {
+      for (const answer of ['FINAL-ONE', 'FINAL-TWO', 'FINAL-THREE: helper done']) {
         assert.equal(
           events.filter(({ type, role, text }) => type === 'message' && role === 'assistant' && text.startsWith(answer))
             .length,

@@ -202,7 +202,10 @@ describe('hooks do no harm', () => {
     agent.transcript.raw({ kind: 'thought', body: 'HIDDEN-REASONING' });
     agent.fire('stop');
     assert.deepEqual(await pointsOf(repo), []);
-    assert.match((await readActivity(await repo.open(), 'claude')).failure.message, /not in a format of Claude Code/);
+    assert.match(
+      (await readActivity(await repo.open(), 'claude')).failure.message,
+      /Claude Code .* does not understand/,
+    );
   });
 });
 
