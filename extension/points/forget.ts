@@ -1,3 +1,4 @@
+import { shortId } from '../../core/platform/text';
 import { describeForget, describeForgotten } from '../../core/points/forget/describe';
 import { sessionKey } from '../../core/points/sharing/sessions';
 import type { Cairn } from '../cairn';
@@ -13,6 +14,10 @@ interface EventTarget {
   address: string;
 }
 
+/** A dialog is narrow and wraps its lines, so ids are short and parts stand apart. */
+const forDialog = (text: string): string =>
+  text.replace(/\b[0-9a-f]{40,64}(?=:\d)/g, shortId).replace(/\n(?! )/g, '\n\n');
+
 /** Forgets one event, or the Session of a Point. */
 export async function forget(cairn: Cairn, target: Target | PointTarget | EventTarget): Promise<void> {
   const subject = await chooseSubject(cairn, target);
@@ -22,8 +27,7 @@ export async function forget(cairn: Cairn, target: Target | PointTarget | EventT
     cairn.core.callWith({ signal }, 'planForget', root, name),
   );
   const question = `Forget this ${'session' in plan.subject ? 'Session' : 'event'} for good?`;
-  if (!(await confirm(question, describeForget(plan).replaceAll('\n', '\n\n').replaceAll('\n\n  ', '\n'), 'Forget')))
-    return;
+  if (!(await confirm(question, forDialog(describeForget(plan)), 'Forget'))) return;
   // Stopped half-way, it would leave the text in place while saying never to import it.
   const result = await withStatus('Forgetting', () => cairn.core.call('applyForget', root, plan));
   await closePointDocuments(root);

@@ -120,7 +120,9 @@ function pointRow(repository: Repository, list: string, point: ListedPoint): Poi
       label: point.title,
       description: summarize(point),
       tooltip: tooltip(point),
-      iconPath: new vscode.ThemeIcon(KINDS[point.kind].icon),
+      iconPath: new vscode.ThemeIcon(
+        KINDS[point.kind === 'stash' && point.parents.length > 1 ? 'join' : point.kind].icon,
+      ),
       contextValue: `point.${point.kind}`,
       command: point.manifest && command,
     },

@@ -67,6 +67,11 @@ describe('the Points view on the demo', () => {
     await workbench.notification('Forgotten').waitFor();
     assert.deepEqual(cairnJson(shop, ['search', 'ten pens']), []);
     assert.equal(await workbench.page.locator('.tab').filter({ hasText: 'Point ' }).count(), 0);
+    // A menu that is opened while the view reloads has no row to give to its command.
+    await workbench
+      .view('Points')
+      .getByRole('treeitem', { name: `Stash ${tipOf('master').slice(0, 8)}` })
+      .waitFor();
   });
 
   it('branches, renames, deletes, and continues from two Points', async () => {
