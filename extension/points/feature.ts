@@ -13,7 +13,11 @@ import { branchRows, listId } from './rows';
 
 export const points: Feature = (cairn) => {
   // Made before the tree, so that it hears of a change first and the tree does not load what it knew.
-  const sessions = new SessionList(cairn, () => tree.refresh());
+  const sessions = new SessionList(
+    cairn,
+    () => tree.refresh(),
+    () => tree.view.visible,
+  );
   const tree: RepositoryTree = new RepositoryTree(cairn, {
     id: 'cairn.points',
     follows: 'points',

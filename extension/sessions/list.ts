@@ -20,7 +20,7 @@ const SETTLE_MS = 1000;
 /**
  * Each repository's unsaved Sessions. Nothing polls, and agents' folders are not watched, since every project's
  * Sessions grow there. A list goes out of date when the user comes back, a terminal's command ends, Points
- * change, or a recent saved transcript grows. It is read again only when the view asks for it.
+ * change, or a recent saved transcript grows. It is read again only while the view is shown.
  */
 export class SessionList implements vscode.Disposable {
   private readonly found = new Map<string, FoundSessions>();
@@ -32,6 +32,7 @@ export class SessionList implements vscode.Disposable {
   constructor(
     private readonly cairn: Cairn,
     private readonly onChange: () => void,
+    private readonly isShown: () => boolean,
   ) {
     this.subscriptions = [
       this.batch,
@@ -65,9 +66,10 @@ export class SessionList implements vscode.Disposable {
     return loading;
   }
 
-  lookAgain(): void {
+  /** Reloads the view only for news: while it reloads, the editor gives a row's commands no row. */
+  async lookAgain(): Promise<void> {
     this.current.clear();
-    this.onChange();
+    if (this.isShown()) await Promise.all((await this.cairn.repositories.list()).map((each) => this.load(each)));
   }
 
   dispose(): void {

@@ -102,6 +102,10 @@ describe('the Points view on the demo', () => {
   });
 
   it('pushes after a preview', async () => {
+    await workbench
+      .view('Points')
+      .getByRole('treeitem', { name: `hybrid, at ${tipOf('hybrid').slice(0, 8)}` })
+      .waitFor();
     await workbench.press(row('master'), 'Push Branch');
     await workbench.quickPickRow('Try charging for shipping by weight').waitFor();
     await workbench.screenshot('point-push');
