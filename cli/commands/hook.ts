@@ -2,7 +2,9 @@ import type { Command } from 'commander';
 import { buffer } from 'node:stream/consumers';
 import { HOOK_EVENTS } from '../../core/agents/hooks/payload';
 import { runHook } from '../../core/agents/hooks/run';
+import { repoAt } from '../../core/git/repo';
 import { toCairnError } from '../../core/platform/errors';
+import { takeRepo } from '../early-repo';
 import { folderOf } from '../input';
 import { warn } from '../output';
 
@@ -21,7 +23,9 @@ export function register(program: Command): void {
         return;
       }
       try {
-        const reply = await runHook(event, await buffer(process.stdin), folderOf(command));
+        const reply = await runHook(event, await buffer(process.stdin), folderOf(command), (folder) =>
+          repoAt(folder, takeRepo),
+        );
         if (reply) process.stdout.write(`${JSON.stringify(reply)}\n`);
       } catch (error) {
         warn(`cairn: ${toCairnError(error).message}`);

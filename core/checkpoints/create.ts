@@ -1,13 +1,14 @@
 import { randomBytes } from 'node:crypto';
+import { treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { writeState } from '../platform/files';
 import { oneLine } from '../platform/text';
-import { writeFingerprint } from './fingerprint';
+import { isOwnFingerprint, writeFingerprint } from './fingerprint';
 import { checkpointRef, ledgerPath, listCheckpoints, readLedger, withCheckpointLock } from './list';
 import type { Checkpoint, CheckpointKind, Fingerprint, Skipped } from './model';
 import type { Scan } from './scan';
 import { snapshotDigest, takeSnapshot, type Snapshot } from './snapshot';
-import { writeCheckpoint, type StateExtras } from './store';
+import { readCheckpoint, writeCheckpoint, type StateExtras } from './store';
 
 type RequestedKind = Exclude<CheckpointKind, 'safety'>;
 
@@ -37,18 +38,31 @@ export function createCheckpoint<Kind extends RequestedKind>(
   { kind, description }: { kind: Kind; description?: string },
 ): Promise<CreatedCheckpoint<Kind>> {
   return withCheckpointLock(repo, async () => {
-    const [snapshot, [newest]] = await Promise.all([
+    const [snapshot, newest] = await Promise.all([
       takeSnapshot(repo),
-      kind === 'auto' ? listCheckpoints(repo, { limit: 1 }) : [],
+      kind === 'auto' ? newestCheckpoint(repo) : undefined,
     ]);
-    const fingerprint = kind === 'manual' ? undefined : await writeFingerprint(repo, snapshot);
+    let kept: StateExtras['fingerprint'];
+    if (kind !== 'manual')
+      kept = (await isOwnFingerprint(repo, snapshot)) ? { stamps: [] } : await writeFingerprint(repo, snapshot);
+    const stored = newest?.digest !== snapshotDigest(snapshot);
+    const { tree, ...checkpoint } = stored
+      ? await storeSnapshot(repo, snapshot, { kind, description, fingerprint: kept })
+      : { ...newest, tree: await treeOf(repo, newest.id) };
+    if (stored) await retainIfDue(repo);
+    const fingerprint = (kept && { tree, ...kept }) as CreatedCheckpoint<Kind>['fingerprint'];
     const skipped = snapshot.skipped.map(({ path, reason }) => ({ path, reason }));
-    const result = { scan: snapshot.scan, skipped, fingerprint: fingerprint as CreatedCheckpoint<Kind>['fingerprint'] };
-    if (newest?.digest === snapshotDigest(snapshot)) return { ...result, checkpoint: newest, stored: false };
-    const checkpoint = await storeSnapshot(repo, snapshot, { kind, description, fingerprint });
-    await retainIfDue(repo);
-    return { ...result, checkpoint, stored: true };
+    return { checkpoint, stored, scan: snapshot.scan, skipped, fingerprint };
   });
+}
+
+async function newestCheckpoint(repo: Repo): Promise<Checkpoint | undefined> {
+  const ledger = await readLedger(repo);
+  // Listing reads every Checkpoint, so it is only for when the last one was deleted.
+  return (
+    ledger &&
+    ((await readCheckpoint(repo, checkpointRef(ledger, ledger.last))) ?? (await listCheckpoints(repo, { limit: 1 }))[0])
+  );
 }
 
 /** Makes a snapshot the worktree's next Checkpoint. The caller holds the lock, and took the snapshot under it. */
@@ -56,7 +70,7 @@ export async function storeSnapshot(
   repo: Repo,
   snapshot: Snapshot,
   { kind, description, ...extras }: { kind: CheckpointKind; description?: string } & StateExtras,
-): Promise<Checkpoint> {
+): Promise<Checkpoint & { tree: string }> {
   const { scan, raw, referenced, deleted } = snapshot;
   const bytes = raw.reduce((sum, { size }) => sum + size, 0);
   const known = await readLedger(repo);

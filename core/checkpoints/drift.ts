@@ -42,7 +42,9 @@ export async function findDrift(repo: Repo, savedId: string, checkpointId?: stri
 
 async function savedFingerprint(repo: Repo, id: string, checkpointId?: string): Promise<Fingerprint | undefined> {
   if (isObjectId(id)) return { tree: id, stamps: [] };
-  const fingerprint = checkpointId ? (await readCheckpointState(repo, checkpointId))?.fingerprint : undefined;
+  const { tree, stamps = [] } =
+    (checkpointId ? await readCheckpointState(repo, checkpointId) : undefined)?.fingerprint ?? {};
+  const fingerprint = tree === undefined ? undefined : { tree, stamps };
   return fingerprint && fingerprintId(fingerprint) === id ? fingerprint : undefined;
 }
 

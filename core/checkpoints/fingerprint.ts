@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { importTree, Mode, type TreeEdit } from '../git/fast-import';
 import { emptyTree, resolveCommit } from '../git/objects';
-import type { Repo } from '../git/repo';
-import { git, joinRecords } from '../git/run';
+import { statePath, type Repo } from '../git/repo';
+import { git, joinRecords, splitRecords } from '../git/run';
 import { withScratchObjects, withTemporaryFolder } from '../git/scratch';
 import { parseIndex, type StatusEntry } from '../git/status';
 import { lstatIfExists } from '../platform/files';
@@ -47,6 +47,26 @@ export async function writeFingerprint(repo: Repo, snapshot: Snapshot): Promise<
     tree: await importTree(repo, scan.headTree, edits),
     stamps: [...stamps].map(([path, stamp]) => ({ path, stamp })).sort((a, b) => (a.path < b.path ? -1 : 1)),
   };
+}
+
+/** Attributes under which Git may commit other bytes than a file has, even one without a carriage return. */
+const CONVERSIONS = ['filter', 'ident', 'working-tree-encoding'];
+
+/** Whether the fingerprint is simply the snapshot's own tree, as it mostly is. A Checkpoint then needs no second one. */
+export async function isOwnFingerprint(repo: Repo, { scan, raw, skipped }: Snapshot): Promise<boolean> {
+  if (skipped.length + scan.hidden.length > 0 || raw.some(({ content }) => content?.includes(0x0d) ?? true))
+    return false;
+  const staged = new Map(scan.entries.map(({ path, code, index }) => [path, code[1] === '.' ? index?.id : undefined]));
+  if (raw.some(({ path, id }) => (staged.get(path) ?? id) !== id)) return false;
+  if (raw.length === 0) return true;
+  const attributes = await git(repo, ['check-attr', '-z', '--stdin', ...CONVERSIONS], {
+    // No such file: reading the real index would cost more than the rest.
+    env: { GIT_INDEX_FILE: statePath(repo, 'no-index') },
+    input: joinRecords(raw.map(({ path }) => path)),
+  });
+  return splitRecords(attributes).every(
+    (value, index) => index % 3 !== 2 || value === 'unspecified' || value === 'unset',
+  );
 }
 
 /** Stages files into an index that holds only them, so that filters and line endings apply as in `git add`. */

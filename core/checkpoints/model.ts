@@ -74,7 +74,8 @@ export interface CheckpointState {
   raw: string[];
   skipped: Skipped[];
   index: IndexChange[];
-  fingerprint?: Fingerprint;
+  /** Without a `tree`, the Checkpoint's own is the fingerprint's. */
+  fingerprint?: Pick<Fingerprint, 'stamps'> & { tree?: string };
   /** In a `safety` Checkpoint: what the restore was about to change, and so what `undo` takes back. */
   touched?: Touched;
 }

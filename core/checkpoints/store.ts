@@ -24,7 +24,7 @@ export async function writeCheckpoint(
   summary: Omit<Checkpoint, 'id'>,
   snapshot: Snapshot,
   extras: StateExtras,
-): Promise<Checkpoint> {
+): Promise<Checkpoint & { tree: string }> {
   const { description, ...facts } = summary;
   const { head, headTree: base } = snapshot.scan;
   const stored = await objectSizes(repo, summary.bytes > WORTH_ASKING_BYTES ? snapshot.raw.map(({ id }) => id) : []);
@@ -42,7 +42,7 @@ export async function writeCheckpoint(
   ];
   const [, written] = await clearingAbandonedLocks(() => importCommits(repo, commits));
   if (!written) throw new CairnError('git-failed', 'Git did not report the new Checkpoint.');
-  return { id: written.id, ...summary };
+  return { ...written, ...summary };
 }
 
 function stateEdits({ raw, skipped, index }: Snapshot, { fingerprint, touched }: StateExtras): TreeEdit[] {
@@ -57,7 +57,7 @@ function stateEdits({ raw, skipped, index }: Snapshot, { fingerprint, touched }:
   return [
     { path: 'state.json', mode: Mode.file, read: () => Buffer.from(`${JSON.stringify(state)}\n`) },
     ...staged.map((id) => ({ path: `staged/${id}`, mode: Mode.file, id })),
-    ...(fingerprint ? [{ path: 'fingerprint', mode: Mode.tree, id: fingerprint.tree }] : []),
+    ...(fingerprint?.tree ? [{ path: 'fingerprint', mode: Mode.tree, id: fingerprint.tree }] : []),
   ];
 }
 

@@ -96,9 +96,9 @@ function resolveLinks(path: string): string {
 }
 
 /** Undefined for a folder outside Git. */
-export async function repoAt(folder: string): Promise<Repo | undefined> {
+export async function repoAt(folder: string, open = openRepo): Promise<Repo | undefined> {
   try {
-    return await openRepo(folder);
+    return await open(folder);
   } catch (error) {
     if (hasCode(error, 'no-repository')) return undefined;
     throw error;

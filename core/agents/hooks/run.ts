@@ -20,14 +20,19 @@ const HANDLERS: Record<HookEvent, () => Promise<HookHandler>> = {
  * Does what one event of an agent calls for. A failure is kept for `status`; this rejects only when even that fails.
  * `folder` stands in where the payload names none that exists.
  */
-export async function runHook(event: HookEvent, input: Buffer, folder: string): Promise<Reply | undefined> {
+export async function runHook(
+  event: HookEvent,
+  input: Buffer,
+  folder: string,
+  open = repoAt,
+): Promise<Reply | undefined> {
   const given = parsePayload(input);
   // Gemini fires this before every model call, whether or not it compacts.
   if (!given || given.name === 'PreCompress') return undefined;
   const failures: unknown[] = [];
   const report = (error: unknown) => void failures.push(error);
   const cwd = given.cwd !== undefined && existsSync(given.cwd) ? given.cwd : folder;
-  const [here, session, handle] = await Promise.all([repoAt(cwd), sessionOf(given).catch(report), HANDLERS[event]()]);
+  const [here, session, handle] = await Promise.all([open(cwd), sessionOf(given).catch(report), HANDLERS[event]()]);
   const repo = await homeOf(session, cwd, here);
   if (!repo) return undefined;
 

@@ -33,6 +33,23 @@ describe('the fingerprint', () => {
     assert.equal(await fingerprint(repo.clone()), before);
   });
 
+  it('is the same in a Checkpoint, whether or not anything converts the files', async () => {
+    for (const files of [
+      { 'a.txt': 'plain\n' },
+      { 'a.txt': 'ends\r\n' },
+      { 'a.up': 'quiet\n' },
+      { 'a.id': '$Id: 1 $\n' },
+    ]) {
+      const attributes = '*.txt text\n*.up filter=upper\n*.id ident\n';
+      const repo = tempRepo({ '.gitattributes': attributes }, { config: { 'filter.upper.clean': 'tr a-z A-Z' } });
+      repo.write(files);
+      const take = async () => (await createCheckpoint(await repo.open(), { kind: 'auto' })).fingerprint.tree;
+      const trees = [await take(), await take()];
+      repo.git('add', '-A');
+      assert.deepEqual(trees, Array(2).fill(repo.git('write-tree')));
+    }
+  });
+
   it('leaves no object behind', async () => {
     const repo = tempRepo({ 'a.txt': 'one' });
     repo.write({ 'a.txt': 'two' });
