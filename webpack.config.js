@@ -34,8 +34,14 @@ const bundle = (name, mode) => ({
     clean: { keep: (file) => !file.startsWith(`chunks/${name}/`) && !file.startsWith(`${name}.js`) },
   },
   externals: { vscode: 'commonjs vscode' },
-  resolve: { extensions: ['.ts', '.js'] },
-  module: { rules: [{ test: /\.ts$/, loader: 'esbuild-loader', options: { target: 'node20' } }] },
+  // The main file of jsonc-parser loads its parts in a way that no bundler can follow.
+  resolve: { extensions: ['.ts', '.js'], alias: { 'jsonc-parser$': 'jsonc-parser/lib/esm/main.js' } },
+  module: {
+    rules: [
+      { test: /\.ts$/, loader: 'esbuild-loader', options: { target: 'node20' } },
+      { test: /\.md$/, type: 'asset/source' },
+    ],
+  },
   optimization: { emitOnErrors: false, minimizer: [new EsbuildPlugin({ target: 'node20' })] },
   plugins: name === 'cli' ? executable('cli.js') : [],
   stats: 'errors-warnings',

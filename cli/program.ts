@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
   validate: () => import('./commands/validate'),
   inspect: () => import('./commands/inspect'),
   'init-input': () => import('./commands/init-input'),
+  setup: () => import('./commands/setup'),
   status: () => import('./commands/status'),
   run: () => import('./commands/run'),
   checkpoint: () => import('./commands/checkpoint'),

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import type { Activity } from '../../core/agents/activity';
+import type { AgentStatus } from '../../core/agents/setup/connections';
 import { formatBytes, oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
+import { agentName } from '../../core/sessions/session';
 import { readStatus, type Status } from '../../core/workflows/status';
 import { repoOf } from '../input';
 import { respond, table } from '../output';
@@ -10,6 +12,15 @@ const lastRecorded = ({ recordedAt }: Activity) =>
 
 const lastFailure = ({ failure }: Activity) =>
   failure ? [`Last failure (${failure.event}, ${timeAgo(failure.at)}): ${failure.message} ${failure.hint ?? ''}`] : [];
+
+function agentLines(status: AgentStatus): string[] {
+  const { agent, installed, connected, scopes, problem, recordedAt } = status;
+  const standing = connected
+    ? `connected (${scopes.join(' and ')}), ${lastRecorded(status)}`
+    : `not connected${recordedAt ? `, ${lastRecorded(status)}` : ''}${installed ? `. \`cairn setup --agent ${agent}\` connects it.` : ''}`;
+  const details = [...(problem ? [problem] : []), ...lastFailure(status)];
+  return [`${agentName(agent)}: ${standing}`, ...details.map((line) => `  ${line}`)];
+}
 
 /** Each section's lines. One with none is left out. */
 const SECTIONS: Record<string, (status: Status) => string[]> = {
@@ -38,6 +49,7 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
           const where = folder === '' ? '' : ` in ${folder}`;
           return `${result}: ${oneLine(command, 80)}${where} (${timeAgo(at)}${stale ? ', files changed since' : ''})`;
         }),
+  Agents: ({ agents }) => agents.flatMap(agentLines),
   'Git hook': ({ gitHook }) => {
     if (!gitHook) return [];
     const { installed, problem } = gitHook;
@@ -50,7 +62,7 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
 export function register(program: Command): void {
   program
     .command('status')
-    .description('show the Savepoint, Checkpoints, Points and observed results of this worktree')
+    .description('show the Savepoint, Checkpoints, Points, observed results and agents of this worktree')
     .action(async (_options: unknown, command: Command) => {
       respond(command, await readStatus(await repoOf(command)), (status) =>
         table(

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { gitHookStatus, type GitHookStatus } from '../agents/git-hooks';
+import { agentStatuses, type AgentStatus } from '../agents/setup/connections';
 import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
 import type { Checkpoint } from '../checkpoints/model';
 import { checkpointUsage } from '../checkpoints/retention';
@@ -18,6 +19,7 @@ export interface Status {
   branches: Branch[];
   evidence: Evidence[];
   gitHook: GitHookStatus | null;
+  agents: AgentStatus[];
   /** What could not be looked at. One broken part does not hide the others. */
   problems: { code: string; message: string; hint: string | undefined }[];
 }
@@ -33,12 +35,13 @@ export async function readStatus(repo: Repo): Promise<Status> {
       return null;
     }
   };
-  const [savepoint, checkpoints, branches, evidence, gitHook] = await Promise.all([
+  const [savepoint, checkpoints, branches, evidence, gitHook, agents] = await Promise.all([
     part(savepointStatus),
     part(checkpointUsage),
     part(listBranches),
     part(currentEvidence),
     part(gitHookStatus),
+    part(agentStatuses),
   ]);
   return {
     root: repo.root,
@@ -47,6 +50,7 @@ export async function readStatus(repo: Repo): Promise<Status> {
     branches: branches ?? [],
     evidence: evidence ?? [],
     gitHook,
+    agents: agents ?? [],
     problems,
   };
 }

@@ -11,3 +11,7 @@ for (const loader of ['ts', 'tsx']) {
     module._compile(code, sourcefile);
   };
 }
+
+require.extensions['.md'] = (module, file) => {
+  module.exports = readFileSync(file, 'utf8');
+};
