@@ -17,6 +17,13 @@ const executable = (file) => [
   (compiler) => compiler.hooks.afterEmit.tapPromise('executable', () => chmod(path.join(DIST, file), 0o755)),
 ];
 
+/** The MCP SDK uses all of zod. With a copy of its own, every other command keeps the little that `zod/mini` needs. */
+const OWN_ZOD = {
+  test: /node_modules[\\/]zod[\\/]/,
+  issuer: /@modelcontextprotocol|zod-to-json-schema|[\\/]cli[\\/]mcp[\\/]/,
+  layer: 'mcp',
+};
+
 const bundle = (name, mode) => ({
   name,
   mode,
@@ -40,6 +47,7 @@ const bundle = (name, mode) => ({
     rules: [
       { test: /\.ts$/, loader: 'esbuild-loader', options: { target: 'node20' } },
       { test: /\.md$/, type: 'asset/source' },
+      OWN_ZOD,
     ],
   },
   optimization: { emitOnErrors: false, minimizer: [new EsbuildPlugin({ target: 'node20' })] },

@@ -1,30 +1,20 @@
 import type { Command } from 'commander';
 import { diffCheckpoints, showCheckpoint, type Difference } from '../core/checkpoints/compare';
-import { findCheckpoint, listAllCheckpoints, type ListedCheckpoint } from '../core/checkpoints/find';
+import { findCheckpoint, listAllCheckpoints } from '../core/checkpoints/find';
 import { describeSkipped } from '../core/checkpoints/model';
 import { planRestore } from '../core/checkpoints/restore/plan';
 import { deleteCheckpoints, pruneCheckpoints, requireDeletable } from '../core/checkpoints/retention';
-import { formatBytes, plural, quotePath, shortId, timeAgo } from '../core/platform/text';
+import { formatBytes, plural, quotePath, shortId } from '../core/platform/text';
+import { checkpointRows } from './checkpoint-rows';
 import { confirm, repoOf, splitAtDashes } from './input';
-import { respond, table, wantsJson, warn } from './output';
-import { carryOutRestore } from './restore';
-
-const rows = (checkpoints: ListedCheckpoint[]) =>
-  table(
-    checkpoints.map((each) => [
-      each.kind === 'claudekit' ? each.stash : `${each.number}`,
-      shortId(each.id),
-      each.kind,
-      timeAgo(each.createdAt),
-      each.description,
-    ]),
-  );
+import { respond, wantsJson, warn } from './output';
+import { carryOutRestore, restoreTitle } from './restore';
 
 const fileLines = ({ files }: Difference) => files.map(({ path, change }) => `${change.padEnd(8)} ${quotePath(path)}`);
 
 export async function list(command: Command): Promise<void> {
   respond(command, await listAllCheckpoints(await repoOf(command), command.opts<{ limit?: number }>().limit), (all) =>
-    all.length === 0 ? 'No Checkpoints yet. `cairn checkpoint create` makes one.' : rows(all),
+    all.length === 0 ? 'No Checkpoints yet. `cairn checkpoint create` makes one.' : checkpointRows(all),
   );
 }
 
@@ -37,7 +27,7 @@ export async function show(command: Command): Promise<void> {
   const { files, staged, skipped, patch } = contents;
   const base = checkpoint.head === null ? 'before the first commit' : `on top of ${shortId(checkpoint.head)}`;
   respond(command, { ...checkpoint, ...contents }, () => [
-    ...rows([checkpoint]),
+    ...checkpointRows([checkpoint]),
     `${plural(files.length, 'changed file')} ${base}${staged.length > 0 ? `, ${staged.length} staged` : ''}`,
     ...[...fileLines(contents), ...describeSkipped(skipped)].map((line) => `  ${line}`),
     ...(patch ? ['', patch] : []),
@@ -60,7 +50,7 @@ export async function restore(command: Command): Promise<void> {
   const [name = '', ...paths] = command.args;
   const repo = await repoOf(command);
   const plan = await planRestore(repo, name, { paths, staged: command.opts<{ staged?: boolean }>().staged });
-  await carryOutRestore(command, repo, plan, `Restore of ${plan.request.source.name}`);
+  await carryOutRestore(command, repo, plan, restoreTitle(plan));
 }
 
 export async function remove(command: Command): Promise<void> {
@@ -69,7 +59,7 @@ export async function remove(command: Command): Promise<void> {
     repo,
     await Promise.all(command.args.map((name) => findCheckpoint(repo, name))),
   );
-  await confirm(command, rows(checkpoints).join('\n'), 'Delete?');
+  await confirm(command, checkpointRows(checkpoints).join('\n'), 'Delete?');
   await deleteCheckpoints(repo, checkpoints);
   respond(command, { deleted: checkpoints }, () => `Deleted ${plural(checkpoints.length, 'Checkpoint')}.`);
 }

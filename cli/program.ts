@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json';
 import { reportError } from './output';
+import { withSandboxHint } from './sandbox';
 
 /** Each command's module adds it to the program. They load on demand, since hooks run the CLI on every turn. */
 const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => void }>> = {
@@ -27,6 +28,7 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
   push: () => import('./commands/push'),
   fetch: () => import('./commands/fetch'),
   forget: () => import('./commands/forget'),
+  mcp: () => import('./commands/mcp'),
 };
 
 /** The program with the command that `args` name, or with every command if they name none. */
@@ -46,11 +48,15 @@ export async function createProgram(args: string[] = []): Promise<Command> {
 
 export async function runProgram(args: string[]): Promise<void> {
   const program = await createProgram(args);
+  let running = '';
+  program.hook('preAction', (_program, action) => {
+    running = action.parent === program ? action.name() : `${action.parent?.name() ?? ''} ${action.name()}`;
+  });
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     // Commander has printed its own message.
     if (error instanceof CommanderError) process.exitCode = error.exitCode;
-    else reportError(program, error);
+    else reportError(program, withSandboxHint(error, running));
   }
 }

@@ -1,33 +1,45 @@
 import type { Command } from 'commander';
+import type { ListedCheckpoint } from '../core/checkpoints/find';
 import { applyRestore } from '../core/checkpoints/restore/apply';
 import { HEAD_CHANGED, listRestore, summarizeRestore } from '../core/checkpoints/restore/describe';
-import { changesNothing, type RestorePlan } from '../core/checkpoints/restore/model';
+import { changesNothing, type RestorePlan, type RestoreResult } from '../core/checkpoints/restore/model';
 import type { Repo } from '../core/git/repo';
+import { timeAgo } from '../core/platform/text';
 import { confirm } from './input';
 import { respond } from './output';
 
 const PREVIEWED = 40;
 
+export const restoreTitle = (plan: RestorePlan): string => `Restore of ${plan.request.source.name}`;
+
+export const undoTitle = ({ undoes }: { undoes: ListedCheckpoint }): string =>
+  `Back to "${undoes.description}" (${timeAgo(undoes.createdAt)})`;
+
 /** Previews a plan, asks, and carries it out, for every command that changes the files. `title` says what it does. */
 export async function carryOutRestore(command: Command, repo: Repo, plan: RestorePlan, title: string): Promise<void> {
   const { written, deleted, kept, staged, headChanged } = plan;
-  const files = (outcome: Parameters<typeof listRestore>[0], limit?: number) =>
-    listRestore(outcome, limit).map((line) => `  ${line}`);
-  const preview = (limit?: number) => [
-    `${title}: ${summarizeRestore(plan, 'planned')}.`,
-    ...files(plan, limit),
-    ...(headChanged ? [HEAD_CHANGED] : []),
-  ];
   if (command.opts<{ dryRun?: boolean }>().dryRun) {
-    respond(command, { written, deleted, kept, staged, headChanged, safety: null }, () => preview());
+    respond(command, { written, deleted, kept, staged, headChanged, safety: null }, () => describePlan(plan, title));
     return;
   }
-  if (!changesNothing(plan)) await confirm(command, preview(PREVIEWED).join('\n'), 'Go ahead?');
-  respond(command, await applyRestore(repo, plan), (result) => [
-    `${title}: ${summarizeRestore(result, 'done')}.`,
-    ...files({ ...result, kept: [] }, PREVIEWED),
-    ...files({ ...result, written: [], deleted: [], staged: [] }),
-    ...(headChanged ? [HEAD_CHANGED] : []),
-    ...(changesNothing(result) ? [] : ['`cairn undo` takes this back.']),
-  ]);
+  if (!changesNothing(plan)) await confirm(command, describePlan(plan, title, PREVIEWED).join('\n'), 'Go ahead?');
+  respond(command, await applyRestore(repo, plan), (result) => describeRestored(result, title, '`cairn undo`'));
 }
+
+const files = (outcome: Parameters<typeof listRestore>[0], limit?: number) =>
+  listRestore(outcome, limit).map((line) => `  ${line}`);
+
+export const describePlan = (plan: RestorePlan, title: string, limit?: number): string[] => [
+  `${title}: ${summarizeRestore(plan, 'planned')}.`,
+  ...files(plan, limit),
+  ...(plan.headChanged ? [HEAD_CHANGED] : []),
+];
+
+/** `undo` is how the reader takes a restore back. */
+export const describeRestored = (result: RestoreResult, title: string, undo: string): string[] => [
+  `${title}: ${summarizeRestore(result, 'done')}.`,
+  ...files({ ...result, kept: [] }, PREVIEWED),
+  ...files({ ...result, written: [], deleted: [], staged: [] }),
+  ...(result.headChanged ? [HEAD_CHANGED] : []),
+  ...(changesNothing(result) ? [] : [`${undo} takes this back.`]),
+];

@@ -1,6 +1,13 @@
 import type { Command } from 'commander';
 import { plural, shortId } from '../../core/platform/text';
-import { createBranch, deleteBranch, listBranches, planBranchDeletion, renameBranch } from '../../core/points/branches';
+import {
+  createBranch,
+  deleteBranch,
+  listBranches,
+  planBranchDeletion,
+  renameBranch,
+  type Branch,
+} from '../../core/points/branches';
 import { confirm, repoOf } from '../input';
 import { respond, table } from '../output';
 
@@ -15,11 +22,7 @@ export function register(program: Command): void {
       const [stray] = command.args;
       if (stray !== undefined)
         command.error(`error: unknown command '${stray}'\nTo make a branch: cairn branch create NAME`);
-      respond(command, await listBranches(await repoOf(command)), (branches) =>
-        branches.length === 0
-          ? 'No branches yet. The first Point starts master.'
-          : table(branches.map(({ name, tip }) => [name, shortId(tip)])),
-      );
+      respond(command, await listBranches(await repoOf(command)), describeBranches);
     });
 
   branch
@@ -29,7 +32,7 @@ export function register(program: Command): void {
     .argument('[point]', 'a Point or branch (default: master)')
     .action(async (name: string, point: string | undefined, _options: unknown, command: Command) => {
       const created = await createBranch(await repoOf(command), name, point);
-      respond(command, created, ({ tip }) => `Created ${name} at ${shortId(tip)}.`);
+      respond(command, created, describeCreatedBranch);
     });
 
   branch
@@ -63,3 +66,10 @@ export function register(program: Command): void {
       );
     });
 }
+
+export const describeBranches = (branches: Branch[]): string[] =>
+  branches.length === 0
+    ? ['No branches yet. The first Point starts master.']
+    : table(branches.map(({ name, tip }) => [name, shortId(tip)]));
+
+export const describeCreatedBranch = ({ name, tip }: Branch): string => `Created ${name} at ${shortId(tip)}.`;

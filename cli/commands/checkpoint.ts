@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { createCheckpoint } from '../../core/checkpoints/create';
-import { describeSkipped } from '../../core/checkpoints/model';
+import { describeSkipped, type Skipped } from '../../core/checkpoints/model';
 import { shortId } from '../../core/platform/text';
 import type * as actions from '../checkpoint-actions';
 import { repoOf, wholeNumber } from '../input';
@@ -24,10 +24,7 @@ export function register(program: Command): void {
     .action(async (words: string[], _options: unknown, command: Command) => {
       const created = await createCheckpoint(await repoOf(command), { kind: 'manual', description: words.join(' ') });
       const { id, number, description } = created.checkpoint;
-      respond(command, { id, number, description, skipped: created.skipped }, ({ skipped }) => [
-        `Created Checkpoint ${number} (${shortId(id)}).`,
-        ...describeSkipped(skipped).map((line) => `  ${line}`),
-      ]);
+      respond(command, { id, number, description, skipped: created.skipped }, describeCreatedCheckpoint);
     });
 
   checkpoint
@@ -76,3 +73,8 @@ export function register(program: Command): void {
     .option('-y, --yes', 'accepted for scripts; prune never asks')
     .action(action('prune'));
 }
+
+export const describeCreatedCheckpoint = (created: { id: string; number: number; skipped: Skipped[] }): string[] => [
+  `Created Checkpoint ${created.number} (${shortId(created.id)}).`,
+  ...describeSkipped(created.skipped).map((line) => `  ${line}`),
+];

@@ -8,6 +8,7 @@ import { streamHistory } from '../../core/points/reading/history';
 import { resume, type Resumed, type ResumeRequest } from '../../core/workflows/resume';
 import { repoOf, wholeNumber } from '../input';
 import { wantsJson, warn } from '../output';
+import { sandboxHint } from '../sandbox';
 
 export function register(program: Command): void {
   program
@@ -24,7 +25,8 @@ export function register(program: Command): void {
       const resumed = await resume(repo, { ...options, points });
       const { tips } = resumed;
       // Beside the result, so that the budget is all the history's.
-      if (!options.peek) warn(describe(resumed));
+      if (!options.peek) warn(describeResumed(resumed, '--branch NAME'));
+      if (resumed.readOnly !== undefined) warn(sandboxHint('resume'));
       if (wantsJson(command)) await print(json(repo, resumed));
       else if (tips.length === 0)
         warn('No Points on master yet. `cairn stash` makes one; `cairn log --all` lists others.');
@@ -37,11 +39,12 @@ export function register(program: Command): void {
     });
 }
 
-function describe({ branch, bound, readOnly }: Resumed): string {
+/** `branchOption` is how the reader names a branch. */
+export function describeResumed({ branch, bound, readOnly }: Resumed, branchOption: string): string {
   if (readOnly !== undefined) return `Only reading: later Points will not follow from these. ${readOnly}`;
   const who = bound === 'session' ? 'This Session' : 'The next Session here';
   return branch === null
-    ? `${who} continues detached: no branch will move. Add --branch NAME to continue on one.`
+    ? `${who} continues detached: no branch will move. Add ${branchOption} to continue on one.`
     : `${who} continues on ${branch}.`;
 }
 

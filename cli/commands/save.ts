@@ -78,13 +78,11 @@ export function register(program: Command): void {
         session,
         sessionFile,
       });
-      for (const warning of saved.warnings) warn(warning);
-      if (saved.redactions > 0) warn(`Redacted ${plural(saved.redactions, 'secret')}.`);
-      for (const { path, reason } of saved.skipped) warn(`Not captured: ${quotePath(path)} (${SKIP_REASONS[reason]})`);
+      savedWarnings(saved).forEach(warn);
       if (file && flags.deleteInputOnSuccess && saved.resumeReady && !(await deleteInput(repo, file))) {
         warn(`Kept ${file}, since it is not under .savepoint/.`);
       }
-      respond(command, saved, describe);
+      respond(command, saved, describeSaved);
       process.exitCode = saved.resumeReady ? 0 : 2;
     });
 }
@@ -108,7 +106,13 @@ function fromFlags(flags: Flags): SavepointInput {
   };
 }
 
-function describe(saved: SavedSavepoint): string[] {
+export const savedWarnings = ({ warnings, redactions, skipped }: SavedSavepoint): string[] => [
+  ...warnings,
+  ...(redactions > 0 ? [`Redacted ${plural(redactions, 'secret')}.`] : []),
+  ...skipped.map(({ path, reason }) => `Not captured: ${quotePath(path)} (${SKIP_REASONS[reason]})`),
+];
+
+export function describeSaved(saved: SavedSavepoint): string[] {
   const { path, checkpoint, point, validation, resumeReady, reasons } = saved;
   const evidence = validation.status.startsWith('not-run') ? '' : ` (${validation.evidence})`;
   return [

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { shortAddress } from '../../core/points/reading/markdown';
-import { SEARCH_LIMIT, searchPoints } from '../../core/points/reading/search';
+import { SEARCH_LIMIT, searchPoints, type SearchMatch } from '../../core/points/reading/search';
 import { repoOf, wholeNumber } from '../input';
 import { respond, table, warn } from '../output';
 
@@ -13,17 +13,14 @@ export function register(program: Command): void {
     .option('--offset <count>', 'pass over this many first', wholeNumber, 0)
     .action(async (text: string, options: { limit: number; offset: number }, command: Command) => {
       const { matches, more, damaged } = await searchPoints(await repoOf(command), { text, ...options });
-      respond(command, matches, () =>
-        table(
-          matches.map((match) => [
-            shortAddress(match.address),
-            match.type === 'message' ? match.role : match.type,
-            match.text,
-          ]),
-        ),
-      );
+      respond(command, matches, matchRows);
       damaged.forEach(warn);
       if (more) warn(`There are more. Add --offset ${options.offset + matches.length} for the next ones.`);
       else if (matches.length === 0) warn('Nothing was found.');
     });
 }
+
+export const matchRows = (matches: SearchMatch[]): string[] =>
+  table(
+    matches.map(({ address, type, role, text }) => [shortAddress(address), type === 'message' ? role : type, text]),
+  );

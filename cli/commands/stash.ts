@@ -22,15 +22,17 @@ export function register(program: Command): void {
     .option('-m, --message <title>', "the Point's title (default: the first new prompt)")
     .action(async ({ message, ...flags }: Flags, command: Command) => {
       const saved = await stash(await repoOf(command), { ...flags, title: message });
-      const { session, warnings } = saved;
-      if (session.foundBy === 'newest')
-        warn(`Took the newest Session here: ${describeSession(session)}, "${session.title}".`);
-      for (const warning of warnings) warn(warning);
-      respond(command, saved, describe);
+      stashedWarnings(saved).forEach(warn);
+      respond(command, saved, describeStashed);
     });
 }
 
-function describe({ id, branch, events, redactions, session }: Stashed): string[] {
+export function stashedWarnings({ session, warnings }: Stashed): string[] {
+  if (session.foundBy !== 'newest') return warnings;
+  return [`Took the newest Session here: ${describeSession(session)}, "${session.title}".`, ...warnings];
+}
+
+export function describeStashed({ id, branch, events, redactions, session }: Stashed): string[] {
   if (id === null) return [`Nothing new to save in ${describeSession(session)}.`];
   const what = events === 0 ? 'the earlier turns' : plural(events, 'event');
   const where = branch === null ? ', detached' : ` on ${branch}`;

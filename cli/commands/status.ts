@@ -64,12 +64,13 @@ export function register(program: Command): void {
     .command('status')
     .description('show the Savepoint, Checkpoints, Points, observed results and agents of this worktree')
     .action(async (_options: unknown, command: Command) => {
-      respond(command, await readStatus(await repoOf(command)), (status) =>
-        table(
-          Object.entries(SECTIONS).flatMap(([label, lines]) =>
-            lines(status).map((line, index) => [index === 0 ? label : '', line]),
-          ),
-        ),
-      );
+      respond(command, await readStatus(await repoOf(command)), describeStatus);
     });
 }
+
+export const describeStatus = (status: Status): string[] =>
+  table(
+    Object.entries(SECTIONS).flatMap(([label, lines]) =>
+      lines(status).map((line, index) => [index === 0 ? label : '', line]),
+    ),
+  );

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { planUndo } from '../../core/checkpoints/restore/plan';
-import { timeAgo } from '../../core/platform/text';
 import { repoOf } from '../input';
-import { carryOutRestore } from '../restore';
+import { carryOutRestore, undoTitle } from '../restore';
 
 export function register(program: Command): void {
   program
@@ -13,11 +12,6 @@ export function register(program: Command): void {
     .action(async (_options: unknown, command: Command) => {
       const repo = await repoOf(command);
       const plan = await planUndo(repo);
-      await carryOutRestore(
-        command,
-        repo,
-        plan,
-        `Back to "${plan.undoes.description}" (${timeAgo(plan.undoes.createdAt)})`,
-      );
+      await carryOutRestore(command, repo, plan, undoTitle(plan));
     });
 }

@@ -44,12 +44,12 @@ export interface SavepointReport {
 const SHOWN_ITEMS = 50;
 
 /** The report as plain text, for a terminal or an editor. No value can start a line of its own. */
-export function renderReport({ lines }: Pick<SavepointReport, 'lines'>): string {
+export function renderReport({ lines }: Pick<SavepointReport, 'lines'>, limit = SHOWN_ITEMS): string {
   const indented = (text: string): string => printable(text).replace(/[\n\u2028\u2029]/g, '\n    ');
   const rendered = lines.flatMap(({ label, text, items }) => [
     `${label}: ${indented(text)}`,
-    ...items.slice(0, SHOWN_ITEMS).map((item) => `  ${indented(item)}`),
-    ...(items.length > SHOWN_ITEMS ? [`  and ${items.length - SHOWN_ITEMS} more`] : []),
+    ...items.slice(0, limit).map((item) => `  ${indented(item)}`),
+    ...(items.length > limit ? [`  and ${items.length - limit} more`] : []),
   ]);
   return `${rendered.join('\n')}\n`;
 }

@@ -28,3 +28,8 @@ export const callsUnnamed = (env = process.env): boolean => insideGemini(env) ||
 /** Of agents inside one another, the outer ones wait for their command, so the innermost wrote last. */
 export const lastActive = (sessions: Session[]): Session | undefined =>
   sessions.toSorted((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt))[0];
+
+/** For a process that serves many Sessions, to which the one that started it means nothing. */
+export function forgetCaller(env = process.env): void {
+  for (const variable of [...ID_VARIABLES.map(([, name]) => name), 'GEMINI_CLI']) Reflect.deleteProperty(env, variable);
+}

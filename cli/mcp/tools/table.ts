@@ -1,0 +1,27 @@
+import type { Tool } from '../tool';
+import { branch } from './branch';
+import { checkpointCreate } from './checkpoint-create';
+import { checkpointList } from './checkpoint-list';
+import { checkpointRestore } from './checkpoint-restore';
+import { load } from './load';
+import { resume } from './resume';
+import { save } from './save';
+import { search } from './search';
+import { show } from './show';
+import { stash } from './stash';
+import { status } from './status';
+
+/** None of them may reach a remote: publishing is the user's decision. */
+export const TOOLS: Tool[] = [
+  status,
+  save,
+  load,
+  stash,
+  resume,
+  search,
+  show,
+  branch,
+  checkpointCreate,
+  checkpointList,
+  checkpointRestore,
+];
