@@ -13,8 +13,8 @@ export function previewPush(root: string, plan: PushPlan): Promise<boolean> {
   picker.title = literal(`Push ${branch} to ${remote}`);
   picker.placeholder =
     secrets.length > 0
-      ? 'These look like secrets, so nothing can be sent. Choose one to forget it, then push again.'
-      : 'Points quote what the agent read and wrote. Anyone who can read the remote will see them.';
+      ? 'These look like secrets, so nothing is sent. Choose one to forget it.'
+      : "The remote's readers will see what these agents read and wrote.";
   picker.ignoreFocusOut = true;
   return new Promise<boolean>((resolve) => {
     const forget = (address: string) => () => {
