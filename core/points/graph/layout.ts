@@ -1,0 +1,76 @@
+// Pure, and free of Node's modules: the webview and `cairn log --graph` both draw from it.
+
+export interface GraphNode {
+  id: string;
+  parents: string[];
+}
+
+export interface Line {
+  lane: number;
+  /** Counts up, so that a palette of any size can be used. The trunk's is 0. */
+  colour: number;
+}
+
+/** One node's row. Lanes never shift, so a row can be drawn without looking at any other. */
+export interface GraphRow extends Line {
+  /** Lines from above that end at the node. */
+  incoming: Line[];
+  /** Lines from the node down towards its parents, in their order. One may join a line that passes. */
+  outgoing: Line[];
+  /** Lines that cross the row from top to bottom. */
+  passing: Line[];
+}
+
+/** Past this lane, a line joins another to the same parent at once, so that many forks of one Point stay narrow. */
+const ROOMY_LANES = 5;
+
+/**
+ * Lays out nodes that come children first, in one pass: adding older nodes never changes the rows before them.
+ * `trunk` and its first parents keep the first lane.
+ */
+export function layOut(nodes: GraphNode[], trunk?: string): GraphRow[] {
+  const lanes: ({ target: string; colour: number } | undefined)[] = [];
+  const firstFree = trunk === undefined ? 0 : 1;
+  let [nextOnTrunk, nextColour] = [trunk, firstFree];
+  const freeLane = () => {
+    let lane = firstFree;
+    while (lanes[lane]) lane++;
+    return lane;
+  };
+  const linesTo = (test: (target: string) => boolean) =>
+    lanes.flatMap((line, lane) => (line && test(line.target) ? { lane, colour: line.colour } : []));
+
+  return nodes.map(({ id, parents }) => {
+    const [incoming, passing] = [linesTo((target) => target === id), linesTo((target) => target !== id)];
+    const onTrunk = id === nextOnTrunk;
+    const own = onTrunk ? { lane: 0, colour: 0 } : (incoming[0] ?? { lane: freeLane(), colour: nextColour++ });
+    if (onTrunk) nextOnTrunk = parents[0];
+    for (const { lane } of incoming) lanes[lane] = undefined;
+
+    const outgoing = [...new Set(parents)].map((parent, position) => {
+      const [shared] = linesTo((target) => target === parent);
+      if (shared && (position > 0 || own.lane >= ROOMY_LANES)) return shared;
+      const line = position === 0 ? own : { lane: freeLane(), colour: nextColour++ };
+      lanes[line.lane] = { target: parent, colour: line.colour };
+      return line;
+    });
+    while (lanes.length > 0 && !lanes.at(-1)) lanes.pop();
+    return { ...own, incoming, outgoing, passing };
+  });
+}
+
+/** How many lanes a row needs. */
+export const widthOf = ({ lane, incoming, outgoing, passing }: GraphRow): number =>
+  1 + [...incoming, ...outgoing, ...passing].reduce((widest, line) => Math.max(widest, line.lane), lane);
+
+/** Leaves nodes out and keeps the lineage: each remaining node's parents become its nearest remaining ancestors. */
+export function simplify<Node extends GraphNode>(nodes: Node[], keep: (node: Node) => boolean): Node[] {
+  const standIns = new Map<string, string[]>();
+  const kept: Node[] = [];
+  for (const node of nodes.toReversed()) {
+    const parents = [...new Set(node.parents.flatMap((parent) => standIns.get(parent) ?? parent))];
+    if (keep(node)) kept.push({ ...node, parents });
+    else standIns.set(node.id, parents);
+  }
+  return kept.reverse();
+}
