@@ -1,13 +1,14 @@
 import { Option, type Command } from 'commander';
 import { resolve } from 'node:path';
 import { SKIP_REASONS } from '../../core/checkpoints/model';
-import { CairnError } from '../../core/platform/errors';
+import { CairnError, hasCode, toCairnError } from '../../core/platform/errors';
 import { oneLine, plural, quotePath, shortId } from '../../core/platform/text';
 import { describeSession } from '../../core/points/saving/save-session';
 import { VALIDATION_STATUSES, type ValidationStatus } from '../../core/savepoints/format/validation';
 import type { SavepointInput } from '../../core/savepoints/input';
 import { deleteInput } from '../../core/savepoints/input-file';
 import { saveSavepoint, type SavedSavepoint } from '../../core/savepoints/save';
+import { draftedItems } from '../../core/savepoints/write/fields';
 import { folderOf, repoOf } from '../input';
 import { respond, warn } from '../output';
 import { readHandoffInput } from './text';
@@ -37,7 +38,7 @@ const handoffOptions = (): Option[] => [
   new Option('--goal <text>', 'what the work is meant to achieve'),
   new Option('--current-state <text>', 'how far it has come'),
   new Option('--next-action <text>', 'the first thing to do next'),
-  new Option('--project-status <status>', 'how the checks stand (default: as `cairn run` saw)').choices(
+  new Option('--project-status <status>', 'how the checks stand (default: as observed)').choices(
     Object.keys(VALIDATION_STATUSES),
   ),
   new Option('--reason <text>', 'why a check fails, or was not run'),
@@ -51,7 +52,7 @@ const handoffOptions = (): Option[] => [
 export function register(program: Command): void {
   const save = program
     .command('save')
-    .description('write a Savepoint: a handoff that a fresh agent can verify')
+    .description('write a Savepoint: a handoff that a fresh agent can verify, drafted from the Session where not given')
     .option('--input <file>', 'take the handoff from a JSON file (see init-input)');
   for (const option of handoffOptions()) save.addOption(option.conflicts('input'));
   save
@@ -77,6 +78,9 @@ export function register(program: Command): void {
         refuseSecrets,
         session,
         sessionFile,
+        draft: file ? 'never' : 'always',
+      }).catch((error: unknown) => {
+        throw hasCode(error, 'no-session') ? missingFlags(flags, toCairnError(error).message) : error;
       });
       savedWarnings(saved).forEach(warn);
       if (file && flags.deleteInputOnSuccess && saved.resumeReady && !(await deleteInput(repo, file))) {
@@ -87,15 +91,16 @@ export function register(program: Command): void {
     });
 }
 
-function fromFlags(flags: Flags): SavepointInput {
-  const { goal, currentState, nextAction, projectStatus: status, reason, nextValidation } = flags;
+function missingFlags({ goal, currentState, nextAction }: Flags, cause: string): CairnError {
   const required = { '--goal': goal, '--current-state': currentState, '--next-action': nextAction };
   const missing = Object.entries(required).flatMap(([flag, value]) => (value?.trim() ? [] : flag));
-  if (missing.length > 0) {
-    throw new CairnError('missing-argument', `A Savepoint needs ${missing.join(', ')}.`, {
-      hint: 'Give them, or give the whole handoff with --input FILE.',
-    });
-  }
+  return new CairnError('missing-argument', `A Savepoint needs ${missing.join(', ')}. ${cause}`, {
+    hint: 'Give them, or give the whole handoff with --input FILE.',
+  });
+}
+
+function fromFlags(flags: Flags): SavepointInput {
+  const { goal, currentState, nextAction, projectStatus: status, reason, nextValidation } = flags;
   const { validationCommand: command = '', validationResult: result = '', validationSummary: summary = '' } = flags;
   return {
     goal,
@@ -119,6 +124,7 @@ export function describeSaved(saved: SavedSavepoint): string[] {
     `Wrote ${path}`,
     `Checkpoint ${shortId(checkpoint)}, Point ${shortId(point)}`,
     ...describeRecord(saved),
+    ...draftedItems(saved.drafted).map((item) => `Drafted the ${item}`),
     `Project validation: ${validation.status}${evidence}`,
     `RESUME_READY: ${resumeReady ? 'yes' : 'no'}`,
     ...reasons.map(({ code, message }) => `  ${code}: ${oneLine(message)}`),

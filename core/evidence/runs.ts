@@ -20,6 +20,13 @@ export interface Evidence extends Run {
   stale: boolean;
 }
 
+/** Completes "observed …". */
+export const WHERE_SEEN: Record<Run['source'], string> = {
+  run: 'by `cairn run`',
+  transcript: "in the agent's transcript",
+  editor: 'in the editor',
+};
+
 const KEPT_RUNS = 500;
 
 const runsPath = (repo: Repo) => statePath(repo, 'evidence.json');

@@ -45,10 +45,23 @@ export const LISTS = {
 export type TextName = keyof typeof TEXTS;
 export type ListName = keyof typeof LISTS;
 
+/** The parts that can be drafted from a Session, as a Savepoint names them when it says so. */
+export const DRAFTABLE = {
+  goal: 'goal',
+  currentState: 'current state',
+  nextAction: 'next action',
+  filesToInspectFirst: 'files',
+} as const;
+
+export type DraftableName = keyof typeof DRAFTABLE;
+
+/** Where each part that nobody typed was quoted from, as in "the first request". */
+export type Drafted = { [Name in DraftableName]?: string | undefined };
+
 /** What only the author of a handoff knows. A path is absolute, or relative to the current folder or the root. */
 export type SavepointInput = { [Name in TextName]?: string | undefined } & {
   [Name in ListName]?: string[] | undefined;
-} & { validation?: ClaimedValidation | undefined };
+} & { validation?: ClaimedValidation | undefined; drafted?: Drafted | undefined };
 
 export interface CleanValidation {
   status: ValidationStatus | undefined;
@@ -58,7 +71,8 @@ export interface CleanValidation {
 }
 
 /** Input that is tidied and redacted, with every part present. A part that said nothing is empty. */
-export type Handoff = Record<TextName, string> & Record<ListName, string[]> & { validation: CleanValidation };
+export type Handoff = Record<TextName, string> &
+  Record<ListName, string[]> & { validation: CleanValidation; drafted: Drafted };
 
 export function mapParts<Name extends string, Part, Value>(
   parts: Record<Name, Part>,
@@ -91,6 +105,9 @@ export function cleanInput(input: SavepointInput): { handoff: Handoff; redaction
   const handoff = {
     ...mapParts(TEXTS, (name) => clean(input[name])),
     ...mapParts(LISTS, (name) => (input[name] ?? []).map((item) => clean(item)).filter(Boolean)),
+    drafted: Object.fromEntries(
+      Object.entries(input.drafted ?? {}).flatMap(([name, from]) => (from ? [[name, clean(from)]] : [])),
+    ),
     validation: {
       status,
       reason: clean(reason),

@@ -1,16 +1,27 @@
-import { listRuns } from '../evidence/runs';
+import { listRuns, WHERE_SEEN, type Run } from '../evidence/runs';
 import type { Repo } from '../git/repo';
 import { shellQuote } from '../platform/shell';
+import { redact } from '../redaction/redact';
 import type { Check } from './write/validation';
 
-/** The latest result of each command that Cairn saw run on some files, which these fingerprint ids all stand for. */
-export async function observedChecks(repo: Repo, fingerprints: (string | undefined)[]): Promise<Check[]> {
-  const runs = (await listRuns(repo)).filter(({ fingerprint }) => fingerprints.includes(fingerprint));
-  const checks = runs.map(({ command, folder, exitCode }): Check => ({
+/**
+ * The latest result of each command that Cairn saw run on some files, which these fingerprint ids all stand for.
+ * `unrecorded` are further runs, for a caller that must not write.
+ */
+export async function observedChecks(
+  repo: Repo,
+  fingerprints: (string | undefined)[],
+  unrecorded: Run[] = [],
+): Promise<Check[]> {
+  const runs = [...(await listRuns(repo)), ...unrecorded.map((run) => ({ ...run, command: redact(run.command).text }))]
+    .filter(({ fingerprint }) => fingerprints.includes(fingerprint))
+    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  const checks = runs.map(({ command, folder, exitCode, source }): Check => ({
     command: folder === '' ? command : `cd ${shellQuote(folder)} && ${command}`,
     result: exitCode === 0 ? 'passed' : 'failed',
-    summary: `exit code ${exitCode}`,
+    summary: source === 'run' ? `exit code ${exitCode}` : `exit code ${exitCode}, seen ${WHERE_SEEN[source]}`,
     evidence: 'observed',
+    where: WHERE_SEEN[source],
   }));
   return [...new Map(checks.map((check) => [check.command, check])).values()];
 }

@@ -2,12 +2,13 @@ import { CairnError } from '../platform/errors';
 import { fieldValue, markerValue, projectValidation, type SavepointDocument } from './format/document';
 import { isNone, MARKERS, PROJECT_VALIDATION, RESUME_PROMPT, SECTIONS } from './format/fields';
 import { splitBlockers } from './format/marker';
-import { cleanInput, LISTS, mapParts, TEXTS, type ClaimedCheck, type Handoff } from './input';
+import { cleanInput, DRAFTABLE, LISTS, mapParts, TEXTS, type ClaimedCheck, type Handoff } from './input';
 import { readSavepoint } from './inspect';
 import { unescapeText } from './write/escape';
 import {
   CAPTURED_AT,
   CHECKPOINT,
+  DRAFTED,
   EVIDENCE,
   FINGERPRINT,
   FINGERPRINT_APART,
@@ -36,6 +37,10 @@ export function recallHandoff(document: SavepointDocument): Handoff {
     ...mapParts(LISTS, (_, { label }) => listItems(value(label)).map(unescapeText)),
     unresolvedBlockers: unescapeText(isNone(questions) || questions === '' ? authorsBlocker(document) : questions),
     filesToInspectFirst: document.filesToInspect.map(({ path }) => unescapeText(path).replace(/^\.\//, '')),
+    drafted: mapParts(
+      DRAFTABLE,
+      (_, words) => new RegExp(`^- ${words}, from (.+)`, 'm').exec(unescapeText(value(DRAFTED)))?.[1],
+    ),
     validation: {
       status,
       reason: unescapeText(reason),
@@ -95,7 +100,7 @@ const OUR_LABELS = new Set<string>([
   ...[...SECTIONS.flatMap(({ fields }) => fields), ...Object.values(TEXTS), ...Object.values(LISTS)].map(
     ({ label }) => label,
   ),
-  ...[CAPTURED_AT, CHECKPOINT, EVIDENCE, FINGERPRINT, FINGERPRINT_APART, FULL_LIST, NOT_CAPTURED],
+  ...[CAPTURED_AT, CHECKPOINT, DRAFTED, EVIDENCE, FINGERPRINT, FINGERPRINT_APART, FULL_LIST, NOT_CAPTURED],
 ]);
 
 /** The sections and fields that are not Cairn's, as they were written. */

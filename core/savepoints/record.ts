@@ -12,9 +12,11 @@ import { redact } from '../redaction/redact';
 import type { Session } from '../sessions/session';
 import type { SavepointDocument } from './format/document';
 import { SAVEPOINT_FILE } from './format/fields';
+import { parseSavepoint } from './format/parse';
 import { MAX_FILE_BYTES } from './format/read';
-import { TEXTS, tidy, type Handoff } from './input';
-import { recallId, recallName } from './recall';
+import { handoffEventText, LATEST_REQUEST } from './handoff-event';
+import { DRAFTABLE, mapParts, tidy, type Drafted, type Handoff } from './input';
+import { recallHandoff, recallId, recallName } from './recall';
 import { CAPTURED_AT, CHECKPOINT } from './write/fields';
 
 const FOLDER = 'savepoint';
@@ -47,13 +49,13 @@ export interface RecordedSavepoint {
 export async function recordSavepoint(
   repo: Repo,
   record: SavepointRecord,
-  choice: Omit<SessionChoice, 'newest'> = {},
+  choice: Omit<SessionChoice, 'newest'> & { chosen?: ChosenSession | undefined } = {},
 ): Promise<RecordedSavepoint> {
   const { events, ...point } = draftPoint(record);
   const warnings: string[] = [];
   let chosen: ChosenSession | undefined;
   try {
-    chosen = await chooseSession(repo, { ...choice, newest: true });
+    chosen = choice.chosen ?? (await chooseSession(repo, { ...choice, newest: true }));
     if (chosen) {
       const { agent, id } = chosen.session;
       const saved = await saveSession(repo, chosen.session, { ...point, extraEvents: events });
@@ -71,12 +73,9 @@ export async function recordSavepoint(
 
 function draftPoint(record: SavepointRecord) {
   const { handoff, checkpoint, text, details, replaced } = record;
-  const summary = (['goal', 'currentState', 'nextAction'] as const).map(
-    (name) => `${TEXTS[name].label}: ${handoff[name]}`,
-  );
   return {
     kind: 'savepoint',
-    title: handoff.goal || 'Savepoint',
+    title: handoff.goal.split(LATEST_REQUEST)[0] || 'Savepoint',
     git: { head: checkpoint.head, branch: checkpoint.branch, checkpoint: checkpoint.id },
     events: [
       {
@@ -84,7 +83,7 @@ function draftPoint(record: SavepointRecord) {
         at: checkpoint.createdAt,
         role: 'system',
         type: 'handoff',
-        text: summary.join('\n'),
+        text: handoffEventText(handoff),
       },
     ],
     files: {
@@ -93,6 +92,15 @@ function draftPoint(record: SavepointRecord) {
       ...(replaced !== undefined && { [`${FOLDER}/replaced.md`]: redact(replaced).text }),
     },
   } satisfies PointDraft;
+}
+
+/** A drafted part that someone has since rewritten in the file is theirs, and no longer a quotation. */
+export async function stillDrafted(repo: Repo, document: SavepointDocument): Promise<Drafted> {
+  const now = recallHandoff(document);
+  const record = Object.keys(now.drafted).length > 0 ? await findRecord(repo, document) : undefined;
+  if (!record || record.unedited) return now.drafted;
+  const saved = recallHandoff(parseSavepoint((await readPointFile(repo, record.point, SAVEPOINT_IN_POINT)) ?? ''));
+  return mapParts(DRAFTABLE, (name) => (String(saved[name]) === String(now[name]) ? now.drafted[name] : undefined));
 }
 
 /** A file cannot cite the Point that holds it, so the Point is found by the Checkpoint that both cite. */

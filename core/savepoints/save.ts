@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { createCheckpoint } from '../checkpoints/create';
 import type { Skipped } from '../checkpoints/model';
+import { recordTranscriptRuns } from '../evidence/transcript';
 import { statePath, toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { withLock } from '../platform/lock';
@@ -8,15 +9,17 @@ import { plural } from '../platform/text';
 import type { SessionChoice } from '../points/saving/choose';
 import { redact } from '../redaction/redact';
 import { blockerCodes, type Blocker } from './blocker';
+import { fillIn, needsDraft, nothingToDraftFrom } from './drafting/fill';
+import { readLiveSession } from './drafting/live-session';
 import { markerValue, type SavepointDocument } from './format/document';
 import { isAnswer } from './format/fields';
 import { splitBlockers } from './format/marker';
 import type { ValidationStatus } from './format/validation';
-import { cleanInput, type CleanValidation, type Handoff, type SavepointInput } from './input';
+import { cleanInput, type CleanValidation, type Drafted, type Handoff, type SavepointInput } from './input';
 import { isPresent, ownPaths, prepareFolder } from './location';
 import { observedChecks } from './observed';
 import { readMarked, recallAdditions, recallHandoff, recallId } from './recall';
-import { recordSavepoint, type RecordedSavepoint } from './record';
+import { recordSavepoint, stillDrafted, type RecordedSavepoint } from './record';
 import { checkSize, composeSavepoint } from './write/compose';
 import { FINGERPRINT, FINGERPRINT_APART } from './write/fields';
 import { ACTIVE_COMMANDS, authorBlockers, diskBlockers, missingFiles } from './write/readiness';
@@ -34,6 +37,8 @@ export interface SaveOptions extends Omit<SessionChoice, 'newest'> {
   assertNoActiveCommands?: boolean | undefined;
   /** Refuses input that holds a secret, instead of redacting it. */
   refuseSecrets?: boolean | undefined;
+  /** Missing parts are drafted from the Session if there is one. `never` leaves them missing; `always` fails without one. */
+  draft?: 'never' | 'always' | undefined;
 }
 
 export interface SavedSavepoint extends RecordedSavepoint {
@@ -48,6 +53,8 @@ export interface SavedSavepoint extends RecordedSavepoint {
   /** Files that the Checkpoint does not hold. */
   skipped: Skipped[];
   validation: { status: ValidationStatus; evidence: Evidence };
+  /** The parts that were quoted from the Session, and from where in it. */
+  drafted: Drafted;
 }
 
 interface Plan {
@@ -56,8 +63,10 @@ interface Plan {
   handoff: Handoff;
   redactions: number;
   noActiveCommands: boolean;
+  /** What the transcript shows to be running. */
+  running?: string[] | undefined;
   additions: Additions;
-  choice?: Omit<SessionChoice, 'newest'>;
+  choice?: Parameters<typeof recordSavepoint>[2];
   /** The claim that stands, given whether the files are those of the existing Savepoint. */
   claim(sameFiles: boolean, observed: Check[]): CleanValidation;
 }
@@ -70,7 +79,12 @@ export async function saveSavepoint(
 ): Promise<SavedSavepoint> {
   const path = resolveOutput(repo, options.output);
   const files = input.filesToInspectFirst?.map((file) => fromRoot(repo, file.trim()));
-  const { handoff, redactions } = cleanInput({ ...input, filesToInspectFirst: files && [...new Set(files)] });
+  const given = { ...input, filesToInspectFirst: files && [...new Set(files)] };
+  const { live, unread } = await readLiveSession(repo, options);
+  const drafts = options.draft !== 'never' && needsDraft(given);
+  if (drafts && !live && options.draft === 'always') throw nothingToDraftFrom(unread);
+  const source = drafts ? live : undefined;
+  const { handoff, redactions } = cleanInput(source ? fillIn(repo, given, source) : given);
   if (options.refuseSecrets && redactions > 0) {
     throw new CairnError(
       'redaction-check-failed',
@@ -87,7 +101,10 @@ export async function saveSavepoint(
         hint: 'Replace it with --force, or choose another place with --output.',
       });
     }
-    const noActiveCommands = options.assertNoActiveCommands ?? false;
+    if (live) await recordTranscriptRuns(repo, live.session, live.actions);
+    // JSON Lines from any other source do not show calls.
+    const seenQuiet = source !== undefined && source.session.agent !== 'jsonl' && source.running.length === 0;
+    const noActiveCommands = options.assertNoActiveCommands === true || seenQuiet;
     const claim = () => handoff.validation;
     return carryOut(repo, {
       path,
@@ -95,8 +112,9 @@ export async function saveSavepoint(
       handoff,
       redactions,
       noActiveCommands,
+      running: source?.running,
       additions: [],
-      choice: options,
+      choice: { ...options, chosen: live },
       claim,
     });
   });
@@ -111,7 +129,9 @@ export async function refreshSavepoint(
   const path = resolveOutput(repo, file);
   return withSaveLock(repo, async () => {
     const document = await readMarked(path);
-    const handoff = recallHandoff(document);
+    const handoff = { ...recallHandoff(document), drafted: await stillDrafted(repo, document) };
+    const { live } = await readLiveSession(repo, {});
+    if (live) await recordTranscriptRuns(repo, live.session, live.actions);
     const asserted = !splitBlockers(markerValue(document, 'BLOCKERS') ?? '').includes(ACTIVE_COMMANDS);
     return carryOut(repo, {
       path,
@@ -120,6 +140,7 @@ export async function refreshSavepoint(
       redactions: redact(document.text).count,
       noActiveCommands: options.assertNoActiveCommands ?? asserted,
       additions: recallAdditions(document),
+      choice: { chosen: live },
       claim: (sameFiles, observed) => (sameFiles ? handoff.validation : carryOver(handoff.validation, observed)),
     });
   });
@@ -145,7 +166,7 @@ async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
     additions,
     redactions,
     blockers: [
-      ...authorBlockers(handoff, plan.noActiveCommands),
+      ...authorBlockers(handoff, plan.noActiveCommands, plan.running),
       ...diskBlockers(snapshot.changes, missingFiles(repo.root, handoff.filesToInspectFirst)),
       ...validation.blockers,
     ],
@@ -164,6 +185,7 @@ async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
     redactions: composition.redactions,
     skipped: snapshot.skipped,
     validation: { status: validation.status, evidence: validation.evidence },
+    drafted: handoff.drafted,
   };
 }
 

@@ -1,15 +1,35 @@
+import { transcriptRuns } from '../evidence/transcript';
+import type { Repo } from '../git/repo';
+import type { SessionChoice } from '../points/saving/choose';
+import { fillIn, nothingToDraftFrom } from './drafting/fill';
+import { readLiveSession } from './drafting/live-session';
+import { filesNow } from './fingerprint';
 import { fieldValue } from './format/document';
 import { cleanInput, LISTS, NOT_RECORDED, TEXTS, type Handoff, type SavepointInput } from './input';
+import { observedChecks } from './observed';
 import { readMarked, recallHandoff } from './recall';
 import { escapeLine, escapeText, unescapeText } from './write/escape';
-import { bullets, field, listValue, optionalField, pathValue, textValue } from './write/fields';
+import { bullets, draftedField, field, listValue, optionalField, pathValue, textValue } from './write/fields';
 import { describeCheck } from './write/render-validation';
-import { resolveValidation } from './write/validation';
+import { resolveValidation, type Check } from './write/validation';
 
 /** A handoff to paste into a chat. It has no marker, since nothing in it can be checked against the files. */
 export function renderText(input: SavepointInput): { text: string; redactions: number } {
   const { handoff, redactions } = cleanInput(input);
   return { text: render(handoff, ''), redactions };
+}
+
+/** The same, with what `input` lacks drafted from the Session, and the results seen on these files. Writes nothing. */
+export async function draftText(
+  repo: Repo,
+  input: SavepointInput = {},
+  choice: Omit<SessionChoice, 'newest'> = {},
+): Promise<{ text: string; redactions: number }> {
+  const { live, unread } = await readLiveSession(repo, choice);
+  if (!live) throw nothingToDraftFrom(unread);
+  const { handoff, redactions } = cleanInput(fillIn(repo, input, live));
+  const [{ fingerprint }, runs] = await Promise.all([filesNow(repo), transcriptRuns(repo, live.session, live.actions)]);
+  return { text: render(handoff, '', await observedChecks(repo, [fingerprint], runs)), redactions };
 }
 
 /** The text form of a Savepoint that is on disk. */
@@ -19,10 +39,10 @@ export async function handoffText(file: string): Promise<string> {
   return render(recallHandoff(document), handoff.unresolvedBlockers);
 }
 
-function render(handoff: Handoff, blocker: string): string {
+function render(handoff: Handoff, blocker: string, observed: Check[] = []): string {
   const { goal, currentState, nextAction, ...notes } = TEXTS;
   const { filesToInspectFirst, ...lists } = LISTS;
-  const { status, checks, reason, nextValidation } = resolveValidation(handoff.validation, []);
+  const { status, checks, reason, nextValidation } = resolveValidation(handoff.validation, observed);
   const lines = [
     field(goal.label, escapeText(handoff.goal) || NOT_RECORDED),
     field(currentState.label, escapeText(handoff.currentState) || NOT_RECORDED),
@@ -32,6 +52,7 @@ function render(handoff: Handoff, blocker: string): string {
       blocker.startsWith('- ') ? listValue(blocker.slice(2).split('\n- ')) : textValue(blocker),
     ),
     ...optionalField(filesToInspectFirst.label, bullets(handoff.filesToInspectFirst.map(pathValue))),
+    ...draftedField(handoff.drafted),
     ...namesOf(notes).flatMap((name) => optionalField(notes[name].label, textValue(handoff[name]))),
     ...namesOf(lists).flatMap((name) => optionalField(lists[name].label, listValue(handoff[name]))),
     field('Project validation', `${status}${reason && `: ${escapeLine(reason)}`}${bullets(checks.map(describeCheck))}`),

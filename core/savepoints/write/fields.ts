@@ -1,4 +1,5 @@
 import { isAnswer, isPlaceholder } from '../format/fields';
+import { DRAFTABLE, type DraftableName, type Drafted } from '../input';
 import { escapeCode, escapeLine, escapeText } from './escape';
 
 /** The labels that Cairn adds to the format. */
@@ -9,6 +10,16 @@ export const FINGERPRINT_APART = 'Fingerprint without this handoff';
 export const NOT_CAPTURED = 'Not captured';
 export const FULL_LIST = 'Full list';
 export const EVIDENCE = 'Validation evidence';
+
+export const DRAFTED = 'Drafted from the Session';
+
+export const draftedItems = (drafted: Drafted): string[] =>
+  Object.entries(DRAFTABLE).flatMap(([name, words]) => {
+    const from = drafted[name as DraftableName];
+    return from ? `${words}, from ${from}` : [];
+  });
+
+export const draftedField = (drafted: Drafted): string[] => optionalField(DRAFTED, listValue(draftedItems(drafted)));
 
 export const field = (label: string, value: string): string =>
   value.startsWith('\n') ? `- ${label}:${value}` : `- ${label}: ${value}`;

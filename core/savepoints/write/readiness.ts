@@ -1,3 +1,5 @@
+import { oneLine } from '../../platform/text';
+import { redact } from '../../redaction/redact';
 import { blockerIf, someOf, type Blocker } from '../blocker';
 import { isAnswer } from '../format/fields';
 import { TEXTS, type Handoff } from '../input';
@@ -14,7 +16,8 @@ export function missingTexts(handoff: Handoff): Blocker[] {
   });
 }
 
-export function authorBlockers(handoff: Handoff, noActiveCommands: boolean): Blocker[] {
+export function authorBlockers(handoff: Handoff, noActiveCommands: boolean, running: string[] = []): Blocker[] {
+  const seen = someOf(running.map((command) => `\`${oneLine(redact(command).text, 80)}\``));
   return [
     ...missingTexts(handoff),
     ...blockerIf(
@@ -25,7 +28,7 @@ export function authorBlockers(handoff: Handoff, noActiveCommands: boolean): Blo
     ...blockerIf(
       !noActiveCommands,
       ACTIVE_COMMANDS,
-      'A command may still be running and changing files. Once none is, save with --assert-no-active-commands.',
+      `${seen || 'A command'} may still be running and changing files. Once none is, save with --assert-no-active-commands.`,
     ),
   ];
 }

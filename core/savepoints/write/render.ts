@@ -3,7 +3,7 @@ import { FILES_TO_INSPECT, MARKERS, REQUIRED_READING, RESUME_PROMPT, SUMMARY } f
 import { renderMarker } from '../format/marker';
 import { LISTS, NOT_RECORDED, TEXTS, type Handoff, type ListName, type TextName } from '../input';
 import { escapeLine, escapeText } from './escape';
-import { bullets, field, listValue, optionalField, pathValue, textValue } from './fields';
+import { bullets, draftedField, field, listValue, optionalField, pathValue, textValue } from './fields';
 import { manifestFields, snapshotFields } from './render-snapshot';
 import { validationFields } from './render-validation';
 import type { Snapshot } from './snapshot';
@@ -52,6 +52,7 @@ export function renderBody({
         required('nextAction'),
         field('Blocker', bullets(blockers.map(({ message }) => escapeLine(message))) || 'none'),
         ...optional('focus'),
+        ...draftedField(handoff.drafted),
       ],
       'Repo Snapshot': [
         ...snapshotFields(snapshot),

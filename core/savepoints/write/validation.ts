@@ -3,7 +3,7 @@ import { isAnswer } from '../format/fields';
 import { readValidation, type ValidationStatus } from '../format/validation';
 import type { ClaimedCheck, CleanValidation } from '../input';
 
-/** `observed` by `cairn run`, or `claimed` by whoever typed it. */
+/** `observed` by Cairn, or `claimed` by whoever typed it. */
 export type Evidence = 'observed' | 'claimed';
 
 export interface Check {
@@ -11,6 +11,8 @@ export interface Check {
   result: 'passed' | 'failed' | 'unknown';
   summary: string;
   evidence: Evidence;
+  /** Where this clone saw it, as in "in the editor". */
+  where?: string | undefined;
 }
 
 export interface Validation {
@@ -32,7 +34,7 @@ export const evidenceOf = (checks: Check[]): Evidence =>
 
 const commandsOf = (checks: Check[]): string => someOf(checks.map(({ command }) => `\`${command}\``));
 
-/** Joins what the author says with what `cairn run` saw on the same files. A failure in either stands. */
+/** Joins what the author says with what Cairn saw on the same files. A failure in either stands. */
 export function resolveValidation(claim: CleanValidation, observed: Check[]): Validation {
   const claimed = claim.commands.map((check) => judgeClaim(check, observed));
   const unmentioned = observed.filter((run) => !claimed.some(({ command }) => sameCommand(command, run.command)));
@@ -111,7 +113,7 @@ function findBlockers({
 
 /**
  * What is left of a claim once the files have changed: the commands, without their results.
- * An excuse for a failure still holds if `cairn run` saw the same command fail again.
+ * An excuse for a failure still holds if Cairn saw the same command fail again.
  */
 export function carryOver(claim: CleanValidation, observed: Check[]): CleanValidation {
   const failedAgain = (command: string): boolean =>

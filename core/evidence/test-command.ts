@@ -1,0 +1,97 @@
+import type { Repo } from '../git/repo';
+import { git, splitRecords } from '../git/run';
+import { textSetting } from '../git/settings';
+import { givesNoVerdict, isKnownRunner, unwrap } from './runners';
+import { parseShellLine, programName, type ShellStep } from './shell-line';
+
+const SETTING = 'cairn.testCommand';
+
+/** A test that a command line runs. */
+export interface TestCommand {
+  /** As typed, without the rest of the line. */
+  command: string;
+  /** The folders that the line entered first, in order. */
+  entered: string[];
+  /** Whether the line's exit code 0 means that it passed. */
+  provesPass: boolean;
+  /** Whether any other exit code means that it failed. */
+  provesFailure: boolean;
+}
+
+/** The values of `cairn.testCommand`. Costs nothing where there are none. */
+export async function testPatterns(repo: Repo): Promise<string[]> {
+  const last = textSetting(repo, SETTING);
+  if (last === undefined) return [];
+  // An included file may be the project's, which must not steer Cairn. `last` has passed that check.
+  const all = await git(repo, ['config', '--no-includes', '-z', '--get-all', SETTING], { allow: [1] });
+  return [...new Set([...splitRecords(all), last])];
+}
+
+/** Whether a command line runs tests to their end: with a known runner, or a command that a pattern matches. */
+export const isTestCommand = (line: string, patterns: string[] = []): boolean => findTests(line, patterns).length > 0;
+
+/** The tests of a command line, and what its exit code says of each. `cairn run` is left out, as it records itself. */
+export function findTests(line: string, patterns: string[] = []): TestCommand[] {
+  const steps = parseShellLine(line) ?? [];
+  return steps.flatMap((step, index) => {
+    const [before, onward] = [steps.slice(0, index), steps.slice(index)];
+    const entered = enteredBy(before);
+    const provesPass = passes(before, onward);
+    const provesFailure = provesPass && onward.length === 1 && surelyReached(before);
+    const [shell, option = '', script] = unwrap(step.words).at(-1) ?? [];
+    if (/^(?:ba|z|da)?sh$/.test(programName(shell)) && /^-[le]*c$/.test(option) && script !== undefined) {
+      return findTests(script, patterns).map((inner) => ({
+        command: inner.command,
+        entered: [...entered, ...inner.entered],
+        provesPass: provesPass && inner.provesPass,
+        provesFailure: provesFailure && inner.provesFailure,
+      }));
+    }
+    return isTestStep(step, patterns) ? [{ command: step.typed.join(' '), entered, provesPass, provesFailure }] : [];
+  });
+}
+
+export function isTestStep({ words }: Pick<ShellStep, 'words'>, patterns: string[]): boolean {
+  const layers = unwrap(words);
+  const named = layers.some((layer) => patterns.some((pattern) => matches(pattern, layer)));
+  const inner = layers.at(-1) ?? [];
+  return (named || isKnownRunner(inner)) && !givesNoVerdict(inner);
+}
+
+/** A pattern is the start of a command, word by word, and `*` stands for any part of a word. */
+function matches(pattern: string, words: string[]): boolean {
+  const bare = (word: string) => word.replace(/^\.\//, '');
+  const wanted = parseShellLine(pattern)?.[0]?.words ?? [];
+  return (
+    wanted.length > 0 &&
+    wanted.every((part, index) => {
+      const source = bare(part)
+        .replace(/[^\w*]/g, '\\$&')
+        .replace(/\*+/g, '.*');
+      return new RegExp(`^${source}$`).test(bare(words[index] ?? '\n'));
+    })
+  );
+}
+
+export const enteredBy = (steps: ShellStep[]): string[] =>
+  steps.flatMap(({ words }) => (/^(?:cd|pushd|popd|set-location)$/i.test(words[0] ?? '') ? (words[1] ?? '~') : []));
+
+function passes(before: ShellStep[], onward: ShellStep[]): boolean {
+  const pipefail = before.some(({ words }) => /^set(?: -\w+)* -\w*o pipefail/.test(words.join(' ')));
+  const leaves = before.some(({ words }) => /^(?:exit|return|exec|trap)$/.test(words[0] ?? ''));
+  const skippable = before.findLast(({ then }) => then !== '|')?.then === '||';
+  const carried = onward.every(({ then }, index) =>
+    index === onward.length - 1 ? then !== '&' : then === '&&' || (then === '|' && pipefail),
+  );
+  return carried && !leaves && !skippable;
+}
+
+/** After `build &&`, a failure may be the build's. The caller checks that the folder of a `cd` exists. */
+function surelyReached(before: ShellStep[]): boolean {
+  const cannotFail = ({ words }: ShellStep) => /^(?:cd|export|set|echo|clear|\w+=[^]*)$/.test(words[0] ?? '');
+  const isPlain = (step: ShellStep) =>
+    cannotFail(step) && (unwrap(step.words).at(-1)?.length === 0 || !step.words[0]?.includes('='));
+  const stopsEarly = before.some(({ words }) => /^set -\w*e/.test(words.join(' ')));
+  const sameList = before.slice(stopsEarly ? 0 : before.findLastIndex(({ then }) => then === ';') + 1);
+  return sameList.every(isPlain);
+}

@@ -1,0 +1,112 @@
+import { resolve } from 'node:path';
+import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
+import { isSavepointPath } from '../checkpoints/scan';
+import { toRepoPath, type Repo } from '../git/repo';
+import { lastChange } from './file-times';
+import { isHarmless } from './harmless';
+import { recordRun, type Run } from './runs';
+import { parseShellLine } from './shell-line';
+import { enteredBy, findTests, testPatterns } from './test-command';
+import { folderAfter, verdictsOf, type Verdict } from './verdicts';
+
+/** What is needed of a Session's event. */
+export interface ToolEvent {
+  type: string;
+  at?: string;
+  text: string;
+  tool?: { callId?: string; command?: string; paths?: string[]; edits?: true; exitCode?: number };
+}
+
+/** A tool's call or result, without its text. */
+export type Action = NonNullable<ToolEvent['tool']> & { isCall: boolean; at: number; workdir: string | undefined };
+
+/** Where an agent's commands run. */
+export interface Shell {
+  agent: string;
+  cwd?: string | undefined;
+}
+
+interface Result extends Verdict {
+  startedAt: number;
+  endedAt: number;
+}
+
+const KEPT_ACTIONS = 1000;
+
+/** Keeps the latest commands and edits, in bounded memory. */
+export function noteActions(actions: Action[], events: ToolEvent[]): void {
+  for (const { type, at = '', text, tool } of events) {
+    if (!tool || (tool.command === undefined && !tool.edits && !tool.paths)) continue;
+    const isCall = type === 'tool_call';
+    const workdir = isCall && tool.command ? /^(?:workdir|dir_path|directory): (.+)$/m.exec(text)?.[1] : undefined;
+    actions.push({ ...tool, isCall, at: Date.parse(at), workdir });
+  }
+  actions.splice(0, actions.length - KEPT_ACTIONS);
+}
+
+/** Records the results that still stand against the fingerprint. Without a test among the actions, it reads nothing. */
+export async function recordTranscriptRuns(repo: Repo, shell: Shell, actions: Action[]): Promise<void> {
+  for (const run of await transcriptRuns(repo, shell, actions)) await recordRun(repo, run);
+}
+
+/** The certain results of tests after which, by the transcript and by the files' times, no file changed. */
+export async function transcriptRuns(repo: Repo, shell: Shell, actions: Action[]): Promise<Run[]> {
+  if (!actions.some(({ command, exitCode }) => command !== undefined && exitCode !== undefined)) return [];
+  const results = standingResults(repo, shell, actions, await testPatterns(repo));
+  if (results.length === 0) return [];
+  // In this order, so that an edit made meanwhile shows in the times.
+  const fingerprint = fingerprintId(await currentFingerprint(repo));
+  const last = await lastChange(repo);
+  // A test may make folders of its own, such as a cache.
+  const lastEnd = Math.max(...results.map(({ endedAt }) => endedAt));
+  return results
+    .filter(({ startedAt }) => last.file <= startedAt && last.folder <= lastEnd)
+    .map(({ command, folder, exitCode, endedAt }) => ({
+      command,
+      folder,
+      exitCode,
+      fingerprint,
+      at: new Date(endedAt).toISOString(),
+      source: 'transcript',
+    }));
+}
+
+function standingResults(repo: Repo, shell: Shell, actions: Action[], patterns: string[]): Result[] {
+  const home = shell.cwd ?? repo.root;
+  const isProjectFile = (given: string) => {
+    const path = toRepoPath(repo, resolve(home, given));
+    return path !== undefined && !isSavepointPath(path);
+  };
+  const running = new Map<string | undefined, { cwd: string; startedAt: number }>();
+  const results = new Map<string, Result>();
+  let cwd = home;
+  for (const { isCall, callId, command, edits, paths, exitCode, at, workdir } of actions) {
+    const edited = edits === true && (paths?.some(isProjectFile) ?? true);
+    if (isCall) {
+      if (edited || (command !== undefined && !isHarmless(command, patterns))) {
+        results.clear();
+        running.clear();
+      }
+      if (command === undefined) continue;
+      running.set(callId, { cwd: workdir === undefined ? cwd : resolve(home, workdir), startedAt: at });
+      // Only Claude Code's shell stays where a command left it, and only within the project.
+      if (shell.agent === 'claude') cwd = stayIn(repo, cwd, command) ?? home;
+      continue;
+    }
+    const call = running.get(callId);
+    running.delete(callId);
+    // Calls of one reply are written down together and run in turn, so a test begins when the edit before it ends.
+    if (command === undefined) for (const later of running.values()) later.startedAt = Math.max(later.startedAt, at);
+    if (!call || command === undefined || exitCode === undefined || Number.isNaN(at)) continue;
+    for (const verdict of verdictsOf(repo, findTests(command, patterns), call.cwd, exitCode)) {
+      results.set(`${verdict.folder}\0${verdict.command}`, { ...verdict, startedAt: call.startedAt, endedAt: at });
+    }
+  }
+  return [...results.values()];
+}
+
+function stayIn(repo: Repo, cwd: string, command: string): string | undefined {
+  if (command.startsWith('(') || !command.includes('cd ')) return cwd;
+  const folder = folderAfter(cwd, enteredBy(parseShellLine(command) ?? []));
+  return folder !== undefined && toRepoPath(repo, folder) !== undefined ? folder : undefined;
+}

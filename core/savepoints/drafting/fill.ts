@@ -1,0 +1,29 @@
+import type { Repo } from '../../git/repo';
+import { CairnError } from '../../platform/errors';
+import type { SavepointInput } from '../input';
+import type { LiveSession } from './live-session';
+import { draftFrom } from './quotes';
+
+const REQUIRED = ['goal', 'currentState', 'nextAction'] as const;
+
+/** Input that gives all three is a whole handoff, and nothing is added to it. */
+export const needsDraft = (input: SavepointInput): boolean => REQUIRED.some((name) => !input[name]?.trim());
+
+/** Anything given overrides the draft, an empty list of files too. */
+export function fillIn(repo: Repo, input: SavepointInput, live: LiveSession): SavepointInput {
+  const draft = draftFrom(repo, live);
+  const filled = { ...input, drafted: { ...input.drafted } };
+  for (const name of REQUIRED) {
+    if (!input[name]?.trim()) [filled[name], filled.drafted[name]] = [draft[name], draft.drafted[name]];
+  }
+  if (input.filesToInspectFirst === undefined) {
+    filled.filesToInspectFirst = draft.filesToInspectFirst;
+    filled.drafted.filesToInspectFirst = draft.drafted.filesToInspectFirst;
+  }
+  return filled;
+}
+
+export const nothingToDraftFrom = (unread: string | undefined): CairnError =>
+  new CairnError('no-session', unread ?? 'There is no Session here to draft from.', {
+    hint: 'Name a transcript with --session-file, or give the whole handoff with --input FILE.',
+  });

@@ -1,0 +1,92 @@
+import { isPrompt } from '../../points/reading/document';
+import type { SessionEvent } from '../../sessions/events';
+import { planAfter, type Plan } from './plan';
+import { classifyPrompt, isSaveCall, typedPart, type PromptKind } from './wording';
+
+/** A prompt and what came of it, or a handoff, which stands for everything before it. */
+export interface Stage {
+  kind: PromptKind | 'handoff';
+  /** The id of its first event. */
+  id: string;
+  /** Whether a rewind counts it as a prompt. */
+  prompted: boolean;
+  text: string;
+  /** The agent's last message, and whether no call followed it. */
+  answer?: { text: string; final: boolean };
+  usedTools: boolean;
+  /** The agent called for a save, and what it says from there on is about that. */
+  saving: boolean;
+  /** The plan, if it changed here. */
+  plan?: Plan;
+  edited: string[];
+}
+
+/** A Session in bounded memory: how it began, and its latest stages. Rewound stages are gone. */
+export type Outline = Stage[];
+
+const KEPT_STAGES = 200;
+const KEPT_EDITS = 50;
+
+export const newStage = (kind: Stage['kind'], text: string, id = ''): Stage => ({
+  kind,
+  id,
+  prompted: false,
+  text,
+  usedTools: false,
+  saving: false,
+  edited: [],
+});
+
+export const latestPlan = (outline: Outline): Plan => outline.findLast(({ plan }) => plan)?.plan ?? [];
+
+/** The stage that says what the work is for: the latest handoff, else the first request. */
+export const openingOf = (outline: Outline): Stage | undefined =>
+  outline.findLast(({ kind }) => kind === 'handoff') ?? outline.find(({ kind }) => kind === 'task');
+
+export function addEvent(outline: Outline, event: SessionEvent): void {
+  const { id, type, role, text, tool, subagent } = event;
+  if (type === 'rewind') return takeBack(outline, event);
+  if (type === 'handoff') {
+    // The turn that saved goes on after it.
+    const saving = outline.at(-1)?.saving ?? false;
+    return addStage(outline, { ...newStage('handoff', text, id), saving });
+  }
+  if (isPrompt(event)) {
+    const typed = typedPart(text);
+    return addStage(outline, { ...newStage(classifyPrompt(typed), typed, id), prompted: true });
+  }
+  if (outline.length === 0) outline.push(newStage('filler', ''));
+  const stage = outline.at(-1);
+  if (!stage) return;
+  if (type === 'tool_call' && tool?.edits) noteEdited(outline, tool.paths ?? []);
+  if (subagent !== undefined) return;
+  if (tool && /todo|plan|task|sql/i.test(tool.name)) stage.plan = planAfter(event, latestPlan(outline)) ?? stage.plan;
+  if (type === 'tool_call' && isSaveCall(event)) stage.saving = true;
+  else if (type === 'tool_call') {
+    stage.usedTools = true;
+    if (tool?.edits) stage.saving = false;
+    if (stage.answer) stage.answer.final = false;
+  } else if (type === 'message' && role === 'assistant' && !stage.saving && /\S/.test(text)) {
+    const announcesSave = text.length < 120 && /\b(?:savepoint|handoff)\b/i.test(text);
+    if (!announcesSave || !stage.answer) stage.answer = { text, final: true };
+  }
+}
+
+export function noteEdited(outline: Outline, paths: string[]): void {
+  const stage = outline.at(-1);
+  if (stage) stage.edited = [...stage.edited.filter((path) => !paths.includes(path)), ...paths].slice(-KEPT_EDITS);
+}
+
+function addStage(outline: Outline, stage: Stage): void {
+  outline.push(stage);
+  if (outline.length > KEPT_STAGES) outline.splice(outline[0] === openingOf(outline) ? 1 : 0, 1);
+}
+
+/** Agents record the first prompt to go, a number of prompts, or only that they went back past the last one. */
+function takeBack(outline: Outline, { id, text }: SessionEvent): void {
+  const count = Number(/(\d+) (?:prompt|turn)/.exec(text)?.[1] ?? (text.includes('earlier prompt') ? 1 : 0));
+  const first =
+    outline.findLast((stage) => `${stage.id}:rewind` === id) ??
+    (count > 0 ? outline.filter(({ prompted }) => prompted).slice(-count)[0] : undefined);
+  if (first) outline.splice(outline.indexOf(first));
+}

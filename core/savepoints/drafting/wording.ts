@@ -1,0 +1,61 @@
+import type { SessionEvent } from '../../sessions/events';
+
+/** `filler` lets the agent go on, `housekeeping` is about the conversation itself, and only a `task` asks for work. */
+export type PromptKind = 'task' | 'filler' | 'housekeeping';
+
+const FILLER_WORDS = new Set(
+  `y yes yeah yep no nope ok okay k sure fine good great nice cool perfect right thanks thank thx you please pls hi hello
+  hey continue proceed resume go keep carry going on ahead do it that this so and then now next step try again retry
+  lgtm looks sounds approved done what else anything where we left off from pick up the work with both all a b c option
+  let lets s 继续 好 好的 是 是的 谢谢 はい 続けて 네 계속 да ja weiter oui si sí`.split(/\s+/),
+);
+const OWN_COMMAND =
+  /^[/$](?:cairn|savepoint|checkpoint|compact|compress|clear|resume|rewind|model|status|cost|context|help|exit|quit|config|login|mcp|memory|permissions|usage)(?![\w-])/;
+const ABOUT_SAVING =
+  /^(?:(?:ok|okay|now|please|can you|could you)\W+)*(?:(?:create|make|write|take|save|load|resume|do|run|continue)(?: (?:from|a|an|the|new|last|latest|this|our|my))* (?:savepoint|checkpoint|hand-?off|cairn \w+|progress|session|context)|savepoint|save|stash)(?:\W+(?:now|please|here|for me|and continue))*\W*$/i;
+
+export function classifyPrompt(text: string): PromptKind {
+  const prompt = text.trim();
+  if (prompt.startsWith('!') || OWN_COMMAND.test(prompt)) return 'housekeeping';
+  if (prompt.length > 200) return 'task';
+  if (ABOUT_SAVING.test(prompt)) return 'housekeeping';
+  const words = prompt.toLowerCase().match(/\p{L}+/gu) ?? [];
+  return words.every((word) => FILLER_WORDS.has(word)) ? 'filler' : 'task';
+}
+
+/** Codex's editor extension puts the open files ahead of what was typed. */
+export const typedPart = (prompt: string): string => prompt.split(/^## My request for Codex:/m).at(-1) ?? prompt;
+
+/** Whether a call asks Cairn for a handoff, from a shell or through MCP. */
+export function isSaveCall({ tool, text }: SessionEvent): boolean {
+  if (/cairn.*(?:save|text)|savepoint/i.test(tool?.name ?? '')) return true;
+  const command = tool?.command ?? (tool?.name === 'exec' ? text : '');
+  return /\b(?:cairn(?:\.cmd)?|cli\.js)["']? (?:--repo \S+ )?(?:save|text)\b|cairn\w*_save/.test(command);
+}
+
+const LABEL = String.raw`(?:(?:the |my |suggested |recommended )?next(?: steps?| actions?| up)?|remaining(?: work| steps?| tasks?)?|still to do|left to do|to-?do|what(?:'s| is) (?:left|next))`;
+const HEADING = new RegExp(`^${LABEL}:?$`, 'i');
+const LABELLED = new RegExp(`^${LABEL}(?::| [-–—]| is to| would be to) +(\\S.*)`, 'i');
+const INTENT =
+  /^(?:next,? (?:I|we|you)\b|next, |(?:I|we) still (?:need|have) to\b|what remains is\b|(?:I|we)(?:['’]ll| will) .*\bnext[.!]?$)/i;
+const NOTHING = /^(?:none|nothing|n\/a)\b/i;
+
+/** The next step that an answer itself states. An offer, or a question, is not one. */
+export function statedNextStep(answer: string): string | undefined {
+  const lines = answer
+    .replace(/^ *```[^]*?^ *```/gm, '')
+    .split('\n')
+    .map((line) =>
+      line
+        .replace(/^[\s#>]*(?:(?:[-*+]|\d+[.)]) +)?(?:\[ \] )?/, '')
+        .replaceAll('**', '')
+        .trim(),
+    )
+    .filter(Boolean);
+  const steps = lines.flatMap((line, index) => {
+    if (HEADING.test(line)) return lines[index + 1] ?? [];
+    const sentences = line.split(/(?<=[.!?]) +(?=\p{Lu})/u);
+    return sentences.flatMap((sentence) => LABELLED.exec(sentence)?.[1] ?? (INTENT.test(sentence) ? sentence : []));
+  });
+  return steps.findLast((step) => !step.endsWith('?') && !NOTHING.test(step));
+}

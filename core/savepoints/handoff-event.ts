@@ -1,0 +1,24 @@
+import { TEXTS, type Handoff } from './input';
+import { DRAFTED, draftedItems } from './write/fields';
+
+/** In a drafted goal, what parts the task from the turn that it last took. */
+export const LATEST_REQUEST = '\nLatest request: ';
+
+const PARTS = ['goal', 'currentState', 'nextAction'] as const;
+
+/** The text of the `handoff` event that ends a `savepoint` Point, which is what a briefing quotes. */
+export function handoffEventText(handoff: Handoff): string {
+  const drafted = draftedItems(handoff.drafted);
+  const lines = PARTS.map((name) => `${TEXTS[name].label}: ${handoff[name]}`);
+  return [...lines, ...(drafted.length > 0 ? [`${DRAFTED}: ${drafted.join('; ')}`] : [])].join('\n');
+}
+
+const EVENT = new RegExp(`^${PARTS.map((name) => `${TEXTS[name].label}: ([^]*?)`).join('\n')}(?:\n${DRAFTED}: .*)?$`);
+
+export function readHandoffEvent(text: string): Pick<Handoff, (typeof PARTS)[number]> {
+  // A quoted answer can have a line that starts like the last label, so the last such line is the field.
+  const [, goal = '', state = '', rest = ''] = EVENT.exec(text) ?? [];
+  const label = `\n${TEXTS.nextAction.label}: `;
+  const parts = rest.split(label);
+  return { goal, nextAction: parts.pop() ?? '', currentState: [state, ...parts].join(label) };
+}
