@@ -11,6 +11,7 @@ const malformed = (message: string) => new CairnError('malformed', message);
 const endOf = (node: Node) => node.offset + node.length;
 const splice = (text: string, from: number, to: number, insert = '') => text.slice(0, from) + insert + text.slice(to);
 const isBlank = (text: string) => text.trim() === '';
+const squeezed = (text: string) => text.replace(/\s/g, '');
 const trimmedEnd = (text: string, offset: number) => text.slice(0, offset).trimEnd().length;
 export const lineEnding = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
 
@@ -90,10 +91,11 @@ export function remove(text: string, path: JsonPath, empties: Empties): string |
 
   const edited = cut(text, node, parent.children ?? []);
   const parentEnd = endOf(parent) - (text.length - edited.length);
-  if (!isBlank(edited.slice(parent.offset + 1, parentEnd - 1))) return edited;
+  const left = squeezed(edited.slice(parent.offset, parentEnd));
   const parentPath = path.slice(0, -1);
   const original = empties[JSON.stringify(parentPath)];
-  if (original !== undefined) return splice(edited, parent.offset, parentEnd, original);
+  if (original !== undefined && squeezed(original) === left) return splice(edited, parent.offset, parentEnd, original);
+  if (left !== '{}' && left !== '[]') return edited;
   const hasComments = parentPath.length === 0 && !isBlank(splice(edited, parent.offset, parentEnd));
   return hasComments ? edited : remove(edited, parentPath, empties);
 }
