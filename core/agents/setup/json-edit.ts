@@ -6,6 +6,7 @@ import type { Empties } from './model';
 
 export type JsonPath = (string | number)[];
 
+const COMMENT = /\/\/.*|\/\*[^]*?\*\//g;
 const WHOLE_FILE = 'file';
 const malformed = (message: string) => new CairnError('malformed', message);
 const endOf = (node: Node) => node.offset + node.length;
@@ -110,11 +111,12 @@ function cut(text: string, node: Node, siblings: Node[]): string {
   if (next) edited = splice(edited, commaBetween(node, next), commaBetween(node, next) + 1);
   // What follows on this line must not slide up into a line comment.
   const start = trimmedEnd(text, node.offset);
-  const afterComment = /\/\/.*$/.test(text.slice(previous ? endOf(previous) : node.parent?.offset, start));
+  const comments = text.slice(previous ? endOf(previous) : node.parent?.offset, start).match(COMMENT);
+  const afterComment = comments?.at(-1)?.startsWith('//');
   const keepBreak = afterComment && !/^[ \t]*[\r\n]/.test(edited.slice(endOf(node)));
   edited = splice(edited, keepBreak ? node.offset : start, endOf(node));
   if (!next && previous) edited = splice(edited, commaBetween(previous, node), commaBetween(previous, node) + 1);
   return edited;
 }
 
-const blankComments = (gap: string) => gap.replace(/\/\/.*|\/\*[^]*?\*\//g, (comment) => ' '.repeat(comment.length));
+const blankComments = (gap: string) => gap.replace(COMMENT, (comment) => ' '.repeat(comment.length));

@@ -31,7 +31,7 @@ describe('editing JSON settings', () => {
     const gap = fc.constantFrom('', ' ', '\n', '\n\t', '  \n\n', '\r\n  ', ' // a, b \n', ' /* }, // */ ');
     const gaps = fc.array(gap, { minLength: 50, maxLength: 50 });
     const check = (shape, between, bom, part) => {
-const rest = [...between];
+      const rest = [...between];
       const added = roundTrip(part, bom + ` ${shape} `.replaceAll(' ', () => rest.pop()));
       if (part === hooks) assert.deepEqual(missingHooks(added, AGENTS.claude.hooks), []);
     };
