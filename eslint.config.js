@@ -32,7 +32,7 @@ const restrict = (folder, patterns) => ({
 });
 
 module.exports = ts.config(
-  { ignores: ['dist', '.tools', '.vscode-test', 'test-results'] },
+  { ignores: ['dist', '.cache', '.tools', '.vscode-test', 'test-results'] },
   js.configs.recommended,
   {
     files: ['**/*.js'],
