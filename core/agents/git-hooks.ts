@@ -17,7 +17,7 @@ import {
   withoutBlock,
   type GitHook,
 } from './git-hook-script';
-import { launcherTarget, updateLauncher, type Installation } from './launcher';
+import { workingLauncher, updateLauncher, type Installation } from './launcher';
 
 export interface GitHookStatus extends Activity {
   installed: boolean;
@@ -77,7 +77,7 @@ export async function gitHookStatus(repo: Repo): Promise<GitHookStatus> {
     problem = `${whyShared(folder)} \`cairn hooks install --shared\` adds Cairn's lines there.`;
   else if (!installed && activity.recordedAt)
     problem = 'It was removed or replaced. `cairn hooks install` puts it back.';
-  else if (installed && !(await launcherTarget()))
+  else if (installed && !(await workingLauncher()))
     problem = 'The launcher in ~/.cairn/bin leads nowhere. `cairn hooks install` mends it.';
   return { installed, folder: folder.path, problem, ...activity };
 }

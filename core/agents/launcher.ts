@@ -12,47 +12,68 @@ export interface Installation {
   version: string;
 }
 
+export interface Launcher {
+  /** The first that is still there runs. So removing one copy of Cairn does not silence the hooks of another. */
+  installations: Installation[];
+  /** The user has run set-up. Until then, hooks that came with a cloned repository record nothing. */
+  agents: boolean;
+}
+
 /** How a POSIX shell finds the launcher. It names no machine's path, so files that hold it can be shared and never change. */
 export const LAUNCHER = '"$HOME/.cairn/bin/cairn"';
+
+const KEPT_INSTALLATIONS = 4;
 
 export const launcherFolder = (): string => join(homedir(), '.cairn', 'bin');
 
 const recordPath = () => join(homedir(), '.cairn', 'launcher.json');
 
-/** The installation that the launcher starts, if both are still there. */
-export async function launcherTarget(): Promise<Installation | undefined> {
-  const target = await readState<Installation>(recordPath());
-  return target && existsSync(target.cli) && existsSync(join(launcherFolder(), 'cairn')) ? target : undefined;
+async function readLauncher(): Promise<Launcher> {
+  const { installations = [], agents = false } = (await readState<Partial<Launcher>>(recordPath())) ?? {};
+  return { installations: installations.filter(({ cli }) => existsSync(cli)), agents };
 }
 
-/** Points the launcher at this installation, unless it starts a newer one. */
-export async function updateLauncher(installation: Installation): Promise<void> {
-  const current = await launcherTarget();
-  if (current && current.version.localeCompare(installation.version, 'en', { numeric: true }) > 0) return;
-  for (const [name, script] of Object.entries(launcherScripts(installation, process.platform))) {
+/** The launcher, if it is there and leads somewhere. */
+export async function workingLauncher(): Promise<Launcher | undefined> {
+  const launcher = await readLauncher();
+  return launcher.installations.length > 0 && existsSync(join(launcherFolder(), 'cairn')) ? launcher : undefined;
+}
+
+/** Puts this installation first in the launcher, but for any newer one. */
+export async function updateLauncher(installation: Installation, { agents = false } = {}): Promise<void> {
+  const current = await readLauncher();
+  const installations = [installation, ...current.installations.filter(({ cli }) => cli !== installation.cli)]
+    .sort((a, b) => b.version.localeCompare(a.version, 'en', { numeric: true }))
+    .slice(0, KEPT_INSTALLATIONS);
+  const launcher = { installations, agents: agents || current.agents };
+  for (const [name, script] of Object.entries(launcherScripts(launcher, process.platform))) {
     const path = join(launcherFolder(), name);
     if ((await ifExists(readFile(path, 'utf8'))) !== script) await writeAtomic(path, script, 0o755);
   }
-  if (JSON.stringify(current) !== JSON.stringify(installation)) await writeState(recordPath(), installation);
+  if (JSON.stringify(current) !== JSON.stringify(launcher)) await writeState(recordPath(), launcher);
 }
 
 const GONE =
   'The Cairn that this launcher starts is gone. Open an editor that has the extension, or run cairn setup from another copy.';
 
 /** The launcher's files, by name. Git for Windows runs hooks with its own `sh`, so Windows has both kinds. */
-export function launcherScripts({ node, cli }: Installation, platform: NodeJS.Platform): Record<string, string> {
+export function launcherScripts(
+  { installations, agents }: Launcher,
+  platform: NodeJS.Platform,
+): Record<string, string> {
   const forShell = (path: string) => shellQuote(platform === 'win32' ? path.replaceAll('\\', '/') : path);
   const forBatch = (path: string) => `"${path.replaceAll('%', '%%')}"`;
   const shell = [
     '#!/bin/sh',
     '# Cairn rewrites this file when it moves, so that hooks need never change.',
-    `node=${forShell(node)}`,
-    `cli=${forShell(cli)}`,
-    '[ -x "$node" ] || node=$(command -v node)',
-    'if [ -n "$node" ] && [ -f "$cli" ]; then',
-    '  export ELECTRON_RUN_AS_NODE=1',
-    '  exec "$node" "$cli" "$@"',
-    'fi',
+    ...(agents ? [] : ['[ "$1" != hook ] || exit 0']),
+    'export ELECTRON_RUN_AS_NODE=1',
+    ...installations.flatMap(({ node, cli }) => [
+      `node=${forShell(node)}`,
+      `cli=${forShell(cli)}`,
+      '[ -x "$node" ] || node=$(command -v node)',
+      '[ -n "$node" ] && [ -f "$cli" ] && exec "$node" "$cli" "$@"',
+    ]),
     'case "$1 $2" in "hook "* | "hooks run") exit 0 ;; esac',
     `echo '${GONE}' >&2`,
     'exit 1',
@@ -60,11 +81,14 @@ export function launcherScripts({ node, cli }: Installation, platform: NodeJS.Pl
   const batch = [
     '@echo off',
     'setlocal',
-    `if not exist ${forBatch(cli)} goto gone`,
+    ...(agents ? [] : ['if "%~1"=="hook" exit /b 0']),
     'set ELECTRON_RUN_AS_NODE=1',
-    `${forBatch(node)} ${forBatch(cli)} %*`,
-    'exit /b %errorlevel%',
-    ':gone',
+    ...installations.flatMap(({ node, cli }, index) => [
+      `if not exist ${forBatch(cli)} goto next${index}`,
+      `${forBatch(node)} ${forBatch(cli)} %*`,
+      'exit /b %errorlevel%',
+      `:next${index}`,
+    ]),
     'if "%~1"=="hook" exit /b 0',
     `echo ${GONE} 1>&2`,
     'exit /b 1',

@@ -152,6 +152,7 @@ describe('the Git hook', () => {
         env: { HOME: process.env.HOME, PATH: '/nowhere' },
       });
     };
+    rmSync(join(process.env.HOME, '.cairn'), { recursive: true, force: true });
     const old = install(repo.root);
     const hook = repo.read('.git/hooks/post-commit');
     commit('two');

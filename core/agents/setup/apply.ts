@@ -17,7 +17,7 @@ export async function applySetup(plan: SetupPlan, installation: Installation): P
   const empties = await readEmpties();
   if (plan.remove) return takeOut(plan, empties);
 
-  await updateLauncher(installation);
+  await updateLauncher(installation, { agents: true });
   for (const { path } of plan.files) {
     empties[path] = plan.empties[path] ?? {};
     const folder = await emptyFolderAbove(path);

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import type { Repo } from '../../git/repo';
 import { toCairnError } from '../../platform/errors';
 import { readActivity, type Activity } from '../activity';
-import { launcherTarget } from '../launcher';
+import { workingLauncher } from '../launcher';
 import { AGENTS, hooksPath, installedAgents, type Place } from './agents';
 import { destination, readSettings } from './disk';
 import { missingHooks } from './json-parts';
@@ -38,15 +38,15 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
     { scope: 'repo', root: repo.root },
   ];
   const installed = installedAgents();
-  const launcher = await launcherTarget();
+  const launcher = await workingLauncher();
   return Promise.all(
     SETUP_AGENTS.map(async (agent) => {
       const found = await Promise.all(places.map((place) => connection(agent, place)));
       const scopes = places.filter((_, index) => found[index]?.connected).map(({ scope }) => scope);
       const connected = scopes.length > 0;
       const problem =
-        connected && !launcher
-          ? `The launcher in ~/.cairn/bin leads nowhere. \`cairn setup --agent ${agent} --scope ${scopes[0]} --apply\` mends it.`
+        connected && !launcher?.agents
+          ? `${launcher ? 'These hooks record nothing until you have run set-up yourself' : 'The launcher in ~/.cairn/bin leads nowhere'}. \`cairn setup --agent ${agent} --scope ${scopes[0]} --apply\` mends it.`
           : (found.find((place) => place.problem)?.problem ?? null);
       return {
         agent,
