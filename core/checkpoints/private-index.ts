@@ -1,7 +1,6 @@
 import {
   closeSync,
   fstatSync,
-  mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
@@ -19,7 +18,7 @@ import { git, joinRecords } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
 import { parseIndex, type Entry } from '../git/status';
 import { hasCode, isMissing, isReadOnly } from '../platform/errors';
-import { lstatIfExists, uniqueName } from '../platform/files';
+import { lstatIfExists, makeFolder, uniqueName } from '../platform/files';
 
 /** What the user's index holds that `git status` does not tell. */
 export interface IndexFacts {
@@ -45,7 +44,7 @@ export async function withPrivateIndex<T>(repo: Repo, action: (index: PrivateInd
   const cache = statePath(repo, 'index');
   const work = join(cache, `scan-${uniqueName()}`);
   try {
-    mkdirSync(work, { recursive: true });
+    makeFolder(work);
   } catch (error) {
     if (!isReadOnly(error)) throw error;
     return withTemporaryFolder(async (folder) => action(await prepare(repo, folder, folder)));

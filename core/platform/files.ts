@@ -1,7 +1,7 @@
-import { lstatSync, type BigIntStats } from 'node:fs';
-import { mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { lstatSync, mkdirSync, type BigIntStats } from 'node:fs';
+import { open, readFile, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { CairnError, isMissing } from './errors';
+import { CairnError, hasCode, isMissing } from './errors';
 
 /** A name that no other process or thread picks. It need not be unguessable. */
 export function uniqueName(): string {
@@ -27,9 +27,20 @@ export function lstatIfExists(path: string): BigIntStats | undefined {
   }
 }
 
+/** Makes a folder and those above it. Node's own recursion reports a read-only file system as a missing folder. */
+export function makeFolder(path: string): void {
+  try {
+    mkdirSync(path, { recursive: true });
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT') || dirname(path) === path) throw error;
+    makeFolder(dirname(path));
+    mkdirSync(path);
+  }
+}
+
 /** A reader sees the old content or the new, whenever the writer dies. Creates the folder. */
 export async function writeAtomic(path: string, content: string | Uint8Array, mode?: number): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
+  makeFolder(dirname(path));
   const temporary = join(dirname(path), `.${basename(path)}.${uniqueName()}.tmp`);
   try {
     const file = await open(temporary, 'wx');

@@ -1,5 +1,4 @@
 import {
-  mkdirSync,
   readdirSync,
   readFileSync,
   readlinkSync,
@@ -12,7 +11,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CairnError, hasCode, isMissing, isReadOnly, readOnly } from './errors';
-import { lstatIfExists, uniqueName } from './files';
+import { lstatIfExists, makeFolder, uniqueName } from './files';
 
 const WAIT_MS = 60_000;
 /** How long a lock counts as held when there is no way to see whether its owner still runs. */
@@ -45,7 +44,7 @@ export async function withLock<T>(path: string, action: () => Promise<T>, waitMs
 function tryAcquire(path: string, owner: string): boolean {
   const prepared = `${path}.${uniqueName()}`;
   try {
-    mkdirSync(prepared, { recursive: true });
+    makeFolder(prepared);
     writeFileSync(join(prepared, owner), '');
   } catch (error) {
     throw error instanceof Error && isReadOnly(error) ? readOnly(error) : error;
