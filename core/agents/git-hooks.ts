@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { lstat, mkdir, readdir, readFile, rename, rm, stat, symlink } from 'node:fs/promises';
+import { lstat, readdir, readFile, rename, rm, stat, symlink } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { textSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
-import { ifExists, lstatIfExists, writeAtomic } from '../platform/files';
+import { ifExists, lstatIfExists, makeFolder, writeAtomic } from '../platform/files';
 import { readActivity, type Activity } from './activity';
 import {
   chainingScript,
@@ -133,7 +133,7 @@ async function moveAside(folder: string, hook: GitHook, moved: string): Promise<
       hint: 'Delete the one that you no longer use, then install again.',
     });
   }
-  await mkdir(dirname(moved), { recursive: true });
+  makeFolder(dirname(moved));
   // The hook may load files that lie beside it.
   for (const name of process.platform === 'win32' ? [] : await readdir(folder)) {
     const link = join(dirname(moved), name);

@@ -3,7 +3,7 @@ import { plural } from '../platform/text';
 import { runPorcelain, type PorcelainOptions } from './porcelain';
 import { clearingAbandonedLocks } from './refs';
 import type { Repo } from './repo';
-import { git, GitError } from './run';
+import { git, GitError, gitFailure } from './run';
 import { numberSetting } from './settings';
 
 export interface Connection {
@@ -84,7 +84,7 @@ export async function fetchRefs(repo: Repo, remote: string, from: string, to: st
   try {
     await clearingAbandonedLocks(async () => {
       const { code, stderr } = await talk(repo, remote, args, connection, config);
-      if (code !== 0) throw new GitError('fetch', stderr);
+      if (code !== 0) throw gitFailure(args, stderr);
     });
   } catch (error) {
     throw error instanceof GitError ? unreachable(remote, error.stderr) : error;

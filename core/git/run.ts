@@ -72,7 +72,7 @@ export function startGit(place: GitPlace, args: string[], options: GitOptions = 
       const text = Buffer.concat(stderr).toString();
       if (inputError && !hasCode(inputError, 'EPIPE', 'EOF')) reject(inputError);
       else if (stopped || code === 0 || options.allow?.includes(code ?? -1)) resolve({ code: code ?? 0, stderr: text });
-      else reject(failure(args, text || `ended with ${signal ?? `exit code ${code ?? ''}`}`));
+      else reject(gitFailure(args, text || `ended with ${signal ?? `exit code ${code ?? ''}`}`));
     });
   });
   // A caller that is still reading `stdout` awaits this afterwards.
@@ -115,7 +115,8 @@ function cannotStart(place: GitPlace, cause: Error): CairnError {
     : new CairnError('no-repository', `There is no folder ${place.root}.`, { cause });
 }
 
-function failure(args: string[], stderr: string): CairnError {
+/** A `GitError`, unless what Git said names a full disk or a refusal to write. */
+export function gitFailure(args: string[], stderr: string): CairnError {
   const error = new GitError(args[0] ?? '', stderr);
   if (/No space left on device|Disk quota exceeded|Out of diskspace/.test(stderr)) return diskFull(error);
   if (

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
 import { dirname, join, posix, resolve, sep } from 'node:path';
 import { isSavepointPath } from '../checkpoints/scan';
 import { repoAt, toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
-import { lstatIfExists, writeAtomic } from '../platform/files';
+import { lstatIfExists, makeFolder, writeAtomic } from '../platform/files';
 import { SAVEPOINT_FILE, SAVEPOINT_FOLDER } from './format/fields';
 
 /** The one detail file that Cairn writes. Its name keeps it clear of those that people write. */
@@ -32,7 +31,7 @@ export function refuseLink(folder: string | undefined): void {
 export async function prepareFolder(file: string): Promise<void> {
   const folder = savepointFolderOf(file);
   refuseLink(folder);
-  await mkdir(dirname(file), { recursive: true });
+  makeFolder(dirname(file));
   const ignore = folder && join(folder, '.gitignore');
   if (ignore && !lstatIfExists(ignore)) await writeAtomic(ignore, '*\n');
 }

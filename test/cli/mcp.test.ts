@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MCP_EQUIVALENTS } from '../../cli/sandbox';
+import { markTurn } from '../../core/sessions/under-way';
 import { cairn, cairnJson, CLI } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { connect, disconnectAll } from '../support/mcp';
@@ -54,7 +55,7 @@ describe('cairn mcp', () => {
       [],
     );
     for (const { name, inputSchema } of tools) {
-      for (const [key, schema] of Object.entries<any>(inputSchema.properties ?? {}))
+      for (const [key, schema] of Object.entries<{ description?: string }>(inputSchema.properties ?? {}))
         assert.ok(schema.description, `${name} ${key}`);
     }
     for (const { tool } of Object.values(MCP_EQUIVALENTS)) assert.ok(names(() => true).includes(tool), tool);
@@ -131,6 +132,23 @@ describe('cairn mcp', () => {
     await call('stash', { session: cleared.id, branch: 'old' });
     assert.match(await call('show', { address: 'old' }), /Before the clear/);
     assert.match(await fail('stash', { session: 'nobody' }), /unknown-session.*\n.*`session`/);
+  });
+
+  it('takes the only Session with a turn under way, and lists them if there are several', async () => {
+    const { repo, env, talk } = project();
+    const [mine, other] = [talk('Round the totals'), talk('Something newer')];
+    utimesSync(mine.path, 1e9, 1e9);
+    const begin = async ({ id, path }) => markTurn(await repo.open(), { agent: 'claude', id, path }, 'begin');
+    const { call, fail } = await connect(repo.root, { env: { ...env, CLAUDE_CODE_SESSION_ID: other.id } });
+    await begin(mine);
+    await call('save');
+    assert.match(repo.read('.savepoint/SAVEPOINT.md'), /Goal: .*Round the totals/);
+    await begin(other);
+    const refusal = await fail('stash');
+    assert.ok(
+      [mine.id, other.id, '`session`'].every((part) => refusal.includes(part)),
+      refusal,
+    );
   });
 
   it('stashes, branches, searches and resumes', async () => {

@@ -10,7 +10,8 @@ export const load = defineTool({
   title: 'Check a Savepoint',
   description:
     'Checks a Savepoint against the files as they are now, and gives its goal, next action, test evidence and every ' +
-    'file that changed since. Call it before you continue from a Savepoint. Where the two disagree, the files are ' +
+    'file that changed since. Call it, then read the Savepoint itself, before you continue from one. ' +
+    'Where the two disagree, the files are ' +
     'right. If it says RESUME_READY: no, tell the user why before you change anything.',
   effect: 'reads',
   input: { file: optionalText('The Savepoint. By default, .savepoint/SAVEPOINT.md.'), offset: OFFSET },
