@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Cairn, Feature } from './cairn';
 import { checkpoints } from './checkpoints/feature';
+import { evidence } from './evidence/feature';
 import { language } from './language/feature';
 import { launcher } from './launcher/feature';
 import { points } from './points/feature';
@@ -18,6 +19,7 @@ const FEATURES: Feature[] = [
   revisions,
   restore,
   savepoints,
+  evidence,
   points,
   sessions,
   sharing,

@@ -1,4 +1,9 @@
+import { transcriptRuns } from '../evidence/transcript';
 import type { Repo } from '../git/repo';
+import type { SessionChoice } from '../points/saving/choose';
+import { redact } from '../redaction/redact';
+import { readLiveSession } from './drafting/live-session';
+import { draftFrom, type SessionDraft } from './drafting/quotes';
 import { filesNow } from './fingerprint';
 import type { ValidationStatus } from './format/validation';
 import { cleanInput, type Handoff } from './input';
@@ -20,8 +25,10 @@ export interface SavepointDraft {
    * Its validation keeps results only if the files are unchanged.
    */
   previous: Handoff | undefined;
+  /** What the live Session gives, and what it shows to be running. */
+  session: (SessionDraft & { agent: string; running: string[] }) | undefined;
   changes: Change[];
-  /** What `cairn run` saw on the files as they are. A save picks it up by itself. */
+  /** What Cairn saw run on the files as they are. A save picks it up by itself. */
   observed: Check[];
   /** The status that those runs alone would give. */
   observedStatus: ValidationStatus;
@@ -29,10 +36,15 @@ export interface SavepointDraft {
   needsForce: string | undefined;
 }
 
-export async function draftSavepoint(repo: Repo): Promise<SavepointDraft> {
+export async function draftSavepoint(repo: Repo, choice: Omit<SessionChoice, 'newest'> = {}): Promise<SavepointDraft> {
   const path = defaultSavepointPath(repo);
-  const [{ scan, fingerprint }, existing] = await Promise.all([filesNow(repo), readExisting(repo, path)]);
-  const observed = await observedChecks(repo, [fingerprint]);
+  const [{ scan, fingerprint }, existing, { live }] = await Promise.all([
+    filesNow(repo),
+    readExisting(repo, path),
+    readLiveSession(repo, choice),
+  ]);
+  const runs = live ? await transcriptRuns(repo, live.session, live.actions) : [];
+  const observed = await observedChecks(repo, [fingerprint], runs);
   const document = existing?.document?.marker && existing.document;
   const previous = document && recallHandoff(document);
   if (previous && recallId(document, FINGERPRINT) !== fingerprint) {
@@ -42,6 +54,11 @@ export async function draftSavepoint(repo: Repo): Promise<SavepointDraft> {
     path,
     branch: scan.branch,
     previous,
+    session: live && {
+      ...draftFrom(repo, live),
+      agent: live.session.agent,
+      running: live.running.map((command) => redact(command).text),
+    },
     changes: listChanges(scan, []),
     observed,
     observedStatus: resolveValidation(cleanInput({}).handoff.validation, observed).status,

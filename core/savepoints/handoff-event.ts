@@ -4,6 +4,9 @@ import { DRAFTED, draftedItems } from './write/fields';
 /** In a drafted goal, what parts the task from the turn that it last took. */
 export const LATEST_REQUEST = '\nLatest request: ';
 
+/** Where a drafted part came from, when an earlier handoff still has the last word. */
+export const FROM_HANDOFF = 'the last handoff';
+
 const PARTS = ['goal', 'currentState', 'nextAction'] as const;
 
 /** The text of the `handoff` event that ends a `savepoint` Point, which is what a briefing quotes. */

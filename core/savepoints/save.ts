@@ -20,6 +20,7 @@ import { isPresent, ownPaths, prepareFolder } from './location';
 import { observedChecks } from './observed';
 import { readMarked, recallAdditions, recallHandoff, recallId } from './recall';
 import { recordSavepoint, stillDrafted, type RecordedSavepoint } from './record';
+import { markSavedHere } from './witness';
 import { checkSize, composeSavepoint } from './write/compose';
 import { FINGERPRINT, FINGERPRINT_APART } from './write/fields';
 import { ACTIVE_COMMANDS, authorBlockers, diskBlockers, missingFiles } from './write/readiness';
@@ -174,6 +175,7 @@ async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
   const replaced = existing?.recorded ? undefined : existing?.document?.text;
   const record = { handoff, checkpoint: created.checkpoint, ...composition, replaced };
   const recorded = await recordSavepoint(repo, record, plan.choice);
+  await markSavedHere(repo, recorded.point);
   await writeSavepoint(path, composition);
   return {
     path,

@@ -12,6 +12,7 @@ import { judgeValidation } from './load/standing';
 import { readMarked, recallHandoff, recallId } from './recall';
 import { findRecord } from './record';
 import type { SavepointReport } from './report';
+import { witnessOf } from './witness';
 import { CHECKPOINT } from './write/fields';
 import { missingFiles } from './write/readiness';
 
@@ -41,7 +42,8 @@ export async function verifySavepoint(
   ]);
   const handoff = recallHandoff(document);
   const isExpected = expectedDrift(handoff.expectedDrift);
-  const standing = await judgeValidation(repo, document, comparison, record?.unedited ?? false);
+  const witness = repo && record?.unedited ? await witnessOf(repo, record.point) : undefined;
+  const standing = await judgeValidation(repo, document, comparison, witness);
   const found = {
     path,
     root: repo?.root ?? null,
@@ -56,6 +58,7 @@ export async function verifySavepoint(
     standing,
     scan: comparison?.scan,
     requiredFiles: handoff.filesToInspectFirst,
+    drafted: handoff.drafted,
     edited: record?.unedited === false,
   };
 

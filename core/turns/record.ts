@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { noteActions, recordTranscriptRuns, type Action } from '../evidence/transcript';
 import { objectSizes } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { lstatIfExists } from '../platform/files';
@@ -29,9 +30,11 @@ export async function recordTurn(
 ): Promise<SavedSession> {
   let lastActive = turn?.startedAt ?? 0;
   let paths: string[] = [];
+  const actions: Action[] = [];
   const saved = await saveSession(repo, session, {
     kind: 'turn',
     onEvents: (events) => {
+      noteActions(actions, events);
       for (const { role, at } of events)
         if (role !== 'user' && at) lastActive = Math.max(lastActive, Date.parse(at) || 0);
     },
@@ -49,6 +52,7 @@ export async function recordTurn(
   });
   if (turn) turn.recorded = await end.files;
   await noteEdits(repo, session, paths);
+  await recordTranscriptRuns(repo, session, actions);
   return saved;
 }
 

@@ -1,6 +1,7 @@
 import type { SavepointDraft } from '../../core/savepoints/draft';
+import { FROM_HANDOFF, LATEST_REQUEST } from '../../core/savepoints/handoff-event';
 import type { ValidationStatus } from '../../core/savepoints/format/validation';
-import type { ClaimedValidation, SavepointInput } from '../../core/savepoints/input';
+import type { ClaimedValidation, Drafted, SavepointInput } from '../../core/savepoints/input';
 
 export interface Answers {
   goal: string;
@@ -20,6 +21,8 @@ export interface Circumstances {
   unsaved: string[];
 }
 
+export const HANDOFF_PARTS = ['goal', 'currentState', 'nextAction'] as const;
+
 const SUGGESTED_FILES = 5;
 const UNSAVED_NOTE = 'Unsaved edits in the editor were not captured:';
 
@@ -31,13 +34,17 @@ export function standingResults({ previous }: SavepointDraft): ClaimedValidation
 
 /** Never offers "passed" unless something says so: Enter alone must not invent a result. */
 export function suggestAnswers(draft: SavepointDraft): Answers {
-  const { previous, observed } = draft;
+  const { previous, observed, session } = draft;
+  // Until the Session says more, the file has the last word, since it may have been edited by hand.
+  const isStanding = session?.drafted.currentState === FROM_HANDOFF;
+  const suggest = (name: (typeof HANDOFF_PARTS)[number]) =>
+    (isStanding && previous?.[name]) || (session?.[name] ?? previous?.[name] ?? '');
   const unchecked = previous?.validation.status === 'not-run-justified' ? 'not-run-justified' : 'not-run-unknown';
   const command = (observed.find(({ result }) => result === 'failed') ?? previous?.validation.commands[0])?.command;
   return {
-    goal: previous?.goal ?? '',
-    currentState: previous?.currentState ?? '',
-    nextAction: previous?.nextAction ?? '',
+    goal: suggest('goal'),
+    currentState: suggest('currentState'),
+    nextAction: suggest('nextAction'),
     validation: standingResults(draft) ? 'unchanged' : observed.length > 0 ? 'observed' : unchecked,
     command: command ?? '',
     reason: previous?.validation.reason ?? '',
@@ -45,12 +52,21 @@ export function suggestAnswers(draft: SavepointDraft): Answers {
   };
 }
 
+/** Where each answer that is still as the Session gave it came from. */
+export const draftedAnswers = ({ session }: SavepointDraft, answers: Answers): Drafted =>
+  Object.fromEntries(
+    HANDOFF_PARTS.flatMap((name) => (session?.[name] === answers[name] ? [[name, session.drafted[name]]] : [])),
+  );
+
+const taskOf = (goal: string | undefined) => goal?.split(LATEST_REQUEST)[0];
+
 export function toInput(draft: SavepointDraft, answers: Answers, { selected, unsaved }: Circumstances): SavepointInput {
   const { goal, currentState, nextAction } = answers;
   // Decisions, risks and the like belong to the goal that they were written for.
-  const carried = draft.previous?.goal === goal ? draft.previous : undefined;
+  const carried = taskOf(draft.previous?.goal) === taskOf(goal) ? draft.previous : undefined;
   const changed = draft.changes.filter(({ code }) => !code.includes('D')).map(({ path }) => path);
-  const files = [selected, carried?.filesToInspectFirst, changed.slice(0, SUGGESTED_FILES)].find(
+  const edited = draft.session?.filesToInspectFirst;
+  const files = [selected, edited, carried?.filesToInspectFirst, changed.slice(0, SUGGESTED_FILES)].find(
     (list) => list?.length,
   );
   const unknown = (carried?.unknownUnverified.split('\n') ?? []).filter((line) => !line.startsWith(UNSAVED_NOTE));
@@ -61,6 +77,10 @@ export function toInput(draft: SavepointDraft, answers: Answers, { selected, uns
     currentState,
     nextAction,
     filesToInspectFirst: files,
+    drafted: {
+      ...draftedAnswers(draft, answers),
+      filesToInspectFirst: files === edited ? draft.session?.drafted.filesToInspectFirst : undefined,
+    },
     unknownUnverified: unknown.join('\n'),
     validation: toValidation(draft, answers),
   };

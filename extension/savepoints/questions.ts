@@ -43,6 +43,11 @@ function validationChoices(draft: SavepointDraft): Choice<Answers['validation']>
   return choices.filter((choice) => choice !== false);
 }
 
+export function describeValidation(draft: SavepointDraft, { validation }: Answers): string {
+  const choice = validationChoices(draft).find(({ value }) => value === validation);
+  return `Checks: ${[choice?.label.toLowerCase(), choice?.description].filter(Boolean).join(', ')}`;
+}
+
 /** Fills in `answers`. False when the user gives up. */
 export function askQuestions(draft: SavepointDraft, answers: Answers): Promise<boolean> {
   const ask = ([name, prompt, placeholder]: Question): Step =>

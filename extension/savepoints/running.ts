@@ -17,7 +17,12 @@ export const followTerminals = (): vscode.Disposable[] => [
   vscode.window.onDidCloseTerminal((terminal) => inTerminals.delete(terminal)),
 ];
 
-function running(repository: Repository): Execution[] {
+const AGENT = /^(?:\S*[\\/])?(?:claude|codex|gemini|copilot)(?:\.\w+)?(?:\s|$)/;
+
+/** What a transcript says of an agent. Without it, an agent's own process counts as a running command. */
+type AgentActivity = string[] | undefined;
+
+function running(repository: Repository, agent: AgentActivity): Execution[] {
   const tasks = vscode.tasks.taskExecutions.filter(({ task: { scope } }) => {
     if (typeof scope !== 'object') return true;
     return holds(repository, scope.uri) || isWithin(scope.uri.fsPath, repository.uri.fsPath);
@@ -26,6 +31,7 @@ function running(repository: Repository): Execution[] {
     // A task's terminal has the task's name, and can report its command too.
     .filter(([terminal]) => !tasks.some(({ task }) => task.name === terminal.name))
     .map(([, execution]) => execution)
+    .filter(({ commandLine }) => !agent || !AGENT.test(commandLine.value))
     .filter(({ cwd }) => !cwd || holds(repository, cwd) || isWithin(repository.root, cwd.fsPath));
   return [...tasks, ...commands];
 }
@@ -33,28 +39,37 @@ function running(repository: Repository): Execution[] {
 const nameOf = (execution: Execution): string =>
   oneLine('task' in execution ? execution.task.name : execution.commandLine.value, 80) || 'A command in a terminal';
 
+export const isAnythingRunning = (repository: Repository, agent: AgentActivity): boolean =>
+  running(repository, agent).length > 0;
+
 /**
  * A command that is changing files makes a Savepoint untrue at once, so this asks about those that are running.
  * Gives a check, for the moment of saving, that the user has vouched for every one. Undefined on Cancel.
  */
-export async function settleRunningCommands(repository: Repository): Promise<(() => boolean) | undefined> {
-  const executions = running(repository);
-  const allAmong = (harmless: Execution[]) => () => running(repository).every((one) => harmless.includes(one));
-  if (executions.length === 0) return allAmong([]);
+export async function settleRunningCommands(
+  repository: Repository,
+  agent?: AgentActivity,
+): Promise<(() => boolean) | undefined> {
+  const executions = running(repository, agent);
+  const commands = [...executions.map(nameOf), ...(agent ?? []).map((command) => oneLine(command, 80))];
+  const allAmong = (harmless: Execution[]) => () => running(repository, agent).every((one) => harmless.includes(one));
+  if (commands.length === 0) return allAmong([]);
 
-  const names = listLines(executions.map(nameOf));
+  const names = listLines(commands);
   const choice = await vscode.window.showWarningMessage(
-    `${plural(executions.length, 'command is', 'commands are')} still running.`,
+    `${plural(commands.length, 'command is', 'commands are')} still running.`,
     { modal: true, detail: `A Savepoint is ready only if nothing is changing the files. Running:\n\n${names}` },
-    'Wait',
+    // The editor is not told when an agent's command ends.
+    ...(agent?.length ? [] : ['Wait']),
     'No Files Will Change',
     'Save as Not Ready',
   );
-  if (choice === undefined || (choice === 'Wait' && !(await waitForCommands(repository)))) return undefined;
+  if (choice === undefined || (choice === 'Wait' && !(await waitForCommands(repository, agent)))) return undefined;
+  if (choice === 'Save as Not Ready' && agent?.length) return () => false;
   return allAmong(choice === 'No Files Will Change' ? executions : []);
 }
 
-function waitForCommands(repository: Repository): Thenable<boolean> {
+function waitForCommands(repository: Repository, agent: AgentActivity): Thenable<boolean> {
   const options = {
     location: vscode.ProgressLocation.Notification,
     title: 'Waiting for commands to end',
@@ -64,7 +79,7 @@ function waitForCommands(repository: Repository): Thenable<boolean> {
     const listeners: vscode.Disposable[] = [];
     return new Promise<boolean>((resolve) => {
       const check = () => {
-        if (running(repository).length === 0) resolve(true);
+        if (running(repository, agent).length === 0) resolve(true);
       };
       listeners.push(
         vscode.tasks.onDidEndTask(check),

@@ -6,14 +6,15 @@ import { reportSkipped } from '../checkpoints/skipped';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { holds, relativePath, type Repository } from '../repositories/repositories';
 import { saveIfEdited, settleUnsavedEditors } from '../repositories/unsaved';
+import { workspaceStorage } from '../sessions/storage';
 import { withStatus } from '../ui/commands';
 import { confirm } from '../ui/dialogs';
 import { notify } from '../ui/notifications';
 import { type Answers, suggestAnswers, toInput } from './answers';
 import { describeBlocker } from './blockers';
 import { chooseSavepoint, type SavepointTarget, savepointUri } from './locate';
-import { askQuestions } from './questions';
-import { settleRunningCommands } from './running';
+import { settleAnswers } from './review';
+import { isAnythingRunning, settleRunningCommands } from './running';
 
 /** What was typed for a save that then failed, to be offered again. */
 const unsavedAnswers = new WeakMap<Repository, Pick<Answers, 'goal' | 'currentState' | 'nextAction'>>();
@@ -22,19 +23,31 @@ const unsavedAnswers = new WeakMap<Repository, Pick<Answers, 'goal' | 'currentSt
 export async function createSavepoint(cairn: Cairn, target: Target, selection?: unknown): Promise<void> {
   const repository = await chooseRepository(cairn, target);
   if (!repository) return;
-  const isQuiet = await settleRunningCommands(repository);
-  const unsaved = isQuiet && (await settleUnsavedEditors(repository, 'Savepoint'));
+  const unsaved = await settleUnsavedEditors(repository, 'Savepoint');
   if (!unsaved) return;
+  const choice = { workspaceStorage: workspaceStorage(cairn) };
+  const read = () =>
+    withStatus('Drafting the Savepoint', () => cairn.core.call('draftSavepoint', repository.root, choice));
+  let draft = await read();
+  const wasBusy = isAnythingRunning(repository, draft.session?.running);
+  const isQuiet = await settleRunningCommands(repository, draft.session?.running);
+  if (!isQuiet) return;
+  // What was waited for may have changed files, or been a test.
+  if (wasBusy) draft = await read();
 
-  const draft = await withStatus('Reading the working tree', () => cairn.core.call('draftSavepoint', repository.root));
   if (draft.needsForce && !(await confirmReplacing(draft.needsForce))) return;
   const answers = { ...suggestAnswers(draft), ...unsavedAnswers.get(repository) };
-  if (!(await askQuestions(draft, answers))) return;
+  if (!(await settleAnswers(draft, answers))) return;
 
   const { goal, currentState, nextAction } = answers;
   unsavedAnswers.set(repository, { goal, currentState, nextAction });
   const input = toInput(draft, answers, { selected: selectedPaths(repository, target, selection), unsaved });
-  const options = { force: draft.needsForce !== undefined, assertNoActiveCommands: isQuiet() };
+  const options = {
+    ...choice,
+    draft: 'never' as const,
+    force: draft.needsForce !== undefined,
+    assertNoActiveCommands: isQuiet(),
+  };
   const saved = await withStatus('Creating Savepoint', () =>
     cairn.core.call('saveSavepoint', repository.root, input, options),
   );

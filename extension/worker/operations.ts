@@ -1,4 +1,5 @@
 import { checkpointOperations } from '../checkpoints/operations';
+import { evidenceOperations } from '../evidence/operations';
 import { launcherOperations } from '../launcher/operations';
 import { pointOperations } from '../points/operations';
 import { repositoryOperations } from '../repositories/operations';
@@ -13,6 +14,7 @@ export const operations = {
   ...revisionOperations,
   ...restoreOperations,
   ...savepointOperations,
+  ...evidenceOperations,
   ...pointOperations,
   ...sessionOperations,
   ...sharingOperations,

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { noteActions, type Action } from '../../evidence/transcript';
 import type { Repo } from '../../git/repo';
 import { hasCode, toCairnError } from '../../platform/errors';
@@ -10,7 +11,7 @@ import { currentName } from '../../points/saving/plain-file';
 import { readStanding, refOf, type Standing } from '../../points/saving/standing';
 import { readUnsavedEvents } from '../../points/saving/unsaved';
 import type { SessionEvent } from '../../sessions/events';
-import { join } from 'node:path';
+import { listUnderWay } from '../../sessions/under-way';
 import { noActivity, noteActivity, stillRunning } from './activity';
 import { addEvent, newStage, noteEdited, type Outline } from './outline';
 import { classifyPrompt, typedPart } from './wording';
@@ -19,7 +20,7 @@ import { classifyPrompt, typedPart } from './wording';
 export interface LiveSession extends ChosenSession {
   outline: Outline;
   actions: Action[];
-  /** The commands and calls that have not been seen to end. */
+  /** The commands and calls that have not been seen to end, and other Sessions with a turn under way. */
   running: string[];
 }
 
@@ -47,7 +48,9 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
   const ref = refOf(await currentName(repo, session));
   const [standing, binding] = await Promise.all([readStanding(repo, ref), readBinding(repo, ref)]);
   const { points, whole } = await latestPoints(repo, standing);
-  const [outline, actions, activity]: [Outline, Action[], ReturnType<typeof noActivity>] = [[], [], noActivity()];
+  const outline: Outline = [];
+  const actions: Action[] = [];
+  const activity = noActivity();
   const add = (events: SessionEvent[]) => {
     noteActions(actions, events);
     for (const event of events) {
@@ -76,7 +79,9 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
   const note = standing.tip === undefined && binding.points.length === 0 ? await readNote(repo) : undefined;
   add(await resumedHandoff(repo, note?.points ?? binding.points));
   for await (const events of readUnsavedEvents(repo, session)) add(events);
-  return { ...chosen, outline, actions, running: stillRunning(activity) };
+  const others = (await listUnderWay(repo)).filter(({ id }) => id !== session.id);
+  const running = [...stillRunning(activity), ...others.map(({ agent, id }) => `${agent}/${id}`)];
+  return { ...chosen, outline, actions, running };
 }
 
 /** Oldest first. The Points of other Sessions lie between them, and are passed over. */

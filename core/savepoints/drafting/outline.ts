@@ -39,9 +39,15 @@ export const newStage = (kind: Stage['kind'], text: string, id = ''): Stage => (
 
 export const latestPlan = (outline: Outline): Plan => outline.findLast(({ plan }) => plan)?.plan ?? [];
 
+/** A question that was only answered set no work. */
+export const setsWork = ({ kind, text, edited, answer }: Stage): boolean =>
+  kind === 'task' && (!text.trim().endsWith('?') || edited.length > 0 || !answer);
+
 /** The stage that says what the work is for: the latest handoff, else the first request. */
 export const openingOf = (outline: Outline): Stage | undefined =>
-  outline.findLast(({ kind }) => kind === 'handoff') ?? outline.find(({ kind }) => kind === 'task');
+  outline.findLast(({ kind }) => kind === 'handoff') ??
+  outline.find(setsWork) ??
+  outline.find(({ kind }) => kind === 'task');
 
 export function addEvent(outline: Outline, event: SessionEvent): void {
   const { id, type, role, text, tool, subagent } = event;

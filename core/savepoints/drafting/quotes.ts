@@ -3,11 +3,11 @@ import { isSavepointPath } from '../../checkpoints/scan';
 import { toRepoPath, type Repo } from '../../git/repo';
 import { redact } from '../../redaction/redact';
 import { isAnswer } from '../format/fields';
-import { LATEST_REQUEST, readHandoffEvent } from '../handoff-event';
+import { FROM_HANDOFF, LATEST_REQUEST, readHandoffEvent } from '../handoff-event';
 import { tidy, type Drafted, type SavepointInput } from '../input';
 import { isPresent } from '../location';
 import type { LiveSession } from './live-session';
-import { latestPlan, openingOf, type Outline, type Stage } from './outline';
+import { latestPlan, openingOf, setsWork, type Outline, type Stage } from './outline';
 import { openItem } from './plan';
 import { statedNextStep } from './wording';
 
@@ -23,7 +23,6 @@ export type SessionDraft = Pick<SavepointInput, 'goal' | 'currentState' | 'nextA
 
 const LIMITS = { goal: 600, currentState: 1500, nextAction: 500 };
 const MAX_FILES = 8;
-const HANDOFF = 'the last handoff';
 
 export function draftFrom(repo: Repo, { outline, session }: Pick<LiveSession, 'outline' | 'session'>): SessionDraft {
   const draft: SessionDraft = { drafted: {} };
@@ -59,12 +58,8 @@ function goalOf(outline: Outline): Quote | undefined {
   if (!opening) return undefined;
   const handed = opening.kind === 'handoff' ? readHandoffEvent(opening.text).goal : undefined;
   if (handed === '') return goalOf(outline.filter((stage) => stage !== opening));
-  const [text, from] = handed ? [handed, HANDOFF] : [excerpt(opening.text, LIMITS.goal), 'the first request'];
-  const later = outline.slice(outline.indexOf(opening) + 1).filter(isTask);
-  // A question that was only answered did not change the work.
-  const latest = later.findLast(
-    (stage) => !stage.text.trim().endsWith('?') || stage.edited.length > 0 || !stage.answer,
-  );
+  const [text, from] = handed ? [handed, FROM_HANDOFF] : [excerpt(opening.text, LIMITS.goal), 'the first request'];
+  const latest = outline.slice(outline.indexOf(opening) + 1).findLast(setsWork);
   const request = latest && excerpt(latest.text, LIMITS.goal);
   const [first = text] = text.split(LATEST_REQUEST);
   return request && request !== first
@@ -85,7 +80,8 @@ const lastWord = (outline: Outline): Stage | undefined =>
 function stateOf(outline: Outline): Quote | undefined {
   const stage = lastWord(outline);
   if (!stage) return undefined;
-  if (!stage.answer || !hasRealAnswer(stage)) return { text: readHandoffEvent(stage.text).currentState, from: HANDOFF };
+  if (!stage.answer || !hasRealAnswer(stage))
+    return { text: readHandoffEvent(stage.text).currentState, from: FROM_HANDOFF };
   const from = stage.answer.final
     ? "the agent's last answer"
     : "the agent's last message, in a turn that had not ended";
@@ -111,5 +107,5 @@ function nextActionOf(outline: Outline): Quote | undefined {
 
   // The newest word counts, and a plan that was left behind is the last resort.
   const current = planAt >= Math.max(taskAt, handoffAt) ? planned : undefined;
-  return current ?? stated ?? unanswered ?? (handed ? { text: handed, from: HANDOFF } : planned);
+  return current ?? stated ?? unanswered ?? (handed ? { text: handed, from: FROM_HANDOFF } : planned);
 }

@@ -20,6 +20,7 @@ export function classifyPrompt(text: string): PromptKind {
   if (prompt.length > 200) return 'task';
   if (ABOUT_SAVING.test(prompt)) return 'housekeeping';
   const words = prompt.toLowerCase().match(/\p{L}+/gu) ?? [];
+  if (words.length <= 3 && /^(?:continue|proceed|keep going|go on)\b/i.test(prompt)) return 'filler';
   return words.every((word) => FILLER_WORDS.has(word)) ? 'filler' : 'task';
 }
 

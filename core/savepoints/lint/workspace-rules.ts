@@ -76,7 +76,7 @@ export const WORKSPACE_RULES: readonly Rule<WorkspaceFacts>[] = [
       validation.status === 'failed-blocking' &&
         validation.evidence === 'observed' &&
         projectValidation(document).status !== 'failed-blocking',
-      '`cairn run` saw a check fail on the files as they are now.',
+      'Cairn saw a check fail on the files as they are now.',
     ),
   ),
   warning('required-file-missing', ({ filesToInspect }, { missingFiles }) => {

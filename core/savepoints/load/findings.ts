@@ -3,11 +3,13 @@ import { plural, quotePath } from '../../platform/text';
 import { blockerIf, someOf, type Blocker } from '../blocker';
 import { claimsReady, fieldValue, markerValue, type SavepointDocument } from '../format/document';
 import { splitBlockers } from '../format/marker';
+import type { Drafted } from '../input';
 import type { LocatedProblem } from '../inspect';
 import { isError } from '../lint/lint';
 import { recallName } from '../recall';
 import { describeDrift, type ReportLine, type SavepointReport } from '../report';
 import { unescapeText } from '../write/escape';
+import { DRAFTED, draftedItems } from '../write/fields';
 import { diskBlockers } from '../write/readiness';
 import { DETACHED, NO_COMMITS } from '../write/render-snapshot';
 import { listChanges } from '../write/snapshot';
@@ -22,6 +24,7 @@ export interface Facts extends Pick<SavepointReport, 'path' | 'root' | 'drift' |
   requiredFiles: string[];
   standing: Standing;
   edited: boolean;
+  drafted: Drafted;
 }
 
 /** One line of the report, with what it holds against going on. */
@@ -50,6 +53,11 @@ function loaded({ path, document, problems, edited }: Facts): Finding {
   ];
   const note = remarks.length > 0;
   return { label: 'Loaded', text: note ? `${path} (${remarks.join('; ')})` : path, note };
+}
+
+function drafting({ drafted }: Facts): Finding[] {
+  const items = draftedItems(drafted);
+  return items.length > 0 ? [{ label: DRAFTED, text: 'quoted, not written as a handoff', items, note: true }] : [];
 }
 
 function gitRoot({ root, document }: Facts): Finding {
@@ -164,7 +172,10 @@ function lintFindings({ document, problems }: Facts): Finding[] {
 function validation({ standing }: Facts): Finding {
   const { status, evidence, stale, checks, unrecordedFailures: failures } = standing;
   const ran = !status.startsWith('not-run');
-  const source = evidence === 'observed' ? 'observed by `cairn run`' : 'claimed, not observed';
+  const seen = (kind: string) =>
+    [...new Set(checks.flatMap((check) => (check.evidence === kind && check.where) || []))].join(' and ');
+  const elsewhere = seen('claimed') && `claimed: observed ${seen('claimed')} in another clone, not here`;
+  const source = evidence === 'observed' ? `observed ${seen('observed')}`.trim() : elsewhere || 'claimed, not observed';
   const age = stale && failures.length === 0 ? '; stale, as the files have changed since' : '';
   return {
     label: 'Project validation',
@@ -183,7 +194,9 @@ function validation({ standing }: Facts): Finding {
 }
 
 export const findings = (facts: Facts): Finding[] =>
-  [loaded, gitRoot, branch, head, workingTree, requiredFiles, lintFindings, validation].flatMap((find) => find(facts));
+  [loaded, drafting, gitRoot, branch, head, workingTree, requiredFiles, lintFindings, validation].flatMap((find) =>
+    find(facts),
+  );
 
 /** What stands in the way and has no line of its own: what the file says of itself, and conflicts. */
 export function furtherBlockers({ document, scan }: Facts): Blocker[] {

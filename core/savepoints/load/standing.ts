@@ -1,8 +1,10 @@
 import type { Repo } from '../../git/repo';
+import { oneLine } from '../../platform/text';
 import { projectValidation, type SavepointDocument } from '../format/document';
 import type { ValidationStatus } from '../format/validation';
 import { observedChecks } from '../observed';
 import { recallChecks, recallId } from '../recall';
+import type { Witness } from '../witness';
 import { FINGERPRINT, FINGERPRINT_APART } from '../write/fields';
 import { evidenceOf, sameCommand, type Check, type Evidence } from '../write/validation';
 import { atSavedHead, type Comparison } from './compare';
@@ -11,11 +13,11 @@ import { atSavedHead, type Comparison } from './compare';
 export interface Standing {
   status: ValidationStatus;
   evidence: Evidence;
-  /** Whether the files have changed since, and `cairn run` has not given each result again. */
+  /** Whether the files have changed since, and no run has given each result again. */
   stale: boolean;
   /** As the file lists them. */
   checks: Check[];
-  /** Commands that `cairn run` saw fail on these files, which the Savepoint does not own up to. */
+  /** Commands that Cairn saw fail on these files, which the Savepoint does not own up to. */
   unrecordedFailures: string[];
 }
 
@@ -23,7 +25,7 @@ export async function judgeValidation(
   repo: Repo | undefined,
   document: SavepointDocument,
   comparison: Comparison | undefined,
-  unedited: boolean,
+  witness: Witness | undefined,
 ): Promise<Standing> {
   const { status } = projectValidation(document);
   const unchanged =
@@ -34,10 +36,14 @@ export async function judgeValidation(
   const among = (checks: Check[], { command, result }: Check): boolean =>
     checks.some((check) => check.result === result && sameCommand(check.command, command));
 
-  // Anyone can type "observed". It counts in a file that is as Cairn wrote it, or where a run bears it out.
+  // Anyone can type "observed". It counts in a file that is as this clone wrote it, or where a run bears it out.
   const checks = recallChecks(document).map((check): Check => {
-    const seen = (unedited && check.evidence === 'observed') || among([...then, ...now], check);
-    return { ...check, evidence: seen ? 'observed' : 'claimed' };
+    const run = [...now, ...then].find((each) => among([each], check));
+    if (run) return { ...check, evidence: 'observed', where: run.where };
+    if (check.evidence !== 'observed' || !witness) return { ...check, evidence: 'claimed' };
+    return witness.here
+      ? check
+      : { ...check, evidence: 'claimed', where: `by ${oneLine(witness.author, 80) || 'its author'}` };
   });
   const excused = (run: Check): boolean =>
     status.startsWith('failed') &&

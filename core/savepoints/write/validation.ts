@@ -11,7 +11,7 @@ export interface Check {
   result: 'passed' | 'failed' | 'unknown';
   summary: string;
   evidence: Evidence;
-  /** Where this clone saw it, as in "in the editor". */
+  /** Completes "observed …": where this clone saw it or, on a claim, who else says that they did. */
   where?: string | undefined;
 }
 

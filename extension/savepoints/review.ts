@@ -1,0 +1,30 @@
+import * as vscode from 'vscode';
+import { oneLine } from '../../core/platform/text';
+import type { SavepointDraft } from '../../core/savepoints/draft';
+import { TEXTS } from '../../core/savepoints/input';
+import { agentName } from '../../core/sessions/session';
+import { entry, section, type Entry } from '../ui/entries';
+import { literal } from '../ui/text';
+import { draftedAnswers, HANDOFF_PARTS, type Answers } from './answers';
+import { askQuestions, describeValidation } from './questions';
+
+/** One confirmation when the Session gave the whole handoff, else the questions. False when the user gives up. */
+export async function settleAnswers(draft: SavepointDraft, answers: Answers): Promise<boolean> {
+  const { session } = draft;
+  if (!session || !HANDOFF_PARTS.every((name) => session[name])) return askQuestions(draft, answers);
+  const drafted = draftedAnswers(draft, answers);
+  const accept = entry('check', 'Save', describeValidation(draft, answers));
+  const parts = HANDOFF_PARTS.map((name): Entry => ({
+    ...entry('edit', TEXTS[name].label, drafted[name] ? `from ${drafted[name]}` : ''),
+    detail: literal(oneLine(answers[name], 300)),
+  }));
+  const chosen = await vscode.window.showQuickPick(
+    [accept, ...section(`Drafted from ${agentName(session.agent)}`, parts)],
+    {
+      title: 'Create Savepoint',
+      placeHolder: 'Enter saves this draft. Choose a part to change it.',
+      ignoreFocusOut: true,
+    },
+  );
+  return chosen === accept || (chosen !== undefined && askQuestions(draft, answers));
+}

@@ -1,0 +1,37 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { listRuns } from '../../core/evidence/runs';
+import { name, publisher } from '../../package.json';
+import { eventually } from '../support/editor/eventually';
+import { TestRepo } from '../support/repo';
+
+const [folder] = vscode.workspace.workspaceFolders;
+const repo = new TestRepo(folder.uri.fsPath);
+const seen = async (command) =>
+  (await listRuns(await repo.open())).filter((run) => run.command === command).map((run) => [run.source, run.exitCode]);
+
+describe('tests that run in the editor', () => {
+  before(async () => {
+    await vscode.extensions.getExtension(`${publisher}.${name}`).activate();
+    repo.git('config', 'cairn.testCommand', 'git grep');
+  });
+
+  after(() => {
+    repo.git('config', '--unset', 'cairn.testCommand');
+    for (const terminal of vscode.window.terminals) terminal.dispose();
+  });
+
+  it('records the result of a task', async () => {
+    const execution = new vscode.ShellExecution('git grep -q absent-from-tasks');
+    await vscode.tasks.executeTask(new vscode.Task({ type: 'shell' }, folder, 'check', 'test', execution));
+    await eventually(async () => assert.deepEqual(await seen(execution.commandLine), [['editor', 1]]));
+  });
+
+  it('records the result of a command in a terminal', async () => {
+    const terminal = vscode.window.createTerminal({ cwd: folder.uri, shellPath: 'bash' });
+    terminal.show();
+    await eventually(() => assert.ok(terminal.shellIntegration?.cwd));
+    terminal.sendText('git grep -q absent-from-terminals');
+    await eventually(async () => assert.deepEqual(await seen('git grep -q absent-from-terminals'), [['editor', 1]]));
+  });
+});

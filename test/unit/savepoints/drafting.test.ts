@@ -1,0 +1,123 @@
+import assert from 'node:assert/strict';
+import { homedir } from 'node:os';
+import { setTimeout as pause } from 'node:timers/promises';
+import { listRuns } from '../../../core/evidence/runs';
+import { stash } from '../../../core/points/saving/stash';
+import { validateSavepoint } from '../../../core/savepoints/inspect';
+import { renderReport } from '../../../core/savepoints/report';
+import { refreshSavepoint, saveSavepoint } from '../../../core/savepoints/save';
+import { draftText } from '../../../core/savepoints/text';
+import { identifySession } from '../../../core/sessions/read';
+import { recordTurn } from '../../../core/turns/record';
+import { olderValidatorFaults } from '../../support/older-validator';
+import { tempRepo } from '../../support/repo';
+import { load, SAVEPOINT } from '../../support/savepoint';
+import { ClaudeTranscript } from '../../support/transcripts/claude';
+
+async function worked(command = 'npm test') {
+  const repo = tempRepo({ 'cart.js': 'one\n', 'tax.js': 'tax\n' });
+  const chat = new ClaudeTranscript(homedir(), (await repo.open()).root);
+  chat.turn('Add a discount to the cart', 'Shall I round too?').prompt('yes').edit('cart.js', 'one', 'two');
+  repo.write({ 'cart.js': 'two\n' });
+  await pause(20);
+  chat.bash(command).answer('The discount is in.\n\n## Next steps\n1. Round the tax');
+  await pause(40);
+  const save = async (input = {}, options = {}) => saveSavepoint(await repo.open(), input, options);
+  return { repo, chat, save };
+}
+
+describe('drafting a Savepoint', () => {
+  it('is ready with no input, from stored and unsaved turns, less the rewound ones', async () => {
+    const { repo, chat, save } = await worked();
+    await stash(await repo.open(), {});
+    const before = chat.tip;
+    chat.turn('Delete the shop', 'Deleted. Next: panic');
+    chat.tip = before;
+    chat.turn('thanks', 'You are welcome.').prompt('/savepoint').call('Bash', { command: 'cairn save' });
+    assert.match((await draftText(await repo.open())).text, /Next action: Round the tax[^]*passed \(observed\)/);
+    const saved = await save();
+    assert.deepEqual(
+      [saved.reasons, (await validateSavepoint(saved.path)).problems, olderValidatorFaults(saved.path)],
+      [[], [], []],
+    );
+    assert.match(repo.read(SAVEPOINT), /Current state: The discount is in[^]*inspect first:\s+- `cart.js`/);
+    const report = await load(repo);
+    assert.deepEqual([report.goal, report.nextAction], ['Add a discount to the cart', 'Round the tax']);
+    assert.match(renderReport(report), /goal, from the first request[^]*observed in the agent's transcript/);
+  });
+
+  it('marks only what nobody gave or rewrote', async () => {
+    const { repo, save } = await worked();
+    const { path, drafted } = await save({ goal: 'Mine', filesToInspectFirst: [] });
+    assert.deepEqual(Object.keys(drafted), ['currentState', 'nextAction']);
+    repo.write({ [SAVEPOINT]: repo.read(SAVEPOINT).replace('action: Round the tax', 'action: Ship') });
+    assert.deepEqual((await refreshSavepoint(await repo.open(), path)).drafted.nextAction, undefined);
+    assert.match(repo.read(SAVEPOINT), /Session:\n {2}- current state, from the agent's last answer\n\n/);
+    assert.ok((await save({}, { draft: 'never' })).blockers.includes('missing-goal'));
+  });
+
+  it('invents no next action, and takes the open item of a plan', async () => {
+    const { repo, chat, save } = await worked();
+    chat.turn('Rename the total', 'Renamed. Want anything else?');
+    assert.deepEqual((await save()).blockers, ['missing-next-action']);
+    const todos = [
+      { content: 'Rename', status: 'completed' },
+      { content: 'Update the docs', status: 'pending' },
+    ];
+    chat.prompt('continue').tool('TodoWrite', { todos }, 'ok');
+    await save();
+    const { goal, nextAction } = await load(repo);
+    assert.deepEqual(
+      [goal, nextAction],
+      ['Add a discount to the cart\nLatest request: Rename the total', 'Update the docs'],
+    );
+  });
+
+  it('is not ready until a background command has ended', async () => {
+    const { chat, save } = await worked();
+    chat.tool('Bash', { command: 'sleep 99' }, 'Command running in background with ID: b1', { backgroundTaskId: 'b1' });
+    assert.match((await save()).reasons[0].message, /`sleep 99` may still be running/);
+    chat.prompt('<task-notification><task-id>b1</task-id><status>completed</status></task-notification>');
+    assert.ok(!(await save()).blockers.includes('active-commands-not-asserted'));
+  });
+});
+
+describe('a test in the transcript', () => {
+  const doubts = {
+    'an unknown command': ({ chat }) => chat.bash('./generate'),
+    "a person's edit": ({ repo }) => repo.write({ 'tax.js': 'new\n' }),
+    'a file put back as committed': ({ repo }) => repo.git('checkout', 'cart.js'),
+    'a deletion': ({ repo }) => repo.write({ 'tax.js': null }),
+  };
+  for (const [name, follow] of Object.entries(doubts)) {
+    it(`does not count after ${name}`, async () => {
+      const work = await worked();
+      follow(work);
+      assert.equal((await work.save()).validation.status, 'not-run-unknown');
+    });
+  }
+
+  it('is recorded when the turn stops, unless masked or run by `cairn run`', async () => {
+    for (const [command, count] of [
+      ['npm test', 1],
+      ['npm test | tail', 0],
+      ['cairn run -- npm test', 0],
+    ] as const) {
+      const { repo, chat } = await worked(command);
+      const end = { files: Promise.resolve(undefined), interrupted: false };
+      await recordTurn(await repo.open(), await identifySession(chat.path), undefined, end);
+      assert.equal((await listRuns(await repo.open())).length, count, command);
+    }
+  });
+
+  it('is only a claim in a clone that fetched the Point, which says whose', async () => {
+    const { repo, save } = await worked();
+    await save();
+    const clone = repo.clone();
+    clone.git('fetch', '-q', repo.root, 'refs/points/heads/*:refs/points/heads/*');
+    clone.write({ 'cart.js': 'two\n', [SAVEPOINT]: repo.read(SAVEPOINT) });
+    const report = await load(clone);
+    assert.equal(report.validation.evidence, 'claimed');
+    assert.match(renderReport(report), /observed by \S.* in another clone, not here/);
+  });
+});
