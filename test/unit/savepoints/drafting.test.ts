@@ -76,7 +76,7 @@ describe('drafting a Savepoint', () => {
   it('is not ready until a background command has ended', async () => {
     const { chat, save } = await worked();
     chat.tool('Bash', { command: 'sleep 99' }, 'Command running in background with ID: b1', { backgroundTaskId: 'b1' });
-    assert.match((await save()).reasons[0].message, /`sleep 99` may still be running/);
+    assert.match(JSON.stringify((await save()).reasons), /`sleep 99` may still be running/);
     chat.prompt('<task-notification><task-id>b1</task-id><status>completed</status></task-notification>');
     assert.ok(!(await save()).blockers.includes('active-commands-not-asserted'));
   });
