@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { agents } from './agents/feature';
 import type { Cairn, Feature } from './cairn';
 import { checkpoints } from './checkpoints/feature';
 import { evidence } from './evidence/feature';
@@ -26,6 +27,7 @@ const FEATURES: Feature[] = [
   checkpoints,
   language,
   launcher,
+  agents,
 ];
 
 export function activate(context: vscode.ExtensionContext): void {

@@ -53,19 +53,24 @@ export async function continueFromPoints(cairn: Cairn, target: Chosen, selection
 }
 
 /** A branch's name, null for none, or undefined when the user gives up. */
-async function askDestination(cairn: Cairn, root: string, points: PointTarget[]): Promise<string | null | undefined> {
+export async function askDestination(
+  cairn: Cairn,
+  root: string,
+  points: PointTarget[],
+  title = TITLE,
+): Promise<string | null | undefined> {
   const branches = await cairn.core.call('listBranches', root);
   const named = (name: string) => () => Promise.resolve(name);
   const items = [
     ...branches
       .filter(({ tip }) => points.some(({ id }) => id === tip))
       .map(({ name }) => ({ ...entry('git-branch', name, 'Continue this branch'), answer: named(name) })),
-    { ...entry('add', 'New Branch…', 'Start another direction'), answer: () => askBranchName(cairn, root, TITLE) },
+    { ...entry('add', 'New Branch…', 'Start another direction'), answer: () => askBranchName(cairn, root, title) },
     {
       ...entry('circle-slash', 'No Branch', 'The work is saved, and no branch moves'),
       answer: () => Promise.resolve(null),
     },
   ];
   const placeHolder = "Where should the next Session's work go?";
-  return (await vscode.window.showQuickPick(items, { title: TITLE, placeHolder }))?.answer();
+  return (await vscode.window.showQuickPick(items, { title, placeHolder }))?.answer();
 }

@@ -4,8 +4,8 @@ import path from 'node:path';
 import { isMissing } from '../../core/platform/errors';
 import { Batch } from '../ui/batch';
 
-/** What changed: Cairn's refs, Git's own state (HEAD, branches, index), recorded runs, `.savepoint/`, or the files. */
-export type Topic = 'points' | 'checkpoints' | 'git' | 'evidence' | 'savepoint' | 'files';
+/** What changed: Cairn's refs, Git's own state (HEAD, branches, index), runs, hooks, `.savepoint/`, or the files. */
+export type Topic = 'points' | 'checkpoints' | 'git' | 'evidence' | 'agents' | 'savepoint' | 'files';
 
 export interface Location {
   root: string;
@@ -30,6 +30,8 @@ function targetsOf({ root, gitDir, commonDir }: Location): [target: string, topi
     [path.join(gitDir, 'HEAD'), ['git']],
     [path.join(gitDir, 'index'), ['git']],
     [path.join(gitDir, 'cairn', 'evidence.json'), ['evidence']],
+    [path.join(gitDir, 'cairn', 'activity'), ['agents']],
+    [path.join(commonDir, 'hooks'), ['agents']],
     [path.join(root, '.savepoint'), ['savepoint']],
   ];
 }

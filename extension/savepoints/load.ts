@@ -58,12 +58,14 @@ const open = (file: SavepointFile) => () => vscode.commands.executeCommand('vsco
 
 function nextEntries(file: SavepointFile, { state, nextAction, checkpoint, drift }: SavepointReport): Entry[] {
   const refresh = () => vscode.commands.executeCommand('cairn.refreshSavepoint', file.uri);
+  const resume = () => vscode.commands.executeCommand('cairn.resumeSavepointIn', file.uri);
   const restore = () => vscode.commands.executeCommand('cairn.restoreSavepointFiles', file.uri);
   return [
     checkpoint !== null &&
       drift.length > 0 &&
       entry('diff-multiple', 'Review the Drift', plural(drift.length, 'file'), () => compare(file, checkpoint, drift)),
     entry('arrow-right', 'Next action', nextAction, open(file)),
+    entry('play', 'Resume in…', 'start an agent with this Savepoint', resume),
     checkpoint !== null &&
       drift.length > 0 &&
       entry('discard', 'Restore the files as saved', 'after a preview', restore),

@@ -9,6 +9,7 @@ const COUNTERPARTS: Record<string, string> = {
   'cairn sessions': 'the Points view',
   'cairn fetch': 'Fetch Points',
   'cairn hooks install': 'Install Git Hooks',
+  'cairn setup': 'Connect Agents',
   'cairn branch': 'the Points view',
   'cairn log --all': 'the Points view',
 };
@@ -20,7 +21,10 @@ const needsCommandLine = (advice: string): boolean =>
 /** Core words its hints for the command line. This names the editor's commands, and drops advice that has no use here. */
 export function editorHint(hint: string): string {
   return hint
-    .replace(/`(cairn [^`]+)`/g, (quoted, command: string) => COUNTERPARTS[command] ?? quoted)
+    .replace(
+      /`(cairn [^`]+)`/g,
+      (quoted, command: string) => COUNTERPARTS[command.replace(/^(cairn setup) .*/, '$1')] ?? quoted,
+    )
     .replace(/(the \w+ view) and \1/g, '$1')
     .split(/(?<=\.) (?=[A-Z`])/)
     .flatMap((sentence) => {

@@ -79,22 +79,49 @@ interface ChoiceQuestion<Value> {
   keep(value: Value): void;
 }
 
+function listChoices<Value>(question: Pick<ChoiceQuestion<Value>, 'placeholder' | 'choices'>) {
+  const input = vscode.window.createQuickPick<vscode.QuickPickItem & { value: Value }>();
+  input.placeholder = question.placeholder;
+  input.items = question.choices.map(({ value, icon, label, description }) => ({
+    value,
+    iconPath: new vscode.ThemeIcon(icon),
+    label: literal(label),
+    description: description && literal(description),
+  }));
+  return input;
+}
+
 export function choiceStep<Value>(question: ChoiceQuestion<Value>): Step {
   return (position) => {
-    const input = vscode.window.createQuickPick<vscode.QuickPickItem & { value: Value }>();
-    input.placeholder = question.placeholder;
-    input.items = question.choices.map(({ value, icon, label, description }) => ({
-      value,
-      iconPath: new vscode.ThemeIcon(icon),
-      label: literal(label),
-      description: description && literal(description),
-    }));
+    const input = listChoices(question);
     const current = input.items.find(({ value }) => value === question.value);
     if (current) input.activeItems = [current];
     return show(input, position, () => {
       const [chosen] = input.selectedItems;
       if (chosen) question.keep(chosen.value);
       return chosen !== undefined;
+    });
+  };
+}
+
+interface ChoicesQuestion<Value> {
+  placeholder: string;
+  choices: Choice<Value>[];
+  values: Value[];
+  keep(values: Value[]): void;
+}
+
+/** Asks for one or more of the choices. */
+export function choicesStep<Value>(question: ChoicesQuestion<Value>): Step {
+  return (position) => {
+    const input = listChoices(question);
+    input.canSelectMany = true;
+    input.selectedItems = input.items.filter(({ value }) => question.values.includes(value));
+    return show(input, position, () => {
+      const chosen = input.items.filter((item) => input.selectedItems.includes(item));
+      if (chosen.length > 0) question.keep(chosen.map(({ value }) => value));
+      else input.placeholder = 'Tick at least one, or press Escape';
+      return chosen.length > 0;
     });
   };
 }

@@ -1,3 +1,4 @@
+import { agentOperations } from '../agents/operations';
 import { checkpointOperations } from '../checkpoints/operations';
 import { evidenceOperations } from '../evidence/operations';
 import { launcherOperations } from '../launcher/operations';
@@ -20,6 +21,7 @@ export const operations = {
   ...sharingOperations,
   ...checkpointOperations,
   ...launcherOperations,
+  ...agentOperations,
 };
 
 type Operations = typeof operations;

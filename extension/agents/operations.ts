@@ -1,0 +1,35 @@
+import { realpath } from 'node:fs/promises';
+import { gitHookStatus } from '../../core/agents/git-hooks';
+import { commandLine, isOnPath, LAUNCHES, prepareLaunch, type LaunchRequest } from '../../core/agents/launch';
+import { applySetup } from '../../core/agents/setup/apply';
+import { agentStatuses } from '../../core/agents/setup/connections';
+import { changeOf, shortPath } from '../../core/agents/setup/describe';
+import type { SetupAgent, SetupOptions } from '../../core/agents/setup/model';
+import { planSetup } from '../../core/agents/setup/plan';
+import type { OperationTable } from '../worker/protocol';
+
+export const agentOperations = {
+  async connections(repo) {
+    const [agents, git] = await Promise.all([agentStatuses(repo), gitHookStatus(repo)]);
+    return { agents, git };
+  },
+  async previewSetup(repo, options: SetupOptions) {
+    const plan = await planSetup(repo, options);
+    const named = <File extends { path: string }>(file: File) => ({ ...file, name: shortPath(plan, file.path) });
+    const files = plan.files.map((file) => ({ ...named(file), change: changeOf(file) }));
+    return { plan, files, skipped: plan.skipped.map(named) };
+  },
+  applySetup: (_, ...args: Parameters<typeof applySetup>) => applySetup(...args),
+  launchableAgents: async (repo, path: string) =>
+    Promise.all(
+      (await agentStatuses(repo)).map(async ({ agent, connected, problem }) => ({
+        agent,
+        connected: connected && problem === null,
+        found: await isOnPath(agent, path),
+        package: LAUNCHES[agent].package,
+      })),
+    ),
+  prepareLaunch: async (repo, { savepoint, ...request }: LaunchRequest) =>
+    prepareLaunch(repo, { ...request, savepoint: savepoint && (await realpath(savepoint)) }),
+  agentCommandLine: (_, agent: SetupAgent, prompt: string) => commandLine(agent, prompt),
+} satisfies OperationTable;

@@ -1,0 +1,80 @@
+import * as vscode from 'vscode';
+import { plural } from '../../core/platform/text';
+import { agentName } from '../../core/sessions/session';
+import type { Cairn } from '../cairn';
+import { choosePoints, type PointTarget } from '../points/choose';
+import { askDestination } from '../points/resume';
+import { chooseRepository, type Target } from '../repositories/choose';
+import type { Repository } from '../repositories/repositories';
+import { chooseSavepoint, type SavepointTarget } from '../savepoints/locate';
+import { withCancel, withStatus } from '../ui/commands';
+import { confirm } from '../ui/dialogs';
+import { entry } from '../ui/entries';
+import { notify } from '../ui/notifications';
+import { hasChat, openChat, startInTerminal, terminalPath } from './start';
+
+type Chosen = Target | PointTarget;
+
+const TITLE = 'Resume in…';
+const LAST_AGENT = 'lastResumedAgent';
+
+export async function resumeIn(cairn: Cairn, target: Chosen, selection?: Chosen[]): Promise<void> {
+  const points = await choosePoints(cairn, target, TITLE, { selection });
+  const repository = points[0] && (await chooseRepository(cairn, points[0]));
+  if (repository) await resume(cairn, repository, points);
+}
+
+export async function resumeSavepointIn(cairn: Cairn, target: SavepointTarget): Promise<void> {
+  const file = await chooseSavepoint(cairn, target);
+  if (!file) return;
+  const { root } = file.repository;
+  const [{ point }, branches] = await withStatus('Loading Savepoint', () =>
+    Promise.all([cairn.core.call('loadSavepoint', root, file.uri.fsPath), cairn.core.call('listBranches', root)]),
+  );
+  const [branch, another] = branches.filter(({ tip }) => tip === point);
+  // A Savepoint from another clone comes without its Point.
+  const points = point === null ? [] : [{ root, id: point, branch: another ? undefined : branch?.name }];
+  await resume(cairn, file.repository, points, file.uri.fsPath);
+}
+
+async function resume(cairn: Cairn, repository: Repository, points: PointTarget[], savepoint?: string): Promise<void> {
+  const { root } = repository;
+  const chosen = await chooseAgent(cairn, root);
+  if (!chosen) return;
+  const named = points.length === 1 ? points[0]?.branch : undefined;
+  const branch = points.length === 0 ? null : (named ?? (await askDestination(cairn, root, points, TITLE)));
+  if (branch === undefined) return;
+  const ids = points.map(({ id }) => id);
+  const launch = await withCancel('Writing the briefing', (signal) =>
+    cairn.core.callWith({ signal }, 'prepareLaunch', root, { points: ids, savepoint, connected: chosen.connected }),
+  );
+  const [damaged] = launch.damaged;
+  if (damaged) notify('warning', `The briefing leaves out ${plural(launch.damaged.length, 'Point')}. ${damaged}`);
+  if (ids.length > 0) await cairn.core.call('resumeInNextSession', root, ids, branch);
+  await cairn.context.globalState.update(LAST_AGENT, chosen.agent);
+  await (chosen.agent === 'vscode' ? openChat(launch) : startInTerminal(cairn, repository, chosen.agent, launch));
+}
+
+async function chooseAgent(cairn: Cairn, root: string) {
+  const agents = await cairn.core.call('launchableAgents', root, terminalPath());
+  const chat = (await hasChat()) ? [{ agent: 'vscode', connected: false, found: true, package: '' } as const] : [];
+  const last = cairn.context.globalState.get<string>(LAST_AGENT);
+  const items = [...agents, ...chat]
+    .toSorted((a, b) => Number(b.found) - Number(a.found) || Number(b.agent === last) - Number(a.agent === last))
+    .map((choice) => {
+      const { agent, found, connected } = choice;
+      if (agent === 'vscode') return { ...entry('comment-discussion', agentName(agent), ''), choice };
+      const state = connected ? 'Connected' : 'Not connected, so save its Session yourself';
+      return {
+        ...entry(found ? 'terminal' : 'circle-slash', agentName(agent), found ? state : 'Not installed'),
+        choice,
+      };
+    });
+  const picked = await vscode.window.showQuickPick(items, { title: TITLE, placeHolder: 'Choose the agent to start' });
+  if (!picked || picked.choice.found) return picked?.choice;
+  // A shell's own profile can know a program that the editor does not.
+  const { agent, package: name } = picked.choice;
+  const detail = `There is no "${agent}" on the terminal's PATH. To install it, run:\n\nnpm install --global ${name}`;
+  const anyway = await confirm(`${agentName(agent)} does not seem to be installed.`, detail, 'Start Anyway');
+  return anyway ? picked.choice : undefined;
+}

@@ -1,0 +1,100 @@
+import * as vscode from 'vscode';
+import type { Activity } from '../../core/agents/activity';
+import type { Scope, SetupAgent } from '../../core/agents/setup/model';
+import { oneLine } from '../../core/platform/text';
+import { agentName } from '../../core/sessions/session';
+import type { Repository } from '../repositories/repositories';
+import { editorHint } from '../ui/hints';
+import { fullTime, shortTime } from '../ui/text';
+import type { Row } from '../ui/tree';
+import type { ResultOf } from '../worker/operations';
+
+/** Something that runs Cairn's hooks. */
+export interface Source extends Activity {
+  source: SetupAgent | 'git';
+  name: string;
+  installed: boolean;
+  connected: boolean;
+  scopes: Scope[];
+  problem: string | null;
+}
+
+export const SCOPE_NAMES: Record<Scope, string> = { user: 'for you', repo: 'for this repository' };
+
+export function sourcesOf({ agents, git }: ResultOf<'connections'>): Source[] {
+  return [
+    ...agents.map(({ agent, ...status }) => ({
+      ...status,
+      source: agent,
+      // Its hooks serve VS Code's chat too.
+      name: agent === 'copilot' ? 'Copilot' : agentName(agent),
+    })),
+    { ...git, source: 'git', name: 'Git hook', installed: true, connected: git.installed, scopes: [] },
+  ];
+}
+
+const isFailing = ({ connected, failure, recordedAt }: Source) =>
+  connected && failure !== null && failure.at >= (recordedAt ?? '');
+
+/** A problem with something that the user never connected is no cause for alarm. */
+export const isTroubled = (source: Source): boolean =>
+  isFailing(source) || (source.problem !== null && (source.connected || source.recordedAt !== null));
+
+export function describeState(source: Source): string {
+  const { connected, installed, failure, recordedAt } = source;
+  if (!connected) return installed ? 'Not connected' : 'Not installed';
+  if (failure && isFailing(source)) return `Failed ${shortTime(failure.at)}`;
+  return recordedAt ? `Recorded ${shortTime(recordedAt)}` : 'Nothing recorded yet';
+}
+
+function iconOf(source: Source): vscode.ThemeIcon {
+  if (isTroubled(source)) return new vscode.ThemeIcon('warning', new vscode.ThemeColor('list.warningForeground'));
+  if (source.connected) return new vscode.ThemeIcon('pass', new vscode.ThemeColor('testing.iconPassed'));
+  return new vscode.ThemeIcon('circle-large-outline', new vscode.ThemeColor('disabledForeground'));
+}
+
+function notesOf({ problem, failure }: Source) {
+  const notes = [];
+  if (problem !== null) notes.push({ icon: 'info', label: editorHint(problem), text: editorHint(problem) });
+  if (failure) {
+    const { at, event, message, hint = '' } = failure;
+    const text = `Last failure, in the ${event} hook on ${fullTime(at)}: ${message} ${editorHint(hint)}`.trim();
+    notes.push({ icon: 'error', label: message, description: shortTime(at), text });
+  }
+  return notes;
+}
+
+export function connectionRows(repository: Repository, sources: Source[]): (Row & Pick<Source, 'source'>)[] {
+  const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+  return sources.map((source) => {
+    const { name, connected, scopes, recordedAt } = source;
+    const notes = notesOf(source);
+    const collapsibleState = notes.length === 0 ? None : isTroubled(source) ? Expanded : Collapsed;
+    // The editor remembers by id whether a row is open, and a new failure must open it.
+    const id = `${repository.root}:agents:${source.source}:${collapsibleState}`;
+    const where = scopes.map((scope) => SCOPE_NAMES[scope]).join(' and ');
+    const tooltip = [
+      `${name} is ${connected ? `connected ${where}`.trim() : 'not connected'}.`,
+      recordedAt ? `Last recorded on ${fullTime(recordedAt)}.` : 'It has recorded nothing in this worktree.',
+      ...notes.map(({ text }) => text),
+    ].join('\n');
+    const children = notes.map(({ icon, label, description, text }) => ({
+      repository,
+      item: {
+        id: `${id}:${icon}`,
+        label: oneLine(label, 200),
+        description,
+        tooltip: text,
+        iconPath: new vscode.ThemeIcon(icon),
+      },
+    }));
+    const contextValue = `source.${connected ? 'connected' : 'disconnected'}`;
+    const description = describeState(source);
+    return {
+      repository,
+      source: source.source,
+      item: { id, label: name, description, tooltip, iconPath: iconOf(source), contextValue, collapsibleState },
+      children: () => Promise.resolve(children),
+    };
+  });
+}
