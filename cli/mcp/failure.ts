@@ -10,7 +10,7 @@ const NAME_A_SESSION = '`cairn sessions` in a shell lists the Sessions. Call aga
 const HINTS: Record<string, string> = {
   'ambiguous-session': 'Call again with yours as `session`. `cairn sessions` in a shell shows their first prompts.',
   'unknown-session': NAME_A_SESSION,
-  'no-session': 'Cairn cannot read this conversation. Call `save` with a goal, state and next action instead.',
+  'no-session': 'Cairn cannot read this conversation. Call `save` with `goal`, `current_state` and `next_action`.',
   'no-repository': 'Ask the user to run `git init` there, or to start this server with `--repo DIR`.',
   'read-only': 'This server cannot write there. Tell the user, and do not try another way.',
   'savepoint-exists': 'Ask the user whether to replace it. If so, call again with `force: true`.',

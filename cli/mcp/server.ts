@@ -3,7 +3,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
-import { forgetCaller } from '../../core/sessions/calling';
+import { serveUnnamedCallers } from '../../core/sessions/calling';
 import manifest from '../../package.json';
 import { warn } from '../output';
 import { describeFailure } from './failure';
@@ -30,7 +30,7 @@ const ROOTS_TIMEOUT_MS = 10_000;
 /** Serves until standard input ends. `folder` fixes the repository; without it, each call looks for one. */
 export async function serve(folder: string | undefined): Promise<void> {
   // A server outlives the Session that started it: after /clear or a resume, the inherited id is someone else's.
-  forgetCaller();
+  serveUnnamedCallers();
   const server = new McpServer({ name: 'cairn', version: manifest.version }, { instructions: INSTRUCTIONS });
   const folders = async () => (folder === undefined ? clientFolders(server) : [folder]);
   for (const tool of TOOLS) {

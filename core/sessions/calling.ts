@@ -30,6 +30,7 @@ export const lastActive = (sessions: Session[]): Session | undefined =>
   sessions.toSorted((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt))[0];
 
 /** For a process that serves many Sessions, to which the one that started it means nothing. */
-export function forgetCaller(env = process.env): void {
+export function serveUnnamedCallers(env = process.env): void {
   for (const variable of [...ID_VARIABLES.map(([, name]) => name), 'GEMINI_CLI']) Reflect.deleteProperty(env, variable);
+  env[MCP_VARIABLE] = '1';
 }

@@ -121,6 +121,14 @@ describe('cairn mcp', () => {
     assert.equal(repo.read('.savepoint/SAVEPOINT.md'), 'My own notes');
   });
 
+  it('asks for the handoff where there is no Session to draft it from', async () => {
+    const { repo, env } = project();
+    const { call, fail } = await connect(repo.root, { env });
+    assert.match(await fail('save'), /no-session.*\n.*`goal`, `current_state` and `next_action`/);
+    assert.equal(repo.exists('.savepoint/SAVEPOINT.md'), false);
+    assert.match(await call('save', HANDOFF), /^Wrote /);
+  });
+
   it('ignores the Session id that it inherited, and takes one as an argument', async () => {
     const { repo, env, talk } = project();
     const cleared = talk('Before the clear');

@@ -59,8 +59,8 @@ export const save = defineTool({
         commands: input.checks,
       },
     };
-    const options = { force, session, assertNoActiveCommands: input.assert_no_active_commands };
-    const saved = await saveSavepoint(repo, handoff, options);
+    const assertNoActiveCommands = input.assert_no_active_commands;
+    const saved = await saveSavepoint(repo, handoff, { force, session, assertNoActiveCommands, draft: 'always' });
     return [...describeSaved({ ...saved, reasons: saved.reasons.map(withToolArguments) }), ...savedWarnings(saved)];
   },
 });
