@@ -26,6 +26,17 @@ const noProtocols = {
   group: ['vscode-language*', 'commander', '@modelcontextprotocol/*'],
   message: 'core knows no editor, terminal or protocol.',
 };
+/** The modules of `core` that run in a browser. */
+const PURE = ['platform/text', 'points/graph/\\w+', 'sessions/session'];
+const onlyPure = {
+  regex: `^node:|^(\\.\\./)+core/(?!(${PURE.join('|')})$)`,
+  allowTypeImports: true,
+  message: 'The webview takes only types and pure functions from core.',
+};
+const onlyProtocol = {
+  regex: '^(\\.\\./)+webview-ui/(?!(reader/)?protocol$)',
+  message: 'The extension knows only the protocol of the webview.',
+};
 const restrict = (folder, patterns) => ({
   files: [`${folder}/**`],
   rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns: [noTests, ...patterns] }] },
@@ -62,11 +73,12 @@ module.exports = ts.config(
   ...HOSTS.map((host) =>
     restrict(host, [
       folders(
-        HOSTS.filter((other) => other !== host),
+        HOSTS.filter((other) => other !== host && !(host === 'extension' && other === 'webview-ui')),
         'Hosts import core, never each other.',
       ),
       noGit,
-      ...(host === 'extension' ? [] : [noEditor]),
+      ...(host === 'extension' ? [onlyProtocol] : [noEditor]),
+      ...(host === 'webview-ui' ? [onlyPure] : []),
     ]),
   ),
 );

@@ -9,6 +9,7 @@ const ENTRIES = {
   extension: './extension/main.ts',
   worker: './extension/worker/main.ts',
   'language-server': './language-server/main.ts',
+  webview: './webview-ui/main.tsx',
 };
 
 /** Turns a bundle into a command. */
@@ -60,6 +61,28 @@ const bundle = (name, mode) => ({
   stats: 'errors-warnings',
 });
 
+/** The page of the graph: one script, one style sheet and the icon font. */
+const forBrowser = (base) => ({
+  ...base,
+  target: ['web', 'es2022'],
+  output: { ...base.output, library: undefined, publicPath: '', cssFilename: '[name].css' },
+  experiments: { css: true },
+  resolve: { extensions: ['.tsx', '.ts', '.js'] },
+  module: {
+    rules: [
+      {
+        test: /\.tsx?$/,
+        loader: 'esbuild-loader',
+        options: { target: 'es2022', tsconfig: 'webview-ui/tsconfig.json' },
+      },
+      { test: /\.ttf$/, type: 'asset/resource', generator: { filename: '[name][ext]' } },
+    ],
+  },
+  optimization: { emitOnErrors: false, minimizer: [new EsbuildPlugin({ target: 'chrome120', css: true })] },
+  // The limits are meant for pages that are downloaded.
+  performance: false,
+});
+
 /** `webpack --env only=cli,language-server` builds just those bundles. */
 module.exports = (env, { mode = 'production' }) => {
   const names = env.only?.split(',') ?? Object.keys(ENTRIES);
@@ -67,5 +90,5 @@ module.exports = (env, { mode = 'production' }) => {
   if (unknown !== undefined) {
     throw new Error(`There is no bundle named "${unknown}". Choose from ${Object.keys(ENTRIES).join(', ')}.`);
   }
-  return names.map((name) => bundle(name, mode));
+  return names.map((name) => (name === 'webview' ? forBrowser(bundle(name, mode)) : bundle(name, mode)));
 };

@@ -3,6 +3,7 @@ import { agents } from './agents/feature';
 import type { Cairn, Feature } from './cairn';
 import { checkpoints } from './checkpoints/feature';
 import { evidence } from './evidence/feature';
+import { graph } from './graph/feature';
 import { language } from './language/feature';
 import { launcher } from './launcher/feature';
 import { points } from './points/feature';
@@ -22,6 +23,7 @@ const FEATURES: Feature[] = [
   savepoints,
   evidence,
   points,
+  graph,
   sessions,
   sharing,
   checkpoints,

@@ -1,6 +1,7 @@
 import { agentOperations } from '../agents/operations';
 import { checkpointOperations } from '../checkpoints/operations';
 import { evidenceOperations } from '../evidence/operations';
+import { graphOperations } from '../graph/operations';
 import { launcherOperations } from '../launcher/operations';
 import { pointOperations } from '../points/operations';
 import { repositoryOperations } from '../repositories/operations';
@@ -17,6 +18,7 @@ export const operations = {
   ...savepointOperations,
   ...evidenceOperations,
   ...pointOperations,
+  ...graphOperations,
   ...sessionOperations,
   ...sharingOperations,
   ...checkpointOperations,

@@ -19,7 +19,7 @@ describe('the .vsix', () => {
   });
 
   it('holds no source, test, source map or dependency', () => {
-    const needed = /^(package\.json|LICENSE|(README|CHANGELOG)\.md|(media|skills)\/.+|dist\/.+\.js)$/;
+    const needed = /^(package\.json|LICENSE|(README|CHANGELOG)\.md|(media|skills)\/.+|dist\/.+\.(js|css|ttf))$/;
     assert.deepEqual(
       files.filter((file) => !needed.test(file)),
       [],
@@ -27,9 +27,9 @@ describe('the .vsix', () => {
   });
 
   it('holds every bundle, every chunk, and every file that the manifest names', () => {
-    const bundles = ['cli', 'extension', 'worker', 'language-server'].map((name) => `dist/${name}.js`);
+    const bundles = ['cli', 'extension', 'worker', 'language-server', 'webview'].map((name) => `dist/${name}.js`);
     const chunks = readdirSync(path.join(ROOT, 'dist'), { recursive: true, encoding: 'utf8' })
-      .filter((file) => file.endsWith('.js'))
+      .filter((file) => /\.(js|css|ttf)$/.test(file))
       .map((file) => `dist/${file.replaceAll(path.sep, '/')}`);
     const manifest = readFileSync(path.join(ROOT, 'package.json'), 'utf8');
     const named = manifest.match(/(?<="(\.\/)?)(dist|media|skills)\/[^"]+/g);

@@ -1,0 +1,27 @@
+import type { CommitLink } from '../links';
+import type { Point } from '../log';
+import type { GraphNode } from './layout';
+
+/** As much of a Point as its row shows. */
+export interface GraphPoint extends GraphNode, Pick<Point, 'kind' | 'title' | 'author' | 'createdAt'> {
+  agent?: string;
+  /** `<agent>/<id>` */
+  session?: string;
+  /** How many files it changed, where that is known. */
+  files?: number;
+  link?: CommitLink;
+}
+
+export interface BranchLabel {
+  /** A remote branch's name starts with its remote. */
+  name: string;
+  tip: string;
+  remote?: string;
+}
+
+export interface GraphHistory {
+  /** Newest first, and never a parent before its child. */
+  points: GraphPoint[];
+  /** The default branch, then the other local ones, then the remote ones. */
+  branches: BranchLabel[];
+}
