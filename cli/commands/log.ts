@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { shortId, timeAgo } from '../../core/platform/text';
 import { listBranches, type Branch } from '../../core/points/branches';
+import { commitLinksFrom } from '../../core/points/links';
 import { streamPoints, type Point } from '../../core/points/log';
 import { DEFAULT_BRANCH, resolvePoint } from '../../core/points/refs';
 import { repoOf, wholeNumber } from '../input';
@@ -22,18 +23,17 @@ export function register(program: Command): void {
       const master = branches.filter(({ name }) => name === DEFAULT_BRANCH).map(({ tip }) => tip);
       const from = options.all ? undefined : named.length > 0 ? named : master;
       const points: Row[] = [];
-      for await (const point of streamPoints(repo, { from, limit: options.limit })) points.push(toRow(point, branches));
+      const citing: Point[] = [];
+      for await (const point of streamPoints(repo, { from, limit: options.limit })) {
+        points.push(toRow(point, branches));
+        if (point.manifest?.git.commit) citing.push(point);
+      }
+      const links = await commitLinksFrom(repo, from, citing);
+      for (const row of points) Object.assign(row, links.get(row.id));
       respond(command, points, () => {
         if (points.length === 0)
           return `No Points${options.all ? '' : ' on master'} yet. \`cairn stash\` or \`cairn save\` makes one.`;
-        return table(
-          points.map(({ id, kind, createdAt, branches: names, title }) => [
-            shortId(id),
-            kind,
-            timeAgo(createdAt),
-            names.length > 0 ? `(${names.join(', ')}) ${title}` : title,
-          ]),
-        );
+        return table(points.map((row) => [shortId(row.id), row.kind, timeAgo(row.createdAt), describe(row)]));
       });
     });
 }
@@ -44,5 +44,22 @@ function toRow({ id, parents, kind, title, author, createdAt, manifest }: Point,
   const agent = manifest?.source?.agent ?? null;
   const commit = manifest?.git.commit ?? null;
   const names = branches.filter(({ tip }) => tip === id).map(({ name }) => name);
-  return { id, parents, kind, title, author, createdAt, agent, commit, branches: names };
+  return {
+    id,
+    parents,
+    kind,
+    title,
+    author,
+    createdAt,
+    agent,
+    commit,
+    linked: null as boolean | null,
+    branches: names,
+  };
+}
+
+function describe({ branches, kind, commit, linked, title }: Row): string {
+  const names = branches.length > 0 ? `(${branches.join(', ')}) ` : '';
+  const link = commit !== null && kind !== 'link' ? `[${shortId(commit)}${linked ? '' : ', unlinked'}] ` : '';
+  return names + link + title;
 }

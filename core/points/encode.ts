@@ -28,7 +28,7 @@ export function cleanEvent(event: SessionEvent): { event: SessionEvent; redactio
     redactions += result.count;
     return keepEnds(result.text);
   };
-  const { id, at, role, type, text, tool, subagent, target } = event;
+  const { id, at, role, type, text, tool, subagent, target, undoes } = event;
   const stored: SessionEvent = {
     id: storedId(id),
     at: at && storedId(at),
@@ -42,9 +42,15 @@ export function cleanEvent(event: SessionEvent): { event: SessionEvent; redactio
       paths: tool.paths && firstMegabyte(tool.paths).map(clean),
       edits: tool.edits,
       exitCode: tool.exitCode,
+      failed: tool.failed,
     },
     subagent: subagent && clean(subagent),
     target: target && clean(target),
+    undoes: undoes && {
+      from: undoes.from && storedId(undoes.from),
+      after: undoes.after && storedId(undoes.after),
+      prompts: undoes.prompts,
+    },
   };
   return { event: stored, redactions };
 }

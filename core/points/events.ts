@@ -3,7 +3,7 @@ import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { formatBytes, MB } from '../platform/text';
 import { EVENT_TYPES, ROLES, type SessionEvent } from '../sessions/events';
-import { asInteger, asRecord, asString, parseRecord } from '../sessions/json';
+import { asInteger, asRecord, asString, isRecord, parseRecord } from '../sessions/json';
 import { damagedPoint } from './manifest';
 import { resolvePoint } from './refs';
 
@@ -72,20 +72,23 @@ export function parseEvents(file: GitObject | undefined): SessionEvent[] | strin
 }
 
 function toEvent(value: unknown): SessionEvent | undefined {
-  const { id, at, role, type, text, tool, subagent, target } = asRecord(value);
+  const { id, at, role, type, text, tool, subagent, target, undoes } = asRecord(value);
   const knownRole = ROLES.find((each) => each === role);
   if (typeof id !== 'string' || typeof text !== 'string' || typeof type !== 'string' || !knownRole) return undefined;
   const event: SessionEvent = { id, role: knownRole, type: EVENT_TYPES.find((each) => each === type) ?? 'other', text };
   if (typeof at === 'string') event.at = at;
   if (typeof subagent === 'string') event.subagent = subagent;
   if (typeof target === 'string') event.target = target;
-  const { name, callId, command, paths, edits, exitCode } = asRecord(tool);
+  if (isRecord(undoes))
+    event.undoes = { from: asString(undoes.from), after: asString(undoes.after), prompts: asInteger(undoes.prompts) };
+  const { name, callId, command, paths, edits, exitCode, failed } = asRecord(tool);
   if (typeof name !== 'string') return event;
   event.tool = { name };
   if (typeof callId === 'string') event.tool.callId = callId;
   if (typeof command === 'string') event.tool.command = command;
   if (Array.isArray(paths)) event.tool.paths = paths.flatMap((path) => asString(path) ?? []);
   if (edits === true) event.tool.edits = true;
+  if (failed === true) event.tool.failed = true;
   if (asInteger(exitCode) !== undefined) event.tool.exitCode = asInteger(exitCode);
   return event;
 }

@@ -3,6 +3,7 @@ import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { shortId } from '../platform/text';
 import { logPoints, type Point } from './log';
+import type { Manifest } from './manifest';
 import { BRANCH_REFS } from './refs';
 import { appendPoint } from './store';
 
@@ -11,6 +12,12 @@ export interface CommitLink {
   commit: string;
   /** False when no branch, tag or remote here has it: it was dropped, squashed elsewhere, or never fetched. */
   linked: boolean;
+}
+
+/** As much of a Point as tells which commit it cites. */
+export interface CitingPoint {
+  id: string;
+  manifest?: Pick<Manifest, 'git'>;
 }
 
 /** Records that commits were amended or rebased, with a `link` Point on each branch that has a Point for one. */
@@ -51,7 +58,7 @@ async function branchOf(repo: Repo, point: Point): Promise<string | undefined> {
 }
 
 /** The commit of each of these Points that has one, by Point id. `points` run newest first, so a link comes before what it follows. */
-export async function commitLinks(repo: Repo, points: Point[]): Promise<Map<string, CommitLink>> {
+export async function commitLinks(repo: Repo, points: CitingPoint[]): Promise<Map<string, CommitLink>> {
   const became = new Map<string, string>();
   const commits = new Map<string, string>();
   for (const { id, manifest } of points) {
@@ -68,4 +75,16 @@ export async function commitLinks(repo: Repo, points: Point[]): Promise<Map<stri
   return new Map(
     [...commits].map(([id, commit]) => [id, { commit, linked: present.has(commit) && !unreachable.has(commit) }]),
   );
+}
+
+/** As `commitLinks`, for a part of the history that starts at `tips`. The links that follow it may lie outside. */
+export async function commitLinksFrom(
+  repo: Repo,
+  tips: string[] | undefined,
+  points: Point[],
+): Promise<Map<string, CommitLink>> {
+  if (points.length === 0 || !tips) return commitLinks(repo, points);
+  const links = (await logPoints(repo, { not: tips })).filter(({ kind }) => kind === 'link');
+  const newestFirst = [...links, ...points].sort((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt));
+  return commitLinks(repo, newestFirst);
 }

@@ -31,9 +31,34 @@ export interface SessionEvent {
     edits?: true;
     /** On a result, and only when certain. */
     exitCode?: number;
+    /** On a result: the call failed or was refused, so it edited nothing. */
+    failed?: true;
   };
   /** Names the subagent whose event this is. */
   subagent?: string;
   /** On a note: the address that it corrects. */
   target?: string;
+  /** On a rewind, where the agent recorded it. */
+  undoes?: Extent;
 }
+
+/** What a rewind took back, up to the rewind itself. The first of these that names a stored event counts. */
+export interface Extent {
+  /** The id of the first event to go. */
+  from?: string;
+  /** The id of the last event to stay. Empty when none did. */
+  after?: string;
+  /** How many of the latest prompts went. */
+  prompts?: number;
+}
+
+export const isPrompt = ({ role, type, subagent }: SessionEvent): boolean =>
+  role === 'user' && type === 'message' && subagent === undefined;
+
+export const rewindEvent = (id: string, undoes: Extent, text = 'Rewound to an earlier prompt.'): SessionEvent => ({
+  id: `${id}:rewind`,
+  role: 'system',
+  type: 'rewind',
+  text,
+  undoes,
+});

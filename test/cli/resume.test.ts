@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { cairn, cairnJson, CLI } from '../support/cli';
+import { cairn, cairnJson, cairnUnprivileged, CLI } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { prompt, writeHistory, type PointSketch } from '../support/history';
 import { tempRepo } from '../support/repo';
@@ -62,10 +62,10 @@ describe('cairn resume', () => {
   });
 
   it('only reads where it cannot write, and says so', async function () {
-    if (process.platform === 'win32' || process.getuid?.() === 0) this.skip();
+    if (process.platform === 'win32') this.skip();
     const { repo } = await history(FORK);
     chmodSync(repo.path('.git'), 0o555);
-    const { code, stdout, stderr } = cairn(repo, ['resume']);
+    const { code, stdout, stderr } = cairnUnprivileged(repo, ['resume']);
     chmodSync(repo.path('.git'), 0o755);
     assert.equal(code, 0);
     assert.match(stdout, /Report 1 now rounds/);

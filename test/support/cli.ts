@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
-import { spawn, spawnSync } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
+import { chmodSync, cpSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { tempFolder } from './environment';
 
 export const CLI = join(__dirname, '../../dist/cli.js');
 
@@ -30,6 +32,22 @@ export function cairnJson(place: Place, args: string[], options: Options = {}) {
   const { code, stdout, stderr } = cairn(place, ['--json', ...args], options);
   assert.equal(code, 0, stderr);
   return JSON.parse(stdout);
+}
+
+/** Runs the CLI bound by file permissions. Root is not, so it hands the repository and a copy of the CLI to another user. */
+export function cairnUnprivileged(repo: { root: string }, args: string[]) {
+  if (process.getuid?.() !== 0) return cairn(repo, args);
+  const [home, nobody] = [tempFolder('user'), 65534];
+  cpSync(dirname(CLI), join(home, 'dist'), { recursive: true });
+  chmodSync(dirname(home), 0o711);
+  execFileSync('chown', ['-R', `${nobody}:${nobody}`, repo.root, home]);
+  const { status, stdout, stderr } = spawnSync(process.execPath, [join(home, 'dist/cli.js'), ...args], {
+    ...spawnOptions(repo, { env: { HOME: home } }),
+    uid: nobody,
+    gid: nobody,
+    encoding: 'utf8',
+  });
+  return { code: status, stdout, stderr };
 }
 
 /** Starts the CLI, for tests that run several at once or kill one. */

@@ -1,8 +1,8 @@
 import type { Repo } from '../../git/repo';
-import type { SessionEvent } from '../../sessions/events';
+import { isPrompt, type Extent } from '../../sessions/events';
 import { addressOf, streamEvents } from '../events';
+import { commitLinks, type CitingPoint, type CommitLink } from '../links';
 import { streamPoints, type Point } from '../log';
-import { isPrompt } from './document';
 import { streamEventFiles } from './history';
 
 export interface Note {
@@ -16,6 +16,8 @@ export interface Annotations {
   notes: Map<string, Note[]>;
   /** The events that the user took back by rewinding the conversation. */
   rewound: Set<string>;
+  /** What became of each Point's commit, by the Point's id. */
+  commits: Map<string, CommitLink>;
 }
 
 /**
@@ -25,12 +27,18 @@ export interface Annotations {
 export async function readAnnotations(repo: Repo, not: string[] = []): Promise<Annotations> {
   const authors = new Map<string, string>();
   const sessions = new Map<string, string>();
+  const citing: CitingPoint[] = [];
   for await (const point of streamPoints(repo, { not, oldestFirst: true })) {
+    if (point.manifest?.git.commit) citing.push({ id: point.id, manifest: { git: point.manifest.git } });
     if (point.kind === 'note') authors.set(point.id, point.author);
     else if (point.manifest) sessions.set(point.id, sessionOf(point));
   }
-  const [notes, rewound] = await Promise.all([readNotes(repo, authors), readRewound(repo, sessions)]);
-  return { notes, rewound };
+  const [notes, rewound, commits] = await Promise.all([
+    readNotes(repo, authors),
+    readRewound(repo, sessions),
+    commitLinks(repo, citing.reverse()),
+  ]);
+  return { notes, rewound, commits };
 }
 
 function sessionOf({ id, manifest }: Point): string {
@@ -66,21 +74,19 @@ async function readRewound(repo: Repo, sessions: Map<string, string>): Promise<S
   for await (const { id: point, events } of streamEvents(repo, points)) {
     const earlier = standing.get(sessions.get(point)) ?? [];
     for (const [index, event] of events.entries()) {
-      if (event.type === 'rewind') for (const { address } of takeBack(earlier, event)) rewound.add(address);
+      if (event.type === 'rewind') for (const { address } of takeBack(earlier, event.undoes)) rewound.add(address);
       else earlier.push({ id: event.id, address: addressOf(point, index), prompt: isPrompt(event) });
     }
   }
   return rewound;
 }
 
-/**
- * Removes what a rewind is known to have undone. Agents record different things: the first event to go, after which
- * the rewind is named; a number of prompts; or only that they went back to an earlier prompt, so past the last one.
- */
-function takeBack(earlier: Standing[], { id: name, text }: SessionEvent): Standing[] {
-  const count = Number(/(\d+) (?:prompt|turn)/.exec(text)?.[1] ?? (text.includes('earlier prompt') ? 1 : 0));
-  const first =
-    earlier.findLast(({ id }) => `${id}:rewind` === name) ??
-    (count > 0 ? earlier.filter(({ prompt }) => prompt).slice(-count)[0] : undefined);
-  return first ? earlier.splice(earlier.lastIndexOf(first)) : [];
+/** Removes what a rewind is known to have undone. */
+function takeBack(earlier: Standing[], { from, after, prompts = 0 }: Extent = {}): Standing[] {
+  const indexOf = (name?: string) => earlier.findLastIndex(({ id }) => id === name);
+  const [first, last] = [indexOf(from), indexOf(after)];
+  if (first >= 0) return earlier.splice(first);
+  if (last >= 0 || after === '') return earlier.splice(last + 1);
+  const [oldest] = prompts > 0 ? earlier.filter(({ prompt }) => prompt).slice(-prompts) : [];
+  return oldest ? earlier.splice(earlier.lastIndexOf(oldest)) : [];
 }

@@ -1,7 +1,8 @@
 import { sep } from 'node:path';
+import { isPrompt } from '../../sessions/events';
 import { addressOf } from '../events';
 import type { Annotations } from './annotations';
-import { changedPaths, isPrompt, type PlacedEvent } from './document';
+import { changedPaths, type PlacedEvent } from './document';
 import type { PointWithEvents } from './history';
 
 export interface Entry extends PlacedEvent {
@@ -83,10 +84,11 @@ export function addToDigest(digest: Digest, point: PointWithEvents, annotations:
   const agent = point.manifest?.source?.agent;
   if (point.damage !== undefined) digest.damage.set(point.id, point.damage);
   for (const path of changedPaths(point)) digest.files.set(path, point.id);
+  const failed = new Set(point.events.flatMap(({ tool }) => (tool?.failed && tool.callId) || []));
   for (const [index, event] of point.events.entries()) {
     const entry = { address: addressOf(point.id, index), event: bounded(event), agent, order: digest.events++ };
     if (annotations.notes.has(entry.address)) digest.corrected.set(entry.address, entry);
-    if (event.type === 'tool_call' || event.type === 'tool_result') addStep(digest, entry);
+    if (event.type === 'tool_call' || event.type === 'tool_result') addStep(digest, entry, failed);
     else if (event.type === 'handoff') digest.handoffs.set(point.manifest?.branch ?? '', entry);
     else if (event.subagent === undefined) addTalk(digest, entry, annotations.rewound.has(entry.address));
   }
@@ -105,12 +107,12 @@ function addTalk(digest: Digest, entry: Entry, rewound: boolean): void {
   if (CORRECTING.test(event.text)) digest.corrections.set(key, entry);
 }
 
-function addStep(digest: Digest, entry: Entry): void {
+function addStep(digest: Digest, entry: Entry, failedCalls: Set<string>): void {
   const { type, tool } = entry.event;
   const key = tool?.callId ?? entry.address;
   const call = type === 'tool_result' ? digest.steps.get(key)?.call : undefined;
   digest.steps.set(key, call ? { call, result: entry } : { call: entry });
-  if (tool?.edits)
+  if (tool?.edits && !failedCalls.has(key))
     for (const path of tool.paths ?? []) digest.files.set(fromRoot(digest.root, path), (call ?? entry).address);
 
   const command = (tool?.command ?? call?.event.tool?.command)?.trim();

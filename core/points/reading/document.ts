@@ -1,5 +1,5 @@
 import { shortId } from '../../platform/text';
-import type { SessionEvent } from '../../sessions/events';
+import { isPrompt, type SessionEvent } from '../../sessions/events';
 import { addressOf } from '../events';
 import type { Annotations, Note } from './annotations';
 import type { PointWithEvents } from './history';
@@ -24,12 +24,9 @@ const LABELS: Partial<Record<SessionEvent['type'], string>> = {
   other: 'Other',
 };
 
-export const isPrompt = ({ role, type, subagent }: SessionEvent): boolean =>
-  role === 'user' && type === 'message' && subagent === undefined;
-
 /** A Point as Markdown, a block at a time. `level` is that of its heading. */
 export function* pointBlocks(point: PointWithEvents, annotations: Annotations, level = 1): Generator<string> {
-  yield `${'#'.repeat(level)} ${point.manifest ? inline(point.title) || 'Untitled' : 'Unreadable Point'}\n\n${facts(point)}`;
+  yield `${'#'.repeat(level)} ${point.manifest ? inline(point.title) || 'Untitled' : 'Unreadable Point'}\n\n${facts(point, annotations)}`;
   if (point.damage !== undefined) yield `**Not read.** ${inline(point.damage)}`;
   const changed = changedPaths(point);
   if (changed.length > 0) yield `Files changed: ${changed.map((path) => code(path)).join(', ')}`;
@@ -60,7 +57,7 @@ export function eventLabel({ address, event, agent }: PlacedEvent, { rewound }: 
   return [
     `**${LABELS[type] ?? SPEAKERS[role]}**${tool ? ` ${code(tool.name, 60)}` : ''}`,
     role === 'assistant' && type === 'message' && agent !== undefined && inline(agent, 40),
-    tool?.exitCode !== undefined && `exit ${tool.exitCode}`,
+    tool?.exitCode === undefined ? tool?.failed && 'failed' : `exit ${tool.exitCode}`,
     type === 'tool_call' && tool?.paths?.[0] !== undefined && code(tool.paths.join(', ')),
     subagent !== undefined && `in subagent ${code(subagent, 40)}`,
     type === 'note' && target !== undefined && `corrects ${cite(target)}`,
@@ -77,8 +74,9 @@ export function renderNotes(address: string, { notes }: Annotations, limit: numb
   return notes.get(address)?.map(render) ?? [];
 }
 
-function facts({ id, kind, author, createdAt, parents, manifest }: PointWithEvents): string {
+function facts({ id, kind, author, createdAt, parents, manifest }: PointWithEvents, { commits }: Annotations): string {
   const short = (each: string) => code(shortId(each));
+  const link = commits.get(id);
   return [
     `Point ${short(id)}`,
     kind,
@@ -86,7 +84,7 @@ function facts({ id, kind, author, createdAt, parents, manifest }: PointWithEven
     inline(author, 60),
     utcTime(createdAt),
     manifest?.branch && `on ${code(manifest.branch)}`,
-    manifest?.git.commit && `commit ${short(manifest.git.commit)}`,
+    link && `commit ${short(link.commit)}${link.linked ? '' : ' (unlinked)'}`,
     parents.length > 0 && `after ${parents.map(short).join(', ')}`,
   ]
     .filter(Boolean)

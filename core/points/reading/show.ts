@@ -2,6 +2,7 @@ import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
 import type { SessionEvent } from '../../sessions/events';
 import { addressOf, readEvents, resolveAddress } from '../events';
+import type { CommitLink } from '../links';
 import { readPoints, type Point } from '../log';
 import { resolvePoint } from '../refs';
 import { readAnnotations, type Note } from './annotations';
@@ -16,6 +17,8 @@ export interface ShownEvent extends SessionEvent {
 export interface ShownPoint extends Point {
   /** All of them, or the one that an address names. */
   events: ShownEvent[];
+  /** Its commit as amended or rebased. */
+  link?: CommitLink;
   markdown: string;
 }
 
@@ -32,6 +35,7 @@ export async function showPoint(repo: Repo, name: string): Promise<ShownPoint> {
   const blocks = single ? [renderEvent(single, annotations)] : [...pointBlocks({ ...point, events }, annotations)];
   return {
     ...point,
+    link: annotations.commits.get(id),
     events: events.map((event, index) => {
       const address = single?.address ?? addressOf(id, index);
       const rewound = annotations.rewound.has(address) || undefined;

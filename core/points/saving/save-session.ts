@@ -6,7 +6,7 @@ import { sharedPath, type Repo } from '../../git/repo';
 import { writeAtomic } from '../../platform/files';
 import { withLock } from '../../platform/lock';
 import { plural, shortId } from '../../platform/text';
-import type { SessionEvent } from '../../sessions/events';
+import { isPrompt, type SessionEvent } from '../../sessions/events';
 import { formatWarning } from '../../sessions/find';
 import { agentName, type Session } from '../../sessions/session';
 import { cleanEvent, shortHash, storedId } from '../encode';
@@ -175,7 +175,7 @@ async function store(
   const found = newFound();
   for await (const batch of readNewEvents(repo, start, found)) {
     const events = batch.map(clean);
-    title ??= events.find(isPrompt)?.text;
+    title ??= events.find((event) => isPrompt(event) && /\S/.test(event.text))?.text;
     request.onEvents?.(events);
     await add(events);
   }
@@ -209,9 +209,6 @@ async function store(
   );
   return { ...point, ...result };
 }
-
-const isPrompt = ({ role, type, subagent, text }: SessionEvent) =>
-  role === 'user' && type === 'message' && subagent === undefined && /\S/.test(text);
 
 async function isNeededEmpty(
   repo: Repo,

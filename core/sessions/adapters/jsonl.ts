@@ -23,6 +23,8 @@ const ROLES = new Map<unknown, Part['role']>([
 ]);
 const HIDDEN_KEY =
   /^(?:(?:redacted_?)?(?:reasoning|thinking|thoughts?)(?:_?(?:content|text|details|blocks|summary|signature|opaque))?|chain_?of_?thought|encrypted_?content|system(?:_?(?:prompt|instructions?|message))?)$/i;
+/** Open models write their reasoning at the start of the answer itself. One that was cut off has no closing tag. */
+const INLINE_REASONING = /^\s*<(think|thinking|reasoning)>[^]*?(?:<\/\1>\s*|$)/;
 const HIDDEN_KIND = /^(?:system|developer|(?:redacted_)?thinking|reasoning\w*|thought)$/i;
 
 /**
@@ -76,12 +78,19 @@ async function hasLines(path: string): Promise<boolean> {
 
 function parser(path: string): RecordParser {
   return (record, { memory }) => {
-    const at = asTime(record.timestamp ?? record.at ?? record.time ?? record.created_at);
+    const at = timeOf(record.timestamp ?? record.at ?? record.time ?? record.created_at);
     return partsOf(record).map((part) => {
       const number = (memory.events = (asInteger(memory.events) ?? 0) + 1);
       return { id: `${number}-${digest(`${path}\0${part.role}\0${part.text}`)}`, at, ...part };
     });
   };
+}
+
+/** Loggers also write a space for the `T`, or count from 1970. As seconds, 1e11 is the year 5138, so more is milliseconds. */
+function timeOf(value: unknown): string | undefined {
+  if (typeof value !== 'number') return asTime(asString(value)?.trim().replace(' ', 'T'));
+  // A smaller number is more likely a duration.
+  return value < 1e9 ? undefined : asTime(new Date(value < 1e11 ? value * 1000 : value).toJSON());
 }
 
 function partsOf(record: JsonRecord): Part[] {
@@ -98,7 +107,8 @@ function partsOf(record: JsonRecord): Part[] {
 
   const blocks: unknown[] = Array.isArray(content) ? content : [content];
   const texts = blocks.map(blockText);
-  const text = texts.filter(Boolean).join('\n');
+  const said = texts.filter(Boolean).join('\n');
+  const text = role === 'assistant' ? said.replace(INLINE_REASONING, '') : said;
   // Tool results travel in `user` messages, and are not what a person wrote.
   const rest = [
     ...blocks.filter((_, index) => texts[index] === undefined),

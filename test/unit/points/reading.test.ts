@@ -186,7 +186,7 @@ describe('later corrections', () => {
   });
 
   it('marks the turns that a later Point rewound, and no others', async () => {
-    const rewind = { id: '1-0:rewind', role: 'system', type: 'rewind', text: 'Rewound.' } as const;
+    const rewind = { id: 'r', role: 'system', type: 'rewind', text: 'Rewound.', undoes: { from: '1-0' } } as const;
     const { repo, ids, tips } = await history([...turns(2), { events: [rewind, prompt('Try again.')] }]);
     const marks = async (id) => (await showPoint(repo, id)).events.map(({ rewound }) => rewound === true);
     assert.deepEqual(await Promise.all(ids.map(marks)), [Array(4).fill(false), Array(4).fill(true), [false, false]]);

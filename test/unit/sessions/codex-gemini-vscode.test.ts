@@ -99,7 +99,7 @@ const FACTS = {
   '4cd79ef7aec2.jsonl': [TUI, 'FINAL-AFTER-COMPACT', [0], []],
   'codex/agentsessions-small.jsonl': [['List the files', TRIMMED, TRIMMED], TRIMMED, [], ['a.txt']],
   'codemie-019e1695.jsonl': [
-    ['\n# Files mentioned', 'there is a need', 'use app tools'],
+    ['analyze', 'there is a need', 'use app tools'],
     'I couldn’t directly',
     { 0: 34, 1: 1 },
     [],

@@ -181,4 +181,19 @@ describe('Codex Sessions', () => {
     const { session, tally } = await read([codex.item('Utterance', 'u', { text: 'hi' })]);
     assert.match(formatWarning(session, tally, 0), /^Codex 0\.177\.3 .*Utterance/);
   });
+
+  it('tells what was typed from the preamble of the editor extension and the app', async () => {
+    const editor = '# Context from my IDE setup:\n\n## Open tabs:\n- a.ts: src/a.ts\n\n';
+    const files = '# Files mentioned by the user:\n\n## plan.md: /shop/plan.md';
+    const texts = [
+      `${editor}## My request for Codex:\nFix it\n`,
+      `\n${editor}${files}\n\n## My request:\nRead it`,
+      'Why does it say\n## My request for Codex:\nhere?',
+      '<codex_internal_context source="goal">Go on</codex_internal_context>',
+    ];
+    const expected = ['user: Fix it', 'user: Read it', `other: ${files}`, `user: ${texts[2]}`, `system: ${texts[3]}`];
+    assert.deepEqual(outline((await read(texts.map((text, at) => codex.prompt(`u${at}`, text)))).events), expected);
+    const older = texts.map((message) => codex.event('user_message', { message }));
+    assert.deepEqual(outline((await read(older, legacy)).events), expected);
+  });
 });

@@ -61,4 +61,19 @@ describe('plain JSON Lines', () => {
     const { session, events, tally } = await readTranscript(clean.session.path);
     assert.deepEqual([session.id, events, tally.unreadable], [clean.session.id, clean.events, 0]);
   });
+
+  it('drops the reasoning with which an open model starts its answer', async () => {
+    const answers = ['<think>HIDDEN</think>\nHello', '<think>HIDDEN, cut off', 'Use <think>tags</think>'];
+    const { events } = await readTranscript(save(answers.map((content) => ({ role: 'assistant', content }))));
+    assert.deepEqual(outline(events), ['assistant: Hello', 'assistant: Use <think>tags</think>']);
+  });
+
+  it('reads times as loggers write them', async () => {
+    const times = ['2026-01-02 03:04:05.000Z', 1767323045, 1767323045000, 12.5, 1e300];
+    const { events } = await readTranscript(save(times.map((timestamp) => ({ ...said('Hi'), timestamp }))));
+    assert.deepEqual(
+      events.map(({ at }) => at),
+      [...Array(3).fill('2026-01-02T03:04:05.000Z'), undefined, undefined],
+    );
+  });
 });

@@ -56,8 +56,8 @@ export function claudeParser(owner?: string): RecordParser {
     if (stamp !== undefined && isInOrder) memory.latest = stamp;
 
     if (subagent === undefined && isInOrder) {
-      const text = followMainChain(record, startsTurn(record, parts), memory);
-      if (text !== undefined) events.unshift({ id: `${id}:rewind`, at, role: 'system', type: 'rewind', text });
+      const rewind = followMainChain(record, startsTurn(record, parts) ? id : undefined, memory);
+      if (rewind) events.unshift({ ...rewind, at });
     }
     const [first] = events;
     // A subagent's work goes before the event in which it reports back.

@@ -25,6 +25,7 @@ export function toolResult(block: JsonRecord, record: JsonRecord, tool: Tool): P
   const texts = blocksOf(block.content).map((each) => blockText(each) ?? argumentsText(each));
   let text = withoutInjected(texts.join('\n'), ['system-reminder']);
   if (SHELLS.test(tool.name)) tool.exitCode = exitCode(block, text, { ...record, ...twin });
+  else if (block.is_error === true) tool.failed = true;
   if (text.startsWith('<persisted-output>') && typeof twin.stdout === 'string') {
     // The twin has much more than the preview. The file with the rest is named, never opened.
     const [, whereabouts] = text.split('\n', 2);

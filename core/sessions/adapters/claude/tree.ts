@@ -1,5 +1,6 @@
 import { plural } from '../../../platform/text';
 import type { JsonRecord } from '../../adapter';
+import { rewindEvent, type SessionEvent } from '../../events';
 import { asId, asString } from '../../json';
 
 const REMEMBERED_PROMPTS = 50;
@@ -10,11 +11,15 @@ const keyOf = (uuid: unknown) => asId(uuid)?.slice(-8).replace(/\W/g, '_');
 const wordsOf = (value: unknown) => asString(value)?.split(' ').filter(Boolean) ?? [];
 
 /**
- * Follows a record of the main conversation, and describes the rewind if it is a prompt that makes one.
+ * Follows a record of the main conversation, and gives the rewind if it is a prompt that makes one.
  * Nothing marks a rewind: the prompt just hangs where an earlier prompt hung. Other branches, such as those of
  * parallel tool calls or of a lost record, are no rewinds.
  */
-export function followMainChain(record: JsonRecord, isPrompt: boolean, memory: JsonRecord): string | undefined {
+export function followMainChain(
+  record: JsonRecord,
+  promptId: string | undefined,
+  memory: JsonRecord,
+): SessionEvent | undefined {
   const parent = keyOf(record.parentUuid);
   if (record.type === 'assistant') {
     memory.answer = parent && keyOf(record.uuid);
@@ -26,15 +31,18 @@ export function followMainChain(record: JsonRecord, isPrompt: boolean, memory: J
   const place =
     parent !== undefined && parent === detourTip ? detourStart : (parent ?? (memory.answer ? 'root' : undefined));
   const isOld = place !== undefined && starts.includes(`/${place}/`);
-  if (!isPrompt) {
+  if (promptId === undefined) {
     if (isOld && parent !== undefined) memory.detour = `${keyOf(record.uuid)} ${place}`;
     return undefined;
   }
   const prompts = wordsOf(starts);
   const undone = isOld ? prompts.splice(prompts.findLastIndex((each) => each.includes(`/${place}/`))) : [];
-  prompts.push(undone[0] ?? `/${parent ?? 'root'}/${asString(memory.answer) ?? ''}/`);
+  // Each is `/parent/answer before it/its own id`.
+  const [, hungFrom = parent ?? 'root', answer = asString(memory.answer) ?? '', from] = undone[0]?.split('/') ?? [];
+  prompts.push(`/${hungFrom}/${answer}/${promptId}`);
   Object.assign(memory, { starts: prompts.slice(-REMEMBERED_PROMPTS).join(' '), detour: undefined, answer: undefined });
-  return isOld ? `Rewound the conversation by ${plural(undone.length, 'prompt')}.` : undefined;
+  if (!isOld) return undefined;
+  return rewindEvent(promptId, { from }, `Rewound the conversation by ${plural(undone.length, 'prompt')}.`);
 }
 
 /** Older versions mix the records of all subagents into the main file, unnamed. Each is named after its first record. */

@@ -26,12 +26,17 @@ export function callLedger(hasItems: boolean) {
     text: input,
     tool: { ...tool, callId },
   });
-  const resultEvent = (callId: string, { tool }: Call, { output, exitCode }: Outcome, as = 'result'): SessionEvent => ({
+  const resultEvent = (
+    callId: string,
+    { tool }: Call,
+    { output, exitCode, failed }: Outcome,
+    as = 'result',
+  ): SessionEvent => ({
     id: `${callId}:${as}`,
     role: 'tool',
     type: 'tool_result',
     text: output,
-    tool: { ...tool, callId, ...(exitCode === undefined ? {} : { exitCode }) },
+    tool: { ...tool, callId, ...(exitCode === undefined ? {} : { exitCode }), ...(failed && { failed }) },
   });
   const forget = (id: string, context: RecordContext) => {
     context.release(`settled ${id}`);

@@ -1,9 +1,10 @@
+import { plural } from '../../../platform/text';
 import type { JsonRecord } from '../../adapter';
 import type { SessionEvent } from '../../events';
 import { asInteger, asRecord, asRecords } from '../../json';
 import { textOf } from './text';
 
-type Notice = Pick<SessionEvent, 'role' | 'type' | 'text'>;
+type Notice = Pick<SessionEvent, 'role' | 'type' | 'text' | 'undoes'>;
 
 const harness = (text: string): Notice => ({ role: 'system', type: 'other', text });
 const answer = (text: string): Notice => ({ role: 'assistant', type: 'message', text });
@@ -16,15 +17,17 @@ function review(record: JsonRecord): Notice {
   return harness(['Review finished.', textOf(verdict), ...found].filter(Boolean).join('\n\n'));
 }
 
+function rolledBack(record: JsonRecord): Notice {
+  const prompts = asInteger(record.num_turns) ?? 1;
+  return { role: 'system', type: 'rewind', text: `Rewound by ${plural(prompts, 'turn')}.`, undoes: { prompts } };
+}
+
 /** What is shown besides prompts, answers and calls. */
 export const NOTICES = new Map<string, (record: JsonRecord) => Notice>([
   ['Plan', ({ text }) => answer(textOf(text))],
   ['HookPrompt', ({ fragments }) => ({ role: 'system', type: 'message', text: textOf(fragments) })],
   ['compacted', ({ message }) => ({ role: 'system', type: 'summary', text: textOf(message) || 'Context compacted.' })],
-  [
-    'thread_rolled_back',
-    (record) => ({ role: 'system', type: 'rewind', text: `Rewound by ${asInteger(record.num_turns) ?? 1} turn(s).` }),
-  ],
+  ['thread_rolled_back', rolledBack],
   ['turn_aborted', ({ reason }) => harness(`Turn aborted: ${textOf(reason)}`)],
   ['error', ({ message }) => harness(textOf(message))],
   ['warning', ({ message }) => harness(textOf(message))],

@@ -7,6 +7,7 @@ import { subagentMark } from '../../subagent-files';
 import { callLedger } from './calls';
 import { NOTICES, SILENT } from './notices';
 import type { Header } from './rollouts';
+import { isHarnessText, splitPrompt } from './prompts';
 import { mediaLine, textOf } from './text';
 import { FINISHED_CALLS } from './tools';
 
@@ -17,8 +18,6 @@ export interface IdChain {
 
 const CALLS = new Set(['function_call', 'custom_tool_call', 'local_shell_call', 'tool_search_call']);
 const OUTPUTS = new Set(['function_call_output', 'custom_tool_call_output', 'tool_search_output']);
-const HARNESS_TEXT =
-  /^\s*(?:<(?:environment_context|user_instructions|hook_prompt|turn_aborted|user_action|user_shell_command|subagent_notification|skill)\b|# AGENTS\.md instructions)/;
 
 const hash = (text: string, length: number) => createHash('sha256').update(text).digest('hex').slice(0, length);
 
@@ -57,7 +56,8 @@ export function rolloutParser(header: Header, chain: IdChain): RecordParser {
       if (!hasItems && isTwin(kind, role + text.replace(/\n\[image[^\]\n]{0,40}\]/g, ''), context)) return [];
       return [{ id: ownId() ?? idFor(record, text, context), role, type: 'message', text }];
     };
-    const prompt = (text: string) => message(HARNESS_TEXT.test(text) ? 'system' : 'user', text);
+    const prompt = (text: string): SessionEvent[] =>
+      message(isHarnessText(text) ? 'system' : 'user', text).flatMap(splitPrompt);
 
     if (SILENT.has(kind)) return [];
     if (CALLS.has(kind)) return calls.called(callId(), body, context);
@@ -91,7 +91,7 @@ export function rolloutParser(header: Header, chain: IdChain): RecordParser {
         if (body.role === 'assistant') return message('assistant', text);
         if (body.role !== 'user') return [];
         if (text.startsWith('<hook_prompt')) return message('system', text.replace(/<\/?hook_prompt[^<>]*>/g, ''));
-        return header.format === 'bare' && !HARNESS_TEXT.test(text) ? prompt(text) : [];
+        return header.format === 'bare' && !isHarnessText(text) ? prompt(text) : [];
       }
       case 'session_meta':
         // A fork that copies its history also copies its ancestors' headers, the oldest last.

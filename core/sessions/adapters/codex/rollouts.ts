@@ -87,3 +87,18 @@ export async function readHeader(path: string): Promise<Header> {
     await file.close();
   }
 }
+
+/** The id of the first prompt past an offset: where the part that a rewind left behind begins. */
+export async function firstPromptAfter(path: string, from: number): Promise<string | undefined> {
+  const file = await open(path);
+  try {
+    for await (const batch of readRecords(file, { unreadable: 0 }, { from: Math.max(0, from) })) {
+      const items = batch.map(({ record }) => asRecord(asRecord(record.payload).item));
+      const prompt = items.find(({ type }) => type === 'UserMessage');
+      if (prompt) return asString(prompt.id);
+    }
+    return undefined;
+  } finally {
+    await file.close();
+  }
+}

@@ -1,10 +1,11 @@
 import type { Tally } from '../../adapter';
-import type { SessionEvent } from '../../events';
+import { rewindEvent, type SessionEvent } from '../../events';
 import { followFile, type FilePosition } from '../../follow';
+import { readHead } from '../../head';
 import { asRecord, asString } from '../../json';
 import { subagentFiles, type SubagentPositions } from '../../subagent-files';
 import { rolloutParser } from './parser';
-import { readHeader, rolloutAt, rolloutsAround, type Rollout } from './rollouts';
+import { firstPromptAfter, readHeader, rolloutAt, rolloutsAround, type Rollout } from './rollouts';
 
 export interface ThreadPosition {
   segment: string;
@@ -76,12 +77,21 @@ export async function* readThread(
     yield* readBase(first.path, [first.path]);
   }
   let file = yield* readFile(first.path, known < 0 ? undefined : saved.file, tally);
+  let reached = first.segment;
   for (const { path: next, segment } of later) {
-    yield [{ id: `${segment}:rewind`, role: 'system', type: 'rewind', text: 'Rewound to an earlier prompt.' }];
+    // Only its header says how far back the rewind went.
+    if ((await readHead(next)).length === 0) break;
+    reached = segment;
+    const { id, base } = await readHeader(next);
+    const left = (await rollouts()).find((each) => each.segment === base?.segment);
+    const from = base && left && (await firstPromptAfter(left.path, base.end));
+    // Without a base, the thread began again from nothing.
+    const undoes = id && !base ? { after: '' } : { from, prompts: 1 };
+    yield [rewindEvent(segment, undoes)];
     // The new file repeats nothing, so starting it is no restart of the Session.
     const counts = { ...tally, unreadable: 0 };
     file = yield* readFile(next, undefined, counts);
     tally.unreadable += counts.unreadable;
   }
-  return { segment: current.segment, file, lastId: chain.last, subagents: yield* subagents.finish() };
+  return { segment: reached, file, lastId: chain.last, subagents: yield* subagents.finish() };
 }

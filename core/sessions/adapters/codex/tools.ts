@@ -2,6 +2,7 @@ import type { JsonRecord } from '../../adapter';
 import { argumentsText } from '../../content';
 import type { SessionEvent } from '../../events';
 import { asInteger, asRecord, asRecords, asString } from '../../json';
+import { patchedPaths } from '../../patches';
 import { mediaLine, objectIn, textOf } from './text';
 
 type Tool = NonNullable<SessionEvent['tool']>;
@@ -14,6 +15,7 @@ export interface Call {
 export interface Outcome {
   output: string;
   exitCode?: number;
+  failed?: boolean;
 }
 
 const SHELL_TOOLS = new Set(['shell', 'shell_command', 'exec_command', 'local_shell', 'container.exec']);
@@ -21,6 +23,7 @@ const CHANGES = new Map<unknown, string>([
   ['add', 'Add'],
   ['delete', 'Delete'],
 ]);
+const PATCH_REFUSED = /^(?:apply_patch verification failed|patch rejected|aborted)/;
 const SHELL = /(?:^|[\\/])(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?$/i;
 
 /** The command as typed, without the shell that Codex wraps around it. */
@@ -36,9 +39,6 @@ const reading = (paths: unknown[]) => {
   const named = paths.filter((path) => typeof path === 'string');
   return named.length > 0 ? { paths: named } : {};
 };
-
-export const patchedPaths = (patch: string): string[] =>
-  [...patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm)].map(([, path = '']) => path.trim());
 
 /** A call as the model made it. */
 export function rawCall(payload: JsonRecord): Call {
@@ -56,8 +56,15 @@ export function rawCall(payload: JsonRecord): Call {
   return { input, tool: { name: server ? `${server}__${name}` : name, ...reading([args.path]) } };
 }
 
-/** An output as the model got it. Only the frame that Codex puts around a command's output can give an exit code. */
+/** An output as the model got it. */
 export function rawOutcome(payload: JsonRecord, tool: Tool): Outcome {
+  const outcome = unframed(payload, tool);
+  const failed = tool.name === 'apply_patch' && (!!outcome.exitCode || PATCH_REFUSED.test(outcome.output));
+  return { ...outcome, failed };
+}
+
+/** Only the frame that Codex puts around a command's output can give an exit code. */
+function unframed(payload: JsonRecord, tool: Tool): Outcome {
   if (payload.type === 'tool_search_output')
     return {
       output: asRecords(payload.tools)
@@ -99,6 +106,7 @@ function fileChange(item: JsonRecord): Call & Outcome {
     tool: { name: 'apply_patch', ...editing(paths) },
     input: diffs.join('\n'),
     output: streams(item) || textOf(item.status),
+    failed: item.success === false || item.status === 'failed' || item.status === 'declined',
   };
 }
 

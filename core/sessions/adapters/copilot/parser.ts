@@ -5,6 +5,7 @@ import type { SessionEvent } from '../../events';
 import type { RecordContext, RecordParser } from '../../follow';
 import { asId, asInteger, asRecord, asRecords, asString, asTime, isRecord, parseRecord } from '../../json';
 import { openCalls, type Tool } from '../../open-calls';
+import { patchedPaths } from '../../patches';
 
 type Part = Pick<SessionEvent, 'role' | 'type' | 'text' | 'tool'>;
 
@@ -14,7 +15,6 @@ const BOOKKEEPING =
 const SHELLS = /^(?:bash|shell|powershell|local_shell|run_in_terminal)$/;
 const EDITORS =
   /^(?:edit|create|write|str_replace|insert|apply_patch|create_file|insert_edit_into_file|(?:multi_)?replace_string_in_file|edit_notebook_file)$/;
-const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$/gm;
 
 export function copilotParser(): RecordParser {
   const calls = openCalls();
@@ -68,7 +68,11 @@ export function copilotParser(): RecordParser {
     const subagent =
       asId(record.agentId) ?? (data.parentToolCallId ? (asId(data.parentToolCallId) ?? 'subagent') : undefined);
     if (subagent !== undefined && part.role === 'user') part.role = 'system';
-    return [{ id: asId(record.id) ?? `byte@${context.offset}`, at: asTime(record.timestamp), ...part, subagent }];
+    const event = { id: asId(record.id) ?? `byte@${context.offset}`, at: asTime(record.timestamp), ...part, subagent };
+    // What a rewind took back is gone from the file, but a Point may have it.
+    if (part.type === 'rewind') return [{ ...event, undoes: { after: asString(context.memory.last) ?? '' } }];
+    if (!context.replayed) context.memory.last = event.id;
+    return [event];
   };
 }
 
@@ -98,7 +102,7 @@ function describeCall(data: JsonRecord, input: unknown): Tool {
   const patch = name === 'apply_patch' ? asString(isRecord(input) ? (input.input ?? input.patch) : input) : undefined;
   const paths = [
     ...[fields, ...asRecords(fields.replacements)].map(({ path, filePath }) => asString(filePath ?? path)),
-    ...[...(patch ?? '').matchAll(PATCHED_FILE)].map(([, path]) => path),
+    ...patchedPaths(patch ?? ''),
   ].flatMap((path) => (path && (!/^(?:grep|glob|rg|list_dir)$/.test(name) || /\.\w+$/.test(path)) ? [path] : []));
   if (paths.length > 0) tool.paths = [...new Set(paths)];
   if (paths.length > 0 && edits) tool.edits = true;
@@ -117,5 +121,6 @@ function toolResult(data: JsonRecord, tool: Tool): Part {
     ? /<(?:exited|shellId: \S+ completed) with exit code (\d{1,10})>\s*$/.exec(text.slice(-200))
     : null;
   tool.exitCode = asInteger(asRecord(data.shellExecution).exitCode) ?? (stated ? Number(stated[1]) : undefined);
+  if (data.success === false) tool.failed = true;
   return { role: 'tool', type: 'tool_result', text: text || (data.success === false ? 'The tool failed.' : ''), tool };
 }

@@ -1,5 +1,5 @@
 import { countUnknown, type JsonRecord } from '../../adapter';
-import type { SessionEvent } from '../../events';
+import { rewindEvent, type SessionEvent } from '../../events';
 import type { RecordContext, RecordParser } from '../../follow';
 import { asRecord, asRecords, asString, isRecord } from '../../json';
 import { subagentMark } from '../../subagent-files';
@@ -135,10 +135,9 @@ export function chatParser(): RecordParser {
       endCompression(context);
       return [];
     }
-    if (typeof record.$rewindTo === 'string')
-      return [
-        { id: `${record.$rewindTo}:rewind`, role: 'system', type: 'rewind', text: 'Rewound to an earlier prompt.' },
-      ];
+    const from = asString(record.$rewindTo);
+    // It can name a copy that `/compress` made, which is no event.
+    if (from !== undefined) return [rewindEvent(from, { from, prompts: 1 })];
     return 'sessionId' in record && !('type' in record) ? replace(record.messages, context) : upsert(record, context);
   };
 }

@@ -61,6 +61,7 @@ export function resultEvent(call: JsonRecord, callId: string, result: unknown): 
   });
   const text = unwrap(said.join('\n'));
   const tool = toolOf(call, callId);
+  if (call.status === 'error' || call.status === 'cancelled') tool.failed = true;
   const ended = call.status === 'success' && tool.command !== undefined && !asRecord(call.args).is_background;
   const exitCode = ended ? exitCodeIn(text) : undefined;
   return {

@@ -3,10 +3,11 @@ import { countUnknown, type JsonRecord, type Tally } from '../../adapter';
 import { asInteger, asRecord, asString, isRecord } from '../../json';
 import { readRecords } from '../../records';
 
-/** A request as it last stood. `rewound` marks the last of those that the user took back together. */
+/** A request as it last stood. */
 export interface Turn {
   request: JsonRecord;
-  rewound?: boolean;
+  /** On the last of the requests that the user took back together: the id of the first. */
+  rewound?: string;
 }
 
 const [INITIAL, SET, PUSH, DELETE] = [0, 1, 2, 3];
@@ -27,8 +28,9 @@ export async function replayLog(path: string, tally: Tally): Promise<{ turns: Tu
       live.push(id);
     }
     const kept = new Set(live.slice(from));
-    const last = turns.get(before.findLast((id) => !kept.has(id)) ?? '');
-    if (last) last.rewound = true;
+    const gone = before.filter((id) => !kept.has(id));
+    const last = turns.get(gone.at(-1) ?? '');
+    if (last) last.rewound = gone[0];
   }
 
   const file = await open(path);

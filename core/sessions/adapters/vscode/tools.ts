@@ -3,7 +3,7 @@ import type { JsonRecord } from '../../adapter';
 import { argumentsText, attachmentLine } from '../../content';
 import type { SessionEvent } from '../../events';
 import { asInteger, asRecord, asRecords, asString, parseRecord } from '../../json';
-import { patchedPaths } from '../codex/tools';
+import { patchedPaths } from '../../patches';
 
 /** A call as the model made it, which the chat extension keeps beside what the editor shows. */
 export interface ModelCall {
@@ -12,6 +12,8 @@ export interface ModelCall {
   output: string;
 }
 
+/** Not confirmed in older chats; denied and skipped in newer ones. */
+const REFUSALS = new Set<unknown>([false, 0, 5]);
 const EDITS = /edit|replace_?string|patch|create_?file/i;
 
 export const markdownOf = (value: unknown): string => asString(value) ?? asString(asRecord(value).value) ?? '';
@@ -75,6 +77,7 @@ export function invocationEvents(part: JsonRecord, callId: string, call?: ModelC
   const output =
     terminal || call?.output || shown.join('\n') || markdownOf(data.result) || markdownOf(part.pastTenseMessage);
   const exitCode = asInteger(asRecord(data.terminalCommandState).exitCode);
+  const failed = details.isError === true || REFUSALS.has(asRecord(part.isConfirmed).type ?? part.isConfirmed);
   const text = Object.keys(args).length > 0 ? argumentsText(args) : (input ?? markdownOf(part.invocationMessage));
   return [
     { id: `${callId}:call`, role: 'assistant', type: 'tool_call', text, tool },
@@ -83,7 +86,7 @@ export function invocationEvents(part: JsonRecord, callId: string, call?: ModelC
       role: 'tool',
       type: 'tool_result',
       text: output,
-      tool: exitCode === undefined ? tool : { ...tool, exitCode },
+      tool: { ...tool, ...(exitCode === undefined ? {} : { exitCode }), ...(failed && { failed }) },
     },
   ];
 }

@@ -1,5 +1,5 @@
 import { countUnknown, type JsonRecord, type Tally } from '../../adapter';
-import type { SessionEvent } from '../../events';
+import { rewindEvent, type SessionEvent } from '../../events';
 import { asInteger, asRecord, asRecords, asString } from '../../json';
 import type { Turn } from './log';
 import { invocationEvents, markdownOf, modelCalls, pathOf } from './tools';
@@ -34,8 +34,7 @@ export function chatEvents(turns: Turn[], whole: boolean, tally: Tally): Session
     ];
     const time = new Date(asInteger(request.timestamp) ?? NaN).toJSON() as string | null;
     if (time) for (const event of events) event.at = time;
-    if (rewound)
-      events.push({ id: `${id}:rewind`, role: 'system', type: 'rewind', text: 'Rewound to an earlier prompt.' });
+    if (rewound) events.push(rewindEvent(id, { from: rewound }));
     return events;
   });
 }
