@@ -52,9 +52,6 @@ export interface Extent {
   prompts?: number;
 }
 
-export const isPrompt = ({ role, type, subagent }: SessionEvent): boolean =>
-  role === 'user' && type === 'message' && subagent === undefined;
-
 export const rewindEvent = (id: string, undoes: Extent, text = 'Rewound to an earlier prompt.'): SessionEvent => ({
   id: `${id}:rewind`,
   role: 'system',

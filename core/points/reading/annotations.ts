@@ -1,8 +1,9 @@
 import type { Repo } from '../../git/repo';
-import { isPrompt, type Extent } from '../../sessions/events';
+import type { Extent } from '../../sessions/events';
 import { addressOf, streamEvents } from '../events';
 import { commitLinks, type CitingPoint, type CommitLink } from '../links';
 import { streamPoints, type Point } from '../log';
+import { isPrompt } from './document';
 import { streamEventFiles } from './history';
 
 export interface Note {

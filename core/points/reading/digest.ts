@@ -1,8 +1,7 @@
 import { sep } from 'node:path';
-import { isPrompt } from '../../sessions/events';
 import { addressOf } from '../events';
 import type { Annotations } from './annotations';
-import { changedPaths, type PlacedEvent } from './document';
+import { changedPaths, isPrompt, type PlacedEvent } from './document';
 import type { PointWithEvents } from './history';
 
 export interface Entry extends PlacedEvent {

@@ -1,5 +1,5 @@
 import { shortId } from '../../platform/text';
-import { isPrompt, type SessionEvent } from '../../sessions/events';
+import type { SessionEvent } from '../../sessions/events';
 import { addressOf } from '../events';
 import type { Annotations, Note } from './annotations';
 import type { PointWithEvents } from './history';
@@ -23,6 +23,9 @@ const LABELS: Partial<Record<SessionEvent['type'], string>> = {
   note: 'Note',
   other: 'Other',
 };
+
+export const isPrompt = ({ role, type, subagent }: SessionEvent): boolean =>
+  role === 'user' && type === 'message' && subagent === undefined;
 
 /** A Point as Markdown, a block at a time. `level` is that of its heading. */
 export function* pointBlocks(point: PointWithEvents, annotations: Annotations, level = 1): Generator<string> {

@@ -1,8 +1,7 @@
 import { shortId } from '../../platform/text';
-import { isPrompt } from '../../sessions/events';
 import type { Annotations } from './annotations';
 import { MAX_QUOTE, type Digest, type Entry } from './digest';
-import { eventLabel, renderEvent, renderNotes } from './document';
+import { eventLabel, isPrompt, renderEvent, renderNotes } from './document';
 import type { Item, Section } from './fit';
 import { cite, code, inline, quote } from './markdown';
 
