@@ -5,6 +5,7 @@ import { eventually } from '../support/editor/eventually';
 import { openWorkbench } from '../support/editor/open';
 import { tempFolder } from '../support/environment';
 import { tempRepo, TestRepo } from '../support/repo';
+import { ClaudeTranscript } from '../support/transcripts/claude';
 
 const FILES = {
   'README.md': '# Shop\n',
@@ -35,6 +36,21 @@ async function describeWork(workbench, goal) {
 }
 
 describe('Create Savepoint', () => {
+  it('saves the draft of a Session with one Enter', async () => {
+    const repo = shop();
+    const workbench = await openWorkbench(repo.root);
+    new ClaudeTranscript(workbench.env.HOME, repo.root)
+      .prompt('Round to whole cents')
+      .bash('npm test')
+      .answer('Cart totals are rounded. Next: round the tax.');
+    await workbench.runCommand('Cairn: Create Savepoint');
+    await workbench.page.getByText('Checks: as observed, npm test passed').waitFor();
+    await workbench.screenshot('drafted-savepoint');
+    await workbench.page.keyboard.press('Enter');
+    await workbench.statusBarItem('Savepoint ready').waitFor();
+    assert.match(repo.read('.savepoint/SAVEPOINT.md'), /Next action: round the tax\.[^]*goal, from the first request/);
+  });
+
   it('saves from the explorer, shows the Point under master, and says which file has drifted', async () => {
     const repo = shop();
     cairnJson(repo, ['checkpoint', 'create', 'Before rounding']);

@@ -50,17 +50,19 @@ export const openingOf = (outline: Outline): Stage | undefined =>
   outline.find(({ kind }) => kind === 'task');
 
 export function addEvent(outline: Outline, event: SessionEvent): void {
-  const { id, type, role, text, tool, subagent } = event;
-  if (type === 'rewind') return takeBack(outline, event);
-  if (type === 'handoff') {
+  const { id, type, text } = event;
+  if (type === 'rewind') takeBack(outline, event);
+  else if (type === 'handoff') {
     // The turn that saved goes on after it.
-    const saving = outline.at(-1)?.saving ?? false;
-    return addStage(outline, { ...newStage('handoff', text, id), saving });
-  }
-  if (isPrompt(event)) {
+    addStage(outline, { ...newStage('handoff', text, id), saving: outline.at(-1)?.saving ?? false });
+  } else if (isPrompt(event)) {
     const typed = typedPart(text);
-    return addStage(outline, { ...newStage(classifyPrompt(typed), typed, id), prompted: true });
-  }
+    addStage(outline, { ...newStage(classifyPrompt(typed), typed, id), prompted: true });
+  } else addWork(outline, event);
+}
+
+function addWork(outline: Outline, event: SessionEvent): void {
+  const { type, role, text, tool, subagent } = event;
   if (outline.length === 0) outline.push(newStage('filler', ''));
   const stage = outline.at(-1);
   if (!stage) return;

@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { homedir } from 'node:os';
 import { setTimeout as pause } from 'node:timers/promises';
 import { listRuns } from '../../../core/evidence/runs';
+import { bindResume } from '../../../core/points/saving/binding';
 import { stash } from '../../../core/points/saving/stash';
+import { openItem, planAfter } from '../../../core/savepoints/drafting/plan';
 import { validateSavepoint } from '../../../core/savepoints/inspect';
 import { renderReport } from '../../../core/savepoints/report';
 import { refreshSavepoint, saveSavepoint } from '../../../core/savepoints/save';
@@ -71,6 +73,30 @@ describe('drafting a Savepoint', () => {
       [goal, nextAction],
       ['Add a discount to the cart\nLatest request: Rename the total', 'Update the docs'],
     );
+  });
+
+  it('goes on from a handoff that a new Session resumed', async () => {
+    const { repo, chat, save } = await worked();
+    const { point } = await save({ goal: 'Ship discounts', nextAction: 'Ask finance' });
+    const next = new ClaudeTranscript(homedir(), chat.cwd).turn('/savepoint load', 'Loaded.');
+    await bindResume(await repo.open(), { agent: 'claude', id: next.id }, { points: [point], branch: 'master' });
+    const { drafted } = await save({}, { session: next.id });
+    const { goal, nextAction } = await load(repo);
+    assert.deepEqual([goal, nextAction, drafted.currentState], ['Ship discounts', 'Ask finance', 'the last handoff']);
+  });
+
+  it("reads each agent's plan", () => {
+    const open = (name, ...texts) =>
+      openItem(
+        texts.reduce(
+          (plan, text) => planAfter({ id: '', role: 'assistant', type: 'tool_call', text, tool: { name } }, plan),
+          [],
+        ),
+      );
+    const script = 'await tools.update_plan({plan:[{step:"A: b",status:"completed"},{step:"C: d",status:"pending"}]});';
+    assert.equal(open('update_plan', script), 'C: d');
+    const rows = "query: INSERT INTO todos (id, title) VALUES ('a', 'One'), ('b', 'It''s (two)')";
+    assert.equal(open('sql', rows, "query: UPDATE todos SET status = 'done' WHERE id = 'a'"), "It's (two)");
   });
 
   it('is not ready until a background command has ended', async () => {
