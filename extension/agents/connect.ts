@@ -88,7 +88,9 @@ async function ask(title: string, offered: Source[], only: Source['source'] | un
 function describeChoice({ source, connected, installed, scopes }: Source): string {
   if (connected) return `Connected ${scopes.map((scope) => SCOPE_NAMES[scope]).join(' and ')}`;
   if (source === 'git') return 'Gives a Point to each commit that a Session worked on';
-  return [installed ? 'Installed' : 'Not found', ...(source === 'copilot' ? ["also VS Code's chat"] : [])].join(' · ');
+  return [installed ? 'Installed' : 'Not installed', ...(source === 'copilot' ? ["also VS Code's chat"] : [])].join(
+    ' · ',
+  );
 }
 
 /** Saving that editor later would undo the change. */

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Feature } from '../cairn';
+import type { Repository } from '../repositories/repositories';
 import { registerCommands } from '../ui/commands';
 import { logError } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
@@ -7,7 +8,6 @@ import { agentCommands } from './commands';
 import { offerMcpServer } from './mcp';
 import { serveSetupPreviews } from './preview';
 import { connectionRows, isTroubled, sourcesOf } from './rows';
-import type { Repository } from '../repositories/repositories';
 
 export const agents: Feature = (cairn) => {
   const troubled = new Map<string, string[]>();

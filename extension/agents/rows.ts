@@ -40,7 +40,7 @@ const isFailing = ({ connected, failure, recordedAt }: Source) =>
 export const isTroubled = (source: Source): boolean =>
   isFailing(source) || (source.problem !== null && (source.connected || source.recordedAt !== null));
 
-export function describeState(source: Source): string {
+function describeState(source: Source): string {
   const { connected, installed, failure, recordedAt } = source;
   if (!connected) return installed ? 'Not connected' : 'Not installed';
   if (failure && isFailing(source)) return `Failed ${shortTime(failure.at)}`;
