@@ -1,14 +1,12 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import path from 'node:path';
 import { CairnError } from '../../../core/platform/errors';
 import { editorVariables, findEditor } from '../editor/find';
 import { runInExtensionHost } from '../editor/host-run';
-import { isolatedEnvironment, tempFolder } from '../environment';
+import { ownSetup, runMocha } from './mocha';
 import { build, describeFailure, packExtension, ROOT, runScript } from './project';
 import { registryVariables } from './registry';
 import { selectTests } from './selection';
-import { formatTally, readTally, sumTallies, type Tally } from './tally';
+import { formatTally, sumTallies, type Tally } from './tally';
 
 interface Suite {
   /** The bundles that its tests run. */
@@ -37,26 +35,6 @@ const SUITES: Record<string, Suite> = {
     },
   },
 };
-
-/** For a suite that is handed variables: the set-up in .mocharc.json would clear them. */
-function ownSetup(timeout: number) {
-  return ['--no-config', '--require', require.resolve('../typescript'), '--forbid-only', '--timeout', String(timeout)];
-}
-
-async function runMocha(args: string[], variables: NodeJS.ProcessEnv = {}) {
-  const file = path.join(tempFolder(), 'tally.json');
-  const reporter = ['--reporter', require.resolve('./reporter.js'), '--reporter-option', `tally=${file}`];
-  const mocha = spawn(process.execPath, [require.resolve('mocha/bin/mocha.js'), ...reporter, ...args], {
-    cwd: ROOT,
-    env: { ...isolatedEnvironment(tempFolder()), ...variables },
-    stdio: ['ignore', 'inherit', 'inherit'],
-  });
-  process.on('exit', () => mocha.kill());
-  const [code] = await once(mocha, 'exit');
-  const tally = readTally(file);
-  // An error thrown after the last test is in no count.
-  return code !== 0 && tally.failed === 0 ? { ...tally, failed: 1 } : tally;
-}
 
 runScript(async () => {
   const cwd = process.env.INIT_CWD ?? process.cwd();
