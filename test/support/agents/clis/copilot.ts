@@ -10,7 +10,7 @@ export const copilot: AgentCli = {
   wire: openaiChat,
   settings: {},
   launch: ({ prompt, resume, url, key }) => ({
-    args: ['--allow-all-tools', '--trust-folder', ...(resume ? ['--continue'] : []), '--prompt', prompt],
+    args: ['--allow-all-tools', resume ? '--continue' : '--trust-folder', '--prompt', prompt],
     env: {
       COPILOT_OFFLINE: 'true',
       COPILOT_AUTO_UPDATE: 'false',
