@@ -12,10 +12,13 @@ describe('Handing work to another agent', () => {
 
     it(`gives ${receiver.name} the goal and next action that ${giver.name} saved`, async () => {
       const project = connectedProject(giver, receiver);
-      const input = { goal: GOAL, next_action: NEXT_ACTION };
       // Codex's shell cannot write to .git.
-      const save = giver === codex ? { mcp: 'save', input } : runCairn(`save --input - <<'END'\n${JSON.stringify(input)}\nEND`);
-      await project.ask(giver, 'Take ten off the price', [FIX, TEST, save, { say: 'Saved.' }]);
+      const save =
+        giver === codex
+          ? { mcp: 'save', input: { next_action: NEXT_ACTION } }
+          : runCairn(`save --next-action '${NEXT_ACTION}'`);
+      const { results } = await project.ask(giver, GOAL, [FIX, TEST, save, { say: 'Saved.' }]);
+      assert.match(results[2], /RESUME_READY: yes/);
 
       const saved = project.points().find(({ kind }) => kind === 'savepoint');
       assert.equal(saved?.source.agent, giver.id);

@@ -23,7 +23,10 @@ for (const agent of AGENTS) {
 
     it('records one Point with the prompt, the answer, the test and the changed files', () => {
       const points = project.points();
-      assert.deepEqual(points.map(({ kind, source }) => [kind, source.agent]), [['turn', agent.id]]);
+      assert.deepEqual(
+        points.map(({ kind, source }) => [kind, source.agent]),
+        [['turn', agent.id]],
+      );
       const [{ events }] = points;
       assert.deepEqual(conversation(events), ['user: Take ten off the price', 'assistant: The price is now 90.']);
       assert.deepEqual(changedPaths(points[0]), ['NOTES.md', 'price.js']);
@@ -43,7 +46,10 @@ for (const agent of AGENTS) {
       assert.deepEqual(others, []);
       assert.deepEqual(second.parents, [first.id]);
       assert.equal(second.source.session, first.source.session);
-      assert.deepEqual(second.events.map(({ type }) => type), ['message', 'tool_call', 'tool_result', 'message']);
+      assert.deepEqual(
+        second.events.map(({ type }) => type),
+        ['message', 'tool_call', 'tool_result', 'message'],
+      );
       assert.deepEqual(conversation(second.events), ['user: Add a changelog', 'assistant: The changelog is written.']);
       assert.deepEqual(changedPaths(second), ['CHANGELOG.md']);
     });
@@ -65,8 +71,14 @@ describe("Copilot CLI, which also runs Claude Code's repository hooks", () => {
     await project.ask(copilot, 'Take ten off the price', [FIX, { say: 'The price is now 90.' }]);
 
     const points = project.points();
-    assert.deepEqual(points.map(({ kind, source }) => [kind, source.agent]), [['turn', 'copilot']]);
-    assert.deepEqual(conversation(points[0].events), ['user: Take ten off the price', 'assistant: The price is now 90.']);
+    assert.deepEqual(
+      points.map(({ kind, source }) => [kind, source.agent]),
+      [['turn', 'copilot']],
+    );
+    assert.deepEqual(conversation(points[0].events), [
+      'user: Take ten off the price',
+      'assistant: The price is now 90.',
+    ]);
     assert.deepEqual(changedPaths(points[0]), ['price.js']);
     assert.equal(project.cairn('checkpoint', 'list').length, 2);
   });

@@ -12,7 +12,8 @@ async function runStories() {
   AGENTS.forEach(installAgent);
   build(['cli']);
   const wrapper = loopbackOnly();
-  if (!wrapper) console.error('This system gives no network namespace, so only their settings keep the agents offline.');
+  if (!wrapper)
+    console.error('This system gives no network namespace, so only their settings keep the agents offline.');
   return runMocha(['--timeout', '300000', '--slow', '0', ...files.get('agents')!, ...mochaArgs], {}, wrapper);
 }
 

@@ -84,7 +84,10 @@ function pathWithoutCairn() {
   symlinkSync(process.execPath, path.join(bin, 'node'));
   symlinkSync(findProgram('git')!, path.join(bin, 'git'));
   const system = ['/usr/bin', '/bin'];
-  assert.ok(!system.some((folder) => existsSync(path.join(folder, 'cairn'))), 'These tests need /usr/bin without cairn.');
+  assert.ok(
+    !system.some((folder) => existsSync(path.join(folder, 'cairn'))),
+    'These tests need /usr/bin without cairn.',
+  );
   return [bin, ...system].join(path.delimiter);
 }
 

@@ -27,17 +27,30 @@ export interface Turn {
 }
 
 /** Runs the real agent on one prompt. It must ask the model exactly once for each step, and exit 0. */
-export async function runTurn(agent: AgentCli, place: Place, prompt: string, steps: Step[], resume: boolean): Promise<Turn> {
+export async function runTurn(
+  agent: AgentCli,
+  place: Place,
+  prompt: string,
+  steps: Step[],
+  resume: boolean,
+): Promise<Turn> {
   const replies = steps.map((step) => replyFor(agent, place.cwd, step));
   const server = await startModelServer(agent.wire, replies);
   const { args, env } = agent.launch({ prompt, resume, url: server.url, key: randomUUID() });
-  const { code, output } = await run([...agentCommand(agent), ...args], { ...place, env: { ...place.env, ...env } }).finally(server.stop);
+  const { code, output } = await run([...agentCommand(agent), ...args], {
+    ...place,
+    env: { ...place.env, ...env },
+  }).finally(server.stop);
 
   mkdirSync(RESULTS, { recursive: true });
   const record = path.join(RESULTS, `last-${agent.id}-turn.json`);
   writeFileSync(record, JSON.stringify({ prompt, code, output, requests: server.requests }, null, 2));
   const bodies = server.requests.filter(({ scripted }) => scripted).map(({ body }) => body);
-  assert.deepEqual({ code, requests: bodies.length }, { code: 0, requests: steps.length }, `${agent.name} exited with ${code} after ${bodies.length} of ${steps.length} steps:\n${output}`);
+  assert.deepEqual(
+    { code, requests: bodies.length },
+    { code: 0, requests: steps.length },
+    `${agent.name} exited with ${code} after ${bodies.length} of ${steps.length} steps:\n${output}`,
+  );
 
   const earlier = agent.wire.toolResults(bodies[0]).length;
   return { requests: bodies.map(textIn), results: agent.wire.toolResults(bodies.at(-1)).slice(earlier).map(textIn) };
@@ -64,7 +77,11 @@ async function run([program, ...args]: string[], place: Place) {
   };
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   try {
-    const [[code, signal], ...output] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
+    const [[code, signal], ...output] = await Promise.all([
+      once(child, 'close'),
+      text(child.stdout),
+      text(child.stderr),
+    ]);
     return { code: code ?? signal, output: output.join('\n') };
   } finally {
     clearTimeout(timer);

@@ -26,4 +26,3 @@ export async function runMocha(args: string[], variables: NodeJS.ProcessEnv = {}
   // An error thrown after the last test is in no count.
   return code !== 0 && tally.failed === 0 ? { ...tally, failed: 1 } : tally;
 }
-

@@ -4,7 +4,8 @@ import { namedEvent, newId, type Wire } from './wire';
 export const openaiResponses: Wire = {
   path: /^\/v1\/responses$/,
   offersTools: (body) => body.tools?.length > 0 || body.input.some((item) => item.type === 'additional_tools'),
-  toolResults: (body) => body.input.filter((item) => item.type === 'custom_tool_call_output').map((item) => item.output),
+  toolResults: (body) =>
+    body.input.filter((item) => item.type === 'custom_tool_call_output').map((item) => item.output),
   stream({ text, call }) {
     const thought = { type: 'reasoning', summary: [{ type: 'summary_text', text: REASONING }] };
     const answer = call
