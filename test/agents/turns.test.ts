@@ -67,8 +67,12 @@ for (const agent of AGENTS) {
 describe("Copilot CLI, which also runs Claude Code's repository hooks", () => {
   it('H5: records the turn once', async () => {
     const project = connectedProject(copilot);
+    const witness = { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'touch "$HOME/claude-hook-ran"' }] }] } };
+    project.repo.write({ '.claude/settings.json': JSON.stringify(witness) });
     project.cairn('setup', '--agent', 'claude', '--scope', 'repo', '--apply');
     await project.ask(copilot, 'Take ten off the price', [FIX, { say: 'The price is now 90.' }]);
+    assert.match(project.repo.read('.claude/settings.json'), /hook stop/);
+    assert.ok(project.home.exists('claude-hook-ran'));
 
     const points = project.points();
     assert.deepEqual(
