@@ -4,6 +4,7 @@ import { codex } from '../support/agents/clis/codex';
 import { connectedProject, FIX, runCairn, TEST } from '../support/agents/project';
 
 const GOAL = 'Sell the lamp for ninety';
+const STATE = 'The price is 90';
 const NEXT_ACTION = 'Show the new price on the receipt';
 
 describe('Handing work to another agent', () => {
@@ -15,8 +16,8 @@ describe('Handing work to another agent', () => {
       // Codex's shell cannot write to .git.
       const save =
         giver === codex
-          ? { mcp: 'save', input: { next_action: NEXT_ACTION } }
-          : runCairn(`save --next-action '${NEXT_ACTION}'`);
+          ? { mcp: 'save', input: { current_state: STATE, next_action: NEXT_ACTION } }
+          : runCairn(`save --current-state '${STATE}' --next-action '${NEXT_ACTION}'`);
       const { results } = await project.ask(giver, GOAL, [FIX, TEST, save, { say: 'Saved.' }]);
       assert.match(results[2], /RESUME_READY: yes/);
 

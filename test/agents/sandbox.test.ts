@@ -22,16 +22,8 @@ describe("In Codex's sandbox, where .git is read-only", () => {
   before(async () => {
     const project = connectedProject(codex);
     project.cairn('checkpoint', 'create', 'By hand');
-    await project.ask(codex, 'Take ten off the price', [FIX, TEST, { say: 'The price is now 90.' }]);
-    project.cairn(
-      'save',
-      '--goal',
-      'Sell the lamp for ninety',
-      '--current-state',
-      'The price is 90',
-      '--next-action',
-      'Show the new price',
-    );
+    await project.ask(codex, 'Sell the lamp for ninety', [FIX, TEST, { say: 'The price is now 90.' }]);
+    project.cairn('save', '--next-action', 'Show the new price');
 
     const commands = [...Object.keys(READING), ...WRITING];
     const { results } = await project.askAgain(codex, 'Try Cairn', [...commands.map(runCairn), { say: 'Tried.' }]);

@@ -30,7 +30,7 @@ export function cairn(place: Place, args: string[], options: Options = {}) {
 /** Runs a command that must succeed, and returns its `--json` output. */
 export function cairnJson(place: Place, args: string[], options: Options = {}) {
   const { code, stdout, stderr } = cairn(place, ['--json', ...args], options);
-  assert.equal(code, 0, stderr);
+  assert.equal(code, 0, stderr + stdout);
   return JSON.parse(stdout);
 }
 
