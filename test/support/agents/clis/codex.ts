@@ -39,6 +39,8 @@ export const codex: AgentCli = {
     args: [
       '--config',
       `model_providers.scripted={name="scripted",base_url="${url}/v1",env_key="MODEL_KEY",wire_api="responses"}`,
+      // A person is asked before a tool that changes files, and this is their yes.
+      ...['--config', 'mcp_servers.cairn.default_tools_approval_mode="approve"'],
       // Codex's switch for automation. A person approves the hooks once, in its terminal interface.
       ...['exec', '--dangerously-bypass-hook-trust', ...(resume ? ['resume', '--last'] : []), prompt],
     ],
