@@ -43,6 +43,17 @@ describe('cairn setup', () => {
     assert.ok(home.exists('.codex/hooks.json'));
   });
 
+  it('teaches agents a save that is ready the first time', () => {
+    const skill = readFileSync(join(__dirname, '../../skills/cairn/SKILL.md'), 'utf8');
+    for (const text of [skill, SLASH_COMMANDS.savepoint.prompt('')]) {
+      const options = /`cairn save.*/.exec(text)[0].match(/--[a-z-]+/g);
+      const args = options.flatMap((option) => (option.startsWith('--assert') ? option : [option, 'Round the total']));
+      const repo = tempRepo({ 'a.txt': 'one' });
+      cairn(repo, ['run', '--', 'git', 'diff', '--check']);
+      assert.equal(cairnJson(repo, ['save', ...args]).resumeReady, true);
+    }
+  });
+
   it('teaches agents only commands and options that exist', () => {
     const skill = readFileSync(join(__dirname, '../../skills/cairn/SKILL.md'), 'utf8');
     const text = [skill, ...Object.values(SLASH_COMMANDS).map(({ prompt }) => prompt(''))].join('\n');

@@ -20,7 +20,7 @@ export const SLASH_COMMANDS = {
     prompt: steps(
       'Do what the first argument names, or `save` if it names none of these. Other words say what to focus on.',
       '',
-      '- `save`: run `cairn save` with `--goal`, `--current-state` and `--next-action`, as far as you know them. Report the file and any blockers.',
+      '- `save`: run `cairn save` with `--goal`, `--current-state` and `--next-action`, as far as you know them, and with `--assert-no-active-commands` unless a command of yours still runs. Report the file and any blockers.',
       '- `load`: run `cairn load`. If it exits 0, say what the next action is. Otherwise report the drift and blockers, and wait for the user.',
       '- `text`: run `cairn init-input`, fill in the file that it names, run `cairn text --input FILE`, and show its output unchanged.',
     ),
