@@ -8,6 +8,7 @@ import { ifExists, writeAtomic } from '../platform/files';
 import { writeBriefing } from '../points/reading/briefing';
 import { quote } from '../points/reading/markdown';
 import { resolvePoint } from '../points/refs';
+import { RESUME_OPENING } from '../savepoints/drafting/wording';
 import { SAVEPOINT_FOLDER } from '../savepoints/format/fields';
 import { defaultSavepointPath, prepareFolder, refuseLink } from '../savepoints/location';
 import { renderReport } from '../savepoints/report';
@@ -58,7 +59,7 @@ export async function prepareLaunch(repo: Repo, request: LaunchRequest): Promise
   const hooked = connected && tips.length > 0 && (savepoint === undefined || savepoint === defaultSavepointPath(repo));
   const read = `read ${name}, from the shell if your file tool skips ignored files.`;
   const prompt = [
-    'Resume earlier work.',
+    RESUME_OPENING,
     // An agent skips hooks that its user has not approved, and says nothing.
     hooked ? `Cairn has given you a briefing. If you see none, ${read}` : `For the briefing, ${read}`,
     ...(hooked && savepoint !== undefined ? [`Read ${SAVEPOINT_FOLDER}/SAVEPOINT.md too.`] : []),

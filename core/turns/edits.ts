@@ -45,13 +45,18 @@ export async function uncommittedEdits(repo: Repo, session: Session): Promise<Ma
   if (known?.readAt === session.updatedAt) return new Map(known.edits);
   return change(repo, session, async (edits, log) => {
     const batches = readSession(session, log.position, newTally());
+    const calls = new Map<string, { paths: string[]; at: number }>();
     let next;
     while (!(next = await batches.next()).done) {
-      for (const { tool, at = session.updatedAt } of next.value) {
-        for (const given of tool?.edits ? (tool.paths ?? []) : []) {
-          const path = toRepoPath(repo, resolve(session.cwd ?? repo.root, given));
-          if (path) edits.set(path, Math.max(edits.get(path) ?? 0, Date.parse(at) || 0));
-        }
+      for (const { id, tool, at = session.updatedAt } of next.value) {
+        if (tool?.failed) calls.delete(tool.callId ?? id);
+        else if (tool?.edits) calls.set(tool.callId ?? id, { paths: tool.paths ?? [], at: Date.parse(at) || 0 });
+      }
+    }
+    for (const { paths, at } of calls.values()) {
+      for (const given of paths) {
+        const path = toRepoPath(repo, resolve(session.cwd ?? repo.root, given));
+        if (path) edits.set(path, Math.max(edits.get(path) ?? 0, at));
       }
     }
     Object.assign(log, { readAt: session.updatedAt, position: next.value });

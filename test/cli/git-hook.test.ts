@@ -52,6 +52,14 @@ describe('the Git hook', () => {
     assert.equal((await made()).length, 1);
   });
 
+  it('does not credit an edit that was refused', async () => {
+    const { repo, work, made } = project();
+    const session = work({});
+    session.result(session.call('Write', { file_path: repo.path('a.js'), content: '' }), 'Refused', 'Error', true);
+    repo.commit({ 'a.js': 'by hand' });
+    assert.deepEqual(await made(), []);
+  });
+
   it('does not credit an edit that was committed before the hook was there', async () => {
     const { repo, work, made } = project({ install: false });
     work({ 'a.js': 'two' });

@@ -14,9 +14,12 @@ const OWN_COMMAND =
 const ABOUT_SAVING =
   /^(?:(?:ok|okay|now|please|can you|could you)\W+)*(?:(?:create|make|write|take|save|load|resume|do|run|continue)(?: (?:from|a|an|the|new|last|latest|this|our|my))* (?:savepoint|checkpoint|hand-?off|cairn \w+|progress|session|context)|savepoint|save|stash)(?:\W+(?:now|please|here|for me|and continue))*\W*$/i;
 
+/** Starts the prompt that Cairn opens an agent with. The work that it resumes is the task. */
+export const RESUME_OPENING = 'Resume earlier work.';
+
 export function classifyPrompt(text: string): PromptKind {
   const prompt = text.trim();
-  if (prompt.startsWith('!') || OWN_COMMAND.test(prompt)) return 'housekeeping';
+  if (prompt.startsWith('!') || prompt.startsWith(RESUME_OPENING) || OWN_COMMAND.test(prompt)) return 'housekeeping';
   if (prompt.length > 200) return 'task';
   if (ABOUT_SAVING.test(prompt)) return 'housekeeping';
   const words = prompt.toLowerCase().match(/\p{L}+/gu) ?? [];

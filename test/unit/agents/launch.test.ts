@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync, utimesSync, writeFileS
 import path from 'node:path';
 import { commandLine, isOnPath, prepareLaunch } from '../../../core/agents/launch';
 import { appendPoint } from '../../../core/points/store';
+import { classifyPrompt } from '../../../core/savepoints/drafting/wording';
 import { tempFolder } from '../../support/environment';
 import { tempRepo } from '../../support/repo';
 
@@ -18,6 +19,11 @@ describe('starting an agent with a briefing', () => {
     const { repo, launch } = await launcher({ '.savepoint/.gitignore': '' });
     assert.ok(existsSync((await launch()).file));
     assert.equal(repo.git('status', '--porcelain', '-uall'), '');
+  });
+
+  it('opens with a prompt that a drafted Savepoint does not take for the goal', async () => {
+    const { launch } = await launcher();
+    assert.equal(classifyPrompt((await launch()).prompt), 'housekeeping');
   });
 
   it('deletes old briefings, and keeps one that an agent may still read', async () => {
