@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync, utimesSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readActivity } from '../../core/agents/activity';
 import { readEvents } from '../../core/points/events';
@@ -104,6 +105,21 @@ describe('a turn', () => {
     await done;
     agent.fire('end');
     assert.deepEqual(await Promise.all((await pointsOf(repo)).map(({ id }) => textsOf(repo, id))), [['Go', 'Late']]);
+  });
+
+  it('waits for a transcript that does not exist yet when the turn stops', async () => {
+    const repo = tempRepo({});
+    const agent = new HookedCopilot(repo);
+    agent.prompt('Go');
+    agent.transcript.record('assistant.message', { content: 'Quick' });
+    const { path } = agent.transcript;
+    await rename(path, `${path}.unwritten`);
+    const input = JSON.stringify({ sessionId: agent.id, cwd: repo.root, transcriptPath: path });
+    const { done } = startCairn(repo, ['hook', 'stop'], { input });
+    await sleep(700);
+    await rename(`${path}.unwritten`, path);
+    await done;
+    assert.deepEqual(await Promise.all((await pointsOf(repo)).map(({ id }) => textsOf(repo, id))), [['Go', 'Quick']]);
   });
 
   it('is still saved when no Checkpoint can be taken, or they are switched off', async () => {

@@ -6,7 +6,7 @@ import { noteFailure } from '../activity';
 import type { HookHandler } from './context';
 import { parsePayload, type HookEvent, type Payload } from './payload';
 import type { Reply } from './reply';
-import { sessionOf } from './transcript';
+import { awaitSession, sessionOf } from './transcript';
 
 const HANDLERS: Record<HookEvent, () => Promise<HookHandler>> = {
   start: async () => (await import('./start')).onStart,
@@ -32,7 +32,8 @@ export async function runHook(
   const failures: unknown[] = [];
   const report = (error: unknown) => void failures.push(error);
   const cwd = given.cwd !== undefined && existsSync(given.cwd) ? given.cwd : folder;
-  const [here, session, handle] = await Promise.all([open(cwd), sessionOf(given).catch(report), HANDLERS[event]()]);
+  const find = event === 'stop' ? awaitSession : sessionOf;
+  const [here, session, handle] = await Promise.all([open(cwd), find(given).catch(report), HANDLERS[event]()]);
   const repo = await homeOf(session, cwd, here);
   if (!repo) return undefined;
 

@@ -25,6 +25,14 @@ export async function sessionOf({ agent, path }: Payload): Promise<Session | und
   });
 }
 
+/** After a quick first turn, Copilot's stop hook can fire before the transcript exists at all. */
+export async function awaitSession(payload: Payload): Promise<Session | undefined> {
+  const deadline = Date.now() + PATIENCE_MS;
+  let session;
+  while (!(session = await sessionOf(payload)) && Date.now() < deadline) await sleep(25);
+  return session;
+}
+
 /** The stop hook can fire before the last message is on disk. One that comes even later goes into the next Point. */
 export async function awaitLastMessage(payload: Payload): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
