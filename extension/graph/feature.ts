@@ -6,6 +6,7 @@ import { chooseRepository, type Target } from '../repositories/choose';
 import type { Repository } from '../repositories/repositories';
 import { registerCommands } from '../ui/commands';
 import { GraphPanel, VIEW_TYPE } from './panel';
+import { serveBlobs } from './reader-files';
 
 /** A Point, and perhaps the line of one of its events and some text to highlight there. */
 export type GraphTarget = PointTarget & { event?: number; find?: string };
@@ -37,6 +38,7 @@ export const graph: Feature = (cairn) => {
 
   return [
     ...registerCommands(cairn, { 'cairn.showGraph': showGraph }),
+    serveBlobs(cairn),
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       async deserializeWebviewPanel(view, state) {
         const wanted = savedState.safeParse(state).data?.root;

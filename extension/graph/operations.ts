@@ -1,4 +1,5 @@
 import { readGraph } from '../../core/workflows/graph';
 import type { OperationTable } from '../worker/protocol';
+import { readerOperations } from './reader-operations';
 
-export const graphOperations = { readGraph } satisfies OperationTable;
+export const graphOperations = { readGraph, ...readerOperations } satisfies OperationTable;

@@ -17,4 +17,5 @@ export const pointCommands: CommandTable = {
   'cairn.forget': forget,
   'cairn.searchPoints': searchPoints,
   'cairn.copyPointId': (_, { id }: PointTarget) => vscode.env.clipboard.writeText(id),
+  'cairn.copyAddress': (_, { address }: { address: string }) => vscode.env.clipboard.writeText(address),
 };

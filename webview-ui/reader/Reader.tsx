@@ -1,5 +1,16 @@
-import { useEffect, useState } from 'preact/hooks';
-import { send, useMessage } from '../host';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { agentName } from '../../core/sessions/session';
+import { useMessage } from '../host';
+import { useAnswer } from './answers';
+import { ReadingContext } from './context';
+import { Files } from './Files';
+import { Commit, Handoff, Heading } from './Heading';
+import { Notice } from './Notice';
+import { keepPlace, keptPlace, returnTo, stepThrough, useJump } from './scrolling';
+import { Thread } from './Thread';
+import './reader.css';
+import './conversation.css';
+import './markdown.css';
 
 export interface ReaderProps {
   point: string;
@@ -9,9 +20,66 @@ export interface ReaderProps {
   find?: string;
 }
 
-export function Reader({ point }: ReaderProps) {
-  const [text, setText] = useState('');
-  useMessage('reader.point', (message) => message.point === point && setText(message.markdown));
-  useEffect(() => send({ type: 'reader.open', point }), [point]);
-  return <pre>{text}</pre>;
+/** One Point: what it is, what it changed, and its conversation. */
+export const Reader = (props: ReaderProps) => <PointReader key={props.point} {...props} />;
+
+function PointReader({ point: id, event, find }: ReaderProps) {
+  const element = useRef<HTMLDivElement>(null);
+  const view = `${id}:${event ?? ''}`;
+  const start = useMemo(() => ({ view, event, place: keptPlace(view) }), []);
+  const { answer: point, failure } = useAnswer({ about: 'point', point: id, event: start.place?.line ?? start.event });
+
+  // A new Point may be a note on this one.
+  const [version, setVersion] = useState(0);
+  useMessage('history', ({ more }) => more || setVersion(version + 1));
+  const hindsight = useAnswer(point && !point.damage ? { about: 'hindsight', point: id } : undefined, version);
+
+  useLayoutEffect(() => {
+    if (point && element.current && start.place) returnTo(element.current, start.place);
+  }, [point]);
+  useJump(element, start.place && start.view === view ? undefined : event, find);
+
+  const reading = useMemo(() => {
+    const { notes = [], rewound } = hindsight.answer ?? {};
+    const agent = point?.agent === undefined || point.agent === 'jsonl' ? 'Assistant' : agentName(point.agent);
+    return { point: id, agent, target: event, find, notes, rewound: new Set(rewound) };
+  }, [point, event, find, hindsight.answer]);
+
+  // The graph renders as it scrolls, and none of that concerns the conversation.
+  const content = useMemo(
+    () =>
+      point && (
+        <div class="sheet">
+          <Heading point={point} />
+          {point.damage && <Notice level="warning">{point.damage}</Notice>}
+          {hindsight.failure && <Notice level="warning">Notes cannot be shown. {hindsight.failure}</Notice>}
+          {point.handoff && <Handoff handoff={point.handoff} />}
+          {point.commit && <Commit commit={point.commit} link={hindsight.answer?.link} />}
+          {point.files.length > 0 && <Files point={point} />}
+          {point.files.length === 0 && point.filesMissing && (
+            <Notice>The files of this Point were pruned or never fetched.</Notice>
+          )}
+          {point.events === 0 && !point.damage && <p class="aside">This Point has no conversation of its own.</p>}
+          <Thread first={point.page} />
+        </div>
+      ),
+    [point, hindsight],
+  );
+
+  return (
+    <div
+      ref={element}
+      class="reader"
+      role="document"
+      tabIndex={0}
+      aria-label={point?.title ?? 'Point'}
+      aria-busy={!point && !failure}
+      data-point={point?.id}
+      onKeyDown={stepThrough}
+      onScrollEnd={({ target, currentTarget }) => target === currentTarget && keepPlace(view, currentTarget)}
+    >
+      {failure && <Notice level="warning">{failure}</Notice>}
+      <ReadingContext.Provider value={reading}>{content}</ReadingContext.Provider>
+    </div>
+  );
 }

@@ -1,0 +1,108 @@
+import type { ChangeKind } from '../../git/diff';
+import type { CommitLink } from '../../points/links';
+import type { Point } from '../../points/log';
+import type { Note } from '../../points/reading/annotations';
+import type { SessionEvent } from '../../sessions/events';
+
+export interface ReaderEvent extends Pick<SessionEvent, 'at' | 'role' | 'type' | 'target'> {
+  line: number;
+  /** Only the start of a long text. */
+  text: string;
+  /** How many characters follow `text`. */
+  rest: number;
+}
+
+export interface EventRow {
+  kind: 'event';
+  event: ReaderEvent;
+  /** The row before it is the same speaker's. */
+  continues: boolean;
+}
+
+/** A call with its result. Either may be in another Point, or may never have happened. */
+export interface ToolRow {
+  kind: 'tool';
+  name: string;
+  action: 'run' | 'edit' | 'read' | 'other';
+  /** The command, the paths or the arguments, on one line. */
+  subject: string;
+  /** What came back, in a few words. */
+  outcome: string;
+  exitCode?: number;
+  call?: ReaderEvent;
+  result?: ReaderEvent;
+  continues: boolean;
+}
+
+/** Stands for all of a subagent's events, which have pages of their own. */
+export interface SubagentRow {
+  kind: 'subagent';
+  subagent: string;
+  task: string;
+  lines: number[];
+  continues: boolean;
+}
+
+export type Row = EventRow | ToolRow | SubagentRow;
+
+export interface PageQuery {
+  /** By default, the Session's own events. */
+  subagent?: string;
+  /** By default, the first. */
+  page?: number;
+  /** Asks instead for the page that holds this line. */
+  event?: number;
+}
+
+export interface ReaderPage {
+  index: number;
+  /** How many pages there are. */
+  count: number;
+  rows: Row[];
+}
+
+export interface ChangedFile {
+  path: string;
+  change: ChangeKind;
+  /** Lines, where they were counted. */
+  added: number;
+  removed: number;
+  /** False when a side was pruned or never fetched. */
+  available: boolean;
+}
+
+export interface ReaderCommit {
+  id: string;
+  /** Undefined when this repository does not have the commit. */
+  details?: { subject: string; author: string };
+}
+
+export interface ReaderHandoff {
+  line: number;
+  parts: { label: string; text: string }[];
+}
+
+export interface ReaderPoint extends Pick<Point, 'id' | 'kind' | 'title' | 'author' | 'createdAt'> {
+  agent?: string;
+  branch?: string;
+  /** Why its events cannot be read. */
+  damage?: string;
+  events: number;
+  files: ChangedFile[];
+  /** How many more files changed than `files` lists. */
+  moreFiles: number;
+  /** Another Session was at work, so some changes may be its own. */
+  concurrent: boolean;
+  /** Its Checkpoint, or a side of a changed file, was pruned or never fetched. */
+  filesMissing: boolean;
+  commit?: ReaderCommit;
+  handoff?: ReaderHandoff;
+  page: ReaderPage;
+}
+
+/** What later Points say about this one. Events are given by line. */
+export interface Hindsight {
+  notes: (Note & { line: number })[];
+  rewound: number[];
+  link?: CommitLink;
+}

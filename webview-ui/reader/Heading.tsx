@@ -1,0 +1,116 @@
+import { plural, shortId } from '../../core/platform/text';
+import type { CommitLink } from '../../core/points/links';
+import { agentName } from '../../core/sessions/session';
+import type { ReaderCommit, ReaderHandoff, ReaderPoint } from '../../core/workflows/reader/model';
+import { send } from '../host';
+import { useReading } from './context';
+import { Address, Notes, useEventAttributes } from './Event';
+import { Icon } from './Icon';
+import { Text } from './Text';
+
+const KINDS: Record<ReaderPoint['kind'], [icon: string, name: string]> = {
+  savepoint: ['bookmark', 'Savepoint'],
+  turn: ['comment', 'Turn'],
+  stash: ['comment-discussion', 'Stash'],
+  commit: ['git-commit', 'Commit'],
+  link: ['link', 'Link'],
+  join: ['git-merge', 'Join'],
+  note: ['note', 'Note'],
+  damaged: ['warning', 'Damaged'],
+};
+
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+export function Heading({
+  point: { id, kind, title, agent, author, branch, createdAt, events },
+}: {
+  point: ReaderPoint;
+}) {
+  const [icon, name] = KINDS[kind];
+  const facts = [
+    agent && agentName(agent),
+    author,
+    DATE.format(new Date(createdAt)),
+    events > 0 && plural(events, 'event'),
+  ];
+  return (
+    <header class="heading">
+      <div class="eyebrow">
+        <span class="kind">
+          <Icon name={icon} /> {name}
+        </span>
+        {branch && (
+          <span class="on-branch">
+            <Icon name="git-branch" /> {branch}
+          </span>
+        )}
+        <span class="code point-id">{shortId(id)}</span>
+      </div>
+      <h2>
+        <Text text={kind === 'damaged' ? 'Unreadable Point' : title || 'Untitled'} />
+      </h2>
+      <p class="facts">{facts.filter(Boolean).join(' · ')}</p>
+    </header>
+  );
+}
+
+/** `link` says what amends and rebases have made of the commit since. */
+export function Commit({ commit: { id, details }, link }: { commit: ReaderCommit; link?: CommitLink }) {
+  const now = link?.commit ?? id;
+  const remarks = [
+    now !== id && `Amended or rebased from ${shortId(id)}.`,
+    !details && now === id
+      ? 'This commit was pruned or never fetched.'
+      : link?.linked === false && 'No branch has this commit.',
+  ].filter(Boolean);
+  return (
+    <section class="card" aria-label="Commit">
+      <div class="card-title">
+        <h3>
+          <Icon name="git-commit" /> Commit <span class="code">{shortId(now)}</span>
+        </h3>
+        {(details ?? link?.linked) && (
+          <button class="link" onClick={() => send({ type: 'reader.openCommit', commit: now })}>
+            Open Commit
+          </button>
+        )}
+      </div>
+      <div class="card-body">
+        {details && (
+          <p>
+            {details.subject} <span class="aside">{details.author}</span>
+          </p>
+        )}
+        {remarks.length > 0 && <p class="aside">{remarks.join(' ')}</p>}
+      </div>
+    </section>
+  );
+}
+
+export function Handoff({ handoff: { line, parts } }: { handoff: ReaderHandoff }) {
+  const { point } = useReading();
+  return (
+    <section class="card handoff" aria-label="Handoff" tabIndex={-1} data-stop {...useEventAttributes(line)}>
+      <div class="card-title">
+        <h3>
+          <Icon name="bookmark" /> Handoff
+        </h3>
+        <Address line={line} />
+        <button class="link" onClick={() => send({ type: 'reader.openSavepoint', point })}>
+          Open SAVEPOINT.md
+        </button>
+      </div>
+      <dl class="card-body">
+        {parts.map(({ label, text }) => (
+          <>
+            <dt>{label}</dt>
+            <dd>
+              <Text text={text} />
+            </dd>
+          </>
+        ))}
+      </dl>
+      <Notes lines={[line]} />
+    </section>
+  );
+}

@@ -1,0 +1,58 @@
+import type { ReaderEvent, ToolRow } from '../../core/workflows/reader/model';
+import { Body } from './Body';
+import { useReading } from './context';
+import { Address, Fold, Notes, useEventAttributes } from './Event';
+import { Icon } from './Icon';
+import { Text } from './Text';
+
+const ICONS: Record<ToolRow['action'], string> = { run: 'terminal', edit: 'edit', read: 'file', other: 'tools' };
+
+function Side({ label, event, edits }: { label: string; event: ReaderEvent; edits?: boolean }) {
+  return (
+    <div class="side" {...useEventAttributes(event.line)}>
+      <div class="side-label">
+        {label}
+        <Address line={event.line} />
+      </div>
+      {event.text === '' ? <p class="aside">Empty</p> : <Body event={event} as={edits ? 'edit' : 'output'} />}
+    </div>
+  );
+}
+
+/** A tool call on one line, with how it came out. */
+export function Tool({ row: { name, action, subject, outcome, exitCode, call, result } }: { row: ToolRow }) {
+  const line = call?.line ?? result?.line ?? 0;
+  const lines: [number, number] = [line, result?.line ?? line];
+  const summary = (
+    <>
+      <Icon name={ICONS[action]} />
+      <span class="name">{name}</span>
+      <span class={action === 'other' ? 'subject' : 'subject code'}>
+        <Text text={subject} />
+      </span>
+      <span class="outcome">
+        <Text text={outcome} />
+      </span>
+      {exitCode !== undefined && (
+        <span class={exitCode === 0 ? 'exit passed' : 'exit failed'}>
+          <Icon name={exitCode === 0 ? 'check' : 'close'} />
+          exit {exitCode}
+        </span>
+      )}
+    </>
+  );
+  return (
+    <article
+      class={useReading().rewound.has(line) ? 'step rewound' : 'step'}
+      aria-label={`${name}, event ${line}`}
+      {...useEventAttributes(line)}
+      aria-current={undefined}
+    >
+      <Fold lines={lines} summary={summary}>
+        {call && <Side label={action === 'run' ? 'Command' : 'Call'} event={call} edits={action === 'edit'} />}
+        {result ? <Side label="Result" event={result} /> : <p class="aside">This Point has no result for it.</p>}
+      </Fold>
+      <Notes lines={lines} />
+    </article>
+  );
+}

@@ -1,0 +1,27 @@
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { send, useMessage } from '../host';
+import type { Answers, Question } from './protocol';
+
+// An answer meant for the page that this one replaced must match no request here.
+let nextRequest = Date.now();
+
+export interface Reply<Answer> {
+  answer?: Answer;
+  failure?: string;
+}
+
+/** Asks the host whenever the question or `version` changes. The last reply stands until the next arrives. */
+export function useAnswer<Asked extends Question>(
+  question: Asked | undefined,
+  version = 0,
+): Reply<Answers[Asked['about']]> {
+  const [reply, setReply] = useState<Reply<Answers[Asked['about']]>>({});
+  const awaited = useRef(0);
+  useMessage('reader.answer', (message) => {
+    if (message.request === awaited.current) setReply(message as typeof reply);
+  });
+  useLayoutEffect(() => {
+    if (question) send({ type: 'reader.ask', request: (awaited.current = nextRequest++), question });
+  }, [JSON.stringify(question), version]);
+  return reply;
+}
