@@ -2,8 +2,7 @@ import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
 import { oneLine, printable, shortId } from '../../platform/text';
 import { addressOf, resolveAddress, streamEvents, type PointEvents } from '../../points/events';
-import { commitLinks } from '../../points/links';
-import { logPoints, readPoints, type Point } from '../../points/log';
+import { readPoints, type Point } from '../../points/log';
 import { readAnnotations } from '../../points/reading/annotations';
 import { withEvents } from '../../points/reading/history';
 import { readHandoffEvent } from '../../savepoints/handoff-event';
@@ -41,11 +40,7 @@ export async function readEventText(repo: Repo, id: string, line: number): Promi
 
 /** This reads every later Point, so the reader does not wait for it. */
 export async function readHindsight(repo: Repo, id: string): Promise<Hindsight> {
-  const { parents, manifest } = await requirePoint(repo, id);
-  const [{ notes, rewound }, links] = await Promise.all([
-    readAnnotations(repo, parents),
-    manifest?.git.commit ? logPoints(repo, { not: parents }).then((later) => commitLinks(repo, later)) : undefined,
-  ]);
+  const { notes, rewound, commits } = await readAnnotations(repo, (await requirePoint(repo, id)).parents);
   const isOwn = (address: string) => address.startsWith(`${id}:`);
   const lineOf = (address: string) => Number(address.slice(id.length + 1));
   return {
@@ -55,7 +50,7 @@ export async function readHindsight(repo: Repo, id: string): Promise<Hindsight> 
         each.map((note) => ({ ...note, text: printable(oneLine(note.text, NOTE_LENGTH)), line: lineOf(target) })),
       ),
     rewound: [...rewound].filter(isOwn).map(lineOf),
-    link: links?.get(id),
+    link: commits.get(id),
   };
 }
 

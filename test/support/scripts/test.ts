@@ -14,7 +14,7 @@ interface Suite {
   run(files: string[], mochaArgs: string[]): Promise<Tally>;
 }
 
-const ALL_BUNDLES = ['cli', 'extension', 'worker', 'language-server'];
+const ALL_BUNDLES = ['cli', 'extension', 'worker', 'language-server', 'webview'];
 
 /** Each suite is a folder of test/. */
 const SUITES: Record<string, Suite> = {

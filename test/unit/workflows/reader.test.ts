@@ -1,0 +1,93 @@
+import assert from 'node:assert/strict';
+import { openReader, readEventText, readHindsight, readPage } from '../../../core/workflows/reader/read';
+import { renderPage } from '../../../extension/graph/reader-markdown';
+import { prompt, ran, reply, writeHistory, type PointSketch } from '../../support/history';
+import { tempRepo } from '../../support/repo';
+
+async function history(...sketches: PointSketch[]) {
+  const repo = await tempRepo({ 'app.js': 'one' }).open();
+  return { repo, ids: await writeHistory(repo, sketches) };
+}
+
+async function pageOf(events) {
+  const { repo, ids } = await history({ events });
+  return (await openReader(repo, ids[0])).page;
+}
+
+const edit = (path) =>
+  ({ role: 'assistant', type: 'tool_call', text: '', tool: { name: 'Edit', paths: [path], edits: true } }) as const;
+
+describe('the reader model', () => {
+  it('joins parallel calls with their results, and keeps a result whose call is in another Point', async () => {
+    const [lint, test] = [ran('npm run lint', 0, 'clean'), ran('npm test', 1, '\u001b[31mone\ntwo')];
+    const { rows } = await pageOf([ran('ls', 0, 'app.js')[1], lint[0], test[0], test[1], lint[1]]);
+    assert.deepEqual(
+      rows.map((row) => row.kind === 'tool' && [row.call?.line, row.result?.line, row.outcome, row.exitCode]),
+      [
+        [undefined, 1, 'app.js', 0],
+        [2, 5, 'clean', 0],
+        [3, 4, '2 lines', 1],
+      ],
+    );
+    assert.equal(rows[2].kind === 'tool' && rows[2].result.text, 'one\ntwo');
+  });
+
+  it('finds the page of an event, also inside a subagent', async () => {
+    const steps = Array.from({ length: 100 }, (_, at) => reply(`Step ${at}`));
+    const { repo, ids } = await history({ events: [...steps, ...steps.map((step) => ({ ...step, subagent: 'a' }))] });
+    const { page } = await openReader(repo, ids[0], 170);
+    assert.deepEqual([page.index, page.count, page.rows.length, page.rows.at(-1).kind], [3, 4, 11, 'subagent']);
+    const nested = await readPage(repo, ids[0], { subagent: 'a', event: 170 });
+    assert.ok(nested.rows.some((row) => row.kind === 'event' && row.event.line === 170));
+  });
+
+  it('cuts a long text, and gives all of it on request', async () => {
+    const text = 'x'.repeat(1_000_000);
+    const { repo, ids } = await history({ events: [reply(text)] });
+    const [row] = (await openReader(repo, ids[0])).page.rows;
+    assert.deepEqual(row.kind === 'event' && [row.event.text.length, row.event.rest], [20_000, 980_000]);
+    assert.equal(await readEventText(repo, ids[0], 1), text);
+  });
+
+  it("gives paths from the worktree, also a teammate's, and says which files are gone", async () => {
+    const repo = await tempRepo({ 'app.js': 'one' }).open();
+    const gone = '1'.repeat(40);
+    const files = [{ path: 'src/a.js', before: null, after: gone, hunks: [[0, 0, 1, 3]], lines: [] }];
+    const paths = [`${repo.root}/app.js`, '/their/shop/src/a.js', `/backup${repo.root}/app.js`];
+    const changes = { baseline: gone, files } as PointSketch['manifest']['changes'];
+    const [id] = await writeHistory(repo, [{ events: paths.map(edit), manifest: { changes } }]);
+    const point = await openReader(repo, id);
+    assert.deepEqual(
+      point.page.rows.map((row) => row.kind === 'tool' && row.subject),
+      ['app.js', 'src/a.js', paths[2]],
+    );
+    assert.deepEqual(point.files, [{ path: 'src/a.js', change: 'added', added: 3, removed: 0, available: false }]);
+    assert.equal(point.filesMissing, true);
+  });
+
+  it('says why a damaged Point has no events', async () => {
+    const { repo, ids } = await history({ files: { 'session.jsonl': 'nonsense\n' } });
+    assert.match((await openReader(repo, ids[0])).damage, /line 1 of session.jsonl is not an event/);
+  });
+
+  it('learns from a later Point that a turn was rewound', async () => {
+    const { repo, ids } = await history(
+      { events: [prompt('Keep this'), prompt('Undo this'), reply('Done')] },
+      { events: [{ role: 'system', type: 'rewind', text: 'Went back', undoes: { prompts: 1 } }] },
+    );
+    assert.deepEqual((await readHindsight(repo, ids[0])).rewound, [2, 3]);
+  });
+});
+
+describe("the reader's Markdown", () => {
+  it('keeps raw HTML as text', async () => {
+    const { html } = renderPage(await pageOf([reply('<pre><img src=x> **bold**</pre>')]));
+    assert.equal(html[1], '<p>&lt;pre&gt;&lt;img src=x&gt; <strong>bold</strong>&lt;/pre&gt;</p>\n');
+  });
+
+  it('gives up on text that is too deep or that multiplies, and formats the next message', async () => {
+    const table = `${'|a'.repeat(2000)}\n${'|-'.repeat(2000)}\n${'a\n'.repeat(5000)}`;
+    const { html } = renderPage(await pageOf([reply('>'.repeat(19_000)), reply(table), reply('*fine*')]));
+    assert.deepEqual(html, { 3: '<p><em>fine</em></p>\n' });
+  });
+});
