@@ -1,26 +1,62 @@
-import { useEffect, useState } from 'preact/hooks';
-import type { GraphPoint } from '../core/points/graph/model';
-import { send, useMessage } from './host';
+import { useEffect, useMemo, useRef } from 'preact/hooks';
+import { useFind } from './graph/find';
+import { Footer } from './graph/Footer';
+import { List } from './graph/List';
+import { Empty, Problem } from './graph/Notice';
+import { useGraph } from './graph/state';
+import { Toolbar } from './graph/Toolbar';
 import { Reader } from './reader/Reader';
+import { Split } from './Split';
 
 export function App({ root }: { root: string }) {
-  const [points, setPoints] = useState<GraphPoint[]>([]);
-  const [selected, select] = useState<{ id: string; event?: number; find?: string }>();
-  useMessage('history', ({ history, start }) => start === 0 && setPoints(history.points));
-  useMessage('select', select);
-  useEffect(() => send({ type: 'ready' }), []);
+  const graph = useGraph();
+  const find = useFind(graph);
+  const list = useRef<HTMLDivElement>(null);
+  const pane = useRef<HTMLElement>(null);
+  const { current } = graph.selection;
+  const problem = graph.failure ?? find.found?.problem;
+
+  const focusList = () => list.current?.focus();
+  const focusReader = () => (pane.current?.querySelector<HTMLElement>('[tabindex="0"]') ?? pane.current)?.focus();
+  useEffect(() => {
+    // The editor focuses the page, and the keys should then work without a click.
+    const claim = () => document.activeElement === document.body && focusList();
+    if (document.hasFocus()) claim();
+    window.addEventListener('focus', claim);
+    return () => window.removeEventListener('focus', claim);
+  }, []);
+
+  const highlight = find.found?.text ?? current?.find;
+  // The same element each time, so that scrolling or typing does not render the reader again.
+  const reader = useMemo(
+    () => current && <Reader point={current.id} event={current.event} find={highlight} />,
+    [current, highlight],
+  );
+
   return (
-    <main class="split" title={root}>
-      <div role="grid" aria-label="Points">
-        {points.map(({ id, title }) => (
-          <div role="row" key={id} data-id={id} onClick={() => select({ id })}>
-            {title}
-          </div>
-        ))}
-      </div>
-      <section class="reader-pane" aria-label="Reader">
-        {selected && <Reader point={selected.id} event={selected.event} find={selected.find} />}
-      </section>
-    </main>
+    <Split
+      first={
+        <>
+          <Toolbar graph={graph} find={find} onLeave={focusList} />
+          {problem && <Problem text={problem} />}
+          {graph.status === 'complete' && graph.rows.length === 0 && <Empty graph={graph} />}
+          <List root={root} graph={graph} list={list} matches={find.byRow} onRead={focusReader} />
+          <Footer graph={graph} />
+        </>
+      }
+      second={
+        reader && (
+          <section
+            ref={pane}
+            class="reader-pane"
+            aria-label="Reader"
+            tabIndex={-1}
+            onKeyDown={({ key }) => key === 'Escape' && focusList()}
+          >
+            {reader}
+          </section>
+        )
+      }
+    />
   );
 }

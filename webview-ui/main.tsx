@@ -1,6 +1,8 @@
 import '@vscode/codicons/dist/codicon.css';
 import { render } from 'preact';
 import { App } from './App';
+import './graph/controls.css';
+import './graph/rows.css';
 import { keep } from './host';
 import './page.css';
 

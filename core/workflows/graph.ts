@@ -23,7 +23,7 @@ async function readRows(repo: Repo, limit?: number): Promise<GraphPoint[]> {
   for await (const point of streamPoints(repo, { limit })) {
     const { manifest, ...row } = point;
     const files = manifest?.changes && manifest.changes.files.length + (manifest.changes.omitted ?? 0);
-    rows.push({ ...row, agent: manifest?.source?.agent, session: sessionKey(point), files });
+    rows.push({ ...row, agent: manifest?.source?.agent, session: sessionKey(point), branch: manifest?.branch, files });
     if (manifest?.git.commit) citing.push(point);
   }
   if (citing.length === 0) return rows;

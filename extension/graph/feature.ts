@@ -5,6 +5,7 @@ import { isPointTarget, type PointTarget } from '../points/choose';
 import { chooseRepository, type Target } from '../repositories/choose';
 import type { Repository } from '../repositories/repositories';
 import { registerCommands } from '../ui/commands';
+import { comparePoints } from './compare';
 import { GraphPanel, VIEW_TYPE } from './panel';
 import { serveBlobs } from './reader-files';
 
@@ -37,7 +38,12 @@ export const graph: Feature = (cairn) => {
   };
 
   return [
-    ...registerCommands(cairn, { 'cairn.showGraph': showGraph }),
+    ...registerCommands(cairn, { 'cairn.showGraph': showGraph, 'cairn.comparePoints': comparePoints }),
+    // A click in the Points view. A graph that is in view takes it, and so stays in view.
+    vscode.commands.registerCommand('_cairn.graph.selectOr', (command: string, target: PointTarget) => {
+      const panel = panels.get(target.root);
+      return panel?.visible ? panel.select({ id: target.id }) : vscode.commands.executeCommand(command, target);
+    }),
     serveBlobs(cairn),
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       async deserializeWebviewPanel(view, state) {

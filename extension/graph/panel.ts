@@ -66,8 +66,8 @@ export class GraphPanel implements Page {
     if (this.ready) void this.panel.webview.postMessage(message);
   };
 
-  show(preserveFocus = false): void {
-    this.panel.reveal(undefined, preserveFocus);
+  show(): void {
+    this.panel.reveal();
   }
 
   select(selection: Selection): void {
@@ -102,7 +102,7 @@ export class GraphPanel implements Page {
         this.wanted = undefined;
         return this.reload.request();
       case 'selected':
-        return vscode.commands.executeCommand('_cairn.points.reveal', { root, id: message.id });
+        return vscode.commands.executeCommand('_cairn.points.follow', { root, id: message.id });
       case 'find':
         this.search.abort();
         this.search = new AbortController();

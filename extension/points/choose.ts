@@ -12,6 +12,8 @@ export interface PointTarget {
   id: string;
   /** Set when a local branch was chosen. `id` is then its tip. */
   branch?: string;
+  /** The ids of all the selected Points, from a webview's menu, which gives a command only one argument. */
+  selected?: string[];
 }
 
 export const isPointTarget = (target: Target | PointTarget): target is PointTarget =>
@@ -31,7 +33,7 @@ export async function choosePoints(
   if (!repository) return [];
   const { root } = repository;
   if (isPointTarget(target)) {
-    const selected = selection.filter(isPointTarget);
+    const selected: PointTarget[] = target.selected?.map((id) => ({ root, id })) ?? selection.filter(isPointTarget);
     const targets = selected.length > 0 ? selected : [target];
     if (targets.some((each) => each.root !== root)) {
       throw new CairnError('several-repositories', 'The selected Points belong to different repositories.');

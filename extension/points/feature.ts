@@ -4,12 +4,15 @@ import { chooseRepository } from '../repositories/choose';
 import { sessionRows } from '../sessions/rows';
 import { SessionList } from '../sessions/list';
 import { registerCommands } from '../ui/commands';
-import { showError } from '../ui/notifications';
+import { logError, showError } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
 import type { PointTarget } from './choose';
 import { pointCommands } from './commands';
 import { servePointDocuments } from './document';
 import { branchRows, listId } from './rows';
+
+/** The view follows the graph only this far down a branch, since it must list every Point on the way. */
+const FOLLOW_DEPTH = 500;
 
 export const points: Feature = (cairn) => {
   // Made before the tree, so that it hears of a change first and the tree does not load what it knew.
@@ -30,11 +33,11 @@ export const points: Feature = (cairn) => {
     },
   });
 
-  const reveal = async (target: PointTarget) => {
+  const reveal = async (target: PointTarget, depth = Infinity) => {
     const repository = await chooseRepository(cairn, target);
     if (!repository) return;
     const { branch, position } = await cairn.core.call('locatePoint', repository.root, target.id);
-    await tree.reveal(repository, listId(repository, branch), position);
+    if (position < depth) await tree.reveal(repository, listId(repository, branch), position);
   };
 
   return [
@@ -45,6 +48,9 @@ export const points: Feature = (cairn) => {
     vscode.commands.registerCommand('_cairn.points.reveal', (target: PointTarget) =>
       reveal(target).catch((error: unknown) => showError(cairn.log, error)),
     ),
+    vscode.commands.registerCommand('_cairn.points.follow', async (target: PointTarget) => {
+      if (tree.view.visible) await reveal(target, FOLLOW_DEPTH).catch((error: unknown) => logError(cairn.log, error));
+    }),
     ...registerCommands(cairn, pointCommands),
   ];
 };

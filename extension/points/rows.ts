@@ -106,10 +106,8 @@ function pointRows({ core }: Cairn, repository: Repository, list: string, query:
 
 function pointRow(repository: Repository, list: string, point: ListedPoint): PointRow {
   const target = { root: repository.root, id: point.id };
-  const command =
-    point.kind === 'savepoint'
-      ? { title: 'Open', command: 'cairn.openHandoff', arguments: [target] }
-      : { title: 'Open', command: 'cairn.openPoint', arguments: [target] };
+  const open = point.kind === 'savepoint' ? 'cairn.openHandoff' : 'cairn.openPoint';
+  const command = { title: 'Open', command: '_cairn.graph.selectOr', arguments: [open, target] };
   return {
     ...target,
     repository,

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Cairn, Disposable } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import type { Topic } from '../repositories/watcher';
+import { Batch } from './batch';
 import { explain, logError } from './notifications';
 
 const PAGE_SIZE = 50;
@@ -32,6 +33,11 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
   readonly view: vscode.TreeView<Row>;
   private readonly parents = new WeakMap<Row, Row>();
   private readonly limits = new Map<string, number>();
+  /** The ids of the rows whose children are on show. */
+  private readonly expanded = new Set<string>();
+  /** Lists that were loaded for the refresh under way, by the id of their parent. */
+  private prepared = new Map<string, Row[]>();
+  private readonly reload = new Batch(0, () => this.loadThenRefresh());
   private readonly subscriptions: Disposable[];
   private stale = false;
 
@@ -44,6 +50,8 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
     this.subscriptions = [
       this.view,
       this.changed,
+      this.reload,
+      this.view.onDidCollapseElement(({ element }) => this.expanded.delete(element.item.id)),
       this.view.onDidChangeVisibility(() => {
         if (this.stale) this.refresh();
       }),
@@ -64,6 +72,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
 
   async getChildren(parent?: Row): Promise<Row[]> {
     if (parent) {
+      this.expanded.add(parent.item.id);
       const rows = await this.rowsOf(parent);
       for (const row of rows) this.parents.set(row, parent);
       return rows;
@@ -82,6 +91,8 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
 
   /** Selects the row at `position` in the list under one of a repository's top rows, turning pages as needed. */
   async reveal(repository: Repository, list: string, position: number): Promise<void> {
+    // The row may be newer than they are.
+    this.prepared.clear();
     if (position >= this.limitOf(list)) {
       this.limits.set(list, (Math.floor(position / PAGE_SIZE) + 1) * PAGE_SIZE);
       this.changed.fire(undefined);
@@ -99,11 +110,28 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
 
   refresh(): void {
     this.stale = !this.view.visible;
-    if (!this.stale) this.changed.fire(undefined);
+    this.prepared.clear();
+    if (!this.stale) this.reload.request();
+  }
+
+  /** From a refresh until it has the new rows, the editor cannot tell a command which row was clicked. */
+  private async loadThenRefresh(): Promise<void> {
+    this.prepared.clear();
+    const lists = new Map<string, Row[]>();
+    const load = async (parent: Row) => {
+      const rows = await this.rowsOf(parent);
+      lists.set(parent.item.id, rows);
+      await Promise.all(rows.filter(({ item }) => this.expanded.has(item.id)).map(load));
+    };
+    await Promise.all((await this.cairn.repositories.list()).map((repository) => load(this.repositoryRow(repository))));
+    this.prepared = lists;
+    this.changed.fire(undefined);
   }
 
   private async rowsOf({ repository, item, children }: Row): Promise<Row[]> {
-    return children ? this.page(repository, item.id, children) : [];
+    const prepared = this.prepared.get(item.id);
+    this.prepared.delete(item.id);
+    return prepared ?? (children ? this.page(repository, item.id, children) : []);
   }
 
   private limitOf(list: string): number {

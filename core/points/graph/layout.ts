@@ -3,12 +3,15 @@
 export interface GraphNode {
   id: string;
   parents: string[];
+  /** Passed on to the lines that leave it. */
+  tentative?: boolean;
 }
 
 export interface Line {
   lane: number;
   /** Counts up, so that a palette of any size can be used. The trunk's is 0. */
   colour: number;
+  tentative?: boolean;
 }
 
 /** One node's row. Lanes never shift, so a row can be drawn without looking at any other. */
@@ -29,7 +32,7 @@ const ROOMY_LANES = 5;
  * `trunk` and its first parents keep the first lane.
  */
 export function layOut(nodes: GraphNode[], trunk?: string): GraphRow[] {
-  const lanes: ({ target: string; colour: number } | undefined)[] = [];
+  const lanes: ({ target: string; line: Line } | undefined)[] = [];
   const firstFree = trunk === undefined ? 0 : 1;
   let [nextOnTrunk, nextColour] = [trunk, firstFree];
   const freeLane = () => {
@@ -38,20 +41,21 @@ export function layOut(nodes: GraphNode[], trunk?: string): GraphRow[] {
     return lane;
   };
   const linesTo = (test: (target: string) => boolean) =>
-    lanes.flatMap((line, lane) => (line && test(line.target) ? { lane, colour: line.colour } : []));
+    lanes.flatMap((open) => (open && test(open.target) ? open.line : []));
 
-  return nodes.map(({ id, parents }) => {
+  return nodes.map(({ id, parents, tentative }) => {
     const [incoming, passing] = [linesTo((target) => target === id), linesTo((target) => target !== id)];
     const onTrunk = id === nextOnTrunk;
-    const own = onTrunk ? { lane: 0, colour: 0 } : (incoming[0] ?? { lane: freeLane(), colour: nextColour++ });
+    const continued = incoming.find((line) => !line.tentative) ?? incoming[0];
+    const own = onTrunk ? { lane: 0, colour: 0 } : (continued ?? { lane: freeLane(), colour: nextColour++ });
     if (onTrunk) nextOnTrunk = parents[0];
     for (const { lane } of incoming) lanes[lane] = undefined;
 
     const outgoing = [...new Set(parents)].map((parent, position) => {
-      const [shared] = linesTo((target) => target === parent);
+      const shared = linesTo((target) => target === parent).find((line) => tentative || !line.tentative);
       if (shared && (position > 0 || own.lane >= ROOMY_LANES)) return shared;
-      const line = position === 0 ? own : { lane: freeLane(), colour: nextColour++ };
-      lanes[line.lane] = { target: parent, colour: line.colour };
+      const line = { ...(position === 0 ? own : { lane: freeLane(), colour: nextColour++ }), tentative };
+      lanes[line.lane] = { target: parent, line };
       return line;
     });
     while (lanes.length > 0 && !lanes.at(-1)) lanes.pop();

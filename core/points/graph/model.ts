@@ -7,6 +7,8 @@ export interface GraphPoint extends GraphNode, Pick<Point, 'kind' | 'title' | 'a
   agent?: string;
   /** `<agent>/<id>` */
   session?: string;
+  /** The branch that it was saved for. */
+  branch?: string | null;
   /** How many files it changed, where that is known. */
   files?: number;
   link?: CommitLink;

@@ -1,0 +1,106 @@
+import { plural, shortId } from '../../core/platform/text';
+import { KIND_NAMES } from '../../core/points/graph/names';
+import type { ViewRow } from '../../core/points/graph/view';
+import { agentName } from '../../core/sessions/session';
+import { colourClass, Lanes, ROW_HEIGHT, type Spacing } from './Lanes';
+import { branchMenu } from './menu';
+
+interface RowProps {
+  row: ViewRow;
+  position: number;
+  spacing: Spacing;
+  selected: boolean;
+  current: boolean;
+  /** How many matches of the find it holds. */
+  matches: number;
+  menu: string;
+  onChoose: (mouse: MouseEvent) => void;
+  onToggle: () => void;
+}
+
+// Making a formatter is slow, and scrolling makes many rows.
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const DAY = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
+const DATE = new Intl.DateTimeFormat(undefined, { month: 'short', year: 'numeric' });
+const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+function shortTime(date: Date, now = new Date()): string {
+  if (date.toDateString() === now.toDateString()) return CLOCK.format(date);
+  return (date.getFullYear() === now.getFullYear() ? DAY : DATE).format(date);
+}
+
+/** Everything about the row, for its tooltip and for a screen reader, whichever columns there is room for. */
+function describe({ point, labels, run }: ViewRow): string[] {
+  const { id, title, kind, agent, author, createdAt, files, link, tentative } = point;
+  return [
+    title,
+    `${KIND_NAMES[kind]} ${shortId(id)}${agent ? ` by ${agentName(agent)}` : ''}`,
+    labels.length > 0 && `Tip of ${labels.map(({ name }) => name).join(', ')}`,
+    tentative && 'Not accepted: no branch has it',
+    run?.folded && `Folds ${plural(run.ids.length - 1, 'earlier turn')}`,
+    files && `${plural(files, 'file')} changed`,
+    link && `Commit ${shortId(link.commit)}${link.linked ? '' : ', which no branch or tag here has'}`,
+    `${author}, ${FULL.format(new Date(createdAt))}`,
+  ].filter((line) => typeof line === 'string');
+}
+
+export function Row({ row, position, spacing, selected, current, matches, menu, onChoose, onToggle }: RowProps) {
+  const { point, labels, run } = row;
+  const description = describe(row);
+  const toggle = (mouse: MouseEvent) => {
+    mouse.stopPropagation();
+    onToggle();
+  };
+  return (
+    <div
+      role="row"
+      id={`row-${point.id}`}
+      class={`point ${colourClass(row.lanes)} ${point.kind} ${point.tentative ? 'tentative' : ''} ${current ? 'current' : ''}`}
+      style={{ top: `${position * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` }}
+      title={description.join('\n')}
+      aria-label={description.join('. ')}
+      aria-rowindex={position + 1}
+      aria-selected={selected}
+      aria-expanded={run && !run.folded}
+      data-vscode-context={menu}
+      onClick={onChoose}
+      onContextMenu={selected ? undefined : onChoose}
+    >
+      <div role="gridcell" class="column-point">
+        <Lanes row={row} spacing={spacing} />
+        {labels.map((label) => (
+          <span class={label.remote ? 'branch remote' : 'branch'} data-vscode-context={branchMenu(label)}>
+            <i class={`codicon codicon-${label.remote ? 'cloud' : 'git-branch'}`} />
+            <span>{label.name}</span>
+          </span>
+        ))}
+        <span class="point-title">{point.title}</span>
+        {point.link && (
+          <span class={point.link.linked ? 'commit-id' : 'commit-id unlinked'}>
+            <i class="codicon codicon-git-commit" />
+            {shortId(point.link.commit)}
+          </span>
+        )}
+        {run && (
+          <span class="fold" title={run.folded ? 'Show these turns' : 'Fold these turns'} onClick={toggle}>
+            <i class={`codicon codicon-chevron-${run.folded ? 'right' : 'down'}`} />
+            {plural(run.ids.length, 'turn')}
+          </span>
+        )}
+        {matches > 0 && <span class="matches">{plural(matches, 'match', 'matches')}</span>}
+      </div>
+      <div role="gridcell" class="column-agent">
+        {point.agent && agentName(point.agent)}
+      </div>
+      <div role="gridcell" class="column-files">
+        {point.files || ''}
+      </div>
+      <div role="gridcell" class="column-author">
+        {point.author}
+      </div>
+      <div role="gridcell" class="column-time">
+        {shortTime(new Date(point.createdAt))}
+      </div>
+    </div>
+  );
+}
