@@ -28,6 +28,7 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
   push: () => import('./commands/push'),
   fetch: () => import('./commands/fetch'),
   forget: () => import('./commands/forget'),
+  milestone: () => import('./commands/milestone'),
   mcp: () => import('./commands/mcp'),
 };
 

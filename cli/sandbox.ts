@@ -9,6 +9,7 @@ export const MCP_EQUIVALENTS: Record<string, { tool: string; argument?: string }
   'branch rename': { tool: 'branch' },
   'checkpoint create': { tool: 'checkpoint_create' },
   'checkpoint restore': { tool: 'checkpoint_restore' },
+  'milestone commit': { tool: 'milestone_commit' },
   undo: { tool: 'checkpoint_restore', argument: 'undo: true' },
 };
 

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Activity } from '../../core/agents/activity';
 import type { AgentStatus } from '../../core/agents/setup/connections';
+import { summarizeStatus } from '../../core/milestones/model';
 import { formatBytes, oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
 import { agentName } from '../../core/sessions/session';
 import { readStatus, type Status } from '../../core/workflows/status';
@@ -49,6 +50,9 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
           const where = folder === '' ? '' : ` in ${folder}`;
           return `${result}: ${oneLine(command, 80)}${where} (${timeAgo(at)}${stale ? ', files changed since' : ''})`;
         }),
+  Milestone: ({ milestone }) => [
+    milestone ? `${milestone.mode} mode, ${summarizeStatus(milestone)}. \`cairn milestone status\` says more.` : 'off',
+  ],
   Agents: ({ agents }) => agents.flatMap(agentLines),
   'Git hook': ({ gitHook }) => {
     if (!gitHook) return [];

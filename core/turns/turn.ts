@@ -27,6 +27,10 @@ export interface Turn {
   baseline?: Mark;
   /** Up to here, its changes are in a Point. A turn can stop several times. */
   recorded?: Mark;
+  /** Names the milestone policy that it began under. Undefined when milestones were off. */
+  policy?: string;
+  /** Set once its milestone has been offered. */
+  offered?: { at: number; blocked: boolean };
   /** Set while it is stopped. */
   stoppedAt?: number;
 }

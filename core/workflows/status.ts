@@ -6,6 +6,8 @@ import type { Checkpoint } from '../checkpoints/model';
 import { checkpointUsage } from '../checkpoints/retention';
 import { evidenceFor, type Evidence } from '../evidence/runs';
 import type { Repo } from '../git/repo';
+import { hasOptedIn } from '../milestones/mode';
+import type { MilestoneStatus } from '../milestones/model';
 import { toCairnError } from '../platform/errors';
 import { listBranches, type Branch } from '../points/branches';
 import { defaultSavepointPath } from '../savepoints/location';
@@ -18,6 +20,8 @@ export interface Status {
   checkpoints: { count: number; bytes: number; newest: Checkpoint | null } | null;
   branches: Branch[];
   evidence: Evidence[];
+  /** Null when milestones are off. */
+  milestone: MilestoneStatus | null;
   gitHook: GitHookStatus | null;
   agents: AgentStatus[];
   /** What could not be looked at. One broken part does not hide the others. */
@@ -35,11 +39,12 @@ export async function readStatus(repo: Repo): Promise<Status> {
       return null;
     }
   };
-  const [savepoint, checkpoints, branches, evidence, gitHook, agents] = await Promise.all([
+  const [savepoint, checkpoints, branches, evidence, milestone, gitHook, agents] = await Promise.all([
     part(savepointStatus),
     part(checkpointUsage),
     part(listBranches),
     part(currentEvidence),
+    part(currentMilestone),
     part(gitHookStatus),
     part(agentStatuses),
   ]);
@@ -49,6 +54,7 @@ export async function readStatus(repo: Repo): Promise<Status> {
     checkpoints,
     branches: branches ?? [],
     evidence: evidence ?? [],
+    milestone,
     gitHook,
     agents: agents ?? [],
     problems,
@@ -59,6 +65,10 @@ async function savepointStatus(repo: Repo): Promise<Status['savepoint']> {
   if (!existsSync(defaultSavepointPath(repo))) return null;
   const { path, state, goal, nextAction, blockers, drift } = await loadSavepoint(defaultSavepointPath(repo));
   return { path, state, goal, nextAction, blockers, drift };
+}
+
+async function currentMilestone(repo: Repo): Promise<MilestoneStatus | null> {
+  return hasOptedIn(repo) ? (await import('../milestones/status')).milestoneStatus(repo) : null;
 }
 
 async function currentEvidence(repo: Repo): Promise<Evidence[]> {

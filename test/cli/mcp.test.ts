@@ -44,7 +44,7 @@ describe('cairn mcp', () => {
     );
     assert.deepEqual(
       names((hints) => hints.destructiveHint),
-      ['save', 'checkpoint_restore'],
+      ['save', 'checkpoint_restore', 'milestone_commit'],
     );
     assert.deepEqual(
       names((hints) => !hints.readOnlyHint && !hints.destructiveHint),

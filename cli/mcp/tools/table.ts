@@ -4,6 +4,7 @@ import { checkpointCreate } from './checkpoint-create';
 import { checkpointList } from './checkpoint-list';
 import { checkpointRestore } from './checkpoint-restore';
 import { load } from './load';
+import { milestoneCommit } from './milestone-commit';
 import { resume } from './resume';
 import { save } from './save';
 import { search } from './search';
@@ -24,4 +25,5 @@ export const TOOLS: Tool[] = [
   checkpointCreate,
   checkpointList,
   checkpointRestore,
+  milestoneCommit,
 ];

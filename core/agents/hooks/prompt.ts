@@ -1,3 +1,4 @@
+import { hasOptedIn } from '../../milestones/mode';
 import { oneLine } from '../../platform/text';
 import { shortHash } from '../../points/encode';
 import { redact } from '../../redaction/redact';
@@ -60,6 +61,7 @@ async function beginTurn(context: HookContext): Promise<void> {
     prompt: nameOf(context),
     optedOut,
     baseline,
+    policy: hasOptedIn(repo) ? await (await import('./milestone')).policyAtPrompt(context) : undefined,
   };
   const { releasedAt } = state;
   Object.assign(state, { turn, otherwise: undefined, releasedAt: undefined });

@@ -1,6 +1,8 @@
+import { hasOptedIn } from '../../milestones/mode';
 import { CairnError } from '../../platform/errors';
 import { markTurn } from '../../sessions/under-way';
 import { saveEvents, tryMarkFiles, turnOf, type HookContext, type HookHandler } from './context';
+import type { Offer } from './milestone';
 import { awaitLastMessage } from './transcript';
 
 export const onStop: HookHandler = async (context) => {
@@ -10,16 +12,20 @@ export const onStop: HookHandler = async (context) => {
   state.otherwise = undefined;
 
   const files = tryMarkFiles(context, `After ${turnOf(context)}`);
+  let offer: Offer | undefined;
   try {
     if (!session) throw new CairnError('missing-transcript', `The transcript ${payload.path} is missing or empty.`);
     await awaitLastMessage(payload);
     await saveEvents(context, { files, interrupted: false });
+    if (hasOptedIn(context.repo)) offer = await (await import('./milestone')).offerMilestone(context);
   } finally {
     await files;
-    await closeTurn(context);
-    state.releasedAt = payload.at && payload.at + Date.now() - began;
+    if (!offer?.blocks) {
+      await closeTurn(context);
+      state.releasedAt = payload.at && payload.at + Date.now() - began;
+    }
   }
-  return undefined;
+  return offer?.reply;
 };
 
 export const onCompact: HookHandler = async (context) => {

@@ -1,0 +1,46 @@
+import type { Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { chooseSession } from '../points/saving/choose';
+import { callsUnnamed, insideGemini, namedByEnvironment } from '../sessions/calling';
+import { listSpans, listUnderWay, type Span } from '../sessions/under-way';
+import { latestTurn, type Turn } from '../turns/turn';
+
+export interface Caller {
+  /** A Session's id or its start, alone or as `AGENT/ID`. */
+  session?: string;
+  /** For a host that knows. Otherwise the environment tells. */
+  by?: 'agent' | 'person';
+}
+
+/** VS Code's chat runs commands in a terminal that names no Session. */
+const isEditorChat = ({ agent, path }: Span) => agent === 'vscode' || /[/\\]transcripts[/\\][^/\\]+$/.test(path);
+
+export async function isAgent(repo: Repo, { by }: Caller): Promise<boolean> {
+  if (by) return by === 'agent';
+  return namedByEnvironment().length > 0 || callsUnnamed() || (await listUnderWay(repo)).some(isEditorChat);
+}
+
+/** The calling Session's latest turn. When no Session is calling, this worktree's. */
+export async function turnToJudge(repo: Repo, { session, by }: Caller): Promise<Turn | undefined> {
+  if (session !== undefined) return latestTurn(repo, await idOf(repo, session));
+  if (by === 'person') return latestTurn(repo);
+  const named = namedByEnvironment();
+  const unnamed = by === 'agent' || callsUnnamed() ? await listUnderWay(repo) : [];
+  const underWay = unnamed.filter(({ agent }) => !insideGemini() || agent === 'gemini');
+  if (named.length === 0 && underWay.length > 1) {
+    const names = underWay.map(({ agent, id }) => `${agent}/${id}`).join(', ');
+    throw new CairnError('ambiguous-session', `Several Sessions have a turn under way: ${names}.`, {
+      hint: 'Name one with --session.',
+    });
+  }
+  if (named.length + underWay.length === 0) return latestTurn(repo);
+  const turns = await Promise.all([...named, ...underWay].map(({ id }) => latestTurn(repo, id)));
+  // Of agents inside one another, the innermost began last.
+  return turns.flatMap((turn) => turn ?? []).sort((a, b) => b.startedAt - a.startedAt)[0];
+}
+
+async function idOf(repo: Repo, session: string): Promise<string> {
+  // A turn can begin before its transcript exists.
+  const span = (await listSpans(repo)).find(({ agent, id }) => session === id || session === `${agent}/${id}`);
+  return span?.id ?? (await chooseSession(repo, { session, newest: false }))?.session.id ?? session;
+}

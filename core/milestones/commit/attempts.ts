@@ -1,0 +1,81 @@
+import { readdir, readFile, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { applyStaging } from '../../checkpoints/restore/staging';
+import { diffTrees } from '../../git/diff';
+import { treeOf } from '../../git/objects';
+import { statePath, type Repo } from '../../git/repo';
+import { git, splitRecords } from '../../git/run';
+import { hasCode } from '../../platform/errors';
+import { ifExists, lstatIfExists, readState, uniqueName, writeState } from '../../platform/files';
+import { withLock } from '../../platform/lock';
+
+/** A commit to be made: this tree, on top of this HEAD. */
+export interface Intent {
+  head: string | null;
+  branch: string | null;
+  tree: string;
+}
+
+/** Git can outlive a Cairn that was killed, and needs its folder until it ends. */
+const ABANDONED_MS = 24 * 60 * 60_000;
+
+const attemptsPath = (repo: Repo) => statePath(repo, 'commits');
+
+export const withCommitLock = <T>(repo: Repo, action: () => Promise<T>, waitMs?: number): Promise<T> =>
+  withLock(statePath(repo, 'commit.lock'), action, waitMs);
+
+/** Makes the folder that holds one attempt's index and hooks, and that tells the next command what was under way. */
+export async function beginAttempt(repo: Repo, intent: Intent): Promise<string> {
+  const folder = join(attemptsPath(repo), uniqueName());
+  await writeState(join(folder, 'intent.json'), intent);
+  return folder;
+}
+
+export const endAttempt = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true });
+
+/** What an attempt writes into the user's `index.lock`, so that it is never mistaken for another program's. */
+export const lockMark = (folder: string): string => `cairn ${basename(folder)}`;
+
+/** Whether this commit is the intended one. */
+export async function fulfils(repo: Repo, revision: string, { head, tree }: Intent): Promise<boolean> {
+  const args = ['rev-list', '-1', '--ignore-missing', '--format=%T %P', revision, '--'];
+  return (await git(repo, args)).split('\n')[1] === `${tree} ${head ?? ''}`;
+}
+
+/** Brings the index up to a commit that has been made. A path that the user has staged anew is left alone. */
+export async function catchUpIndex(repo: Repo, folder: string, { head, tree }: Intent): Promise<void> {
+  const lock = join(repo.gitDir, 'index.lock');
+  if ((await ifExists(readFile(lock, 'utf8')))?.trim() === lockMark(folder)) await rm(lock, { force: true });
+  if (lstatIfExists(join(folder, 'indexed'))) return;
+  const before = await treeOf(repo, head);
+  const args = ['diff-index', '--cached', '--ita-invisible-in-index', '--name-only', '-z', before, '--'];
+  const restaged = new Set(splitRecords(await git(repo, args)));
+  const behind = (await diffTrees(repo, before, tree)).filter(({ path }) => !restaged.has(path));
+  const steps = behind.map(({ path, after }) => ({ path, stage: 0, entry: after }));
+  if (steps.length > 0) await applyStaging(repo, steps, []);
+}
+
+/** Completes what a killed commit left undone. The caller holds the commit lock. */
+export async function settleAttempts(repo: Repo): Promise<void> {
+  for (const folder of await listAttempts(repo)) {
+    const intent = await readState<Intent>(join(folder, 'intent.json'));
+    const made = intent !== undefined && (await fulfils(repo, 'HEAD', intent));
+    if (made) await catchUpIndex(repo, folder, intent);
+    if (made || Date.now() - Number(lstatIfExists(folder)?.mtimeMs ?? 0) > ABANDONED_MS) await endAttempt(folder);
+  }
+}
+
+/** The same for a caller without the lock. It writes nothing unless a commit was interrupted. */
+export async function finishInterrupted(repo: Repo): Promise<void> {
+  if ((await listAttempts(repo)).length === 0) return;
+  try {
+    await withCommitLock(repo, () => settleAttempts(repo), 100);
+  } catch (error) {
+    // The commit is still running, or a sandbox keeps this caller from mending it.
+    if (!hasCode(error, 'locked', 'read-only')) throw error;
+  }
+}
+
+async function listAttempts(repo: Repo): Promise<string[]> {
+  return ((await ifExists(readdir(attemptsPath(repo)))) ?? []).map((name) => join(attemptsPath(repo), name));
+}

@@ -1,0 +1,52 @@
+import type { Snapshot } from '../../checkpoints/snapshot';
+import type { Repo } from '../../git/repo';
+import type { Mark, Turn } from '../../turns/turn';
+import type { Place, Validation } from '../model';
+import type { Policy } from '../policy';
+import type { Work } from '../work';
+
+/** What can be known even without a turn. */
+export interface Facts {
+  /** It has the objects of the work's tree. */
+  repo: Repo;
+  snapshot: Snapshot;
+  /** Undefined when it cannot be read, which is a blocker of its own. */
+  policy: Policy | undefined;
+  turn: Turn | undefined;
+  work: Work | undefined;
+  validation: Validation[];
+}
+
+export interface TurnFacts extends Facts {
+  turn: Turn & { baseline: Mark };
+  work: Work;
+}
+
+export interface Refusal {
+  message: string;
+  hint: string;
+  places?: Place[];
+}
+
+/** A note says what was not checked, and does not refuse. */
+export type Finding = Refusal | { note: string };
+
+export interface Gate {
+  code: string;
+  check(facts: Facts): Finding[] | Promise<Finding[]>;
+}
+
+/** A gate that has nothing to judge without a baseline. `no-baseline` refuses then. */
+export const turnGate = (code: string, check: (facts: TurnFacts) => ReturnType<Gate['check']>): Gate => ({
+  code,
+  check: (facts) => (facts.work ? check(facts as TurnFacts) : []),
+});
+
+export const refuseIf = (condition: unknown, message: string, hint: string): Refusal[] =>
+  condition ? [{ message, hint }] : [];
+
+/** Refuses if there is any place. */
+export const refuseAt = (places: (Place | string)[], message: string, hint: string): Refusal[] =>
+  places.length === 0
+    ? []
+    : [{ message, hint, places: places.map((place) => (typeof place === 'string' ? { path: place } : place)) }];

@@ -1,0 +1,67 @@
+import { SKIP_REASONS } from '../../checkpoints/model';
+import { objectSizes } from '../../git/objects';
+import { booleanSetting } from '../../git/settings';
+import { formatBytes, MB } from '../../platform/text';
+import { changedDuring } from '../policy';
+import { POLICY_FILE } from '../policy-file';
+import { wildcard } from '../wildcards';
+import { refuseAt, refuseIf, turnGate, type TurnFacts } from './gate';
+
+export const MAX_FILE_BYTES = 20 * MB;
+
+const FOR_THE_USER = 'Take that change back, or leave the commit to the user.';
+
+function matcher(patterns: string[], fold: (text: string) => string = String) {
+  const tests = patterns.map((pattern) => wildcard(fold(pattern)));
+  return (path: string) => tests.some((test) => test(fold(path)));
+}
+
+async function againstPolicy({ repo, policy, turn }: TurnFacts, paths: string[]) {
+  if (paths.some((path) => path.toLowerCase() === POLICY_FILE))
+    return refuseAt([POLICY_FILE], 'The turn changed the policy file.', FOR_THE_USER);
+  return refuseIf(
+    policy && policy.ownMode !== 'off' && (await changedDuring(repo, policy, turn)),
+    'The milestone policy has changed since the turn began.',
+    'It applies from the next prompt, or once the user confirms it with `cairn milestone init`.',
+  );
+}
+
+export const pathDenied = turnGate('path-denied', async (facts) => {
+  const { repo, policy, work } = facts;
+  const paths = [...work.changes, ...work.skipped].map(({ path }) => path);
+  // Where the file system ignores case, another spelling is the same file.
+  const ignoreCase = booleanSetting(repo, 'core.ignoreCase', false);
+  const denied = matcher(policy?.deny ?? [], (text) => (ignoreCase ? text.toLowerCase() : text));
+  const lists = (policy?.allow ?? []).map((patterns) => matcher(patterns));
+  const outside = paths.filter((path) => !denied(path) && !lists.every((allows) => allows(path)));
+  const unread = work.skipped.filter(({ reason }) => reason !== 'too-large');
+  return [
+    ...(await againstPolicy(facts, [...paths, ...work.mixed])),
+    ...refuseAt(paths.filter(denied), 'The policy denies these paths.', FOR_THE_USER),
+    ...refuseAt(outside, 'These paths are not among those that the policy allows.', FOR_THE_USER),
+    ...refuseAt(work.repositories, 'A milestone never holds a submodule or a nested repository.', FOR_THE_USER),
+    ...refuseAt(
+      unread.map(({ path, reason }) => ({ path, detail: SKIP_REASONS[reason] })),
+      'These files cannot be checked.',
+      'Remove them, or have Git ignore them.',
+    ),
+  ];
+});
+
+export const largeFile = turnGate('large-file', async ({ repo, snapshot, work }) => {
+  const stored = await objectSizes(
+    repo,
+    work.changes.flatMap(({ after }) => after?.id ?? []),
+  );
+  const onDisk = new Map(snapshot.raw.map(({ path, size }) => [path, size]));
+  const large = work.changes.flatMap(({ path, after }) => {
+    const size = after ? Math.max(stored.get(after.id) ?? 0, onDisk.get(path) ?? 0) : 0;
+    return size > MAX_FILE_BYTES ? { path, detail: formatBytes(size) } : [];
+  });
+  const unread = work.skipped.filter(({ reason }) => reason === 'too-large');
+  return refuseAt(
+    [...large, ...unread.map(({ path, reason }) => ({ path, detail: SKIP_REASONS[reason] }))],
+    'Files are over 20 MB, or too large to check.',
+    'Have Git ignore them, or leave the commit to the user.',
+  );
+});

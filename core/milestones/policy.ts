@@ -1,0 +1,76 @@
+import { statePath, type Repo } from '../git/repo';
+import { git, splitRecords } from '../git/run';
+import { booleanSetting, textSetting } from '../git/settings';
+import { CairnError } from '../platform/errors';
+import { readState, writeState } from '../platform/files';
+import { shortHash } from '../points/encode';
+import type { Turn } from '../turns/turn';
+import { isMode, MODE_SETTING, stricter, type MilestoneMode } from './mode';
+import { parsePolicy, readPolicyText, type Rules } from './policy-file';
+
+const CLEAN_SETTING = 'cairn.milestoneRequireCleanBaseline';
+
+/** The user's settings and the shared file together. */
+export interface Policy {
+  mode: MilestoneMode;
+  /** The mode that the user chose, which the shared file may have lowered. */
+  ownMode: MilestoneMode;
+  /** A path must match a pattern of each list. */
+  allow: string[][];
+  deny: string[];
+  requireCleanBaseline: boolean;
+  /** Changes whenever anything that the gates take from the user does. */
+  digest: string;
+}
+
+export function ownMode(repo: Repo): MilestoneMode {
+  const mode = textSetting(repo, MODE_SETTING) ?? 'off';
+  if (isMode(mode)) return mode;
+  throw new CairnError('invalid-setting', `The setting ${MODE_SETTING} must be smart, remind or off.`, {
+    hint: 'Run `cairn milestone init --mode MODE`.',
+  });
+}
+
+/** Where both sources speak, the stricter one wins. The user's mode is `off` until they set it. */
+export async function readPolicy(repo: Repo): Promise<Policy> {
+  const [own, text] = await Promise.all([ownRules(repo), readPolicyText(repo)]);
+  const shared = text === undefined ? {} : parsePolicy(text);
+  const sources = [own, shared];
+  const clean = sources.flatMap((rules) => rules.require_clean_baseline ?? []);
+  return {
+    mode: stricter(own.mode, shared.mode ?? own.mode),
+    ownMode: own.mode,
+    allow: sources.map((rules) => rules.allow_paths ?? []).filter((patterns) => patterns.length > 0),
+    deny: sources.flatMap((rules) => rules.deny_paths ?? []),
+    requireCleanBaseline: own.mode === 'off' || clean.length === 0 || clean.includes(true),
+    digest: shortHash(JSON.stringify([sources, textSetting(repo, 'cairn.testCommand')])),
+  };
+}
+
+async function ownRules(repo: Repo): Promise<Rules & { mode: MilestoneMode }> {
+  const values = async (key: string, includes: string) => {
+    const last = textSetting(repo, key);
+    if (last === undefined) return [];
+    const all = splitRecords(await git(repo, ['config', includes, '-z', '--get-all', key], { allow: [1] }));
+    return [...new Set([...all, last])];
+  };
+  return {
+    mode: ownMode(repo),
+    // An included file may be the project's, which may deny more but never allow more.
+    allow_paths: await values('cairn.milestoneAllow', '--no-includes'),
+    deny_paths: await values('cairn.milestoneDeny', '--includes'),
+    require_clean_baseline:
+      textSetting(repo, CLEAN_SETTING) === undefined ? undefined : booleanSetting(repo, CLEAN_SETTING, true),
+  };
+}
+
+const approvalPath = (repo: Repo) => statePath(repo, 'milestone-policy.json');
+
+/** A person chose this policy, so it also counts for a turn that began under another. */
+export const approvePolicy = (repo: Repo, { digest }: Policy): Promise<void> =>
+  writeState(approvalPath(repo), { digest, at: Date.now() });
+
+export async function changedDuring(repo: Repo, { digest }: Policy, turn: Turn): Promise<boolean> {
+  const approval = await readState<{ digest: string; at: number }>(approvalPath(repo));
+  return digest !== (approval && approval.at >= turn.startedAt ? approval.digest : turn.policy);
+}

@@ -1,0 +1,83 @@
+import { takeSnapshot } from '../checkpoints/snapshot';
+import type { Repo } from '../git/repo';
+import { withScratchObjects } from '../git/scratch';
+import { textSetting } from '../git/settings';
+import { toCairnError } from '../platform/errors';
+import type { Turn } from '../turns/turn';
+import { turnToJudge, type Caller } from './caller';
+import { finishInterrupted } from './commit/attempts';
+import type { Facts, Finding, Gate, Refusal } from './gates/gate';
+import { GATES } from './gates/table';
+import { isMode, MODE_SETTING } from './mode';
+import type { Blocker, MilestoneStatus } from './model';
+import { readPolicy } from './policy';
+import { POLICY_FILE, PolicyFileError } from './policy-file';
+import { observedValidation } from './validation';
+import { readWork } from './work';
+
+/** Whether the caller's turn could be committed now, with every blocker. */
+export async function milestoneStatus(repo: Repo, caller: Caller = {}): Promise<MilestoneStatus> {
+  await finishInterrupted(repo);
+  return statusOfTurn(repo, await turnToJudge(repo, caller));
+}
+
+/** Stores nothing. */
+export const statusOfTurn = (repo: Repo, turn: Turn | undefined): Promise<MilestoneStatus> =>
+  withScratchObjects(repo, async (scratch) => (await judge(repo, turn, scratch)).status);
+
+/** Runs every gate. The objects of the judged tree go to `store`. */
+export async function judge(
+  repo: Repo,
+  turn: Turn | undefined,
+  store = repo,
+): Promise<{ status: MilestoneStatus; facts: Facts }> {
+  const blockers: Blocker[] = [];
+  const [snapshot, policy] = await Promise.all([
+    takeSnapshot(repo),
+    readPolicy(repo).catch((error: unknown) => void blockers.push(unreadablePolicy(error))),
+  ]);
+  const work = turn?.baseline && (await readWork(store, snapshot, turn.baseline));
+  const observed = turn && work && (await observedValidation(repo, turn, work.fingerprint));
+  const facts: Facts = { repo: store, snapshot, policy, turn, work, validation: observed?.validation ?? [] };
+  const notes = [...(work?.notes ?? []), ...(observed?.notes ?? [])];
+
+  const results = await Promise.all(GATES.map(async (gate) => [gate.code, await findingsOf(gate, facts)] as const));
+  for (const [code, findings] of results) {
+    for (const finding of findings) {
+      if ('note' in finding) notes.push(finding.note);
+      else blockers.push(toBlocker(code, finding));
+    }
+  }
+  const ownMode = textSetting(repo, MODE_SETTING);
+  const status = {
+    ready: blockers.length === 0,
+    mode: policy?.mode ?? (isMode(ownMode) ? ownMode : 'off'),
+    paths: [...(work?.changes ?? []), ...(work?.skipped ?? [])].map(({ path }) => path).sort(),
+    blockers,
+    notes,
+    validation: facts.validation,
+    session: turn ? { agent: turn.session.agent, id: turn.session.id } : null,
+    tree: work?.tree ?? null,
+  };
+  return { status, facts };
+}
+
+/** A gate that cannot tell refuses. */
+async function findingsOf(gate: Gate, facts: Facts): Promise<Finding[]> {
+  try {
+    return await gate.check(facts);
+  } catch (error) {
+    const { message, hint = 'Try again, or commit with Git.' } = toCairnError(error);
+    return [{ message: `This could not be checked. ${message}`, hint }];
+  }
+}
+
+function unreadablePolicy(error: unknown): Blocker {
+  const { message, hint = `Check that ${POLICY_FILE} can be read.` } = toCairnError(error);
+  const places = error instanceof PolicyFileError ? [{ path: POLICY_FILE, line: error.line }] : [];
+  return toBlocker('invalid-policy', { message, hint, places });
+}
+
+function toBlocker(code: string, { message, hint, places = [] }: Refusal): Blocker {
+  return { code, message, hint, paths: [...new Set(places.map(({ path }) => path))], places };
+}
