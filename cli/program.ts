@@ -19,6 +19,7 @@ const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => v
   sessions: () => import('./commands/sessions'),
   stash: () => import('./commands/stash'),
   resume: () => import('./commands/resume'),
+  rewind: () => import('./commands/rewind'),
   log: () => import('./commands/log'),
   show: () => import('./commands/show'),
   search: () => import('./commands/search'),

@@ -8,7 +8,7 @@ import { timeAgo } from '../core/platform/text';
 import { confirm } from './input';
 import { respond } from './output';
 
-const PREVIEWED = 40;
+export const PREVIEWED = 40;
 
 export const restoreTitle = (plan: RestorePlan): string => `Restore of ${plan.request.source.name}`;
 

@@ -7,7 +7,7 @@ import { respond } from '../output';
 export function register(program: Command): void {
   program
     .command('fetch')
-    .description("get a remote's Points, and create or fast-forward the local branches")
+    .description("get a remote's Points and published files, and create or fast-forward the local branches")
     .option('--remote <name>', 'a Git remote (default: the last one used, else origin)')
     .option('--join', 'join each branch that has diverged, so that it continues from both sides')
     .action(async (options: { remote?: string; join?: boolean }, command: Command) => {

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { describePush } from '../../core/points/sharing/describe';
-import { applyPush, needsConsent, planPush, refuseSecrets } from '../../core/points/sharing/push';
+import { applyPush, needsConsent, planPush, refuseSecrets, sendsNothing } from '../../core/points/sharing/push';
 import { confirm, repoOf } from '../input';
 import { respond } from '../output';
 
 interface Options {
   remote?: string;
+  withFiles?: boolean;
   dryRun?: boolean;
   yes?: boolean;
   verify: boolean;
@@ -17,20 +18,23 @@ export function register(program: Command): void {
     .description('send a Point branch to a remote, after showing what will go')
     .argument('[branch]', 'the Point branch (default: master)')
     .option('--remote <name>', 'a Git remote (default: the last one used, else origin)')
+    .option('--with-files', "also publish the newest Point's uncommitted files, and the commits under them")
     .option('--dry-run', 'only say what would be sent')
     .option('--no-verify', 'skip the pre-push hook')
     .option('-y, --yes', 'do not ask')
-    .action(async (branch: string | undefined, { remote, dryRun, yes, verify }: Options, command: Command) => {
+    .action(async (branch: string | undefined, options: Options, command: Command) => {
+      const { remote, withFiles, dryRun, yes, verify } = options;
       const repo = await repoOf(command);
       const terminal = process.stdin.isTTY;
-      const plan = await planPush(repo, { branch, remote, terminal });
+      const plan = await planPush(repo, { branch, remote, withFiles, terminal });
       refuseSecrets(plan);
       const asks = !dryRun && !yes && needsConsent(plan);
       if (asks) await confirm(command, describePush(plan), 'Push?');
       if (!dryRun) await applyPush(repo, plan, { verify, terminal });
-      respond(command, { ...plan, pushed: !dryRun && !plan.upToDate }, ({ pushed }) => [
+      const sent = `Pushed ${plan.branch}${plan.files ? ' and its files' : ''} to ${plan.remote}.`;
+      respond(command, { ...plan, pushed: !dryRun && !sendsNothing(plan) }, ({ pushed }) => [
         ...(asks ? [] : [describePush(plan)]),
-        ...(plan.upToDate ? [] : [pushed ? `Pushed ${plan.branch} to ${plan.remote}.` : 'Nothing was sent.']),
+        ...(sendsNothing(plan) ? [] : [pushed ? sent : 'Nothing was sent.']),
       ]);
     });
 }

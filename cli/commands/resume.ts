@@ -1,14 +1,22 @@
 import { Option, type Command } from 'commander';
 import { pipeline } from 'node:stream/promises';
+import { KEEP_REASONS } from '../../core/checkpoints/restore/model';
 import type { Repo } from '../../core/git/repo';
 import { hasCode } from '../../core/platform/errors';
-import { printable } from '../../core/platform/text';
+import { printable, quotePath, shortId } from '../../core/platform/text';
 import { DEFAULT_BUDGET, streamWholeHistory, writeBriefing } from '../../core/points/reading/briefing';
 import { streamHistory } from '../../core/points/reading/history';
 import { resume, type Resumed, type ResumeRequest } from '../../core/workflows/resume';
+import type { ResumedWorktree } from '../../core/workflows/resume-worktree';
 import { repoOf, wholeNumber } from '../input';
 import { wantsJson, warn } from '../output';
 import { sandboxHint } from '../sandbox';
+
+interface Options extends ResumeRequest {
+  budget: number;
+  full?: boolean;
+  worktree?: string;
+}
 
 export function register(program: Command): void {
   program
@@ -20,23 +28,51 @@ export function register(program: Command): void {
     .option('--budget <tokens>', 'past this size, give a briefing', wholeNumber, DEFAULT_BUDGET)
     .addOption(new Option('--full', 'give the whole history, however long').conflicts('budget'))
     .option('--session <id>', 'the Session that continues (default: the calling one)')
-    .action(async (points: string[], options: ResumeRequest & { budget: number; full?: boolean }, command: Command) => {
+    .addOption(
+      new Option('--worktree <dir>', "continue in a new Git worktree, with the Point's files and Savepoint").conflicts([
+        'peek',
+        'session',
+      ]),
+    )
+    .action(async (points: string[], options: Options, command: Command) => {
       const repo = await repoOf(command);
+      if (options.worktree !== undefined) {
+        const { resumeInWorktree } = await import('../../core/workflows/resume-worktree');
+        const resumed = await resumeInWorktree(repo, options.worktree, { points, branch: options.branch });
+        await printHistory(command, repo, resumed);
+        // Last, or the history would push it off the screen.
+        warn(describeWorktree(resumed, resumed.worktree).join('\n'));
+        return;
+      }
       const resumed = await resume(repo, { ...options, points });
-      const { tips } = resumed;
       // Beside the result, so that the budget is all the history's.
       if (!options.peek) warn(describeResumed(resumed, '--branch NAME'));
       if (resumed.readOnly !== undefined) warn(sandboxHint('resume'));
-      if (wantsJson(command)) await print(json(repo, resumed));
-      else if (tips.length === 0)
-        warn('No Points on master yet. `cairn stash` makes one; `cairn log --all` lists others.');
-      else if (options.full) await print(streamWholeHistory(repo, tips));
-      else {
-        const { markdown, damaged } = await writeBriefing(repo, tips, { tokens: options.budget });
-        damaged.forEach(warn);
-        process.stdout.write(markdown);
-      }
+      await printHistory(command, repo, resumed);
     });
+}
+
+async function printHistory(command: Command, repo: Repo, resumed: Resumed): Promise<void> {
+  const { full, budget } = command.opts<Options>();
+  const { tips } = resumed;
+  if (wantsJson(command)) await print(json(repo, resumed));
+  else if (tips.length === 0) warn('No Points on master yet. `cairn stash` makes one; `cairn log --all` lists others.');
+  else if (full) await print(streamWholeHistory(repo, tips));
+  else {
+    const { markdown, damaged } = await writeBriefing(repo, tips, { tokens: budget });
+    damaged.forEach(warn);
+    process.stdout.write(markdown);
+  }
+}
+
+function describeWorktree({ branch }: Resumed, { path, head, gitBranch, kept, savepoint }: ResumedWorktree): string[] {
+  const position = gitBranch === null ? 'with a detached HEAD' : `on the new Git branch ${gitBranch}`;
+  return [
+    `Made the worktree ${quotePath(path)} at ${shortId(head)}, ${position}.`,
+    ...kept.map((file) => `  not brought: ${quotePath(file.path)} (${KEEP_REASONS[file.reason]})`),
+    ...(savepoint === null ? [] : ['It has the Savepoint. `cairn load` there checks it against the files.']),
+    `The next Session there continues ${branch === null ? 'detached: no Point branch will move' : `on ${branch}`}.`,
+  ];
 }
 
 /** `branchOption` is how the reader names a branch. */

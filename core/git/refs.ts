@@ -42,7 +42,7 @@ export async function clearingAbandonedLocks<T>(write: () => Promise<T>): Promis
     try {
       return await write();
     } catch (error) {
-      const pattern = /Unable to create '(.*\/refs\/(?:points|checkpoints)\/.*\.lock)': File exists/;
+      const pattern = /Unable to create '(.*\/refs\/(?:points|point-files|checkpoints)\/.*\.lock)': File exists/;
       const lock = error instanceof GitError ? pattern.exec(error.stderr)?.[1] : undefined;
       if (lock === undefined) throw error;
       if (Date.now() - Number(lstatIfExists(lock)?.mtimeMs ?? Infinity) >= ABANDONED_LOCK_MS)

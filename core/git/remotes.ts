@@ -75,10 +75,11 @@ export async function pushRefs(
   return { status: summary.startsWith('[rejected]') || lostRace ? 'behind' : 'refused', words };
 }
 
-/** Makes the local refs below `to` a copy of the remote's below `from`, and changes nothing else. */
-export async function fetchRefs(repo: Repo, remote: string, from: string, to: string, connection: Connection) {
+/** Makes the local refs below each value of `prefixes` a copy of the remote's below its key, and changes nothing else. */
+export async function fetchRefs(repo: Repo, remote: string, prefixes: Record<string, string>, connection: Connection) {
   const only = ['--no-tags', '--no-prune-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap='];
-  const args = ['fetch', ...only, '--prune', '--no-auto-gc', '--progress', '--', remote, `+${from}*:${to}*`];
+  const refspecs = Object.entries(prefixes).map(([from, to]) => `+${from}*:${to}*`);
+  const args = ['fetch', ...only, '--prune', '--no-auto-gc', '--progress', '--', remote, ...refspecs];
   // Git reports progress only on a pack that it keeps, and without that a long download would count as silence.
   const config = { 'core.logAllRefUpdates': 'false', 'fetch.unpackLimit': '1' };
   try {

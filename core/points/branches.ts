@@ -67,7 +67,8 @@ export async function checkBranchFits(repo: Repo, name: string): Promise<Branch[
   return branches;
 }
 
-async function freeRef(repo: Repo, name: string): Promise<string> {
+/** The ref for a new branch. Refuses a name that is invalid or taken. */
+export async function freeRef(repo: Repo, name: string): Promise<string> {
   const ref = branchRef(name);
   if ((await checkBranchFits(repo, name)).some((other) => other.name === name)) throw taken(name);
   return ref;

@@ -1,5 +1,6 @@
 import { plural, shortId } from '../../platform/text';
-import { describeSummary, section } from '../sharing/describe';
+import { describeSummary } from '../sharing/describe';
+import { section } from '../sharing/section';
 import type { ForgetResult } from './apply';
 import type { ForgetPlan } from './plan';
 

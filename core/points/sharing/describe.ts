@@ -1,17 +1,11 @@
 import { oneLine, plural, quotePath, shortId } from '../../platform/text';
 import { agentName } from '../../sessions/session';
 import type { BranchUpdate, FetchResult } from './fetch';
+import { describeFiles } from './files/describe';
 import type { PushPlan } from './push';
 import type { FoundSecret } from './scan';
+import { section } from './section';
 import type { SessionSummary } from './sessions';
-
-const MAX_LISTED = 50;
-
-/** Indented lines under a heading, or nothing if there are none. */
-export function section(heading: string, lines: string[], limit = MAX_LISTED): string[] {
-  const rest = lines.length > limit ? [`and ${lines.length - limit} more`] : [];
-  return lines.length === 0 ? [] : [heading, ...[...lines.slice(0, limit), ...rest].map((line) => `  ${line}`)];
-}
 
 export const describeSummary = ({ agent, id, title, points }: SessionSummary): string =>
   oneLine(`${agentName(agent)} ${id}: ${title} (${plural(points, 'Point')})`);
@@ -26,7 +20,8 @@ export const describeSecrets = (secrets: FoundSecret[]): string =>
 
 export function describePush(plan: PushPlan): string {
   const { remote, branch, sessions } = plan;
-  if (plan.upToDate) return `${remote} has all of ${branch} already.`;
+  const carried = plan.files ? describeFiles(plan.files, `${remote} (${plan.urls.join(', ')})`) : [];
+  if (plan.upToDate) return [`${remote} has all of ${branch} already.`, ...carried].join('\n');
   const files = plan.privateFiles.map(({ path, reason }) => `${quotePath(path)} (${reason})`);
   // The user agrees to these lists, so they are never cut short.
   return [
@@ -34,6 +29,7 @@ export function describePush(plan: PushPlan): string {
     ...section(`Sessions new to ${remote}:`, sessions.filter(({ isNew }) => isNew).map(describeSummary), Infinity),
     ...section('More of these Sessions:', sessions.filter(({ isNew }) => !isNew).map(describeSummary), Infinity),
     ...section('They quote files that are ignored or outside the repository:', files, Infinity),
+    ...carried,
   ].join('\n');
 }
 
@@ -46,12 +42,14 @@ const OUTCOMES: Record<BranchUpdate['outcome'], (update: BranchUpdate) => string
   'up-to-date': () => 'up to date',
 };
 
-export function describeFetch({ remote, branches, deleted, skipped, damaged, withheld }: FetchResult): string {
+export function describeFetch(result: FetchResult): string {
+  const { remote, branches, files, deleted, skipped, damaged, withheld } = result;
   const updates = branches.map((update) => `${update.name}: ${OUTCOMES[update.outcome](update)}`);
   return [
     ...(updates.length > 0
       ? section(`Fetched from ${remote}:`, updates, Infinity)
       : [`No Points came from ${remote}.`]),
+    ...(files > 0 ? [`The files of ${plural(files, 'Point')} came too: cairn resume [BRANCH] --worktree DIR`] : []),
     ...section(`Deleted on ${remote}; your own branches stay:`, deleted),
     ...section(
       'Skipped:',

@@ -8,6 +8,8 @@ import { readMarks, withForgetLock } from '../forget/record';
 import { rewriteRefs } from '../forget/rewrite';
 import { BRANCH_REFS, branchRef } from '../refs';
 import { appendPoint } from '../store';
+import { inspectFetchedFiles } from './files/inspect';
+import { fetchedFilesRefs, PUBLISHED_FILES } from './files/published';
 import { inspectFetched, type DamagedPoint, type SkippedBranch } from './inspect';
 import { chooseRemote, countApart, rememberRemote, trackingRefs } from './remotes';
 
@@ -24,6 +26,8 @@ export interface BranchUpdate {
 export interface FetchResult {
   remote: string;
   branches: BranchUpdate[];
+  /** For how many Points files came that were not here before. */
+  files: number;
   /** Branches that the remote no longer has. */
   deleted: string[];
   skipped: SkippedBranch[];
@@ -32,7 +36,7 @@ export interface FetchResult {
   withheld: string[];
 }
 
-/** Fetches a remote's Point branches, and brings the local ones up to date where that only adds to them. */
+/** Fetches a remote's Point branches and published files, and brings the local ones up to date where that only adds to them. */
 export async function fetchPoints(
   repo: Repo,
   options: Connection & { remote?: string; join?: boolean } = {},
@@ -42,8 +46,11 @@ export async function fetchPoints(
   const listFetched = async () =>
     new Map([...(await listRefs(repo, prefix))].map(([ref, tip]) => [ref.slice(prefix.length), tip]));
   const before = await listFetched();
-  await fetchRefs(repo, remote, BRANCH_REFS, prefix, options);
+  const filesPrefix = fetchedFilesRefs(remote);
+  const filesBefore = await listRefs(repo, filesPrefix);
+  await fetchRefs(repo, remote, { [BRANCH_REFS]: prefix, [PUBLISHED_FILES]: filesPrefix }, options);
   await rememberRemote(repo, remote);
+  const files = await inspectFetchedFiles(repo, filesPrefix, filesBefore);
 
   return withForgetLock(repo, async () => {
     const fetched = await listFetched();
@@ -64,7 +71,9 @@ export async function fetchPoints(
       else branches.push(await updateBranch(repo, { remote, name, tip }, options.join ?? false));
     }
     const deleted = [...before.keys()].filter((name) => !fetched.has(name));
-    return { remote, branches, deleted, skipped, damaged, withheld: rewritten.map((ref) => ref.slice(prefix.length)) };
+    const withheld = rewritten.map((ref) => ref.slice(prefix.length));
+    skipped.push(...files.skipped);
+    return { remote, branches, files: files.arrived, deleted, skipped, damaged, withheld };
   });
 }
 

@@ -1,6 +1,6 @@
 import { objectSizes, resolveCommit } from '../../git/objects';
 import { updateRefs } from '../../git/refs';
-import { askDestinations, pushRefs, type Connection, type Destination } from '../../git/remotes';
+import { askDestinations, pushRefs, type Connection, type Destination, type PushOutcome } from '../../git/remotes';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
 import { shellQuote } from '../../platform/shell';
@@ -10,9 +10,13 @@ import { readReplacements } from '../forget/record';
 import { logPoints, type Point } from '../log';
 import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, isReachable } from '../refs';
 import { describeSecrets } from './describe';
+import { listFileSecrets } from './files/describe';
+import { planFiles, type FilesPlan } from './files/plan';
+import { PUBLISHED_FILES } from './files/published';
 import { findPrivateFiles, type PrivateFile } from './private-files';
 import { chooseRemote, rememberRemote, trackingRefs } from './remotes';
 import { scanPoints, type FoundSecret } from './scan';
+import { section } from './section';
 import { sessionKey, summarizeSessions, type SessionSummary } from './sessions';
 
 export interface PushPlan {
@@ -31,16 +35,18 @@ export interface PushPlan {
   privateFiles: PrivateFile[];
   /** Any of these stops the push. */
   secrets: FoundSecret[];
+  /** Only when the tip's files were asked for. */
+  files?: FilesPlan;
 }
 
-/** Asks the remote what it has, and works out what a push would add. Changes nothing. */
+/** Asks the remote what it has, and works out what a push would add. Moves no ref. */
 export async function planPush(
   repo: Repo,
-  options: Connection & { branch?: string; remote?: string } = {},
+  options: Connection & { branch?: string; remote?: string; withFiles?: boolean } = {},
 ): Promise<PushPlan> {
   const { name: branch, tip } = await findBranch(repo, options.branch ?? DEFAULT_BRANCH);
   const remote = await chooseRemote(repo, options.remote);
-  const destinations = await askDestinations(repo, remote, BRANCH_REFS, options);
+  const destinations = await askDestinations(repo, remote, options.withFiles ? 'refs/' : BRANCH_REFS, options);
   const replaced = await readReplacements(repo);
   const outgoing = new Map<string, Point>();
   const newSessions = new Set<string | undefined>();
@@ -72,15 +78,24 @@ export async function planPush(
     sessions: summarizeSessions([...outgoing.values()]).map((each) => ({ ...each, isNew: newSessions.has(each.key) })),
     privateFiles: await findPrivateFiles(repo, paths),
     secrets,
+    ...(options.withFiles && { files: await planFiles(repo, tip, remote, destinations) }),
   };
 }
 
 /** Whether the push shows the remote something of a kind that the user has not agreed to yet. */
 export const needsConsent = (plan: PushPlan): boolean =>
-  plan.sessions.some(({ isNew }) => isNew) || plan.privateFiles.length > 0;
+  plan.sessions.some(({ isNew }) => isNew) || plan.privateFiles.length > 0 || plan.files?.upToDate === false;
+
+export const sendsNothing = ({ upToDate, files }: PushPlan): boolean => upToDate && files?.upToDate !== false;
 
 /** Fails if the plan cannot be applied, so that a host need not ask first. */
-export function refuseSecrets({ secrets }: PushPlan): void {
+export function refuseSecrets({ secrets, files }: PushPlan): void {
+  if (files?.secrets.length) {
+    const lines = section('Nothing was sent, since these look like secrets:', listFileSecrets(files));
+    throw new CairnError('secret-in-files', lines.join('\n'), {
+      hint: 'Take each out or have Git ignore its file, and rewrite any commit that has one. Then save or stash, and push again.',
+    });
+  }
   const [first] = secrets;
   if (!first) return;
   throw new CairnError(
@@ -105,26 +120,36 @@ export async function applyPush(repo: Repo, plan: PushPlan, options: Connection 
     }
     const outcome = await pushRefs(repo, remote, { [branchRef(branch)]: tip }, options);
     if (outcome.status === 'behind') throw diverged(remote, branch);
-    if (outcome.status === 'refused') {
-      throw new CairnError('push-refused', `${remote} refused the push:\n${outcome.words}`, {
-        hint: `Your Points are safe here. Ask whether the server allows ${BRANCH_REFS}*, or choose another with --remote.`,
-      });
-    }
-    if (outcome.status === 'stopped') {
-      throw new CairnError('push-failed', `The push to ${remote} did not go through.\n${outcome.words}`.trim(), {
-        hint: 'If the pre-push hook stopped it, --no-verify skips the hook. Otherwise check your access to the remote.',
-      });
-    }
+    requirePushed(outcome, remote, BRANCH_REFS);
     const ref = trackingRefs(remote) + branch;
     // Should a fetch move it first, that one has the later news.
     await updateRefs(repo, [{ ref, from: await resolveCommit(repo, ref), to: tip }]);
   }
   await rememberRemote(repo, remote);
+  // After the Points, so that a push which loses a race publishes no files.
+  if (plan.files?.upToDate === false) {
+    const outcome = await pushRefs(repo, remote, { [plan.files.ref]: plan.files.commit }, options);
+    requirePushed(outcome, remote, PUBLISHED_FILES, `${remote} has the Points, but not their files.\n`);
+  }
 }
 
 /** The remote's tips that are here too. What lies below the others is unknown, and so counts as new. */
 async function knownTips(repo: Repo, { refs }: Destination): Promise<string[]> {
-  return [...(await objectSizes(repo, [...refs.values()])).keys()];
+  const tips = [...refs].flatMap(([ref, id]) => (ref.startsWith(BRANCH_REFS) ? id : []));
+  return [...(await objectSizes(repo, tips)).keys()];
+}
+
+/** `refs` is where the push wrote, and `done` what went through before it. */
+function requirePushed(outcome: PushOutcome, remote: string, refs: string, done = ''): void {
+  if (outcome.status === 'pushed') return;
+  if (outcome.status === 'stopped') {
+    throw new CairnError('push-failed', `${done}The push to ${remote} did not go through.\n${outcome.words}`.trim(), {
+      hint: 'If the pre-push hook stopped it, --no-verify skips the hook. Otherwise check your access to the remote.',
+    });
+  }
+  throw new CairnError('push-refused', `${done}${remote} refused the push:\n${outcome.words}`, {
+    hint: `Your Points are safe here. Ask whether the server allows ${refs}*, or choose another with --remote.`,
+  });
 }
 
 function diverged(remote: string, branch: string): CairnError {

@@ -60,7 +60,10 @@ export async function readExisting(repo: Repo, path: string): Promise<Existing |
 }
 
 /** The detail comes first, so that the Savepoint never cites a file that is not there. */
-export async function writeSavepoint(path: string, { text, details }: Composition): Promise<void> {
+export async function writeSavepoint(
+  path: string,
+  { text, details }: Pick<Composition, 'text' | 'details'>,
+): Promise<void> {
   const changes = details[CHANGES_DETAIL];
   const detailPath = join(dirname(path), CHANGES_DETAIL);
   await prepareFolder(path);
