@@ -6,6 +6,7 @@ import { evidence } from './evidence/feature';
 import { graph } from './graph/feature';
 import { language } from './language/feature';
 import { launcher } from './launcher/feature';
+import { milestones } from './milestones/feature';
 import { points } from './points/feature';
 import { repositories } from './repositories/feature';
 import { Repositories } from './repositories/repositories';
@@ -27,6 +28,7 @@ const FEATURES: Feature[] = [
   sessions,
   sharing,
   checkpoints,
+  milestones,
   language,
   launcher,
   agents,

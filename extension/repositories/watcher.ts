@@ -4,8 +4,9 @@ import path from 'node:path';
 import { isMissing } from '../../core/platform/errors';
 import { Batch } from '../ui/batch';
 
-/** What changed: Cairn's refs, Git's own state (HEAD, branches, index), runs, hooks, `.savepoint/`, or the files. */
-export type Topic = 'points' | 'checkpoints' | 'git' | 'evidence' | 'agents' | 'savepoint' | 'files';
+/** What changed: Cairn's refs, Git's own state (HEAD, branches, index), its settings, runs, turns, hooks, or files. */
+export type Topic =
+  'points' | 'checkpoints' | 'git' | 'settings' | 'turns' | 'evidence' | 'agents' | 'savepoint' | 'files';
 
 export interface Location {
   root: string;
@@ -29,6 +30,12 @@ function targetsOf({ root, gitDir, commonDir }: Location): [target: string, topi
     [path.join(gitDir, 'reftable'), ANY_REF],
     [path.join(gitDir, 'HEAD'), ['git']],
     [path.join(gitDir, 'index'), ['git']],
+    // These can begin and end with HEAD and the index as they were.
+    [path.join(gitDir, 'MERGE_HEAD'), ['git']],
+    [path.join(gitDir, 'BISECT_LOG'), ['git']],
+    [path.join(commonDir, 'config'), ['settings']],
+    [path.join(gitDir, 'cairn', 'turns'), ['turns']],
+    [path.join(gitDir, 'cairn', 'milestone-policy.json'), ['turns']],
     [path.join(gitDir, 'cairn', 'evidence.json'), ['evidence']],
     [path.join(gitDir, 'cairn', 'activity'), ['agents']],
     [path.join(commonDir, 'hooks'), ['agents']],

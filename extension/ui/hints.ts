@@ -7,6 +7,9 @@ const COUNTERPARTS: Record<string, string> = {
   'cairn checkpoint list': 'the Checkpoints view',
   'cairn stash': 'Save Session',
   'cairn sessions': 'the Points view',
+  'cairn milestone init': 'Choose Milestone Mode',
+  'cairn milestone commit': 'Commit Milestone',
+  'cairn milestone list': 'the Milestones view',
   'cairn fetch': 'Fetch Points',
   'cairn hooks install': 'Install Git Hooks',
   'cairn setup': 'Connect Agents',
@@ -23,7 +26,8 @@ export function editorHint(hint: string): string {
   return hint
     .replace(
       /`(cairn [^`]+)`/g,
-      (quoted, command: string) => COUNTERPARTS[command.replace(/^(cairn setup) .*/, '$1')] ?? quoted,
+      (quoted, command: string) =>
+        COUNTERPARTS[command.replace(/^(cairn setup|cairn milestone init) .*/, '$1')] ?? quoted,
     )
     .replace(/(the \w+ view) and \1/g, '$1')
     .split(/(?<=\.) (?=[A-Z`])/)

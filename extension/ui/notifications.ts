@@ -17,6 +17,9 @@ const REMEDIES: Record<string, Action> = {
   'no-savepoint': ['Create Savepoint', 'cairn.createSavepoint'],
   'savepoint-exists': ['Create Savepoint', 'cairn.createSavepoint'],
   'no-checkpoint': ['Create Checkpoint', 'cairn.createCheckpoint'],
+  'mode-off': ['Choose Mode', 'cairn.chooseMilestoneMode'],
+  'milestone-blocked': ['Show Blockers', 'cairn.milestones.focus'],
+  'dirty-tree': ['Open Source Control', 'workbench.view.scm'],
   'restore-incomplete': ['Undo Last Restore', 'cairn.undoRestore'],
   'not-last-restore': ['Show Checkpoints', 'workbench.view.extension.cairn'],
 };

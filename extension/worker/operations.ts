@@ -3,6 +3,7 @@ import { checkpointOperations } from '../checkpoints/operations';
 import { evidenceOperations } from '../evidence/operations';
 import { graphOperations } from '../graph/operations';
 import { launcherOperations } from '../launcher/operations';
+import { milestoneOperations } from '../milestones/operations';
 import { pointOperations } from '../points/operations';
 import { repositoryOperations } from '../repositories/operations';
 import { restoreOperations } from '../restore/operations';
@@ -22,6 +23,7 @@ export const operations = {
   ...sessionOperations,
   ...sharingOperations,
   ...checkpointOperations,
+  ...milestoneOperations,
   ...launcherOperations,
   ...agentOperations,
 };

@@ -35,7 +35,7 @@ describe('the manifest', () => {
 
   it('declares every command and view that the code names', () => {
     const contextKeys = ['cairn.state'];
-    const known = [...declared, ...views, ...contextKeys];
+    const known = [...declared, ...views, ...views.map((id) => `${id}.focus`), ...contextKeys];
     const named = sources.flatMap(({ text }) => found(text, /(?:command: |id: |, )'(cairn\.[\w.]+)'/g));
     assert.ok(named.includes('cairn.showLog'));
     assert.deepEqual(

@@ -1,0 +1,77 @@
+import * as vscode from 'vscode';
+import { listPaths, type MilestoneStatus } from '../../core/milestones/model';
+import { CairnError } from '../../core/platform/errors';
+import { oneLine, plural, shortId } from '../../core/platform/text';
+import type { Cairn } from '../cairn';
+import { chooseRepository, type Target } from '../repositories/choose';
+import type { Repository } from '../repositories/repositories';
+import { settleUnsavedEditors } from '../repositories/unsaved';
+import { compareSides, WORKING_TREE } from '../revisions/compare';
+import { withStatus } from '../ui/commands';
+import { notify } from '../ui/notifications';
+import { literal } from '../ui/text';
+import { titleOf } from './blockers';
+import type { ChangedFile } from './file-item';
+import { announce, runCommit } from './outcome';
+import { isIdle } from './turn-rows';
+
+/** The message of a commit that was refused, by root, to offer again. */
+const drafts = new Map<string, string>();
+
+const judge = ({ core }: Cairn, { root }: Repository) =>
+  withStatus('Checking the gates', () => core.call('milestoneStatus', root));
+
+const nothingToCommit = ({ session }: MilestoneStatus) =>
+  notify('info', session ? 'The latest turn left nothing to commit.' : 'No agent has begun a turn here.');
+
+/** Opens what the latest turn would commit, or one file of it. */
+export async function reviewTurn(
+  cairn: Cairn,
+  target: Target | { repository: Repository; file: ChangedFile },
+): Promise<void> {
+  const repository = await chooseRepository(cairn, target);
+  if (!repository) return;
+  if (target && 'file' in target) return compareWithHead(cairn, repository, [target.file.path]);
+  const status = await judge(cairn, repository);
+  if (status.paths.length > 0) await compareWithHead(cairn, repository, status.paths);
+  else nothingToCommit(status);
+}
+
+async function compareWithHead({ core }: Cairn, repository: Repository, paths: string[]): Promise<void> {
+  const { tree, files } = await core.call('changesSinceHead', repository.root, paths);
+  await compareSides(repository, { id: tree, name: 'HEAD' }, WORKING_TREE, files);
+}
+
+export async function commitMilestone(cairn: Cairn, target: Target): Promise<void> {
+  const repository = await chooseRepository(cairn, target);
+  if (!repository || !(await settleUnsavedEditors(repository, 'milestone'))) return;
+  const { root } = repository;
+  const status = await judge(cairn, repository);
+  const { ready, tree, paths, underWay } = status;
+  if (!ready || tree === null) return explainRefusal(status);
+
+  const message = await vscode.window.showInputBox({
+    title: `Commit Milestone: ${plural(paths.length, 'file')}`,
+    prompt: literal(`${underWay ? 'The agent is still working. ' : ''}Commits ${oneLine(listPaths(paths), 200)}.`),
+    placeHolder: 'Commit message',
+    value: drafts.get(root),
+    ignoreFocusOut: true,
+    validateInput: (text) => (text.trim() === '' ? 'Say what the change does.' : undefined),
+  });
+  if (message === undefined) return;
+  drafts.set(root, message);
+  const made = await runCommit(cairn, 'Committing the milestone', () =>
+    cairn.core.call('commitMilestone', root, message, tree),
+  );
+  if (!made) return;
+  drafts.delete(root);
+  announce(`Milestone ${shortId(made.commit)} committed`, [...made.warnings, ...made.notes]);
+}
+
+function explainRefusal(status: MilestoneStatus): void {
+  if (isIdle(status)) return nothingToCommit(status);
+  const off = status.blockers.find(({ code }) => code === 'mode-off');
+  if (off) throw new CairnError(off.code, off.message);
+  const titles = new Set(status.blockers.map(titleOf));
+  throw new CairnError('milestone-blocked', `The turn is not ready to commit: ${[...titles].join(', ')}.`);
+}

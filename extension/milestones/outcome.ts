@@ -1,0 +1,35 @@
+import { stripVTControlCharacters } from 'node:util';
+import * as vscode from 'vscode';
+import { hasCode } from '../../core/platform/errors';
+import { oneLine } from '../../core/platform/text';
+import type { Cairn } from '../cairn';
+import { withStatus } from '../ui/commands';
+import { logError, notify } from '../ui/notifications';
+
+const SHOWN_LINES = 12;
+
+/** Runs an operation that commits. Undefined when Git or a hook refused, which the user has then been told. */
+export async function runCommit<T>(cairn: Cairn, title: string, commit: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await withStatus(title, commit);
+  } catch (error) {
+    if (!hasCode(error, 'commit-rejected')) throw error;
+    await showRefusal(cairn, error);
+    return undefined;
+  }
+}
+
+/** A notification would run a hook's lines together, so they go into a dialog. */
+async function showRefusal({ log }: Cairn, thrown: unknown): Promise<void> {
+  const { message, hint = '' } = logError(log, thrown);
+  const [cause = '', ...words] = stripVTControlCharacters(message).split('\n');
+  // A tool's verdict is at the end of what it prints.
+  const last = words.slice(-SHOWN_LINES).map((line) => oneLine(line, 200));
+  const detail = [...(words.length > SHOWN_LINES ? ['…'] : []), ...last, '', hint].join('\n').trim();
+  if (await vscode.window.showErrorMessage(cause, { modal: true, detail }, 'Show Log')) log.show();
+}
+
+export function announce(done: string, remarks: string[]): void {
+  if (remarks.length > 0) notify('warning', `${done}. ${remarks.join(' ')}`);
+  else vscode.window.setStatusBarMessage(`$(check) ${done}`, 4000);
+}

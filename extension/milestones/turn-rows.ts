@@ -1,0 +1,121 @@
+import * as vscode from 'vscode';
+import { MODE_MEANINGS } from '../../core/milestones/mode';
+import type { Blocker, MilestoneStatus, Place } from '../../core/milestones/model';
+import { plural, quotePath, shortId } from '../../core/platform/text';
+import { agentName } from '../../core/sessions/session';
+import type { Cairn } from '../cairn';
+import type { Repository } from '../repositories/repositories';
+import { editorHint } from '../ui/hints';
+import type { Row } from '../ui/tree';
+import { type ChosenBlocker, titleOf } from './blockers';
+import { fileItem } from './file-item';
+
+const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+
+const icon = (name: string, color?: string) =>
+  new vscode.ThemeIcon(name, color === undefined ? undefined : new vscode.ThemeColor(color));
+
+export function offRow(repository: Repository): Row {
+  const command = { title: 'Choose Mode', command: 'cairn.chooseMilestoneMode', arguments: [{ repository }] };
+  const item = { id: `${repository.root}:off`, label: 'Milestones are off', iconPath: icon('circle-slash'), command };
+  return { repository, item };
+}
+
+/** Blockers that only say that there is nothing to judge. After a commit, `head-moved` is no news either. */
+export const isIdle = ({ blockers, session }: MilestoneStatus): boolean =>
+  !blockers.some(({ code }) => code === 'mode-off' || code === 'invalid-policy') &&
+  (session === null || blockers.some(({ code }) => code === 'no-changes'));
+
+/** Whether the worktree's latest turn can be committed, above its files or what blocks it. */
+export async function turnRow(cairn: Cairn, repository: Repository): Promise<Row> {
+  const status = await cairn.core.call('milestoneStatus', repository.root);
+  const { ready, mode, paths, blockers, session, underWay } = status;
+  const id = `${repository.root}:turn`;
+  const tooltip = [
+    session ? `The latest turn of ${agentName(session.agent)} ${shortId(session.id)}.` : 'No turn has begun here.',
+    `Mode: ${mode}. ${MODE_MEANINGS[mode]}`,
+  ].join('\n');
+  const working = underWay ? ['turn under way'] : [];
+  if (isIdle(status)) {
+    const label = session ? 'Nothing to commit' : "Waiting for an agent's turn";
+    const description = [...working, `${mode} mode`].join(' · ');
+    return { repository, item: { id: `${id}:idle`, label, description, tooltip, iconPath: icon('circle-large') } };
+  }
+  const count = ready ? plural(paths.length, 'file') : plural(blockers.length, 'blocker');
+  return {
+    repository,
+    item: {
+      id,
+      label: ready ? 'Ready to commit' : 'Not ready',
+      description: [count, ...working].join(' · '),
+      tooltip,
+      iconPath: ready ? icon('pass', 'testing.iconPassed') : icon('circle-slash'),
+      contextValue: ready ? 'turn.ready' : 'turn.blocked',
+      collapsibleState: Expanded,
+    },
+    children: async (limit) => [
+      ...blockers.map((blocker, index) => blockerRow({ repository, blocker }, `${id}:${blocker.code}:${index}`)),
+      ...remarks(status).map((item, index) => ({ repository, item: { ...item, id: `${id}:remark:${index}` } })),
+      ...(ready ? await fileRows(cairn, repository, paths.slice(0, limit), id) : []),
+    ],
+  };
+}
+
+const remarks = ({ validation, notes }: MilestoneStatus) => [
+  ...validation
+    .filter(({ exitCode }) => exitCode === 0)
+    .map(({ command, folder }) => ({
+      label: command,
+      description: `passed${folder && ` in ${folder}`}`,
+      iconPath: icon('beaker'),
+    })),
+  ...notes.map((note) => ({ label: note, iconPath: icon('info') })),
+];
+
+async function fileRows({ core }: Cairn, repository: Repository, paths: string[], list: string): Promise<Row[]> {
+  const { files } = await core.call('changesSinceHead', repository.root, paths);
+  return files.map((file) => {
+    const command = { title: 'Open Changes', command: 'cairn.reviewTurn', arguments: [{ repository, file }] };
+    return { repository, item: { ...fileItem(list, file), command } };
+  });
+}
+
+const nameOf = ({ path, line }: Place) => `${quotePath(path)}${line ? `:${line}` : ''}`;
+
+const jumpTo = (chosen: ChosenBlocker) => ({
+  title: 'Go to Blocker',
+  command: 'cairn.goToBlocker',
+  arguments: [chosen],
+});
+
+const explanation = ({ message, hint }: Blocker, details: (string | undefined)[]) =>
+  [message, ...details, editorHint(hint)].filter(Boolean).join('\n');
+
+function blockerRow(chosen: ChosenBlocker, id: string): Row {
+  const { repository, blocker } = chosen;
+  const { places, message } = blocker;
+  const only = places.length === 1 ? places[0] : undefined;
+  const placeRow = (place: Place, index: number): Row => ({
+    repository,
+    item: {
+      id: `${id}:${index}`,
+      label: nameOf(place),
+      description: place.detail,
+      tooltip: explanation(blocker, [nameOf(place), place.detail]),
+      command: jumpTo({ ...chosen, place }),
+    },
+  });
+  return {
+    repository,
+    item: {
+      id,
+      label: titleOf(blocker),
+      description: only ? nameOf(only) : places.length > 0 ? plural(places.length, 'place') : message,
+      tooltip: explanation(blocker, only ? [nameOf(only), only.detail] : []),
+      iconPath: icon('error', 'list.errorForeground'),
+      command: jumpTo(chosen),
+      collapsibleState: places.length > 1 ? Collapsed : None,
+    },
+    children: () => Promise.resolve(places.map(placeRow)),
+  };
+}
