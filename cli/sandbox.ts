@@ -10,6 +10,8 @@ export const MCP_EQUIVALENTS: Record<string, { tool: string; argument?: string }
   'checkpoint create': { tool: 'checkpoint_create' },
   'checkpoint restore': { tool: 'checkpoint_restore' },
   'milestone commit': { tool: 'milestone_commit' },
+  revert: { tool: 'revert' },
+  note: { tool: 'note' },
   undo: { tool: 'checkpoint_restore', argument: 'undo: true' },
 };
 

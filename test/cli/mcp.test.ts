@@ -40,15 +40,15 @@ describe('cairn mcp', () => {
     const names = (test) => tools.filter(({ annotations }) => test(annotations)).map(({ name }) => name);
     assert.deepEqual(
       names((hints) => hints.readOnlyHint),
-      ['status', 'load', 'search', 'show', 'checkpoint_list'],
+      ['status', 'load', 'search', 'show', 'checkpoint_list', 'why'],
     );
     assert.deepEqual(
       names((hints) => hints.destructiveHint),
-      ['save', 'checkpoint_restore', 'milestone_commit'],
+      ['save', 'checkpoint_restore', 'milestone_commit', 'revert'],
     );
     assert.deepEqual(
       names((hints) => !hints.readOnlyHint && !hints.destructiveHint),
-      ['stash', 'resume', 'branch', 'checkpoint_create'],
+      ['stash', 'resume', 'branch', 'checkpoint_create', 'note'],
     );
     assert.deepEqual(
       names((hints) => hints.openWorldHint !== false),

@@ -5,12 +5,15 @@ import { checkpointList } from './checkpoint-list';
 import { checkpointRestore } from './checkpoint-restore';
 import { load } from './load';
 import { milestoneCommit } from './milestone-commit';
+import { note } from './note';
 import { resume } from './resume';
+import { revert } from './revert';
 import { save } from './save';
 import { search } from './search';
 import { show } from './show';
 import { stash } from './stash';
 import { status } from './status';
+import { why } from './why';
 
 /** None of them may reach a remote: publishing is the user's decision. */
 export const TOOLS: Tool[] = [
@@ -26,4 +29,7 @@ export const TOOLS: Tool[] = [
   checkpointList,
   checkpointRestore,
   milestoneCommit,
+  revert,
+  why,
+  note,
 ];
