@@ -1,4 +1,5 @@
 import { plural, shortId } from '../../core/platform/text';
+import { KIND_NAMES } from '../../core/points/graph/names';
 import type { CommitLink } from '../../core/points/links';
 import { agentName } from '../../core/sessions/session';
 import type { ReaderCommit, ReaderHandoff, ReaderPoint } from '../../core/workflows/reader/model';
@@ -8,15 +9,15 @@ import { Address, Notes, useEventAttributes } from './Event';
 import { Icon } from './Icon';
 import { Text } from './Text';
 
-const KINDS: Record<ReaderPoint['kind'], [icon: string, name: string]> = {
-  savepoint: ['bookmark', 'Savepoint'],
-  turn: ['comment', 'Turn'],
-  stash: ['comment-discussion', 'Stash'],
-  commit: ['git-commit', 'Commit'],
-  link: ['link', 'Link'],
-  join: ['git-merge', 'Join'],
-  note: ['note', 'Note'],
-  damaged: ['warning', 'Damaged'],
+const ICONS: Record<ReaderPoint['kind'], string> = {
+  savepoint: 'bookmark',
+  turn: 'comment',
+  stash: 'comment-discussion',
+  commit: 'git-commit',
+  link: 'link',
+  join: 'git-merge',
+  note: 'note',
+  damaged: 'warning',
 };
 
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -26,7 +27,6 @@ export function Heading({
 }: {
   point: ReaderPoint;
 }) {
-  const [icon, name] = KINDS[kind];
   const facts = [
     agent && agentName(agent),
     author,
@@ -37,7 +37,7 @@ export function Heading({
     <header class="heading">
       <div class="eyebrow">
         <span class="kind">
-          <Icon name={icon} /> {name}
+          <Icon name={ICONS[kind]} /> {KIND_NAMES[kind]}
         </span>
         {branch && (
           <span class="on-branch">
@@ -47,7 +47,7 @@ export function Heading({
         <span class="code point-id">{shortId(id)}</span>
       </div>
       <h2>
-        <Text text={kind === 'damaged' ? 'Unreadable Point' : title || 'Untitled'} />
+        <Text text={kind === 'damaged' ? `Point ${shortId(id)}` : title || 'Untitled'} />
       </h2>
       <p class="facts">{facts.filter(Boolean).join(' · ')}</p>
     </header>
@@ -78,7 +78,7 @@ export function Commit({ commit: { id, details }, link }: { commit: ReaderCommit
       <div class="card-body">
         {details && (
           <p>
-            {details.subject} <span class="aside">{details.author}</span>
+            {details.subject} <span class="aside">· {details.author}</span>
           </p>
         )}
         {remarks.length > 0 && <p class="aside">{remarks.join(' ')}</p>}

@@ -76,22 +76,33 @@ function toolRow(events: SessionEvent[], lines: Group, shorten: (text: string) =
   const { name = 'Tool', command, paths = [], edits, exitCode } = { ...call.event?.tool, ...result.event?.tool };
   const onFiles = paths.length > 0 ? 'read' : 'other';
   const action = edits ? 'edit' : command === undefined ? onFiles : 'run';
-  const subject = action === 'run' ? command : paths.join(', ') || call.event?.text.replace(/^\w+: /, '');
+  const target = paths.join(', ') || (command ?? mainArgument(call.event?.text ?? ''));
+  const subject = headline(shorten, action === 'run' ? (command ?? '') : target);
   return {
     kind: 'tool',
     name: oneLine(name, 60),
     action,
-    subject: headline(shorten, subject ?? ''),
-    outcome: result.event ? outcomeOf(result.event.text, shorten) : '',
+    subject,
+    outcome: result.event ? outcomeOf(result.event.text, subject, shorten) : '',
     exitCode,
     call: call.clipped,
     result: result.clipped,
   };
 }
 
-function outcomeOf(output: string, shorten: (text: string) => string): string {
+/** Arguments are stored as `name: value` lines. Nobody can read JSON at a glance. */
+function mainArgument(text: string): string {
+  const start = text.slice(0, 2000);
+  const [, value = ''] = /^(?:description|pattern|query|url): (.*)/m.exec(start) ?? /^(?:\w+: )?(.*)/.exec(start) ?? [];
+  return /^(?:\[\{|\{")/.test(value) ? '' : value;
+}
+
+function outcomeOf(output: string, subject: string, shorten: (text: string) => string): string {
   const lines = output.trim().split('\n').length;
-  return lines > 1 ? plural(lines, 'line') : headline(shorten, output);
+  if (lines > 1) return plural(lines, 'line');
+  const said = headline(shorten, output).replace(/\.$/, '');
+  // The row names the file already.
+  return said.endsWith(` ${subject}`) ? said.slice(0, -subject.length).replace(/( at)?:? $/, '') : said;
 }
 
 const headline = (shorten: (text: string) => string, text: string): string =>
