@@ -5,6 +5,7 @@ export const MCP_EQUIVALENTS: Record<string, { tool: string; argument?: string }
   save: { tool: 'save' },
   stash: { tool: 'stash' },
   resume: { tool: 'resume' },
+  rewind: { tool: 'rewind' },
   'branch create': { tool: 'branch' },
   'branch rename': { tool: 'branch' },
   'checkpoint create': { tool: 'checkpoint_create' },

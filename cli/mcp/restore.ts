@@ -13,18 +13,24 @@ export const CONFIRMATION = {
   offset: OFFSET,
 };
 
-/** Previews a plan, or carries it out if `confirm` is the token of a preview of this very plan. */
+export const UNDO = '`checkpoint_restore` with `undo: true`';
+
+/**
+ * Previews a plan, or carries it out if `confirm` is the token of a preview of this very plan.
+ * `carryOut` is for an operation that does more than restore.
+ */
 export async function previewOrRestore(
   repo: Repo,
   plan: RestorePlan,
   title: string,
   { confirm, offset }: { confirm?: string; offset: number },
+  carryOut?: () => Promise<string[]>,
 ): Promise<string[]> {
   const token = tokenOf(repo, plan);
   if (confirm === undefined) {
     const preview = await page([describePlan(plan, title).join('\n')], offset);
     const next = `Nothing has changed yet. If the user agrees, call again with the same arguments and confirm: "${token}".`;
-    return changesNothing(plan) ? [preview] : [preview, next];
+    return changesNothing(plan) && !carryOut ? [preview] : [preview, next];
   }
   if (confirm !== token) {
     throw new CairnError(
@@ -32,7 +38,7 @@ export async function previewOrRestore(
       "Nothing was restored: the files or the arguments changed after the preview, or this is not a preview's token.",
     );
   }
-  return describeRestored(await applyRestore(repo, plan), title, '`checkpoint_restore` with `undo: true`');
+  return carryOut ? carryOut() : describeRestored(await applyRestore(repo, plan), title, UNDO);
 }
 
 /** A step names a file's content now and afterwards, so an edit to any file that would be replaced changes the token. */

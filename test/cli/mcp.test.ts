@@ -44,7 +44,7 @@ describe('cairn mcp', () => {
     );
     assert.deepEqual(
       names((hints) => hints.destructiveHint),
-      ['save', 'checkpoint_restore', 'milestone_commit', 'revert'],
+      ['save', 'rewind', 'checkpoint_restore', 'milestone_commit', 'revert'],
     );
     assert.deepEqual(
       names((hints) => !hints.readOnlyHint && !hints.destructiveHint),
@@ -209,6 +209,18 @@ describe('cairn mcp', () => {
       listed.map((text) => text.match(/\w$/gm)),
       [['c', 'b'], ['a']],
     );
+  });
+
+  it('rewinds only with the token of a preview', async () => {
+    const { repo, env, talk } = project();
+    talk('Round the totals');
+    const input = { point: cairnJson(repo, ['stash'], { env }).id, branch: 'retry' };
+    repo.write({ 'app.ts': 'two' });
+    const { call } = await connect(repo.root, { env });
+    const confirm = /confirm: "(\w+)"/.exec(await call('rewind', input))?.[1];
+    assert.equal(repo.read('app.ts'), 'two');
+    assert.match(await call('rewind', { ...input, confirm }), /1 file written[^]*continues on retry/);
+    assert.deepEqual([repo.read('app.ts'), repo.git('rev-parse', 'refs/points/heads/retry')], ['one', input.point]);
   });
 
   describe('checkpoint_restore', () => {

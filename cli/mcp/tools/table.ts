@@ -8,6 +8,7 @@ import { milestoneCommit } from './milestone-commit';
 import { note } from './note';
 import { resume } from './resume';
 import { revert } from './revert';
+import { rewind } from './rewind';
 import { save } from './save';
 import { search } from './search';
 import { show } from './show';
@@ -22,6 +23,7 @@ export const TOOLS: Tool[] = [
   load,
   stash,
   resume,
+  rewind,
   search,
   show,
   branch,

@@ -1,5 +1,5 @@
-import { findDrift, type Drift } from '../../../checkpoints/drift';
-import { fingerprintId } from '../../../checkpoints/fingerprint';
+import type { Drift } from '../../../checkpoints/drift';
+import { currentFingerprint } from '../../../checkpoints/fingerprint';
 import { SKIP_REASONS, type Fingerprint } from '../../../checkpoints/model';
 import { isSavepointPath } from '../../../checkpoints/scan';
 import { diffTrees } from '../../../git/diff';
@@ -58,7 +58,6 @@ export async function planFiles(repo: Repo, tip: string, remote: string, places:
     ...fingerprint.stamps.map(({ path }) => [path, 'its changes are hidden from Git'] as const),
     ...skipped.map(({ path, reason }) => [path, SKIP_REASONS[reason]] as const),
   ]);
-  const { drift } = await findDrift(repo, fingerprintId(fingerprint), files.cited);
   return {
     ref,
     commit,
@@ -67,7 +66,7 @@ export async function planFiles(repo: Repo, tip: string, remote: string, places:
     leftOut: Array.from(leftOut, ([path, reason]) => ({ path, reason })),
     commits,
     unfetched,
-    changedSince: drift?.length !== 0,
+    changedSince: (await currentFingerprint(repo)).tree !== fingerprint.tree,
     secrets: lacking.length === 0 ? [] : await scanCommits(repo, [commit, ...commits.map(({ id }) => id)]),
   };
 }
