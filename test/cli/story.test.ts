@@ -53,6 +53,7 @@ describe('a piece of work, from the first prompt to another clone', function () 
     ];
     assert.deepEqual(explain(ours), origins);
 
+    assert.equal(cairn(ours, ['run', '--', process.execPath, '--check', 'cart.js']).code, 0);
     const saved = cairn(ours, [
       ...['save', '--session', claude.id, '--assert-no-active-commands', '--goal', 'Finish the cart'],
       ...['--current-state', 'Discounts and rounding work', '--next-action', 'Test round.js'],
