@@ -46,7 +46,8 @@ export async function scanCommits(repo: Repo, commits: string[]): Promise<FileSe
       let added = findSecrets(text);
       for (let count = earlier.length; count > 0; count--) {
         const before = await next();
-        added = added.filter(({ start, end }) => !before?.includes(text.slice(start, end)));
+        const known = secretsIn(added.length > 0 ? (before?.toString() ?? '') : '');
+        added = added.filter(({ start, end }) => !known.has(text.slice(start, end)));
       }
       const [first] = added;
       if (path !== null && isSecretFile(path)) secrets.push({ commit, path, line: null, kind: 'secret-file' });
@@ -58,6 +59,8 @@ export async function scanCommits(repo: Repo, commits: string[]): Promise<FileSe
   }
   return secrets;
 }
+
+const secretsIn = (text: string) => new Set(findSecrets(text).map(({ start, end }) => text.slice(start, end)));
 
 /** Of a merge, the files that differ from every parent. The others are in a commit of their own. */
 async function writtenFiles(repo: Repo, commits: string[]): Promise<Written[]> {
