@@ -33,8 +33,8 @@ export async function scanCommits(repo: Repo, commits: string[]): Promise<FileSe
   const names = written.flatMap(({ id, earlier }) => [id, ...earlier].map((each) => `${each}\n`)).join('');
   const objects = streamObjects(repo, names, MAX_SCANNED_BYTES);
   const next = async () => {
-    const { done, value } = await objects.next();
-    return done ? undefined : value?.content;
+    const result = await objects.next();
+    return result.done ? undefined : result.value?.content;
   };
   const secrets: FileSecret[] = [];
   try {
