@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { shortId, timeAgo } from '../../core/platform/text';
 import { listBranches, type Branch } from '../../core/points/branches';
+import { drawGraph } from '../../core/points/graph/text';
 import { commitLinksFrom } from '../../core/points/links';
 import { streamPoints, type Point } from '../../core/points/log';
 import { DEFAULT_BRANCH, resolvePoint } from '../../core/points/refs';
@@ -12,9 +13,10 @@ export function register(program: Command): void {
     .command('log')
     .description('list Points, newest first')
     .argument('[points...]', 'the branches or Points to start from (default: master)')
+    .option('--graph', 'draw the lineage beside the list')
     .option('--all', 'start from every branch, Session and fetched branch')
     .option('-n, --limit <count>', 'list at most this many', wholeNumber)
-    .action(async (names: string[], options: { all?: boolean; limit?: number }, command: Command) => {
+    .action(async (names: string[], options: { graph?: boolean; all?: boolean; limit?: number }, command: Command) => {
       const repo = await repoOf(command);
       const [branches, named] = await Promise.all([
         listBranches(repo),
@@ -33,7 +35,8 @@ export function register(program: Command): void {
       respond(command, points, () => {
         if (points.length === 0)
           return `No Points${options.all ? '' : ' on master'} yet. \`cairn stash\` or \`cairn save\` makes one.`;
-        return table(points.map((row) => [shortId(row.id), row.kind, timeAgo(row.createdAt), describe(row)]));
+        const lines = table(points.map((row) => [shortId(row.id), row.kind, timeAgo(row.createdAt), describe(row)]));
+        return options.graph ? drawGraph(points, lines, (from ?? master)[0]) : lines;
       });
     });
 }

@@ -1,18 +1,19 @@
 import { shortId } from '../../core/platform/text';
+import { KIND_NAMES } from '../../core/points/graph/names';
 import type { Point } from '../../core/points/log';
 import { agentName } from '../../core/sessions/session';
 import type { ListedPoint } from '../../core/workflows/overview';
 import { shortTime } from '../ui/text';
 
 export const KINDS: Record<Point['kind'], { icon: string; name: string }> = {
-  savepoint: { icon: 'bookmark', name: 'Savepoint' },
-  turn: { icon: 'comment', name: 'Turn' },
-  stash: { icon: 'comment-discussion', name: 'Stash' },
-  commit: { icon: 'git-commit', name: 'Commit' },
-  link: { icon: 'link', name: 'Link' },
-  join: { icon: 'git-merge', name: 'Join' },
-  note: { icon: 'note', name: 'Note' },
-  damaged: { icon: 'warning', name: 'Unreadable Point' },
+  savepoint: { icon: 'bookmark', name: KIND_NAMES.savepoint },
+  turn: { icon: 'comment', name: KIND_NAMES.turn },
+  stash: { icon: 'comment-discussion', name: KIND_NAMES.stash },
+  commit: { icon: 'git-commit', name: KIND_NAMES.commit },
+  link: { icon: 'link', name: KIND_NAMES.link },
+  join: { icon: 'git-merge', name: KIND_NAMES.join },
+  note: { icon: 'note', name: KIND_NAMES.note },
+  damaged: { icon: 'warning', name: KIND_NAMES.damaged },
 };
 
 /** Agent, kind, commit and time, on one line. */

@@ -20,17 +20,19 @@ describe('the Points view on the demo', () => {
     shop = await createDemo(tempFolder());
     workbench = await openWorkbench(shop.root);
     await workbench.showContainer('Cairn');
-    await workbench
-      .view('Checkpoints')
-      .locator('.pane-header')
-      .click({ position: { x: 40, y: 10 } });
+    for (const view of ['Checkpoints', 'Agents']) {
+      await workbench
+        .view(view)
+        .locator('.pane-header')
+        .click({ position: { x: 40, y: 10 } });
+    }
   });
 
   it('shows branches, agents and commits, and saves a Session each time that it grows', async () => {
     const chat = new ClaudeTranscript(workbench.env.HOME, shop.root).turn('Add shipping to the total', 'Added.');
     await workbench.runCommand('Cairn: Refresh Views');
-    await row('master').filter({ hasText: '0↓ 4↑' }).waitFor();
-    await row('origin/master').filter({ hasText: '4 behind' }).waitFor();
+    await row('master').filter({ hasText: '0↓ 11↑' }).waitFor();
+    await row('origin/master').filter({ hasText: '11 behind' }).waitFor();
     const commit = shop.git('rev-parse', 'HEAD').slice(0, 8);
     await row('Apply discount codes at checkout')
       .filter({ hasText: `Claude Code · Commit ${commit} ·` })
@@ -39,7 +41,7 @@ describe('the Points view on the demo', () => {
     await unsaved.waitFor();
     await workbench.screenshot('points-view');
     await workbench.press(unsaved, 'Save Session');
-    await row('master').filter({ hasText: '0↓ 5↑' }).waitFor();
+    await row('master').filter({ hasText: '0↓ 12↑' }).waitFor();
     await row('Unsaved Sessions').waitFor({ state: 'hidden' });
     await row('Add shipping to the total').and(workbench.page.locator('.selected')).waitFor();
     chat.turn('Show it on the receipt', 'Shown.');
@@ -47,8 +49,8 @@ describe('the Points view on the demo', () => {
   });
 
   it('opens a Point, finds an event, and forgets it', async () => {
-    await row('Apply discount codes at checkout').click();
-    await workbench.webview.getByText('never round line by line').waitFor();
+    await row('No, never round line by line. Round once, on the whole order.').click();
+    await workbench.webview.getByText('The discount is now rounded once').waitFor();
     await workbench.screenshot('point-document');
 
     await workbench.runCommand('Cairn: Search Points…');
@@ -75,7 +77,7 @@ describe('the Points view on the demo', () => {
   });
 
   it('branches, renames, deletes, and continues from two Points', async () => {
-    await workbench.contextMenu(row('Try a flat rate, free over $50'), 'New Branch from Point…');
+    await workbench.contextMenu(row('Flat rate passes its tests'), 'New Branch from Point…');
     await workbench.answer('New Branch', 'two words');
     await workbench.quickInputStep('cannot be the name of a branch');
     await workbench.answer('New Branch', 'draft');
@@ -87,9 +89,9 @@ describe('the Points view on the demo', () => {
     await workbench.press(workbench.dialog('Delete the Point branch kept'), 'Delete');
     await row('kept').waitFor({ state: 'hidden' });
 
-    await row('Try a flat rate, free over $50').click();
-    await row('Try charging for shipping by weight').click({ modifiers: ['ControlOrMeta'] });
-    await workbench.contextMenu(row('Try a flat rate, free over $50'), 'Continue from Points…');
+    await row('Flat rate passes its tests').click();
+    await row('No product has a weight').click({ modifiers: ['ControlOrMeta'] });
+    await workbench.contextMenu(row('Flat rate passes its tests'), 'Continue from Points…');
     await workbench.pick('New Branch…');
     await workbench.answer('Name the Point branch', 'hybrid');
     await workbench.notification('Briefing copied').waitFor();
@@ -109,7 +111,7 @@ describe('the Points view on the demo', () => {
     await workbench.press(row('master'), 'Push Branch');
     await workbench.quickPickRow('Try charging for shipping by weight').waitFor();
     await workbench.screenshot('point-push');
-    await workbench.pick('Push 5 Points');
+    await workbench.pick('Push 12 Points');
     await eventually(() => assert.match(shop.git('ls-remote', 'origin'), new RegExp(tipOf('master'))));
     await row('master').filter({ hasNotText: '↑' }).waitFor();
   });

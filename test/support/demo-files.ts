@@ -99,3 +99,15 @@ test('shipping is free only over $50', () => {
 });
 `,
 };
+
+/** The direction that is given up. */
+export const WEIGHTS = {
+  'src/weights.js': `const BANDS = [
+  { grams: 500, price: 395 },
+  { grams: 2000, price: 695 },
+  { grams: Infinity, price: 1295 },
+];
+
+export const shippingByWeight = (grams) => BANDS.find((band) => grams <= band.grams).price;
+`,
+};

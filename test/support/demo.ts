@@ -7,8 +7,9 @@ import { CairnError } from '../../core/platform/errors';
 import { applyPush, planPush } from '../../core/points/sharing/push';
 import type { SavepointInput } from '../../core/savepoints/input';
 import { saveSavepoint } from '../../core/savepoints/save';
+import { passMinutes, startingMinutesAgo } from './demo-clock';
 import { CART } from './demo-files';
-import { addDiscounts, exploreShipping, startCheckout } from './demo-sessions';
+import { addDiscounts, exploreShipping, questionThreshold } from './demo-sessions';
 import { TestRepo } from './repo';
 
 /**
@@ -25,7 +26,11 @@ export async function createDemo(folder: string) {
   shop.git('init', '--quiet', '--initial-branch=main');
   shop.git('config', 'user.name', 'Cairn demo');
   shop.git('config', 'user.email', 'demo@example.invalid');
+  await startingMinutesAgo(80, () => tellStory(shop));
+  return shop;
+}
 
+async function tellStory(shop: TestRepo) {
   shop.commit(CART, 'Add a cart that totals its lines');
   await handOff(shop, {
     goal: 'Total a cart without rounding errors',
@@ -47,19 +52,25 @@ export async function createDemo(folder: string) {
 
   await share(shop);
 
-  await exploreShipping(shop);
+  passMinutes(12);
+  const session = await exploreShipping(shop);
+  const askMore = await questionThreshold(shop);
+  passMinutes(Infinity);
   await shop.checkpoint('Shipping rates, not yet in checkout');
-  await handOff(shop, {
-    goal: 'Ship orders over $50 for free',
-    currentState: 'shippingFor() and its tests are written. Checkout does not call it yet.',
-    nextAction: 'Add shipping to the total in src/checkout.js, after the discount.',
-    decisions: ['The threshold applies to the discounted amount.'],
-    risks: ['A discount code can take an order under the threshold, and so raise its total.'],
-    observableCompletion: 'checkout() returns a shipping amount, and `node --test` passes.',
-    filesToInspectFirst: ['src/shipping.js', 'src/checkout.js'],
-  });
-  startCheckout(shop);
-  return shop;
+  await handOff(
+    shop,
+    {
+      goal: 'Ship orders over $50 for free',
+      currentState: 'shippingFor() and its tests are written. Checkout does not call it yet.',
+      nextAction: 'Add shipping to the total in src/checkout.js, after the discount.',
+      decisions: ['The threshold applies to the discounted amount.'],
+      risks: ['A discount code can take an order under the threshold, and so save almost nothing.'],
+      observableCompletion: 'checkout() returns a shipping amount, and `node --test` passes.',
+      filesToInspectFirst: ['src/shipping.js', 'src/checkout.js'],
+    },
+    session,
+  );
+  askMore();
 }
 
 /** Gives the demo a remote to push to and fetch from, which goes when the demo does. */
@@ -71,13 +82,14 @@ async function share(shop: TestRepo) {
   await applyPush(repo, await planPush(repo));
 }
 
-async function handOff(shop: TestRepo, input: SavepointInput) {
+async function handOff(shop: TestRepo, input: SavepointInput, session?: string) {
+  passMinutes(2);
   const repo = await shop.open();
   const observation = await beginObserving(repo, 'node --test', 'run');
   const { status, stdout } = spawnSync(process.execPath, ['--test'], { cwd: shop.root, encoding: 'utf8' });
   assert.equal(status, 0, stdout);
   await finishObserving(repo, observation, status);
 
-  const saved = await saveSavepoint(repo, input, { assertNoActiveCommands: true });
+  const saved = await saveSavepoint(repo, input, { assertNoActiveCommands: true, session });
   assert.deepEqual(saved.reasons, []);
 }

@@ -44,6 +44,18 @@ describe('the manifest', () => {
     );
   });
 
+  it("offers in the graph's menu what the Points view offers, on the same conditions", () => {
+    const offered = (menu, place) =>
+      contributes.menus[menu]
+        .filter(({ when, group }) => when.startsWith(`${place} && viewItem`) && !group.startsWith('inline'))
+        .filter(({ command }) => command !== 'cairn.showGraph')
+        .map(({ command, when, group }) => `${command} ${group} ${when.slice(place.length)}`)
+        .sort();
+    const inView = offered('view/item/context', 'view == cairn.points');
+    assert.notEqual(inView.length, 0);
+    assert.deepEqual(offered('webview/context', 'webviewId == cairn.graph'), inView);
+  });
+
   it('has every command in the manual', () => {
     const manual = read('docs', 'editor.md');
     assert.deepEqual(

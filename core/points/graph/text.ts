@@ -1,4 +1,5 @@
-import { widthOf, type GraphRow, type Line } from './layout';
+import { layOut, widthOf, type GraphRow, type Line } from './layout';
+import type { GraphPoint } from './model';
 
 const [UP, DOWN, LEFT, RIGHT] = [1, 2, 4, 8];
 /** By the sides of a cell that a line touches. */
@@ -27,4 +28,24 @@ export function drawRow(row: GraphRow, mark: string): [node: string, below?: str
   if (outgoing.some((line) => line.lane !== lane)) return [node, draw(outgoing, DOWN)];
   // A gap below a root keeps the next node in its lane from looking like its parent.
   return outgoing.length === 0 ? [node, draw([], DOWN, ' ')] : [node];
+}
+
+const MARKS: Partial<Record<GraphPoint['kind'], string>> = { turn: '•', savepoint: '◆', commit: '■', damaged: '!' };
+
+/** Titles line up as far as this many lanes. A wider row pushes its own along. */
+const ALIGNED_LANES = 8;
+
+/** Puts the lineage to the left of `labels`, one for each Point. */
+export function drawGraph(
+  points: Pick<GraphPoint, 'id' | 'parents' | 'kind'>[],
+  labels: string[],
+  trunk?: string,
+): string[] {
+  const rows = layOut(points, points.some(({ id }) => id === trunk) ? trunk : undefined);
+  const width = 2 * rows.reduce((most, row) => Math.max(most, Math.min(widthOf(row), ALIGNED_LANES)), 1) - 1;
+  const lines = rows.flatMap((row, index) => {
+    const [node, below] = drawRow(row, MARKS[points[index]?.kind ?? 'stash'] ?? '○');
+    return [`${node.padEnd(width)} ${labels[index] ?? ''}`, below?.trimEnd() ?? []].flat();
+  });
+  return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
 }

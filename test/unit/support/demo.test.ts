@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { listCheckpoints } from '../../../core/checkpoints/list';
 import { listSessions } from '../../../core/points/saving/unsaved';
+import { readGraph } from '../../../core/workflows/graph';
 import { branchOverview } from '../../../core/workflows/overview';
 import { createDemo } from '../../support/demo';
 import { tempFolder } from '../../support/environment';
@@ -10,15 +12,26 @@ describe('the demo repository', () => {
     const shop = await createDemo(tempFolder());
     assert.equal(shop.git('rev-list', '--count', 'HEAD'), '2');
     assert.equal(shop.git('status', '--short'), ' M README.md\n?? src/shipping.js\n?? test/shipping.test.js');
-    assert.equal(shop.git('for-each-ref', 'refs/checkpoints').split('\n').length, 6);
     const repo = await shop.open();
     const { local } = await branchOverview(repo);
     assert.deepEqual(
       local.map(({ name }) => name),
       ['master', 'shipping/by-weight', 'shipping/flat-rate'],
     );
-    assert.deepEqual(local[0].upstream, { remote: 'origin', ahead: 4, behind: 0 });
-    assert.deepEqual(shop.git('log', '-1', '--format=%P', `${local[0].tip}^`).split(' '), [local[2].tip, local[1].tip]);
+    assert.deepEqual(local[0].upstream, { remote: 'origin', ahead: 11, behind: 0 });
+    const { points } = await readGraph(repo);
+    const titled = (title) => points.find((point) => point.title === title);
+    assert.deepEqual(titled('Compare both ways and pick one').parents.slice(1), [local[2].tip, local[1].tip]);
+    assert.equal(titled('Try a flat rate, free over $50').files, 2);
+    assert.equal(titled('Try charging for shipping by weight').agent, 'codex');
+    assert.deepEqual(titled('Apply discount codes at checkout').link, {
+      commit: shop.git('rev-parse', 'HEAD'),
+      linked: true,
+    });
+    assert.deepEqual(
+      (await listCheckpoints(repo)).filter(({ kind }) => kind === 'manual').map(({ description }) => description),
+      ['Shipping rates, not yet in checkout', 'Before discount codes'],
+    );
     const { sessions, warnings } = await listSessions(repo);
     assert.deepEqual(warnings, []);
     assert.deepEqual(

@@ -1,0 +1,178 @@
+import assert from 'node:assert/strict';
+import { createDemo } from '../support/demo';
+import { eventually } from '../support/editor/eventually';
+import { graphIn } from '../support/editor/graph';
+import { openWorkbench } from '../support/editor/open';
+import type { Workbench } from '../support/editor/workbench';
+import { tempFolder } from '../support/environment';
+
+const FLAT = 'Flat rate passes its tests';
+const WEIGHT = 'No product has a weight';
+
+describe('the graph of the demo', () => {
+  let shop;
+  let workbench: Workbench;
+  let graph: ReturnType<typeof graphIn>;
+  const tipOf = (branch) => shop.git('rev-parse', `refs/points/heads/${branch}`);
+  const shows = (titles) => eventually(async () => assert.deepEqual(await graph.titles(), titles));
+  const choose = (label, option) =>
+    workbench.webview.getByRole('combobox', { name: label }).selectOption({ label: option });
+  const button = (name) => workbench.webview.getByRole('button', { name });
+  const press = async (key, title) => {
+    await workbench.page.keyboard.press(key);
+    await graph.selected(title).waitFor();
+  };
+
+  before(async () => {
+    shop = await createDemo(tempFolder());
+    workbench = await openWorkbench(shop.root);
+    graph = graphIn(workbench);
+    await workbench.showContainer('Cairn');
+    await workbench.treeRow('master', 'Points').waitFor();
+    await workbench.press(workbench.view('Points'), 'Show Graph');
+  });
+
+  it('shows who did what, in lanes, with marks, labels, files and the commit', async () => {
+    const cells = async (title) => (await graph.row(title).getByRole('gridcell').allInnerTexts()).slice(1, 4);
+    await graph.row(FLAT).waitFor();
+    assert.deepEqual(await cells('Try a flat rate'), ['Claude Code', '2', 'Cairn demo']);
+    assert.deepEqual(await cells('Try charging'), ['Codex', '1', 'Cairn demo']);
+    assert.match(await graph.row('Apply discount').innerText(), new RegExp(shop.git('rev-parse', 'HEAD').slice(0, 8)));
+    const labels = await graph.list.locator('.branch').allInnerTexts();
+    assert.deepEqual(labels, ['master', 'shipping/flat-rate', 'shipping/by-weight', 'origin/master']);
+
+    const marks = ['Ship orders', FLAT, 'Try charging', 'Apply discount'].map((title) =>
+      graph.row(title).locator('.mark'),
+    );
+    const kinds = await Promise.all(marks.map((mark) => mark.getAttribute('data-mark')));
+    assert.deepEqual(kinds, ['savepoint', 'stash', 'turn', 'commit']);
+    const places = await Promise.all(marks.map((mark) => mark.getAttribute('transform')));
+    assert.deepEqual(
+      places.map((place) => places.toSorted().indexOf(place)),
+      [0, 2, 3, 0],
+    );
+  });
+
+  it('folds a run of turns, and hides the unaccepted Session', async () => {
+    assert.equal(await graph.row('No, never round').count(), 0);
+    await graph.list.getByText('3 turns').click();
+    await graph.row('No, never round').waitFor();
+    await graph.list.getByText('3 turns').click();
+    await graph.row('No, never round').waitFor({ state: 'hidden' });
+    await button('Show Every Turn').click();
+    await graph.row('No, never round').waitFor();
+    await button('Show Every Turn').click();
+
+    assert.match(await graph.row('Can a discount').getAttribute('aria-label'), /Not accepted/);
+    await button('Hide Unaccepted Sessions').click();
+    await graph.row('Can a discount').waitFor({ state: 'hidden' });
+    await workbench.webview.getByText('17 of 19 Points').waitFor();
+    await button('Hide Unaccepted Sessions').click();
+  });
+
+  it('filters by branch, agent and kind', async () => {
+    await choose('Agent', 'Codex');
+    await choose('Kind', 'Stash');
+    await shows([WEIGHT, 'Discounts reviewed']);
+    await choose('Branch', 'shipping/by-weight');
+    await shows([WEIGHT]);
+    await choose('Kind', 'Commit');
+    await button('Clear Filters').click();
+    await graph.row(FLAT).waitFor();
+  });
+
+  it('moves by keyboard along the rows and the lineage, and into the reader', async () => {
+    await graph.row('Flat rate chosen').click();
+    await press('ArrowDown', 'Compare both');
+    await press('ControlOrMeta+ArrowDown', 'Discounts reviewed');
+    await press('ControlOrMeta+ArrowUp', 'Compare both');
+    await press('ControlOrMeta+Shift+ArrowDown', WEIGHT);
+    await press('End', 'Total a cart');
+    await press('ArrowUp', 'Keep the total');
+    await workbench.page.keyboard.press('ArrowRight');
+    await graph.row('No, never round').waitFor();
+    await press('ArrowDown', 'No, never round');
+    await press('ArrowLeft', 'Keep the total');
+    await workbench.page.keyboard.press('Enter');
+    await graph.reader.locator(':focus').waitFor();
+    await workbench.page.keyboard.press('Escape');
+    await press('Home', 'Ship orders');
+  });
+
+  it('finds text inside conversations, and opens each match, even in a folded turn', async () => {
+    await workbench.page.keyboard.press('ControlOrMeta+f');
+    await workbench.page.keyboard.type(' PENS ');
+    await graph.selected('What could we do').waitFor();
+    await workbench.webview.getByText('1 of 2').waitFor();
+    await graph.reader.getByText('would then cost more').waitFor();
+    await press('Enter', 'Add discount codes');
+    await graph.reader.getByText('lose 34 cents each').waitFor();
+    await workbench.screenshot('graph-find');
+    await press('Shift+Enter', 'What could we do');
+    await workbench.page.keyboard.type('nowhere');
+    await workbench.webview.getByText('No results').waitFor();
+    await press('Escape', 'What could we do');
+    await graph.list.getByText('3 turns').click();
+  });
+
+  it('follows the Points view, which follows it', async () => {
+    await graph.row('Discounts reviewed').click();
+    await workbench.treeRow('Discounts reviewed', 'Points').and(workbench.page.locator('.selected')).waitFor();
+    await choose('Agent', 'Codex');
+    await workbench.treeRow(FLAT, 'Points').click();
+    await graph.selected(FLAT).waitFor();
+  });
+
+  it("offers the Points view's commands on a Point and on a label", async () => {
+    await workbench.contextMenu(graph.title(WEIGHT), 'Copy Point ID');
+    await eventually(async () => assert.equal(await workbench.clipboard(), tipOf('shipping/by-weight')));
+    await workbench.contextMenu(graph.title('Review the discount'), 'New Branch from Point…');
+    await workbench.answer('New Branch', 'draft');
+    const label = graph.row('Review the discount').locator('.branch');
+    await workbench.contextMenu(label, 'Delete Branch…');
+    await workbench.press(workbench.dialog('Delete the Point branch draft'), 'Delete');
+    await label.waitFor({ state: 'hidden' });
+  });
+
+  it('continues from two Points, and compares their files', async () => {
+    await graph.title(FLAT).click();
+    await graph.title(WEIGHT).click({ modifiers: ['ControlOrMeta'] });
+    await workbench.screenshot('graph-two-points');
+    await button('Continue from Both').click();
+    await workbench.pick('No Branch');
+    await workbench.notification('Briefing copied').waitFor();
+    assert.match(await workbench.clipboard(), /No item has a weight[^]*exactly \$50 still pays/);
+    await workbench.runCommand('Notifications: Clear All Notifications');
+
+    await workbench.contextMenu(graph.title(FLAT), 'Compare Files of Points…');
+    const [from, to] = ['shipping/by-weight', 'shipping/flat-rate'].map((branch) => tipOf(branch).slice(0, 8));
+    await workbench.activeTab(new RegExp(`weights.js \\(Point ${from} ↔ Point ${to}`)).waitFor();
+    await workbench.contextMenu(workbench.treeRow('Compare both ways and pick one', 'Points'), 'Show Graph');
+    await graph.selected('Compare both').waitFor();
+  });
+
+  it('puts the reader beside the graph, or below when narrow, and resizes it', async () => {
+    const sash = workbench.webview.getByRole('separator', { name: 'Size of the graph' });
+    const [before, handle] = [await graph.reader.boundingBox(), await sash.boundingBox()];
+    await workbench.page.mouse.move(handle.x, handle.y + 100);
+    await workbench.page.mouse.down();
+    await workbench.page.mouse.move(handle.x + 40, handle.y + 100, { steps: 3 });
+    await workbench.page.mouse.up();
+    await eventually(async () => assert.equal(Math.round(before.width - (await graph.reader.boundingBox()).width), 40));
+
+    await graph.title('Try a flat rate').click();
+    const wide = workbench.page.viewportSize();
+    for (const theme of ['dark', 'light', 'high-contrast'] as const) {
+      await workbench.setTheme(theme);
+      await workbench.webview.locator(`body.vscode-${theme}`).waitFor();
+      for (const [name, size, way] of [
+        ['narrow', { ...wide, width: 860 }, 'horizontal'],
+        ['wide', wide, 'vertical'],
+      ] as const) {
+        await workbench.page.setViewportSize(size);
+        await sash.and(workbench.webview.locator(`[aria-orientation=${way}]`)).waitFor();
+        await workbench.screenshot(`graph-${theme}-${name}`);
+      }
+    }
+  });
+});
