@@ -9,6 +9,8 @@ import { isMode, MODE_SETTING, stricter, type MilestoneMode } from './mode';
 import { parsePolicy, readPolicyText, type Rules } from './policy-file';
 
 const CLEAN_SETTING = 'cairn.milestoneRequireCleanBaseline';
+/** They are no policy, but they decide what a gate sees. */
+const GATE_SETTINGS = ['cairn.testCommand', 'core.whitespace'];
 
 /** The user's settings and the shared file together. */
 export interface Policy {
@@ -43,7 +45,7 @@ export async function readPolicy(repo: Repo): Promise<Policy> {
     allow: sources.map((rules) => rules.allow_paths ?? []).filter((patterns) => patterns.length > 0),
     deny: sources.flatMap((rules) => rules.deny_paths ?? []),
     requireCleanBaseline: own.mode === 'off' || clean.length === 0 || clean.includes(true),
-    digest: shortHash(JSON.stringify([sources, textSetting(repo, 'cairn.testCommand')])),
+    digest: shortHash(JSON.stringify([sources, ...GATE_SETTINGS.map((key) => textSetting(repo, key))])),
   };
 }
 
@@ -70,7 +72,12 @@ const approvalPath = (repo: Repo) => statePath(repo, 'milestone-policy.json');
 export const approvePolicy = (repo: Repo, { digest }: Policy): Promise<void> =>
   writeState(approvalPath(repo), { digest, at: Date.now() });
 
+const readApproval = (repo: Repo) => readState<{ digest: string; at: number }>(approvalPath(repo));
+
+export const isApproved = async (repo: Repo, { digest }: Policy): Promise<boolean> =>
+  (await readApproval(repo))?.digest === digest;
+
 export async function changedDuring(repo: Repo, { digest }: Policy, turn: Turn): Promise<boolean> {
-  const approval = await readState<{ digest: string; at: number }>(approvalPath(repo));
+  const approval = await readApproval(repo);
   return digest !== (approval && approval.at >= turn.startedAt ? approval.digest : turn.policy);
 }

@@ -2,8 +2,9 @@ import { SKIP_REASONS } from '../../checkpoints/model';
 import { objectSizes } from '../../git/objects';
 import { booleanSetting } from '../../git/settings';
 import { formatBytes, MB } from '../../platform/text';
-import { changedDuring } from '../policy';
+import { changedDuring, isApproved } from '../policy';
 import { POLICY_FILE } from '../policy-file';
+import { loosensCommitted } from '../uncommitted-policy';
 import { wildcard } from '../wildcards';
 import { refuseAt, refuseIf, turnGate, type TurnFacts } from './gate';
 
@@ -16,11 +17,22 @@ function matcher(patterns: string[], fold: (text: string) => string = String) {
   return (path: string) => tests.some((test) => test(fold(path)));
 }
 
-async function againstPolicy({ repo, policy, turn }: TurnFacts, paths: string[]) {
+async function againstPolicy({ repo, policy, turn, work, snapshot }: TurnFacts, paths: string[]) {
   if (paths.some((path) => path.toLowerCase() === POLICY_FILE))
     return refuseAt([POLICY_FILE], 'The turn changed the policy file.', FOR_THE_USER);
+  if (!policy || policy.ownMode === 'off') return [];
+  // Otherwise one turn could loosen the file, clean baseline and all, and the next could commit under it.
+  const uncommitted = !policy.requireCleanBaseline && work.dirtyBefore.includes(POLICY_FILE);
+  if (
+    uncommitted &&
+    !(await isApproved(repo, policy)) &&
+    (await loosensCommitted(repo, snapshot.scan.headTree, policy))
+  ) {
+    const hint = 'The user commits it, or confirms it with `cairn milestone init`.';
+    return refuseAt([POLICY_FILE], 'An uncommitted change loosens the policy file.', hint);
+  }
   return refuseIf(
-    policy && policy.ownMode !== 'off' && (await changedDuring(repo, policy, turn)),
+    await changedDuring(repo, policy, turn),
     'The milestone policy has changed since the turn began.',
     'It applies from the next prompt, or once the user confirms it with `cairn milestone init`.',
   );

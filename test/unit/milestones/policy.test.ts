@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { initMilestones } from '../../../core/milestones/init';
 import { readPolicy } from '../../../core/milestones/policy';
 import { wildcard } from '../../../core/milestones/wildcards';
-import { commit, expectBlockers, POLICY, smartRepo, turn } from '../../support/milestones';
+import { commit, expectBlockers, POLICY, smartRepo, stop, turn } from '../../support/milestones';
 import { tempRepo } from '../../support/repo';
 
 describe('milestone policy', () => {
@@ -45,6 +45,38 @@ describe('milestone policy', () => {
     await assert.rejects(commit(repo, { by: 'agent' }), { code: 'path-denied', message: /policy has changed/ });
     await initMilestones(await repo.open(), { mode: 'smart', by: 'person' });
     assert.deepEqual((await commit(repo, { by: 'agent' })).paths, ['app.txt']);
+  });
+
+  for (const rule of [
+    '"mode": "remind"',
+    '"deny_paths": ["app.*"]',
+    '"allow_paths": ["src/*"]',
+    '"require_clean_baseline": true',
+  ]) {
+    it(`keeps the committed ${rule} when an earlier turn took it out, until a person confirms`, async () => {
+      const repo = smartRepo({ [POLICY]: `{${rule}}` });
+      await stop(await turn(repo, { [POLICY]: '{"require_clean_baseline": false}' }));
+      await turn(repo);
+      await expectBlockers(repo, `path-denied ${POLICY}`);
+      await initMilestones(await repo.open(), { mode: 'smart', by: 'agent' });
+      await expectBlockers(repo, `path-denied ${POLICY}`);
+      await initMilestones(await repo.open(), { mode: 'smart', by: 'person' });
+      await expectBlockers(repo);
+    });
+  }
+
+  it('accepts an uncommitted file that keeps the committed rules', async () => {
+    const repo = smartRepo({ [POLICY]: '{"allow_paths": ["app.*", "src/*"], "deny_paths": ["a"]}' });
+    repo.write({ [POLICY]: '{"allow_paths": ["app.*"], "deny_paths": ["b", "a"], "require_clean_baseline": false}' });
+    await turn(repo);
+    await expectBlockers(repo);
+  });
+
+  it("refuses a turn that switched Git's whitespace check off", async () => {
+    const repo = smartRepo();
+    await turn(repo, { 'app.txt': 'two \n' });
+    repo.git('config', 'core.whitespace', '-trailing-space');
+    await expectBlockers(repo, 'path-denied');
   });
 
   it('reads patterns as shell wildcards whose * crosses folders', () => {
