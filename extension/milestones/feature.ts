@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import type { Milestone } from '../../core/milestones/history';
 import type { Feature } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import type { Topic } from '../repositories/watcher';
@@ -9,47 +8,47 @@ import { logError } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
 import { milestoneCommands } from './commands';
 import { historyRow } from './history-rows';
+import { Readings } from './readings';
 import { offRow, turnRow } from './turn-rows';
 
 const VIEW = 'cairn.milestones';
 
 /** Running the gates scans the files, and an agent changes them many times a second. */
-const SETTLE_MS = 1000;
-const JUDGED: Topic[] = ['files', 'git', 'evidence'];
+const SETTLE_MS = 700;
+const JUDGED: Topic[] = ['files', 'git', 'turns', 'evidence'];
 
 /** The view exists only while some repository has milestones on. */
 export const milestones: Feature = (cairn) => {
   const { core, repositories, log } = cairn;
-  const switchedOn = new WeakSet<Repository>();
-  // Finding milestones can walk the whole history, which an edit to a file does not change.
-  let histories = new WeakMap<Repository, { limit: number; milestones: Milestone[] }>();
+  const readings = new Readings(core);
+  const outdated = new Set<Repository>();
+  let switchedOn: Repository[] = [];
 
-  const history = async (repository: Repository, limit: number) => {
-    const cache = histories;
-    const known = cache.get(repository);
-    if (known?.limit === limit) return known.milestones;
-    const found = await core.call('listMilestones', repository.root, limit);
-    cache.set(repository, { limit, milestones: found });
-    return found;
-  };
   const tree = new RepositoryTree(cairn, {
     id: VIEW,
-    follows: 'turns',
-    rows: async (_, repository) =>
-      switchedOn.has(repository)
-        ? [await turnRow(cairn, repository), historyRow(cairn, repository, (limit) => history(repository, limit))]
-        : [offRow(repository)],
+    async rows(_, repository) {
+      if (!switchedOn.includes(repository)) return [offRow(repository)];
+      const reading = await readings.turn(repository);
+      const history = (limit: number) => readings.history(repository, reading.head, limit);
+      return [turnRow(repository, reading), historyRow(cairn, repository, history)];
+    },
   });
-  const rejudge = new Batch(SETTLE_MS, () => tree.refresh());
+  const rejudge = new Batch(SETTLE_MS, async () => {
+    for (const repository of [...outdated]) {
+      outdated.delete(repository);
+      if (!tree.view.visible) readings.forget(repository);
+      if (!tree.view.visible || (await readings.renew(repository))) tree.refresh();
+    }
+  });
   const readModes = new Batch(0, async () => {
     const all = await repositories.list();
-    for (const repository of all) {
-      const on = await core.call('hasOptedIn', repository.root).catch((error: unknown) => void logError(log, error));
-      switchedOn[on ? 'add' : 'delete'](repository);
-    }
-    const anyOn = all.some((repository) => switchedOn.has(repository));
-    await vscode.commands.executeCommand('setContext', `${VIEW}.on`, anyOn);
+    const isOn = ({ root }: Repository) =>
+      core.call('hasOptedIn', root).catch((error: unknown) => void logError(log, error));
+    const modes = await Promise.all(all.map(isOn));
+    switchedOn = all.filter((_, index) => modes[index]);
+    for (const repository of all) readings.forget(repository);
     tree.refresh();
+    await vscode.commands.executeCommand('setContext', `${VIEW}.on`, switchedOn.length > 0);
   });
 
   return [
@@ -58,9 +57,10 @@ export const milestones: Feature = (cairn) => {
     readModes,
     repositories.onDidChangeList(() => readModes.request()),
     repositories.onDidChange(({ repository, topics }) => {
-      if (topics.has('git')) histories = new WeakMap();
       if (topics.has('settings')) readModes.request();
-      if (switchedOn.has(repository) && JUDGED.some((topic) => topics.has(topic))) rejudge.request();
+      if (!switchedOn.includes(repository) || !JUDGED.some((topic) => topics.has(topic))) return;
+      outdated.add(repository);
+      rejudge.request();
     }),
     ...registerCommands(cairn, milestoneCommands),
   ];

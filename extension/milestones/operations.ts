@@ -23,9 +23,12 @@ export const milestoneOperations = {
   listMilestones,
   showMilestone,
   planMilestoneRestore,
-  async milestoneStatus(repo) {
-    const [status, underWay] = await Promise.all([milestoneStatus(repo, PERSON), listUnderWay(repo)]);
-    return { ...status, underWay: underWay.some(({ id }) => id === status.session?.id) };
+  milestoneStatus: latestStatus,
+  /** Without the tree, which every edit changes though no row does. */
+  async readLatestTurn(repo) {
+    const [status, head = null] = await Promise.all([latestStatus(repo), resolveCommit(repo, 'HEAD')]);
+    const files = status.ready ? (await changesSinceHead(repo, status.paths)).files : [];
+    return { ...status, tree: null, head, files };
   },
   changesSinceHead,
   settingsFile: (repo) => join(repo.commonDir, 'config'),
@@ -34,6 +37,11 @@ export const milestoneOperations = {
     commitMilestone(repo, { message, expectedTree, ...PERSON }),
   revertMilestone: (repo, commit: string) => revertMilestone(repo, commit, PERSON),
 } satisfies OperationTable;
+
+async function latestStatus(repo: Repo) {
+  const [status, spans] = await Promise.all([milestoneStatus(repo, PERSON), listUnderWay(repo)]);
+  return { ...status, underWay: spans.some(({ id }) => id === status.session?.id) };
+}
 
 /** How each of these changed paths differs from HEAD. */
 async function changesSinceHead(repo: Repo, paths: string[]) {

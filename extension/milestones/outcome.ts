@@ -26,7 +26,8 @@ async function showRefusal({ log }: Cairn, thrown: unknown): Promise<void> {
   // A tool's verdict is at the end of what it prints.
   const last = words.slice(-SHOWN_LINES).map((line) => oneLine(line, 200));
   const detail = [...(words.length > SHOWN_LINES ? ['…'] : []), ...last, '', hint].join('\n').trim();
-  if (await vscode.window.showErrorMessage(cause, { modal: true, detail }, 'Show Log')) log.show();
+  const [showLog, close] = [{ title: 'Show Log' }, { title: 'Close', isCloseAffordance: true }];
+  if ((await vscode.window.showErrorMessage(cause, { modal: true, detail }, showLog, close)) === showLog) log.show();
 }
 
 export function announce(done: string, remarks: string[]): void {

@@ -3,12 +3,12 @@ import { MODE_MEANINGS } from '../../core/milestones/mode';
 import type { Blocker, MilestoneStatus, Place } from '../../core/milestones/model';
 import { plural, quotePath, shortId } from '../../core/platform/text';
 import { agentName } from '../../core/sessions/session';
-import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { editorHint } from '../ui/hints';
 import type { Row } from '../ui/tree';
 import { type ChosenBlocker, titleOf } from './blockers';
-import { fileItem } from './file-item';
+import { type ChangedFile, fileItem } from './file-item';
+import type { Reading } from './readings';
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 
@@ -27,8 +27,7 @@ export const isIdle = ({ blockers, session }: MilestoneStatus): boolean =>
   (session === null || blockers.some(({ code }) => code === 'no-changes'));
 
 /** Whether the worktree's latest turn can be committed, above its files or what blocks it. */
-export async function turnRow(cairn: Cairn, repository: Repository): Promise<Row> {
-  const status = await cairn.core.call('milestoneStatus', repository.root);
+export function turnRow(repository: Repository, status: Reading): Row {
   const { ready, mode, paths, blockers, session, underWay } = status;
   const id = `${repository.root}:turn`;
   const tooltip = [
@@ -53,11 +52,12 @@ export async function turnRow(cairn: Cairn, repository: Repository): Promise<Row
       contextValue: ready ? 'turn.ready' : 'turn.blocked',
       collapsibleState: Expanded,
     },
-    children: async (limit) => [
-      ...blockers.map((blocker, index) => blockerRow({ repository, blocker }, `${id}:${blocker.code}:${index}`)),
-      ...remarks(status).map((item, index) => ({ repository, item: { ...item, id: `${id}:remark:${index}` } })),
-      ...(ready ? await fileRows(cairn, repository, paths.slice(0, limit), id) : []),
-    ],
+    children: (limit) =>
+      Promise.resolve([
+        ...blockers.map((blocker, index) => blockerRow({ repository, blocker }, `${id}:${blocker.code}:${index}`)),
+        ...remarks(status).map((item, index) => ({ repository, item: { ...item, id: `${id}:remark:${index}` } })),
+        ...status.files.slice(0, limit).map((file) => fileRow(repository, file, id)),
+      ]),
   };
 }
 
@@ -72,12 +72,9 @@ const remarks = ({ validation, notes }: MilestoneStatus) => [
   ...notes.map((note) => ({ label: note, iconPath: icon('info') })),
 ];
 
-async function fileRows({ core }: Cairn, repository: Repository, paths: string[], list: string): Promise<Row[]> {
-  const { files } = await core.call('changesSinceHead', repository.root, paths);
-  return files.map((file) => {
-    const command = { title: 'Open Changes', command: 'cairn.reviewTurn', arguments: [{ repository, file }] };
-    return { repository, item: { ...fileItem(list, file), command } };
-  });
+function fileRow(repository: Repository, file: ChangedFile, list: string): Row {
+  const command = { title: 'Open Changes', command: 'cairn.reviewTurn', arguments: [{ repository, file }] };
+  return { repository, item: { ...fileItem(list, file), command } };
 }
 
 const nameOf = ({ path, line }: Place) => `${quotePath(path)}${line ? `:${line}` : ''}`;

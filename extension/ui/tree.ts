@@ -20,8 +20,8 @@ export type ListRows = (limit: number) => Promise<Row[]>;
 
 export interface ViewDefinition {
   id: string;
-  /** The change that makes the rows out of date. */
-  follows: Topic;
+  /** The change that makes the rows out of date. Without one, the view's owner calls `refresh`. */
+  follows?: Topic;
   canSelectMany?: boolean;
   rows(cairn: Cairn, repository: Repository, limit: number): Promise<Row[]>;
 }
@@ -57,7 +57,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
       }),
       cairn.repositories.onDidChangeList(() => this.refresh()),
       cairn.repositories.onDidChange(({ topics }) => {
-        if (topics.has(definition.follows)) this.refresh();
+        if (definition.follows && topics.has(definition.follows)) this.refresh();
       }),
       vscode.commands.registerCommand(`_${definition.id}.showMore`, (list: string) => {
         this.limits.set(list, this.limitOf(list) + PAGE_SIZE);

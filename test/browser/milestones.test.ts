@@ -45,7 +45,7 @@ describe('the Milestones view', () => {
     await workbench.answer('Commit Milestone', MESSAGE);
     await workbench.dialog('cart.txt: no tax').waitFor();
     await workbench.screenshot('milestone-hook');
-    await workbench.page.keyboard.press('Escape');
+    await workbench.press(workbench.dialog('no tax'), 'Close');
 
     rmSync(hook);
     await workbench.press(row('Ready to commit'), 'Commit Milestone');

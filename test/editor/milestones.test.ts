@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { name, publisher } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
@@ -11,6 +12,12 @@ const { uri } = vscode.workspace.workspaceFolders[0];
 const repo = new TestRepo(uri.fsPath);
 const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
 const activeFile = () => vscode.workspace.asRelativePath(vscode.window.activeTextEditor.document.uri);
+const listPointRefs = () =>
+  repo
+    .git('for-each-ref', '--format=%(refname) %(objectname)', 'refs/points')
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => line.split(' '));
 const textOf = async (file) => (await vscode.workspace.openTextDocument(file)).getText();
 
 /** Runs a command, and accepts what each of its quick picks suggests. */
@@ -24,7 +31,8 @@ async function accepting(command, ...args) {
 }
 
 describe('milestones in the editor', () => {
-  const start = repo.git('rev-parse', 'HEAD');
+  let start;
+  let pointRefs;
   let repository;
   let claude;
 
@@ -43,6 +51,7 @@ describe('milestones in the editor', () => {
   before(async () => {
     await vscode.extensions.getExtension(`${publisher}.${name}`).activate();
     repository = { root: (await repo.open()).root, uri };
+    [start, pointRefs] = [repo.git('rev-parse', 'HEAD'), listPointRefs()];
     repo.git('clean', '-fdq');
     claude = new HookedClaude(repo);
     cli(repo, 'milestone', 'init', '--mode', 'remind');
@@ -54,7 +63,13 @@ describe('milestones in the editor', () => {
     repo.git('clean', '-fdq');
   });
 
-  after(() => cli(repo, 'milestone', 'init', '--mode', 'off'));
+  // The other suites share this repository, and would find the Session.
+  after(() => {
+    cli(repo, 'milestone', 'init', '--mode', 'off');
+    rmSync(claude.transcript.path);
+    for (const [ref] of listPointRefs()) repo.git('update-ref', '-d', ref);
+    for (const [ref, id] of pointRefs) repo.git('update-ref', ref, id);
+  });
 
   it('goes to the line of a blocker, and to each of its places', async () => {
     claude.turn('Add notes', { 'a.txt': 'one\ntwo \n', 'né b.txt': 'one\ntwo\nthree \n' });
