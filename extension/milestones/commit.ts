@@ -48,7 +48,11 @@ export async function commitMilestone(cairn: Cairn, target: Target): Promise<voi
   const { root } = repository;
   const status = await judge(cairn, repository);
   const { ready, tree, paths, underWay } = status;
-  if (!ready || tree === null) return explainRefusal(status);
+  if (!ready || tree === null) {
+    if (!isIdle(status)) throw refusal(status);
+    nothingToCommit(status);
+    return;
+  }
 
   const message = await vscode.window.showInputBox({
     title: `Commit Milestone: ${plural(paths.length, 'file')}`,
@@ -68,10 +72,9 @@ export async function commitMilestone(cairn: Cairn, target: Target): Promise<voi
   announce(`Milestone ${shortId(made.commit)} committed`, [...made.warnings, ...made.notes]);
 }
 
-function explainRefusal(status: MilestoneStatus): void {
-  if (isIdle(status)) return nothingToCommit(status);
+function refusal(status: MilestoneStatus): CairnError {
   const off = status.blockers.find(({ code }) => code === 'mode-off');
-  if (off) throw new CairnError(off.code, off.message);
+  if (off) return new CairnError(off.code, off.message);
   const titles = new Set(status.blockers.map(titleOf));
-  throw new CairnError('milestone-blocked', `The turn is not ready to commit: ${[...titles].join(', ')}.`);
+  return new CairnError('milestone-blocked', `The turn is not ready to commit: ${[...titles].join(', ')}.`);
 }
