@@ -15,6 +15,7 @@ import { revisions } from './revisions/feature';
 import { savepoints } from './savepoints/feature';
 import { sessions } from './sessions/feature';
 import { sharing } from './sharing/feature';
+import { turns } from './turns/feature';
 import { Core } from './worker/client';
 
 const FEATURES: Feature[] = [
@@ -27,6 +28,7 @@ const FEATURES: Feature[] = [
   graph,
   sessions,
   sharing,
+  turns,
   checkpoints,
   milestones,
   language,

@@ -27,15 +27,15 @@ export async function planRewind(repo: Repo, name: string, branch: string): Prom
   return { point, branch, restore };
 }
 
-/** Restores the files, starts the branch at the Point, and has the calling Session, or else the next, continue there. */
+/** Restores the files, starts the branch at the Point, and has the calling Session, or else the next, continue there. `next` skips the calling one. */
 export async function applyRewind(
   repo: Repo,
   { point, branch, restore }: RewindPlan,
-  { session }: { session?: string } = {},
+  { session, next }: { session?: string; next?: boolean } = {},
 ): Promise<Rewound> {
   // Whatever can refuse comes before the files change.
   await freeRef(repo, branch);
-  const chosen = await chooseSession(repo, { session, newest: false });
+  const chosen = next ? undefined : await chooseSession(repo, { session, newest: false });
   const restored = await applyRestore(repo, restore);
   await createBranch(repo, branch, point);
   await bindResume(repo, chosen?.session, { points: [point], branch });

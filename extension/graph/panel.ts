@@ -66,8 +66,8 @@ export class GraphPanel implements Page {
     if (this.ready) void this.panel.webview.postMessage(message);
   };
 
-  show(): void {
-    this.panel.reveal();
+  show(column?: vscode.ViewColumn): void {
+    this.panel.reveal(this.panel.visible ? undefined : column);
   }
 
   select(selection: Selection): void {

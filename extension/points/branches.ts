@@ -9,8 +9,15 @@ import { explain } from '../ui/notifications';
 import { literal } from '../ui/text';
 import { chooseBranch, choosePoints, type PointTarget } from './choose';
 
+const NAMING = "Name the Point branch. Your project's Git branches stay as they are.";
+
 /** Asks for a name that no branch has. Undefined when the user gives up. */
-export async function askBranchName(cairn: Cairn, root: string, title: string, value?: string) {
+export async function askBranchName(
+  cairn: Cairn,
+  root: string,
+  title: string,
+  { value, prompt = NAMING }: { value?: string; prompt?: string } = {},
+) {
   const branches = await cairn.core.call('listBranches', root);
   const validateInput = (typed: string) => {
     try {
@@ -21,7 +28,6 @@ export async function askBranchName(cairn: Cairn, root: string, title: string, v
       return typed.trim() === '' ? 'Type a name.' : literal(explain(toCairnError(error)));
     }
   };
-  const prompt = "Name the Point branch. Your project's Git branches stay as they are.";
   const options = { title: literal(title), prompt, placeHolder: 'try/cache-totals', value, validateInput };
   return (await vscode.window.showInputBox(options))?.trim() || undefined;
 }
@@ -34,7 +40,7 @@ export async function createBranch(cairn: Cairn, target: Target | PointTarget): 
 
 export async function renameBranch(cairn: Cairn, target: Target | PointTarget): Promise<void> {
   const chosen = await chooseBranch(cairn, target, 'Rename Branch');
-  const name = chosen && (await askBranchName(cairn, chosen.root, `Rename ${chosen.branch}`, chosen.branch));
+  const name = chosen && (await askBranchName(cairn, chosen.root, `Rename ${chosen.branch}`, { value: chosen.branch }));
   if (name && name !== chosen.branch) await cairn.core.call('renameBranch', chosen.root, chosen.branch, name);
 }
 

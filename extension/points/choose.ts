@@ -22,12 +22,12 @@ export const isPointTarget = (target: Target | PointTarget): target is PointTarg
 /** Older Points are reached through the view or a search. */
 const OFFERED = 200;
 
-/** The Points that a command was run on, else those that the user picks. None when they give up. */
+/** The Points that a command was run on, else those that the user picks. None when they give up. `turns` offers only turns that changed files. */
 export async function choosePoints(
   cairn: Cairn,
   target: Target | PointTarget,
   title: string,
-  { many = false, selection = [] as (Target | PointTarget)[] } = {},
+  { many = false, turns = false, selection = [] as (Target | PointTarget)[] } = {},
 ): Promise<PointTarget[]> {
   const repository = await chooseRepository(cairn, target);
   if (!repository) return [];
@@ -45,17 +45,27 @@ export async function choosePoints(
     cairn.core.call('listPoints', root, { limit: OFFERED }),
   ]);
   if (points.length === 0) throw new CairnError('no-point', 'There are no Points yet.');
+  const offered = turns ? points.filter(({ manifest }) => manifest?.changes?.files.length) : points;
+  if (offered.length === 0) {
+    throw new CairnError('no-turn', 'No recent turn changed a file.', {
+      hint: 'Turns are recorded for connected agents.',
+    });
+  }
   const items = [
-    ...branches.map(({ name, tip }) => ({
+    ...(turns ? [] : branches).map(({ name, tip }) => ({
       ...entry('git-branch', name, 'Branch'),
       target: { root, id: tip, branch: name },
     })),
-    ...points.map((point) => ({
+    ...offered.map((point) => ({
       ...entry(KINDS[point.kind].icon, point.title, summarize(point)),
       target: { root, id: point.id },
     })),
   ];
-  const placeHolder = many ? 'Choose one or more branches or Points' : 'Choose a branch or a Point';
+  const placeHolder = turns
+    ? 'Choose a turn'
+    : many
+      ? 'Choose one or more branches or Points'
+      : 'Choose a branch or a Point';
   const picked = await vscode.window.showQuickPick(items, {
     title,
     placeHolder,

@@ -58,6 +58,7 @@ export async function askDestination(
   root: string,
   points: PointTarget[],
   title = TITLE,
+  prompt?: string,
 ): Promise<string | null | undefined> {
   const branches = await cairn.core.call('listBranches', root);
   const named = (name: string) => () => Promise.resolve(name);
@@ -65,7 +66,10 @@ export async function askDestination(
     ...branches
       .filter(({ tip }) => points.some(({ id }) => id === tip))
       .map(({ name }) => ({ ...entry('git-branch', name, 'Continue this branch'), answer: named(name) })),
-    { ...entry('add', 'New Branch…', 'Start another direction'), answer: () => askBranchName(cairn, root, title) },
+    {
+      ...entry('add', 'New Branch…', 'Start another direction'),
+      answer: () => askBranchName(cairn, root, title, { prompt }),
+    },
     {
       ...entry('circle-slash', 'No Branch', 'The work is saved, and no branch moves'),
       answer: () => Promise.resolve(null),

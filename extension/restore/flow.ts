@@ -11,14 +11,24 @@ import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { withStatus } from '../ui/commands';
 import { type Action, notify, SHOW_LOG } from '../ui/notifications';
-import { previewRestore } from './preview';
+import { previewRestore, type Wording } from './preview';
 import { askToSave, unsavedWithin } from './unsaved';
 
 export interface RestoreJob<Plan extends RestorePlan> {
   /** Called again whenever the files change before the plan is carried out. */
   plan(): Promise<Plan>;
-  /** The preview's title, its confirming row, and the start of the result's message. */
-  words(plan: Plan): { title: string; confirm: string; done: string };
+  /** For a job that does more than restore, and so is worth doing even if no file changes. */
+  apply?(plan: Plan): Promise<RestoreResult>;
+  words(plan: Plan): Words;
+}
+
+interface Words extends Wording {
+  /** The start of the result's message. */
+  done: string;
+  /** The message when no file would change. */
+  nothing?: string;
+  /** Offered with the result. */
+  next?: Action;
 }
 
 /** Previews a plan, carries it out if the user agrees, and offers Undo. Undefined when nothing was changed. */
@@ -40,36 +50,44 @@ export async function runRestore<Plan extends RestorePlan>(
       for (const path of left) leftUnsaved.add(path);
       continue;
     }
-    if (changesNothing(plan) && plan.kept.length === 0) {
-      notify('info', `Nothing to change: the files on disk already match ${plan.request.source.name}.`);
+    const idle = changesNothing(plan) && !job.apply;
+    if (idle && plan.kept.length === 0) {
+      notify(
+        'info',
+        words.nothing ?? `Nothing to change: the files on disk already match ${plan.request.source.name}.`,
+      );
       return undefined;
     }
-    if (!(await previewRestore(repository, plan, { ...words, outdated }))) return undefined;
+    if (!(await previewRestore(repository, plan, words, { outdated, idle }))) return undefined;
 
     // The preview does not lock the editors, and an agent may be writing too.
-    const result = unsettled(plan).length === 0 ? await applyUnlessStale(cairn, repository, plan) : undefined;
+    const result =
+      unsettled(plan).length === 0
+        ? await applyUnlessStale(() => job.apply?.(plan) ?? cairn.core.call('applyRestore', repository.root, plan))
+        : undefined;
     if (result) {
-      announce(cairn, repository, words.done, result);
+      announce(cairn, repository, words, result);
       return result;
     }
     outdated = true;
   }
 }
 
-async function applyUnlessStale({ core }: Cairn, { root }: Repository, plan: RestorePlan) {
+async function applyUnlessStale(apply: () => Promise<RestoreResult>) {
   try {
-    return await withStatus('Restoring files', () => core.call('applyRestore', root, plan));
+    return await withStatus('Restoring files', apply);
   } catch (error) {
     if (hasCode(error, 'stale-plan')) return undefined;
     throw error;
   }
 }
 
-function announce({ log }: Cairn, repository: Repository, done: string, result: RestoreResult): void {
+function announce({ log }: Cairn, repository: Repository, { done, next }: Words, result: RestoreResult): void {
   for (const { path, reason } of result.kept) log.warn(`Kept ${quotePath(path)} (${KEEP_REASONS[reason]})`);
   const undo: Action = ['Undo', 'cairn.undoRestore', { repository, safety: result.safety }];
+  const actions = next ? [next, undo] : [undo];
   const message = `${done}: ${summarizeRestore(result, 'done')}.`;
   // The preview showed every other file that was kept.
-  if (result.kept.some(({ reason }) => reason === 'changed')) notify('warning', message, undo, SHOW_LOG);
-  else notify('info', message, undo);
+  if (result.kept.some(({ reason }) => reason === 'changed')) notify('warning', message, ...actions, SHOW_LOG);
+  else notify('info', message, ...actions);
 }

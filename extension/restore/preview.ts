@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { HEAD_CHANGED, summarizeRestore } from '../../core/checkpoints/restore/describe';
-import { changesNothing, KEEP_REASONS, type RestorePlan, type Step } from '../../core/checkpoints/restore/model';
+import { KEEP_REASONS, type RestorePlan, type Step } from '../../core/checkpoints/restore/model';
 import type { ChangeKind } from '../../core/git/diff';
 import { plural, quotePath } from '../../core/platform/text';
 import type { Repository } from '../repositories/repositories';
@@ -8,9 +8,19 @@ import { CHANGE_ICONS, compareSides, WORKING_TREE } from '../revisions/compare';
 import { entry, type Entry, section } from '../ui/entries';
 import { literal } from '../ui/text';
 
-interface Wording {
+export interface Wording {
   title: string;
+  /** The row that agrees. */
   confirm: string;
+  /** The name of the planned side in a diff. By default, that of what is restored. */
+  outcome?: string;
+  /** Rows to read before agreeing. */
+  remarks?: Entry[];
+}
+
+interface Situation {
+  /** There is nothing to agree to. */
+  idle: boolean;
   /** The user agreed to an earlier plan, and the files changed before it was carried out. */
   outdated: boolean;
 }
@@ -20,19 +30,25 @@ const EFFECTS: Record<ChangeKind, string> = { added: 'bring back', modified: 'ov
 const changeOf = ({ found, wanted }: Step): ChangeKind => (!wanted ? 'deleted' : found ? 'modified' : 'added');
 
 /** Lists what will happen to each file. It stays open while the user looks at their diffs. True when they agree. */
-export function previewRestore(repository: Repository, plan: RestorePlan, wording: Wording): Promise<boolean> {
+export function previewRestore(
+  repository: Repository,
+  plan: RestorePlan,
+  wording: Wording,
+  { outdated, idle }: Situation,
+): Promise<boolean> {
   const picker = vscode.window.createQuickPick<Entry>();
   picker.title = literal(wording.title);
-  picker.placeholder = wording.outdated
+  picker.placeholder = outdated
     ? 'The files changed meanwhile, so nothing was done. This is the new plan.'
     : 'What is replaced goes into a Checkpoint first, so you can undo this.';
   picker.ignoreFocusOut = true;
   return new Promise<boolean>((resolve, reject) => {
     picker.items = [
-      changesNothing(plan)
+      idle
         ? entry('close', 'Close', summarizeRestore(plan, 'planned'), () => resolve(false))
         : entry('discard', wording.confirm, summarizeRestore(plan, 'planned'), () => resolve(true)),
-      ...planEntries(repository, plan),
+      ...(wording.remarks ?? []),
+      ...planEntries(repository, plan, wording.outcome),
     ];
     picker.onDidAccept(() => Promise.resolve(picker.selectedItems[0]?.choose?.()).catch(reject));
     picker.onDidHide(() => resolve(false));
@@ -40,9 +56,13 @@ export function previewRestore(repository: Repository, plan: RestorePlan, wordin
   }).finally(() => picker.dispose());
 }
 
-function planEntries(repository: Repository, { request, steps, kept, staged, headChanged }: RestorePlan): Entry[] {
+function planEntries(
+  repository: Repository,
+  { request, steps, kept, staged, headChanged }: RestorePlan,
+  name = request.source.name,
+): Entry[] {
   const changes = steps.map((step) => ({ path: step.path, change: changeOf(step) }));
-  const source = { id: request.source.tree, name: request.source.name };
+  const source = { id: request.source.tree, name };
   const review = (some: typeof changes) => () => compareSides(repository, WORKING_TREE, source, some);
   const files = (...kinds: ChangeKind[]) =>
     changes

@@ -1,8 +1,9 @@
 import type { CommandTable } from '../ui/commands';
 import { fetchPoints } from './fetch';
-import { pushBranch } from './push';
+import { pushBranch, pushWithFiles } from './push';
 
 export const sharingCommands: CommandTable = {
   'cairn.push': pushBranch,
+  'cairn.pushWithFiles': pushWithFiles,
   'cairn.fetch': fetchPoints,
 };

@@ -31,13 +31,14 @@ export async function fetchPoints(cairn: Cairn, target: Target | FetchTarget): P
   report(root, result);
 }
 
-function report(root: string, { remote, branches, skipped, damaged, withheld }: FetchResult): void {
+function report(root: string, { remote, branches, files, skipped, damaged, withheld }: FetchResult): void {
   const named = (...outcomes: BranchUpdate['outcome'][]) =>
     branches.filter(({ outcome }) => outcomes.includes(outcome)).map(({ name }) => name);
   const [updated, joined, diverged] = [named('created', 'fast-forwarded'), named('joined'), named('diverged')];
   const news = [
     updated.length > 0 && `Fetched new Points on ${updated.join(', ')}.`,
     joined.length > 0 && `Joined ${joined.join(', ')} with ${remote}.`,
+    files > 0 && `The files of ${plural(files, 'Point')} came${updated.length > 0 ? ' too' : ''}.`,
     diverged.length > 0 &&
       `You and ${remote} both have new Points on ${diverged.join(', ')}. Join them to continue from both.`,
   ].filter(Boolean);
@@ -46,9 +47,11 @@ function report(root: string, { remote, branches, skipped, damaged, withheld }: 
     damaged.length > 0 && `${plural(damaged.length, 'Point')} cannot be read; the rest work.`,
     withheld.length > 0 && `What you forgot was left out, but ${remote} still has it.`,
   ].filter(Boolean);
+  const resume: Action = ['Resume in New Worktree…', 'cairn.resumeInWorktree', { root }];
   const actions: Action[] = [
     ...(diverged.length > 0 ? [fetchAndJoin('Join', root, remote)] : []),
     ...joined.slice(0, 1).map((branch): Action => [`Push ${branch}…`, 'cairn.push', { root, branch, remote }]),
+    ...(files > 0 ? [resume] : []),
     ...(problems.length > 0 ? [SHOW_LOG] : []),
   ];
   const message = [...news, ...problems].join(' ') || `${remote} has no new Points.`;

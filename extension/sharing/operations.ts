@@ -10,7 +10,8 @@ const attended = ({ signal }: Repo) => ({ signal, terminal: true });
 
 export const sharingOperations = {
   listRemotes: async (repo) => ({ remotes: await listRemotes(repo), usual: await defaultRemote(repo) }),
-  planPush: (repo, branch: string, remote: string) => planPush(repo, { ...attended(repo), branch, remote }),
+  planPush: (repo, branch: string, remote: string, withFiles: boolean) =>
+    planPush(repo, { ...attended(repo), branch, remote, withFiles }),
   applyPush: (repo, plan: PushPlan, verify: boolean) => applyPush(repo, plan, { ...attended(repo), verify }),
   fetchPoints: (repo, remote: string, join: boolean) => fetchPoints(repo, { ...attended(repo), remote, join }),
 } satisfies OperationTable;

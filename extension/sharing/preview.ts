@@ -1,44 +1,51 @@
 import * as vscode from 'vscode';
 import { plural, quotePath } from '../../core/platform/text';
 import { shortAddress } from '../../core/points/reading/markdown';
+import { listFileSecrets } from '../../core/points/sharing/files/describe';
 import type { PushPlan } from '../../core/points/sharing/push';
 import { agentName } from '../../core/sessions/session';
+import type { Repository } from '../repositories/repositories';
 import { entry, type Entry, section } from '../ui/entries';
 import { literal } from '../ui/text';
+import { countFiles, fileEntries } from './file-entries';
+
+/** As in "3 Points, 2 files, 1 commit". */
+export const countPush = ({ upToDate, points, files }: PushPlan): string =>
+  [...(upToDate ? [] : [plural(points, 'Point')]), ...(files ? countFiles(files) : [])].join(', ');
 
 /** Lists all that would leave the machine. True when the user agrees, which they cannot while it holds a secret. */
-export function previewPush(root: string, plan: PushPlan): Promise<boolean> {
-  const { branch, remote, secrets } = plan;
+export function previewPush(repository: Repository, plan: PushPlan): Promise<boolean> {
+  const { branch, remote, secrets, files } = plan;
   const picker = vscode.window.createQuickPick<Entry>();
-  picker.title = literal(`Push ${branch} to ${remote}`);
-  picker.placeholder =
-    secrets.length > 0
-      ? 'These look like secrets, so nothing is sent. Choose one to forget it.'
-      : "The remote's readers will see what these agents read and wrote.";
+  picker.title = literal(`Push ${branch}${files ? ' and its files' : ''} to ${remote}`);
   picker.ignoreFocusOut = true;
-  return new Promise<boolean>((resolve) => {
+  return new Promise<boolean>((resolve, reject) => {
     const forget = (address: string) => () => {
       resolve(false);
-      void vscode.commands.executeCommand('cairn.forget', { root, address });
+      void vscode.commands.executeCommand('cairn.forget', { root: repository.root, address });
     };
-    picker.items =
-      secrets.length > 0
-        ? secrets.map(({ address, kind, place }) =>
-            entry('key', `${kind} in ${quotePath(place)}`, shortAddress(address), forget(address)),
-          )
-        : [
-            entry('repo-push', `Push ${plural(plan.points, 'Point')}`, `to ${plan.urls.join(', ')}`, () =>
-              resolve(true),
-            ),
-            ...contents(plan),
-          ];
-    picker.onDidAccept(() => picker.selectedItems[0]?.choose?.());
+    if (files?.secrets.length) {
+      picker.placeholder = 'These look like secrets, so nothing is sent. Remove or ignore each, then save again.';
+      picker.items = listFileSecrets(files).map((secret) => entry('key', secret, ''));
+    } else if (secrets.length > 0) {
+      picker.placeholder = 'These look like secrets, so nothing is sent. Choose one to forget it.';
+      picker.items = secrets.map(({ address, kind, place }) =>
+        entry('key', `${kind} in ${quotePath(place)}`, shortAddress(address), forget(address)),
+      );
+    } else {
+      picker.placeholder = `The remote's readers will see ${files ? 'these files, and ' : ''}what these agents read and wrote.`;
+      picker.items = [
+        entry('repo-push', `Push ${countPush(plan)}`, `to ${plan.urls.join(', ')}`, () => resolve(true)),
+        ...contents(repository, plan),
+      ];
+    }
+    picker.onDidAccept(() => Promise.resolve(picker.selectedItems[0]?.choose?.()).catch(reject));
     picker.onDidHide(() => resolve(false));
     picker.show();
   }).finally(() => picker.dispose());
 }
 
-function contents({ remote, sessions, privateFiles }: PushPlan): Entry[] {
+function contents(repository: Repository, { remote, sessions, privateFiles, files }: PushPlan): Entry[] {
   const listed = (wanted: boolean) =>
     sessions
       .filter(({ isNew }) => isNew === wanted)
@@ -46,11 +53,15 @@ function contents({ remote, sessions, privateFiles }: PushPlan): Entry[] {
         entry('comment-discussion', title, `${agentName(agent)} · ${plural(points, 'Point')}`),
       );
   return [
+    ...(files?.changedSince
+      ? [entry('warning', 'The files go as they were at the last Point', 'Save first to send later changes')]
+      : []),
     // The end of a long list is out of sight, so what can surprise comes first.
     ...section(
       'Private files that they quote',
       privateFiles.map(({ path, reason }) => entry('warning', quotePath(path), reason)),
     ),
+    ...(files ? fileEntries(repository, files) : []),
     ...section(literal(`Sessions new to ${remote}`), listed(true)),
     ...section('More of these Sessions', listed(false)),
   ];

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { hasCode } from '../../core/platform/errors';
-import { plural } from '../../core/platform/text';
+import { sendsNothing } from '../../core/points/sharing/push';
 import type { Cairn } from '../cairn';
 import { chooseBranch } from '../points/choose';
-import type { Target } from '../repositories/choose';
+import { chooseRepository, type Target } from '../repositories/choose';
 import { explain, logError, notify, SHOW_LOG } from '../ui/notifications';
 import { literal } from '../ui/text';
 import { fetchAndJoin } from './fetch';
-import { previewPush } from './preview';
+import { countPush, previewPush } from './preview';
 import { chooseRemote, withRemote } from './remote';
 
 interface PushTarget {
@@ -18,33 +18,47 @@ interface PushTarget {
   verify?: boolean;
 }
 
-export async function pushBranch(cairn: Cairn, target: Target | PushTarget): Promise<void> {
-  const chosen = await chooseBranch(cairn, target, 'Push Branch');
+export const pushBranch = (cairn: Cairn, target: Target | PushTarget) => choosePush(cairn, target, false);
+
+export const pushWithFiles = (cairn: Cairn, target: Target | PushTarget) => choosePush(cairn, target, true);
+
+async function choosePush(cairn: Cairn, target: Target | PushTarget, withFiles: boolean): Promise<void> {
+  const [title, command] = withFiles
+    ? ['Push Branch with Files', 'cairn.pushWithFiles']
+    : ['Push Branch', 'cairn.push'];
+  const chosen = await chooseBranch(cairn, target, title);
   if (!chosen) return;
   const { root, branch } = chosen;
   const given = target && 'branch' in target ? target : undefined;
-  const remote = given?.remote ?? (await chooseRemote(cairn, root, 'Push Branch'));
+  const remote = given?.remote ?? (await chooseRemote(cairn, root, title));
   if (remote === undefined) return;
   try {
-    await push(cairn, { root, branch, remote, verify: given?.verify ?? true });
+    await push(cairn, { root, branch, remote, verify: given?.verify ?? true }, withFiles);
   } catch (error) {
     if (hasCode(error, 'branch-diverged')) {
       notify('warning', logError(cairn.log, error).message, fetchAndJoin('Fetch and Join', root, remote));
     } else if (hasCode(error, 'push-failed')) {
       const again = { root, branch, remote, verify: false };
-      notify('error', explain(logError(cairn.log, error)), ['Push Without Hooks…', 'cairn.push', again], SHOW_LOG);
+      notify('error', explain(logError(cairn.log, error)), ['Push Without Hooks…', command, again], SHOW_LOG);
     } else throw error;
   }
 }
 
-async function push({ core }: Cairn, { root, branch, remote, verify }: Required<PushTarget>): Promise<void> {
+async function push(
+  cairn: Cairn,
+  { root, branch, remote, verify }: Required<PushTarget>,
+  withFiles: boolean,
+): Promise<void> {
+  const { core } = cairn;
+  const repository = await chooseRepository(cairn, { root });
+  if (!repository) return;
   const plan = await withRemote(`Asking ${remote} what it has`, (options) =>
-    core.callWith(options, 'planPush', root, branch, remote),
+    core.callWith(options, 'planPush', root, branch, remote, withFiles),
   );
-  if (!plan.upToDate && !(await previewPush(root, plan))) return;
+  if (!sendsNothing(plan) && !(await previewPush(repository, plan))) return;
   await withRemote(`Pushing ${branch} to ${remote}`, (options) =>
     core.callWith(options, 'applyPush', root, plan, verify),
   );
-  if (plan.upToDate) notify('info', `${remote} has all of ${branch} already.`);
-  else vscode.window.setStatusBarMessage(`$(check) ${plural(plan.points, 'Point')} pushed to ${literal(remote)}`, 6000);
+  if (sendsNothing(plan)) notify('info', `${remote} has all of ${branch}${withFiles ? ' and its files' : ''} already.`);
+  else vscode.window.setStatusBarMessage(`$(check) ${countPush(plan)} pushed to ${literal(remote)}`, 6000);
 }

@@ -11,7 +11,10 @@ const COUNTERPARTS: Record<string, string> = {
   'cairn milestone commit': 'Commit Milestone',
   'cairn milestone list': 'the Milestones view',
   'cairn fetch': 'Fetch Points',
+  'cairn push --with-files': 'Push Branch with Files',
+  'cairn resume': 'Continue from Points',
   'cairn hooks install': 'Install Git Hooks',
+  'cairn rewind': 'Rewind to Here',
   'cairn setup': 'Connect Agents',
   'cairn branch': 'the Points view',
   'cairn log --all': 'the Points view',
@@ -27,7 +30,7 @@ export function editorHint(hint: string): string {
     .replace(
       /`(cairn [^`]+)`/g,
       (quoted, command: string) =>
-        COUNTERPARTS[command.replace(/^(cairn setup|cairn milestone init) .*/, '$1')] ?? quoted,
+        COUNTERPARTS[command.replace(/^(cairn setup|cairn milestone init|cairn rewind) .*/, '$1')] ?? quoted,
     )
     .replace(/(the \w+ view) and \1/g, '$1')
     .split(/(?<=\.) (?=[A-Z`])/)

@@ -14,6 +14,8 @@ const REMEDIES: Record<string, Action> = {
   'no-repository': ['Open Source Control', 'workbench.view.scm'],
   'no-remote': ['Add Remote', 'git.addRemote'],
   'no-point': ['Save Session', 'cairn.saveSession'],
+  'no-turn': ['Connect Agents', 'cairn.connectAgents'],
+  'no-point-files': ['Fetch Points', 'cairn.fetch'],
   'no-savepoint': ['Create Savepoint', 'cairn.createSavepoint'],
   'savepoint-exists': ['Create Savepoint', 'cairn.createSavepoint'],
   'no-checkpoint': ['Create Checkpoint', 'cairn.createCheckpoint'],

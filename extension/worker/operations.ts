@@ -11,6 +11,7 @@ import { revisionOperations } from '../revisions/operations';
 import { savepointOperations } from '../savepoints/operations';
 import { sessionOperations } from '../sessions/operations';
 import { sharingOperations } from '../sharing/operations';
+import { turnOperations } from '../turns/operations';
 
 export const operations = {
   ...repositoryOperations,
@@ -22,6 +23,7 @@ export const operations = {
   ...graphOperations,
   ...sessionOperations,
   ...sharingOperations,
+  ...turnOperations,
   ...checkpointOperations,
   ...milestoneOperations,
   ...launcherOperations,

@@ -23,7 +23,8 @@ export interface FilesPlan {
   commit: string;
   /** The remote has that ref already. */
   upToDate: boolean;
-  /** How the files differ from the Point's HEAD. */
+  /** The Point's HEAD, and how the files differ from it. */
+  head: string | null;
   changes: Drift[];
   leftOut: { path: string; reason: string }[];
   /** The project's commits that go along, newest first. */
@@ -62,6 +63,7 @@ export async function planFiles(repo: Repo, tip: string, remote: string, places:
     ref,
     commit,
     upToDate: lacking.length === 0,
+    head,
     changes: changes.filter(({ path }) => !isSavepointPath(path)).map(({ path, change }) => ({ path, change })),
     leftOut: Array.from(leftOut, ([path, reason]) => ({ path, reason })),
     commits,

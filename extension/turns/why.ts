@@ -1,0 +1,52 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { CairnError } from '../../core/platform/errors';
+import { oneLine } from '../../core/platform/text';
+import { agentName } from '../../core/sessions/session';
+import type { LineOrigin } from '../../core/turns/why';
+import type { Cairn } from '../cairn';
+import { chooseRepository } from '../repositories/choose';
+import { relativePath, rootedPath } from '../repositories/repositories';
+import { withCancel } from '../ui/commands';
+import { notify } from '../ui/notifications';
+import { shortTime } from '../ui/text';
+import { openReaderAt } from './reader';
+
+/** The menu of a line number names its line. The editor's own menu has moved the cursor there, and gives only the file. */
+type LineTarget = { uri: vscode.Uri; lineNumber: number } | vscode.Uri | undefined;
+
+export async function whyLine(cairn: Cairn, target: LineTarget): Promise<void> {
+  const { document, line } = await chooseLine(target);
+  const repository = await chooseRepository(cairn, document.uri);
+  if (!repository) return;
+  const { root } = repository;
+  const place = `line ${line} of ${path.basename(document.fileName)}`;
+  if (document.lineAt(line - 1).isEmptyOrWhitespace) {
+    return notify('info', `There is nothing on ${place}. Choose a line with text.`);
+  }
+  const file = rootedPath(repository, relativePath(repository, document.uri));
+  const query = { file, line, text: document.isDirty ? document.getText() : undefined };
+  const origin = await withCancel('Tracing the line', (signal) =>
+    cairn.core.callWith({ signal }, 'whyLine', root, query),
+  );
+  if (!origin) return notify('info', `No agent is known to have written ${place}.`);
+  await openReaderAt(root, origin.address ?? origin.point, { beside: true });
+  notify(origin.concurrent ? 'warning' : 'info', describeOrigin(place, origin));
+}
+
+async function chooseLine(target: LineTarget): Promise<{ document: vscode.TextDocument; line: number }> {
+  const editor = vscode.window.activeTextEditor;
+  const chosen =
+    target && 'lineNumber' in target
+      ? { document: await vscode.workspace.openTextDocument(target.uri), line: target.lineNumber }
+      : editor && { document: editor.document, line: editor.selection.active.line + 1 };
+  if (chosen?.document.uri.scheme === 'file') return chosen;
+  throw new CairnError('unknown-line', 'Put the cursor on a line of a file in the repository first.');
+}
+
+function describeOrigin(place: string, { agent, createdAt, prompt, concurrent }: LineOrigin): string {
+  const writer = `${agent === null ? 'An agent' : agentName(agent)} wrote ${place} (${shortTime(createdAt)})`;
+  const asked =
+    prompt === null ? `${writer}. Its prompt was not recorded.` : `${writer}, for "${oneLine(prompt, 120)}".`;
+  return concurrent ? `${asked} Another Session was active then, and may have written it instead.` : asked;
+}
