@@ -26,6 +26,13 @@ describe('the .vsix', () => {
     );
   });
 
+  it('holds no screenshot, since the editor loads no packed image in a README', () => {
+    assert.deepEqual(
+      files.filter((file) => file.endsWith('.png')),
+      ['media/icon.png'],
+    );
+  });
+
   it('holds every bundle, every chunk, and every file that the manifest names', () => {
     const bundles = ['cli', 'extension', 'worker', 'language-server', 'webview'].map((name) => `dist/${name}.js`);
     const chunks = readdirSync(path.join(ROOT, 'dist'), { recursive: true, encoding: 'utf8' })
