@@ -12,9 +12,14 @@ to the current folder, and in output to the worktree's root.
 `;
 
 function section(command: Command, name: string): string[] {
-  const children = command.createHelp().visibleCommands(command).filter((child) => child.name() !== 'help');
+  const children = command
+    .createHelp()
+    .visibleCommands(command)
+    .filter((child) => child.name() !== 'help');
   let help = '';
-  command.configureHelp({ showGlobalOptions: false, helpWidth: 110 }).configureOutput({ writeOut: (text) => (help += text) });
+  command
+    .configureHelp({ showGlobalOptions: false, helpWidth: 110 })
+    .configureOutput({ writeOut: (text) => (help += text) });
   command.outputHelp();
   const text = help.replace(/^ +-h, --help .*\n/m, '').replace(/\nOptions:\n(?=\n|$)/, '');
   const own = children.length > 0 ? [] : [`## ${name}\n\n\`\`\`text\n${text.trim()}\n\`\`\`\n`];

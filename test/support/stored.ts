@@ -6,7 +6,8 @@ import { tempRepo, type TestRepo } from './repo';
 /** A folder for each release that stored something new. None is ever changed. */
 export const STORED = path.join(__dirname, '../stored');
 
-export const readStored = (version: string, name: string) => JSON.parse(readFileSync(path.join(STORED, version, name), 'utf8'));
+export const readStored = (version: string, name: string) =>
+  JSON.parse(readFileSync(path.join(STORED, version, name), 'utf8'));
 
 /** A repository as that release left it, in a new folder. */
 export function unpack(version: string) {
@@ -14,7 +15,9 @@ export function unpack(version: string) {
   const { settings, files } = readStored(version, 'state.json');
   repo.git('fetch', '--quiet', '--update-head-ok', path.join(STORED, version, 'refs.bundle'), 'refs/*:refs/*');
   // With plain Git, so that getting the files back does not depend on the code under test.
-  const [newest] = repo.git('for-each-ref', '--sort=-version:refname', '--format=%(objectname)', 'refs/checkpoints').split('\n');
+  const [newest] = repo
+    .git('for-each-ref', '--sort=-version:refname', '--format=%(objectname)', 'refs/checkpoints')
+    .split('\n');
   repo.git('read-tree', '--reset', '-u', newest);
   repo.git('reset', '--quiet');
   for (const [key, value] of settings) repo.git('config', '--add', key, value);
@@ -33,14 +36,33 @@ export function observe(repo: TestRepo) {
   return {
     branches: run('branch'),
     points: points.map((point) => pick(point, 'id', 'parents', 'kind', 'title', 'agent', 'commit')),
-    events: events.map((point) => point.events.map((event) => pick(event, 'id', 'role', 'type', 'text', 'tool', 'target'))),
+    events: events.map((point) =>
+      point.events.map((event) => pick(event, 'id', 'role', 'type', 'text', 'tool', 'target')),
+    ),
     checkpoints: run('checkpoint', 'list').map(({ id }) =>
-      pick(run('checkpoint', 'show', id), 'id', 'number', 'kind', 'description', 'createdAt', 'files', 'staged', 'skipped'),
+      pick(
+        run('checkpoint', 'show', id),
+        'id',
+        'number',
+        'kind',
+        'description',
+        'createdAt',
+        'files',
+        'staged',
+        'skipped',
+      ),
     ),
     undo: pick(run('undo', '--dry-run'), 'written', 'deleted'),
-    savepoint: pick(JSON.parse(cairn(repo, ['load', '--json']).stdout), 'resumeReady', 'drift', 'checkpoint', 'point', 'validation'),
+    savepoint: pick(
+      JSON.parse(cairn(repo, ['load', '--json']).stdout),
+      'resumeReady',
+      'drift',
+      'checkpoint',
+      'point',
+      'validation',
+    ),
     evidence: run('status').evidence.map((each) => pick(each, 'command', 'exitCode', 'stale')),
-    milestones: run('milestone', 'list').map((each) => pick(each, 'id', 'subject')),
+    milestones: run('milestone', 'list').map((each) => pick(each, 'commit', 'subject', 'session')),
     why: pick(run('why', 'tax.js:1'), 'point', 'address', 'prompt'),
   };
 }

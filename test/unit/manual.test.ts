@@ -28,26 +28,44 @@ describe('the manual', () => {
     const program = await createProgram();
     for (const page of [...PAGES, ...filesIn('skills', '.md')].filter((name) => name !== 'docs/commands.md')) {
       for (const line of matches(read(page), /(?:^|`|&& )cairn ([a-z][^`#&\n]*)/gm)) {
-        const words = line.split(' -- ')[0].replace(/"[^"]*"/g, '').trim().split(/ +/);
+        const words = line
+          .split(' -- ')[0]
+          .replace(/"[^"]*"/g, '')
+          .trim()
+          .split(/ +/);
         const find = (parent, name) => parent?.commands.find((child) => child.name() === name);
         const command = find(find(program, words[0]), words[1]) ?? find(program, words[0]);
         assert.ok(command, `${page}: cairn ${line}`);
         const known = [...program.options, ...command.options].map(({ long }) => long);
-        for (const flag of matches(words.join(' '), /(--[a-z-]+)/g)) assert.ok([...known, '--help'].includes(flag), `${page}: cairn ${line}`);
+        for (const flag of matches(words.join(' '), /(--[a-z-]+)/g))
+          assert.ok([...known, '--help'].includes(flag), `${page}: cairn ${line}`);
       }
     }
   });
 
   it('has no broken link, and no page that the README leaves out', () => {
-    const anchorOf = (heading) => heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-');
+    const anchorOf = (heading) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-');
     for (const page of PAGES) {
       for (const link of matches(read(page), /\]\((?!https?:)([^)\s]+)\)/g)) {
         const [file, anchor] = link.split('#');
         const target = file ? path.posix.join(path.posix.dirname(page), file) : page;
         assert.ok(existsSync(path.join(ROOT, target)), `${page}: ${link}`);
-        if (anchor) assert.ok(matches(read(target), /^#+ (.*)/gm).map(anchorOf).includes(anchor), `${page}: ${link}`);
+        if (anchor)
+          assert.ok(
+            matches(read(target), /^#+ (.*)/gm)
+              .map(anchorOf)
+              .includes(anchor),
+            `${page}: ${link}`,
+          );
       }
     }
-    assert.deepEqual(filesIn('docs', '.md').filter((page) => !read('README.md').includes(`(${page})`)), []);
+    assert.deepEqual(
+      filesIn('docs', '.md').filter((page) => !read('README.md').includes(`(${page})`)),
+      [],
+    );
   });
 });

@@ -1,7 +1,16 @@
 // Writes test/stored/<version>/: a repository with every kind of thing that this version stores.
 // Run it once for a release that stores something new: `node -r ./test/support/typescript.js THIS_FILE`, after a build.
 import '../isolate';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 import { CairnError } from '../../../core/platform/errors';
 import manifest from '../../../package.json';
@@ -35,7 +44,7 @@ function tellStory() {
   cairnJson(teammate, ['fetch']);
   new HookedCopilot(teammate).turn('Write the notes', { 'notes.md': 'Totals round once.\n' });
   cairnJson(teammate, ['stash']);
-  cairnJson(teammate, ['push', '--yes']);
+  cairnJson(teammate, ['push', '--with-files', '--yes']);
 
   const aside = new HookedCopilot(repo);
   aside.turn('An aside, to be forgotten');
@@ -63,14 +72,20 @@ function tellStory() {
 
 runScript(async () => {
   const folder = path.join(STORED, manifest.version);
-  if (existsSync(folder)) throw new CairnError('exists', `${folder} exists. What a release stored is never written again.`);
+  if (existsSync(folder))
+    throw new CairnError('exists', `${folder} exists. What a release stored is never written again.`);
   const repo = tellStory();
   rmSync(repo.path('.git/cairn/index'), { recursive: true });
   const files = ['.git/cairn', '.savepoint']
-    .flatMap((top) => readdirSync(repo.path(top), { recursive: true, encoding: 'utf8' }).map((name) => `${top}/${name}`))
+    .flatMap((top) =>
+      readdirSync(repo.path(top), { recursive: true, encoding: 'utf8' }).map((name) => `${top}/${name}`),
+    )
     .filter((name) => statSync(repo.path(name)).isFile());
   const state = {
-    settings: repo.git('config', '--local', '--get-regexp', '^cairn\\.').split('\n').map((line) => line.split(' ')),
+    settings: repo
+      .git('config', '--local', '--get-regexp', '^cairn\\.')
+      .split('\n')
+      .map((line) => line.split(' ')),
     files: Object.fromEntries(files.map((name) => [name, readFileSync(repo.path(name), 'utf8')])),
   };
   const expected = observe(repo);
