@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
+import type { Fingerprint } from '../checkpoints/model';
 import { isSavepointPath } from '../checkpoints/scan';
 import { toRepoPath, type Repo } from '../git/repo';
 import { lastChange } from './file-times';
@@ -45,17 +46,25 @@ export function noteActions(actions: Action[], events: ToolEvent[]): void {
 }
 
 /** Records the results that still stand against the fingerprint. Without a test among the actions, it reads nothing. */
-export async function recordTranscriptRuns(repo: Repo, shell: Shell, actions: Action[]): Promise<void> {
-  for (const run of await transcriptRuns(repo, shell, actions)) await recordRun(repo, run);
+export async function recordTranscriptRuns(
+  repo: Repo,
+  shell: Shell,
+  actions: Action[],
+  files?: Fingerprint,
+): Promise<void> {
+  for (const run of await transcriptRuns(repo, shell, actions, files)) await recordRun(repo, run);
 }
 
-/** The certain results of tests after which, by the transcript and by the files' times, no file changed. */
-export async function transcriptRuns(repo: Repo, shell: Shell, actions: Action[]): Promise<Run[]> {
+/**
+ * The certain results of tests after which, by the transcript and by the files' times, no file changed.
+ * `files` spares a scan where one has just been made.
+ */
+export async function transcriptRuns(repo: Repo, shell: Shell, actions: Action[], files?: Fingerprint): Promise<Run[]> {
   if (!actions.some(({ command, exitCode }) => command !== undefined && exitCode !== undefined)) return [];
   const results = standingResults(repo, shell, actions, await testPatterns(repo));
   if (results.length === 0) return [];
   // In this order, so that an edit made meanwhile shows in the times.
-  const fingerprint = fingerprintId(await currentFingerprint(repo));
+  const fingerprint = fingerprintId(files ?? (await currentFingerprint(repo)));
   const last = await lastChange(repo);
   // A test may make folders of its own, such as a cache.
   const lastEnd = Math.max(...results.map(({ endedAt }) => endedAt));

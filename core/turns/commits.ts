@@ -22,15 +22,15 @@ interface Commit {
  * that path was last committed. One unreadable Session does not cost the others theirs.
  */
 export async function recordCommit(repo: Repo, committer?: Session): Promise<SavedSession[]> {
+  const failures: unknown[] = [];
+  const attempt = <T>(work: Promise<T>) => work.catch((error: unknown) => void failures.push(error));
   const [commit, caller, { sessions }] = await Promise.all([
     readHead(repo),
-    committer ?? chooseSession(repo, { newest: false }).then((chosen) => chosen?.session),
+    committer ?? attempt(chooseSession(repo, { newest: false })).then((chosen) => chosen?.session),
     findSessions({ root: repo.root }),
   ]);
   const paths = (await diffTrees(repo, commit.base ?? emptyTree(repo), commit.id)).map(({ path }) => path);
   const committed = new Set(paths);
-  const failures: unknown[] = [];
-  const attempt = <T>(work: Promise<T>) => work.catch((error: unknown) => void failures.push(error));
 
   const edits = new Map<Session, [string, number][]>();
   for (const session of sessions) {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { noteActions, recordTranscriptRuns, type Action } from '../evidence/transcript';
+import { diffTrees } from '../git/diff';
 import { objectSizes } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { lstatIfExists } from '../platform/files';
@@ -29,7 +30,7 @@ export async function recordTurn(
   end: TurnEnd,
 ): Promise<SavedSession> {
   let lastActive = turn?.startedAt ?? 0;
-  let paths: string[] = [];
+  let notes: Promise<PromiseSettledResult<void>[]> | undefined;
   const actions: Action[] = [];
   const saved = await saveSession(repo, session, {
     kind: 'turn',
@@ -46,14 +47,26 @@ export async function recordTurn(
       const changes = turn && (await changesOf(repo, turn, await end.files));
       if (changes && end.interrupted)
         changes.files = changes.files.filter(({ path }) => writtenBy(repo, path, lastActive));
-      paths = changes?.files.map(({ path }) => path) ?? [];
+      // These hold with or without the Point, so they are written while Git stores it.
+      const now = await end.files;
+      notes = Promise.allSettled([
+        uncommitted(repo, changes, turn, now).then((paths) => noteEdits(repo, session, paths)),
+        recordTranscriptRuns(repo, session, actions, now?.fingerprint),
+      ]);
       return changes;
     },
-  });
-  if (turn) turn.recorded = await end.files;
-  await noteEdits(repo, session, paths);
-  await recordTranscriptRuns(repo, session, actions);
+  }).finally(() => notes);
+  if (turn) turn.recorded = (await end.files) ?? turn.recorded;
+  for (const note of (await notes) ?? []) if (note.status === 'rejected') throw note.reason;
   return saved;
+}
+
+/** What the turn itself committed, or pulled, must not earn it a later commit of the same path. */
+async function uncommitted(repo: Repo, changes?: Changes, turn?: Turn, now?: Mark): Promise<string[]> {
+  const paths = changes?.files.map(({ path }) => path) ?? [];
+  if (paths.length === 0 || !now?.head || now.head === (turn?.recorded ?? turn?.baseline)?.head) return paths;
+  const dirty = new Set((await diffTrees(repo, now.head, now.fingerprint.tree)).map(({ path }) => path));
+  return paths.filter((path) => dirty.has(path));
 }
 
 async function changesOf(repo: Repo, turn: Turn, now: Mark | undefined): Promise<Changes | undefined> {
@@ -71,10 +84,10 @@ async function changesOf(repo: Repo, turn: Turn, now: Mark | undefined): Promise
   return difference && { baseline: baseline.checkpoint, ...difference, concurrent: others.length > 0 || undefined };
 }
 
-/** A deletion leaves its time on the folder. */
+/** A deletion leaves its time on the folder, and a move shows only in the change time. */
 function writtenBy(repo: Repo, path: string, time: number): boolean {
   let file = join(repo.root, path);
   let stat;
   while (!(stat = lstatIfExists(file))) file = join(file, '..');
-  return Number(stat.mtimeMs) <= time + SETTLING_MS;
+  return Math.max(Number(stat.mtimeMs), Number(stat.ctimeMs)) <= time + SETTLING_MS;
 }

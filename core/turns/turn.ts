@@ -42,8 +42,8 @@ export interface HookState {
   otherwise?: { turn: Turn; continues: boolean };
   /** When the agent can first have gone on from its last stop, by its own clock. */
   releasedAt?: number;
-  /** Context to give with the next prompt. */
-  pending?: string;
+  /** The Points to brief from with the next prompt. Not their text, which `forget` would miss here. */
+  pending?: string[];
 }
 
 // By id alone: which agent a Session belongs to is not certain until its transcript exists.

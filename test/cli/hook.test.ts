@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, utimesSync } from 'node:fs';
+import { readdirSync, renameSync, utimesSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readActivity } from '../../core/agents/activity';
@@ -7,7 +7,8 @@ import { readEvents } from '../../core/points/events';
 import { logPoints } from '../../core/points/log';
 import { listUnderWay } from '../../core/sessions/under-way';
 import { lineHash } from '../../core/turns/changes';
-import { latestTurn } from '../../core/turns/turn';
+import { recordCommit } from '../../core/turns/commits';
+import { latestTurn, withHookState } from '../../core/turns/turn';
 import { cairn, cairnJson, startCairn } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { fireHook, HookedClaude, HookedCopilot } from '../support/hooked';
@@ -92,6 +93,69 @@ describe('a turn', () => {
       cairnJson(repo, ['log']).map((point) => point.commit),
       [commit, null],
     );
+  });
+
+  it('is not credited with a later commit of a file that it committed itself', async () => {
+    const repo = tempRepo({});
+    const agent = new HookedClaude(repo);
+    agent.prompt('Make it and commit');
+    agent.edit({ 'made.js': 'x' });
+    repo.commit();
+    agent.edit({ 'left.js': 'x' });
+    agent.stop();
+    repo.write({ 'made.js': 'by hand' });
+    repo.git('commit', '-m', 'Mine', 'made.js');
+    assert.deepEqual(await recordCommit(await repo.open()), []);
+    repo.commit();
+    assert.equal((await recordCommit(await repo.open())).length, 1);
+  });
+
+  it('is credited with a commit even when the committer cannot be told', async () => {
+    const repo = tempRepo({});
+    new HookedClaude(repo).turn('Make it', { 'made.js': 'x' });
+    const commit = repo.commit();
+    repo.write({ '.git/cairn/spans.json': '{' });
+    process.env.GEMINI_CLI = '1';
+    await assert.rejects(
+      recordCommit(await repo.open()).finally(() => delete process.env.GEMINI_CLI),
+      { code: 'damaged-state' },
+    );
+    assert.equal((await pointsOf(repo))[0].manifest.git.commit, commit);
+  });
+
+  it("does not take a person's edits for its own when its prompt hook never ran", async () => {
+    const repo = tempRepo({});
+    const agent = new HookedClaude(repo);
+    agent.turn('One', { 'a.js': '1' });
+    await withHookState(await repo.open(), agent.id, (state) => Promise.resolve((state.turn.stoppedAt -= 60_000)));
+    repo.write({ 'mine.js': 'by hand' });
+    agent.transcript.prompt('Two');
+    agent.stop();
+    const [{ title, manifest }] = await pointsOf(repo);
+    assert.deepEqual([title, manifest.changes], ['Two', undefined]);
+  });
+
+  it('leaves out a file that a person moved after it was interrupted', async () => {
+    const repo = tempRepo({ 'old.js': 'x' });
+    const agent = new HookedClaude(repo);
+    agent.prompt('Start on it');
+    agent.edit({ 'agent.js': 'half' });
+    await sleep(2200);
+    renameSync(repo.path('old.js'), repo.path('new.js'));
+    agent.prompt('No, stop');
+    assert.deepEqual(changedBy((await pointsOf(repo))[0]), ['agent.js']);
+  });
+
+  it('lists a change once, although one of its stops got no Checkpoint', async () => {
+    const repo = tempRepo({});
+    const agent = new HookedClaude(repo);
+    agent.turn('Go', { 'a.js': '1' });
+    repo.git('config', 'cairn.maxFileSize', 'lots');
+    agent.stop('Again.', { stop_hook_active: true });
+    repo.git('config', '--unset', 'cairn.maxFileSize');
+    agent.edit({ 'b.js': '1' });
+    agent.stop('Last.', { stop_hook_active: true });
+    assert.deepEqual(changedBy((await pointsOf(repo))[0]), ['b.js']);
   });
 
   it('P10: waits for a last message that is not on disk yet, and stores it once', async () => {
@@ -259,6 +323,21 @@ describe('the start of a Session', () => {
     agent.prompt('Never touch the tax table');
     agent.fire('compact');
     assert.match(contextOf(agent.fire('start', { source: 'compact' })), /Never touch the tax table/);
+  });
+
+  it('does not give Gemini what was forgotten before its first prompt', () => {
+    const repo = tempRepo({});
+    const agent = new HookedClaude(repo);
+    agent.turn('Round the totals');
+    const point = agent.turn('The door code is behind the fern');
+    cairnJson(repo, ['stash']);
+    cairnJson(repo, ['resume']);
+    const base = { session_id: 'g', transcript_path: `${tempFolder()}/s.jsonl`, timestamp: new Date().toISOString() };
+    fireHook(repo, 'start', { ...base, hook_event_name: 'SessionStart' });
+    assert.match(cairn(repo, ['forget', `${point}:1`, '--yes']).stdout, /Checkpoint's description may quote/);
+    const context = contextOf(fireHook(repo, 'prompt', { ...base, hook_event_name: 'BeforeAgent', prompt: 'Go on' }));
+    assert.match(context, /Round the totals/);
+    assert.doesNotMatch(context, /fern/);
   });
 
   it('gives Gemini its context with the first prompt, once', () => {

@@ -16,6 +16,8 @@ export interface HookContext {
   state: HookState;
   /** Keeps a failure for `status`, where the rest of the event's work can go on. */
   report: (error: unknown) => void;
+  /** Lets a write that nothing here depends on run beside the rest. The hook ends only after it. */
+  alongside: (write: Promise<void>) => void;
 }
 
 export type HookHandler = (context: HookContext) => Promise<Reply | undefined>;
@@ -31,7 +33,10 @@ export async function tryMarkFiles({ repo, report }: HookContext, description: s
 }
 
 /** Saves what is new. Without `end` the turn goes on, and its changes wait for its stop. */
-export async function saveEvents({ repo, session, state, report }: HookContext, end?: TurnEnd): Promise<void> {
+export async function saveEvents(
+  { repo, session, state, report, alongside }: HookContext,
+  end?: TurnEnd,
+): Promise<void> {
   if (!session) return;
   const saved = await recordTurn(
     repo,
@@ -39,7 +44,7 @@ export async function saveEvents({ repo, session, state, report }: HookContext, 
     end && state.turn,
     end ?? { files: Promise.resolve(undefined), interrupted: false },
   );
-  if (saved.id !== null) await noteRecorded(repo, session.agent);
+  if (saved.id !== null) alongside(noteRecorded(repo, session.agent));
   if (Object.keys(saved.unknown).length > 0) report(new CairnError('unknown-records', saved.warnings.join(' ')));
 }
 

@@ -2,11 +2,8 @@ import { finishInterrupted } from '../../milestones/commit/attempts';
 import { readPolicy } from '../../milestones/policy';
 import { plural } from '../../platform/text';
 import type { HookContext } from './context';
-import type { Payload } from './payload';
+import { REPEAT_MS, type Payload } from './payload';
 import { CAIRN_MARK, type Reply } from './reply';
-
-/** The same stop reaches us through two settings files well within this time. */
-const REPEAT_MS = 10_000;
 
 export interface Offer {
   reply?: Reply;

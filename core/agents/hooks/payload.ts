@@ -8,6 +8,9 @@ export const HOOK_EVENTS = ['start', 'prompt', 'stop', 'compact', 'end'] as cons
 
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
+/** The same event reaches us through two settings files well within this time. */
+export const REPEAT_MS = 10_000;
+
 /** What the four agents' hook payloads have in common. */
 export interface Payload {
   /** By the payload's shape, since Copilot and VS Code also run the hooks in Claude Code's settings. */

@@ -5,13 +5,12 @@ import { redact } from '../../redaction/redact';
 import { markTurn } from '../../sessions/under-way';
 import { saysNotToCommit, type Turn } from '../../turns/turn';
 import { saveEvents, tryMarkFiles, turnOf, type HookContext, type HookHandler } from './context';
-import { CAIRN_MARK, contextReply } from './reply';
+import { REPEAT_MS } from './payload';
+import { CAIRN_MARK } from './reply';
 
 /** Text that an agent's harness sends through the prompt hook. */
 const NOT_A_PERSON = /^<(task-notification|system[-_]notification|subagent_notification|hook_prompt)\b/;
 
-/** The same event reaches us through two settings files well within this time. */
-const REPEAT_MS = 10_000;
 /** A prompt this soon after a stop is more likely a hook's reason for blocking it than a person's. */
 const BLOCKED_MS = 700;
 
@@ -21,7 +20,7 @@ export const onPrompt: HookHandler = async (context) => {
   else if (!isRepeat(context)) await beginTurn(context);
   const { pending } = state;
   state.pending = undefined;
-  return pending === undefined ? undefined : contextReply(payload, pending);
+  return pending && (await import('./start')).pendingReply(context, pending);
 };
 
 const nameOf = ({ payload }: HookContext) => shortHash(`${payload.turnId ?? ''}\0${payload.prompt}`);

@@ -38,9 +38,12 @@ export async function runHook(
   if (!repo) return undefined;
 
   const payload: Payload = { ...given, agent: session?.agent ?? given.agent, id: session?.id ?? given.id };
+  const writes: Promise<void>[] = [];
+  const alongside = (write: Promise<void>) => void writes.push(write.catch(report));
   const reply = await withHookState(repo, payload.id, (state) =>
-    handle({ repo, payload, session, state, report }),
+    handle({ repo, payload, session, state, report, alongside }),
   ).catch(report);
+  await Promise.all(writes);
   if (failures.length > 0) await noteFailure(repo, payload.agent, event, failures[0]);
   return reply;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Repo } from '../../git/repo';
 import { toCairnError } from '../../platform/errors';
+import { readReplacements } from '../../points/forget/record';
 import { writeBriefing } from '../../points/reading/briefing';
 import { quote } from '../../points/reading/markdown';
 import { claimResumeNote, readBinding } from '../../points/saving/binding';
@@ -9,7 +10,7 @@ import { defaultSavepointPath } from '../../savepoints/location';
 import { renderReport } from '../../savepoints/report';
 import { loadSavepoint } from '../../savepoints/verify';
 import { saveEvents, type HookContext, type HookHandler } from './context';
-import { CAIRN_MARK, CONTEXT_BYTES, contextReply } from './reply';
+import { CAIRN_MARK, CONTEXT_BYTES, contextReply, type Reply } from './reply';
 
 const REPORT_BYTES = 2500;
 const SAVEPOINT_EXISTS = `${CAIRN_MARK} This repository has a Savepoint, .savepoint/SAVEPOINT.md. If asked to continue earlier work, run \`cairn load\` first.`;
@@ -19,14 +20,26 @@ export const onStart: HookHandler = async (context) => {
   state.releasedAt = undefined;
   const tips =
     payload.source === 'compact' ? await ownTips(context) : ((await claimResumeNote(repo, payload))?.points ?? []);
-  const hasSavepoint = existsSync(defaultSavepointPath(repo));
-  const text = tips.length > 0 ? await handOver(repo, tips, hasSavepoint) : hasSavepoint ? SAVEPOINT_EXISTS : undefined;
-  if (text === undefined) return undefined;
-  if (payload.agent !== 'gemini') return contextReply(payload, text);
+  if (payload.agent !== 'gemini') return openingReply(context, tips);
   // Gemini glues this event's context to the prompt, and deletes both when the Session is resumed.
-  if (tips.length > 0 || state.pending === undefined) state.pending = text;
+  if (tips.length > 0 || state.pending === undefined) state.pending = tips;
   return undefined;
 };
+
+/** Something may have been forgotten since the Session started. */
+export async function pendingReply(context: HookContext, tips: string[]): Promise<Reply | undefined> {
+  const replaced = await readReplacements(context.repo);
+  return openingReply(
+    context,
+    tips.map((id) => replaced.get(id) ?? id),
+  );
+}
+
+async function openingReply({ repo, payload }: HookContext, tips: string[]): Promise<Reply | undefined> {
+  const hasSavepoint = existsSync(defaultSavepointPath(repo));
+  if (tips.length > 0) return contextReply(payload, await handOver(repo, tips, hasSavepoint));
+  return hasSavepoint ? contextReply(payload, SAVEPOINT_EXISTS) : undefined;
+}
 
 async function ownTips(context: HookContext): Promise<string[]> {
   await saveEvents(context).catch(context.report);

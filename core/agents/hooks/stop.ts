@@ -3,6 +3,7 @@ import { CairnError } from '../../platform/errors';
 import { markTurn } from '../../sessions/under-way';
 import { saveEvents, tryMarkFiles, turnOf, type HookContext, type HookHandler } from './context';
 import type { Offer } from './milestone';
+import { REPEAT_MS } from './payload';
 import { awaitLastMessage } from './transcript';
 
 export const onStop: HookHandler = async (context) => {
@@ -10,6 +11,7 @@ export const onStop: HookHandler = async (context) => {
   const began = Date.now();
   if (state.otherwise?.continues === payload.afterBlock) state.turn = state.otherwise.turn;
   state.otherwise = undefined;
+  if (state.turn && missedPrompt(context)) Object.assign(state.turn, { baseline: undefined, recorded: undefined });
 
   const files = tryMarkFiles(context, `After ${turnOf(context)}`);
   let offer: Offer | undefined;
@@ -21,12 +23,18 @@ export const onStop: HookHandler = async (context) => {
   } finally {
     await files;
     if (!offer?.blocks) {
-      await closeTurn(context);
+      context.alongside(closeTurn(context));
       state.releasedAt = payload.at && payload.at + Date.now() - began;
     }
   }
   return offer?.reply;
 };
+
+/** No prompt hook ran for this turn, so the last turn's baseline would make a person's edits since into its work. */
+function missedPrompt({ payload, state }: HookContext): boolean {
+  const stoppedAt = state.turn?.stoppedAt;
+  return stoppedAt !== undefined && !payload.afterBlock && Date.now() - stoppedAt > REPEAT_MS;
+}
 
 export const onCompact: HookHandler = async (context) => {
   // Codex reports an interrupt here, and no stop follows it.

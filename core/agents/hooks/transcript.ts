@@ -44,7 +44,11 @@ async function isWritten({ agent, path, lastMessage }: Payload): Promise<boolean
     const file = await open(path);
     const start = Math.max(0, (await file.stat()).size - TAIL_BYTES);
     const tail = Buffer.concat(await file.createReadStream({ start, highWaterMark: TAIL_BYTES }).toArray());
-    const ending = [...lastMessage.trim().slice(-80)].slice(1).join('');
+    // The cut may fall inside a surrogate pair.
+    const ending = lastMessage
+      .trim()
+      .slice(-80)
+      .replace(/^[\udc00-\udfff]/, '');
     return tail.includes(JSON.stringify(ending).slice(1, -1));
   }
   if (agent !== 'copilot') return true;

@@ -25,5 +25,6 @@ export function describeForgotten(plan: ForgetPlan, { replaced, pushedTo }: Forg
     ...(pushedTo.length > 0 ? pushed(pushedTo) : ['No remote had it when you last fetched or pushed.']),
     'Git holds the old Points until it next prunes: by default, at a `git gc` two weeks or more from now.',
     "The agent's own transcript, Checkpoints and the files in your worktree are unchanged.",
+    "A Checkpoint's description may quote the start of a prompt or a goal: see `cairn checkpoint list`.",
   ].join('\n');
 }
