@@ -1,15 +1,9 @@
 import type { Command } from 'commander';
 import { plural, shortId } from '../../core/platform/text';
-import {
-  createBranch,
-  deleteBranch,
-  listBranches,
-  planBranchDeletion,
-  renameBranch,
-  type Branch,
-} from '../../core/points/branches';
+import { createBranch, deleteBranch, listBranches, planBranchDeletion, renameBranch } from '../../core/points/branches';
 import { confirm, repoOf } from '../input';
-import { respond, table } from '../output';
+import { respond } from '../output';
+import { describeBranches, describeCreatedBranch } from '../reports/branch';
 
 export function register(program: Command): void {
   const branch = program.command('branch').description('list, create, rename or delete Point branches');
@@ -66,10 +60,3 @@ export function register(program: Command): void {
       );
     });
 }
-
-export const describeBranches = (branches: Branch[]): string[] =>
-  branches.length === 0
-    ? ['No branches yet. The first Point starts master.']
-    : table(branches.map(({ name, tip }) => [name, shortId(tip)]));
-
-export const describeCreatedBranch = ({ name, tip }: Branch): string => `Created ${name} at ${shortId(tip)}.`;

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import { createCheckpoint } from '../../core/checkpoints/create';
-import { describeSkipped, type Skipped } from '../../core/checkpoints/model';
-import { shortId } from '../../core/platform/text';
 import type * as actions from '../checkpoint-actions';
 import { repoOf, wholeNumber } from '../input';
 import { respond } from '../output';
+import { describeCreatedCheckpoint } from '../reports/checkpoint';
 
 const NAME = 'its number, its id, or latest';
 
@@ -73,8 +72,3 @@ export function register(program: Command): void {
     .option('-y, --yes', 'accepted for scripts; prune never asks')
     .action(action('prune'));
 }
-
-export const describeCreatedCheckpoint = (created: { id: string; number: number; skipped: Skipped[] }): string[] => [
-  `Created Checkpoint ${created.number} (${shortId(created.id)}).`,
-  ...describeSkipped(created.skipped).map((line) => `  ${line}`),
-];

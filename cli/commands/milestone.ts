@@ -1,48 +1,21 @@
 import { Option, type Command } from 'commander';
 import { applyRestore } from '../../core/checkpoints/restore/apply';
 import type { Caller } from '../../core/milestones/caller';
-import { commitMilestone, type CommittedMilestone } from '../../core/milestones/commit/milestone';
+import { commitMilestone } from '../../core/milestones/commit/milestone';
 import { listMilestones, showMilestone } from '../../core/milestones/history';
-import { initMilestones, type Initialised, type InitRequest } from '../../core/milestones/init';
-import { MODE_MEANINGS, MODES } from '../../core/milestones/mode';
-import { describeBlocker, summarizeStatus, type MilestoneStatus } from '../../core/milestones/model';
+import { initMilestones, type InitRequest } from '../../core/milestones/init';
+import { MODES } from '../../core/milestones/mode';
 import { POLICY_FILE } from '../../core/milestones/policy-file';
 import { planMilestoneRestore } from '../../core/milestones/restore';
 import { revertMilestone } from '../../core/milestones/revert';
 import { milestoneStatus } from '../../core/milestones/status';
-import { describeValidation } from '../../core/milestones/validation';
-import { oneLine, plural, quotePath, shortId, timeAgo } from '../../core/platform/text';
+import { oneLine, quotePath, shortId, timeAgo } from '../../core/platform/text';
 import { repoOf, wholeNumber } from '../input';
 import { respond, table, warn } from '../output';
 import { describeRestored, restoreTitle } from '../restore';
+import { indented, describeInit, describeStatus, describeCommitted } from '../reports/milestone';
 
 const SESSION = ['--session <id>', "judge this Session's latest turn"] as const;
-
-const indented = (paths: string[]) => paths.map((path) => `  ${quotePath(path)}`);
-
-const observations = ({ validation, notes }: Pick<MilestoneStatus, 'validation' | 'notes'>) => [
-  ...validation.map((run) => `Observed: ${describeValidation(run)}`),
-  ...notes,
-];
-
-const describeInit = ({ mode, requested, file }: Initialised) => [
-  `Milestones: ${mode}. ${MODE_MEANINGS[mode]}`,
-  ...(mode === requested ? [] : [`You chose ${requested}, but ${POLICY_FILE} sets ${mode}.`]),
-  ...(file ? [`Commit ${file} to share it. Everyone still opts in for themselves.`] : []),
-];
-
-const describeStatus = (status: MilestoneStatus) => [
-  `Milestone: ${summarizeStatus(status)}. Mode: ${status.mode}.`,
-  ...indented(status.paths),
-  ...status.blockers.flatMap((blocker) => ['', ...describeBlocker(blocker)]),
-  ...observations(status),
-];
-
-export const describeCommitted = (made: CommittedMilestone): string[] => [
-  `Committed milestone ${shortId(made.commit)} with ${plural(made.paths.length, 'file')}.`,
-  ...indented(made.paths),
-  ...observations(made),
-];
 
 export function register(program: Command): void {
   const milestone = program.command('milestone').description("commit a turn's work when every gate passes");

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import { plural, shortId } from '../../core/platform/text';
-import { addNote, type SavedNote } from '../../core/points/note';
-import { shortAddress } from '../../core/points/reading/markdown';
+import { addNote } from '../../core/points/note';
 import { repoOf } from '../input';
 import { respond } from '../output';
+import { describeNote } from '../reports/note';
 
 export function register(program: Command): void {
   program
@@ -15,8 +14,3 @@ export function register(program: Command): void {
       respond(command, await addNote(await repoOf(command), { address, text }), describeNote);
     });
 }
-
-export const describeNote = ({ id, target, branch, redactions }: SavedNote): string[] => [
-  `Saved note ${shortId(id)} on ${branch}. It corrects ${shortAddress(target)}.`,
-  ...(redactions > 0 ? [`Redacted ${plural(redactions, 'secret')}.`] : []),
-];

@@ -1,16 +1,15 @@
 import { Option, type Command } from 'commander';
 import { pipeline } from 'node:stream/promises';
-import { KEEP_REASONS } from '../../core/checkpoints/restore/model';
 import type { Repo } from '../../core/git/repo';
 import { hasCode } from '../../core/platform/errors';
-import { printable, quotePath, shortId } from '../../core/platform/text';
+import { printable } from '../../core/platform/text';
 import { DEFAULT_BUDGET, streamWholeHistory, writeBriefing } from '../../core/points/reading/briefing';
 import { streamHistory } from '../../core/points/reading/history';
 import { resume, type Resumed, type ResumeRequest } from '../../core/workflows/resume';
-import type { ResumedWorktree } from '../../core/workflows/resume-worktree';
 import { repoOf, wholeNumber } from '../input';
 import { wantsJson, warn } from '../output';
 import { sandboxHint } from '../sandbox';
+import { describeWorktree, describeResumed } from '../reports/resume';
 
 interface Options extends ResumeRequest {
   budget: number;
@@ -63,25 +62,6 @@ async function printHistory(command: Command, repo: Repo, resumed: Resumed): Pro
     damaged.forEach(warn);
     process.stdout.write(markdown);
   }
-}
-
-function describeWorktree({ branch }: Resumed, { path, head, gitBranch, kept, savepoint }: ResumedWorktree): string[] {
-  const position = gitBranch === null ? 'with a detached HEAD' : `on the new Git branch ${gitBranch}`;
-  return [
-    `Made the worktree ${quotePath(path)} at ${shortId(head)}, ${position}.`,
-    ...kept.map((file) => `  not brought: ${quotePath(file.path)} (${KEEP_REASONS[file.reason]})`),
-    ...(savepoint === null ? [] : ['It has the Savepoint. `cairn load` there checks it against the files.']),
-    `The next Session there continues ${branch === null ? 'detached: no Point branch will move' : `on ${branch}`}.`,
-  ];
-}
-
-/** `branchOption` is how the reader names a branch. */
-export function describeResumed({ branch, bound, readOnly }: Resumed, branchOption: string): string {
-  if (readOnly !== undefined) return `Only reading: later Points will not follow from these. ${readOnly}`;
-  const who = bound === 'session' ? 'This Session' : 'The next Session here';
-  return branch === null
-    ? `${who} continues detached: no branch will move. Add ${branchOption} to continue on one.`
-    : `${who} continues on ${branch}.`;
 }
 
 async function* json(repo: Repo, resumed: Resumed): AsyncGenerator<string> {

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
-import { planRevert, type RevertPlan } from '../../core/turns/revert';
+import { planRevert } from '../../core/turns/revert';
 import { repoOf } from '../input';
 import { warn } from '../output';
 import { carryOutRestore } from '../restore';
+import { revertTitle } from '../reports/revert';
 
 export function register(program: Command): void {
   program
@@ -18,5 +19,3 @@ export function register(program: Command): void {
       await carryOutRestore(command, repo, plan, revertTitle(plan));
     });
 }
-
-export const revertTitle = ({ request, title }: RevertPlan): string => `Revert of ${request.source.name} "${title}"`;

@@ -1,13 +1,11 @@
 import type { Command } from 'commander';
 import { changesNothing } from '../../core/checkpoints/restore/model';
-import { applyRewind, planRewind, type RewindPlan } from '../../core/workflows/rewind';
+import { applyRewind, planRewind } from '../../core/workflows/rewind';
 import { confirm, repoOf } from '../input';
 import { respond } from '../output';
 import { describePlan, describeRestored, PREVIEWED } from '../restore';
-import { describeResumed } from './resume';
-
-export const rewindTitle = ({ restore, branch }: RewindPlan): string =>
-  `Rewind to ${restore.request.source.name}, on the new branch ${branch}`;
+import { describeResumed } from '../reports/resume';
+import { rewindTitle } from '../reports/rewind';
 
 export function register(program: Command): void {
   program

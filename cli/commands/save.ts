@@ -1,32 +1,14 @@
 import { Option, type Command } from 'commander';
 import { resolve } from 'node:path';
-import { SKIP_REASONS } from '../../core/checkpoints/model';
 import { CairnError, hasCode, toCairnError } from '../../core/platform/errors';
-import { oneLine, plural, quotePath, shortId } from '../../core/platform/text';
-import { describeSession } from '../../core/points/saving/save-session';
-import { VALIDATION_STATUSES, type ValidationStatus } from '../../core/savepoints/format/validation';
-import type { SavepointInput } from '../../core/savepoints/input';
 import { deleteInput } from '../../core/savepoints/input-file';
-import { saveSavepoint, type SavedSavepoint } from '../../core/savepoints/save';
-import { draftedItems } from '../../core/savepoints/write/fields';
+import { saveSavepoint } from '../../core/savepoints/save';
+import { addHandoffOptions, fromFlags, readHandoffInput, type HandoffFlags } from '../handoff-flags';
 import { folderOf, repoOf } from '../input';
 import { respond, warn } from '../output';
-import { readHandoffInput } from './text';
+import { savedWarnings, describeSaved } from '../reports/save';
 
-interface Flags {
-  input?: string;
-  goal?: string;
-  currentState?: string;
-  nextAction?: string;
-  projectStatus?: ValidationStatus;
-  reason?: string;
-  nextValidation?: string;
-  validationCommand?: string;
-  validationResult?: string;
-  validationSummary?: string;
-  filesToInspectFirst?: string[] | true;
-  session?: string;
-  sessionFile?: string;
+interface Flags extends HandoffFlags {
   output?: string;
   force?: boolean;
   assertNoActiveCommands?: boolean;
@@ -34,30 +16,9 @@ interface Flags {
   deleteInputOnSuccess?: boolean;
 }
 
-const handoffOptions = (): Option[] => [
-  new Option('--goal <text>', 'what the work is meant to achieve'),
-  new Option('--current-state <text>', 'how far it has come'),
-  new Option('--next-action <text>', 'the first thing to do next'),
-  new Option('--project-status <status>', 'how the checks stand (default: as observed)').choices(
-    Object.keys(VALIDATION_STATUSES),
-  ),
-  new Option('--reason <text>', 'why a check fails, or was not run'),
-  new Option('--next-validation <command>', 'the check to run next'),
-  new Option('--validation-command <command>', 'a check that you ran'),
-  new Option('--validation-result <result>', 'its result: passed or failed'),
-  new Option('--validation-summary <text>', 'what it reported'),
-  new Option('--files-to-inspect-first [paths...]', 'where the next agent should start'),
-];
-
 export function register(program: Command): void {
-  const save = program
-    .command('save')
+  addHandoffOptions(program.command('save'))
     .description('write a Savepoint: a handoff that a fresh agent can verify, drafted from the Session where not given')
-    .option('--input <file>', 'take the handoff from a JSON file (see init-input)');
-  for (const option of handoffOptions()) save.addOption(option.conflicts('input'));
-  save
-    .option('--session <id>', 'the Session to record (default: the calling one, else the newest here)')
-    .addOption(new Option('--session-file <file>', "an agent's transcript, or any JSON Lines").conflicts('session'))
     .option('--output <file>', 'where to write SAVEPOINT.md (default: .savepoint/SAVEPOINT.md)')
     .option('--force', "replace a file that is tracked, edited or not Cairn's")
     .option('--assert-no-active-commands', 'state that no command is still changing files')
@@ -97,42 +58,4 @@ function missingFlags({ goal, currentState, nextAction }: Flags, cause: string):
   return new CairnError('missing-argument', `A Savepoint needs ${missing.join(', ')}. ${cause}`, {
     hint: 'Give them, or give the whole handoff with --input FILE.',
   });
-}
-
-function fromFlags(flags: Flags): SavepointInput {
-  const { goal, currentState, nextAction, projectStatus: status, reason, nextValidation } = flags;
-  const { validationCommand: command = '', validationResult: result = '', validationSummary: summary = '' } = flags;
-  return {
-    goal,
-    currentState,
-    nextAction,
-    filesToInspectFirst: flags.filesToInspectFirst === true ? [] : flags.filesToInspectFirst,
-    validation: { status, reason, nextValidation, commands: [{ command, result, summary }] },
-  };
-}
-
-export const savedWarnings = ({ warnings, redactions, skipped }: SavedSavepoint): string[] => [
-  ...warnings,
-  ...(redactions > 0 ? [`Redacted ${plural(redactions, 'secret')}.`] : []),
-  ...skipped.map(({ path, reason }) => `Not captured: ${quotePath(path)} (${SKIP_REASONS[reason]})`),
-];
-
-export function describeSaved(saved: SavedSavepoint): string[] {
-  const { path, checkpoint, point, validation, resumeReady, reasons } = saved;
-  const evidence = validation.status.startsWith('not-run') ? '' : ` (${validation.evidence})`;
-  return [
-    `Wrote ${path}`,
-    `Checkpoint ${shortId(checkpoint)}, Point ${shortId(point)}`,
-    ...describeRecord(saved),
-    ...draftedItems(saved.drafted).map((item) => `Drafted the ${item}`),
-    `Project validation: ${validation.status}${evidence}`,
-    `RESUME_READY: ${resumeReady ? 'yes' : 'no'}`,
-    ...reasons.map(({ code, message }) => `  ${code}: ${oneLine(message)}`),
-  ];
-}
-
-function describeRecord({ session, branch }: SavedSavepoint): string[] {
-  if (!session) return [];
-  const which = `${describeSession(session)}${session.foundBy === 'newest' ? ', the newest here' : ''}`;
-  return [`Recorded ${plural(session.events, 'new event')} of ${which} (${branch ?? 'detached'})`];
 }

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { shortAddress } from '../../core/points/reading/markdown';
-import { SEARCH_LIMIT, searchPoints, type SearchMatch } from '../../core/points/reading/search';
+import { SEARCH_LIMIT, searchPoints } from '../../core/points/reading/search';
 import { repoOf, wholeNumber } from '../input';
-import { respond, table, warn } from '../output';
+import { respond, warn } from '../output';
+import { matchRows } from '../reports/search';
 
 export function register(program: Command): void {
   program
@@ -19,8 +19,3 @@ export function register(program: Command): void {
       else if (matches.length === 0) warn('Nothing was found.');
     });
 }
-
-export const matchRows = (matches: SearchMatch[]): string[] =>
-  table(
-    matches.map(({ address, type, role, text }) => [shortAddress(address), type === 'message' ? role : type, text]),
-  );

@@ -1,9 +1,8 @@
 import { Option, type Command } from 'commander';
-import { plural, shortId } from '../../core/platform/text';
-import { describeSession } from '../../core/points/saving/save-session';
-import { stash, type Stashed } from '../../core/points/saving/stash';
+import { stash } from '../../core/points/saving/stash';
 import { repoOf } from '../input';
 import { respond, warn } from '../output';
+import { stashedWarnings, describeStashed } from '../reports/stash';
 
 interface Flags {
   session?: string;
@@ -25,19 +24,4 @@ export function register(program: Command): void {
       stashedWarnings(saved).forEach(warn);
       respond(command, saved, describeStashed);
     });
-}
-
-export function stashedWarnings({ session, warnings }: Stashed): string[] {
-  if (session.foundBy !== 'newest') return warnings;
-  return [`Took the newest Session here: ${describeSession(session)}, "${session.title}".`, ...warnings];
-}
-
-export function describeStashed({ id, branch, events, redactions, session }: Stashed): string[] {
-  if (id === null) return [`Nothing new to save in ${describeSession(session)}.`];
-  const what = events === 0 ? 'the earlier turns' : plural(events, 'event');
-  const where = branch === null ? ', detached' : ` on ${branch}`;
-  return [
-    `Saved ${what} of ${describeSession(session)} as Point ${shortId(id)}${where}.`,
-    ...(redactions > 0 ? [`Redacted ${plural(redactions, 'secret')}.`] : []),
-  ];
 }

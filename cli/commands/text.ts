@@ -1,43 +1,28 @@
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import { resolve } from 'node:path';
+import { repoAt } from '../../core/git/repo';
 import { plural } from '../../core/platform/text';
-import type { SavepointInput } from '../../core/savepoints/input';
-import { readInput } from '../../core/savepoints/input-file';
+import { needsDraft } from '../../core/savepoints/drafting/fill';
 import { draftText, renderText } from '../../core/savepoints/text';
+import { addHandoffOptions, fromFlags, readHandoffInput, type HandoffFlags } from '../handoff-flags';
 import { folderOf, repoOf } from '../input';
 import { respond, warn } from '../output';
 
 export function register(program: Command): void {
-  program
-    .command('text')
+  addHandoffOptions(program.command('text'))
     .description('print a handoff to paste into a chat, and write nothing')
-    .option('--input <file>', 'the handoff, as JSON (default: drafted from the Session)')
-    .addOption(
-      new Option(
-        '--session <id>',
-        'the Session to draft from (default: the calling one, else the newest here)',
-      ).conflicts('input'),
-    )
-    .addOption(
-      new Option('--session-file <file>', "an agent's transcript, or any JSON Lines").conflicts(['input', 'session']),
-    )
-    .action(
-      async (
-        { input, session, sessionFile }: { input?: string; session?: string; sessionFile?: string },
-        command: Command,
-      ) => {
-        const handoff =
-          input === undefined
-            ? await draftText(await repoOf(command), {}, { session, sessionFile })
-            : renderText(await readHandoffInput(resolve(folderOf(command), input)));
-        if (handoff.redactions > 0) warn(`Redacted ${plural(handoff.redactions, 'secret')}.`);
-        respond(command, handoff, ({ text }) => text);
-      },
-    );
+    .action(async (flags: HandoffFlags, command: Command) => {
+      const handoff = await textOf(flags, command);
+      if (handoff.redactions > 0) warn(`Redacted ${plural(handoff.redactions, 'secret')}.`);
+      respond(command, handoff, ({ text }) => text);
+    });
 }
 
-export async function readHandoffInput(file: string): Promise<SavepointInput> {
-  const { input, ignoredKeys } = await readInput(file);
-  if (ignoredKeys.length > 0) warn(`Ignored in ${file}, as unknown: ${ignoredKeys.join(', ')}.`);
-  return input;
+async function textOf(flags: HandoffFlags, command: Command) {
+  const folder = folderOf(command);
+  if (flags.input !== undefined) return renderText(await readHandoffInput(resolve(folder, flags.input)));
+  const input = fromFlags(flags);
+  // A whole handoff needs no repository.
+  const repo = needsDraft(input) ? await repoOf(command) : await repoAt(folder);
+  return repo ? draftText(repo, input, { session: flags.session, sessionFile: flags.sessionFile }) : renderText(input);
 }

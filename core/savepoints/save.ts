@@ -34,7 +34,7 @@ export interface SaveOptions extends Omit<SessionChoice, 'newest'> {
   output?: string | undefined;
   /** Replaces a file that is tracked, edited or not Cairn's. */
   force?: boolean | undefined;
-  /** The author's word that no command is still changing files. Without it the Savepoint is not ready. */
+  /** The author's word that no command is still changing files. Without it, the transcript must show that. */
   assertNoActiveCommands?: boolean | undefined;
   /** Refuses input that holds a secret, instead of redacting it. */
   refuseSecrets?: boolean | undefined;
@@ -103,8 +103,10 @@ export async function saveSavepoint(
       });
     }
     if (live) await recordTranscriptRuns(repo, live.session, live.actions);
+    // The newest Session need not be the author's, and so speaks only for a handoff that was drafted from it.
+    const witness = source ?? (options.draft !== 'never' && live?.foundBy !== 'newest' ? live : undefined);
     // JSON Lines from any other source do not show calls.
-    const seenQuiet = source !== undefined && source.session.agent !== 'jsonl' && source.running.length === 0;
+    const seenQuiet = witness !== undefined && witness.session.agent !== 'jsonl' && witness.running.length === 0;
     const noActiveCommands = options.assertNoActiveCommands === true || seenQuiet;
     const claim = () => handoff.validation;
     return carryOut(repo, {
@@ -113,7 +115,7 @@ export async function saveSavepoint(
       handoff,
       redactions,
       noActiveCommands,
-      running: source?.running,
+      running: witness?.running,
       additions: [],
       choice: { ...options, chosen: live },
       claim,

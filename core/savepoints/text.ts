@@ -1,7 +1,7 @@
 import { transcriptRuns } from '../evidence/transcript';
 import type { Repo } from '../git/repo';
 import type { SessionChoice } from '../points/saving/choose';
-import { fillIn, nothingToDraftFrom } from './drafting/fill';
+import { fillIn, needsDraft, nothingToDraftFrom } from './drafting/fill';
 import { readLiveSession } from './drafting/live-session';
 import { filesNow } from './fingerprint';
 import { fieldValue } from './format/document';
@@ -26,9 +26,13 @@ export async function draftText(
   choice: Omit<SessionChoice, 'newest'> = {},
 ): Promise<{ text: string; redactions: number }> {
   const { live, unread } = await readLiveSession(repo, choice);
-  if (!live) throw nothingToDraftFrom(unread);
-  const { handoff, redactions } = cleanInput(fillIn(repo, input, live));
-  const [{ fingerprint }, runs] = await Promise.all([filesNow(repo), transcriptRuns(repo, live.session, live.actions)]);
+  const drafts = needsDraft(input);
+  if (drafts && !live) throw nothingToDraftFrom(unread);
+  const { handoff, redactions } = cleanInput(drafts && live ? fillIn(repo, input, live) : input);
+  const [{ fingerprint }, runs] = await Promise.all([
+    filesNow(repo),
+    live ? transcriptRuns(repo, live.session, live.actions) : [],
+  ]);
   return { text: render(handoff, '', await observedChecks(repo, [fingerprint], runs)), redactions };
 }
 

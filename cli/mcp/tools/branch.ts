@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { CairnError } from '../../../core/platform/errors';
 import { createBranch, listBranches, renameBranch } from '../../../core/points/branches';
-import { describeBranches, describeCreatedBranch } from '../../commands/branch';
+import { describeBranches, describeCreatedBranch } from '../../reports/branch';
 import { page } from '../paging';
 import { defineTool, OFFSET, optionalText } from '../tool';
 

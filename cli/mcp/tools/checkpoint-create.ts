@@ -1,5 +1,5 @@
 import { createCheckpoint } from '../../../core/checkpoints/create';
-import { describeCreatedCheckpoint } from '../../commands/checkpoint';
+import { describeCreatedCheckpoint } from '../../reports/checkpoint';
 import { defineTool, optionalText } from '../tool';
 
 export const checkpointCreate = defineTool({

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { commitMilestone } from '../../../core/milestones/commit/milestone';
-import { describeCommitted } from '../../commands/milestone';
+import { describeCommitted } from '../../reports/milestone';
 import { defineTool, SESSION } from '../tool';
 
 export const milestoneCommit = defineTool({

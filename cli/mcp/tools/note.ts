@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { addNote } from '../../../core/points/note';
-import { describeNote } from '../../commands/note';
+import { describeNote } from '../../reports/note';
 import { defineTool } from '../tool';
 
 export const note = defineTool({

@@ -1,7 +1,7 @@
 import { shortId } from '../../../core/platform/text';
 import { streamWholeHistory, writeBriefing } from '../../../core/points/reading/briefing';
 import { resume as resumePoints } from '../../../core/workflows/resume';
-import { describeResumed } from '../../commands/resume';
+import { describeResumed } from '../../reports/resume';
 import { page, PAGE_BYTES } from '../paging';
 import { defineTool, OFFSET, optionalFlag, optionalList, optionalText, SESSION } from '../tool';
 

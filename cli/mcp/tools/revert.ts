@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { planRevert } from '../../../core/turns/revert';
-import { revertTitle } from '../../commands/revert';
+import { revertTitle } from '../../reports/revert';
 import { CONFIRMATION, previewOrRestore } from '../restore';
 import { defineTool } from '../tool';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { applyRewind, planRewind } from '../../../core/workflows/rewind';
-import { describeResumed } from '../../commands/resume';
-import { rewindTitle } from '../../commands/rewind';
+import { describeResumed } from '../../reports/resume';
+import { rewindTitle } from '../../reports/rewind';
 import { describeRestored } from '../../restore';
 import { CONFIRMATION, previewOrRestore, UNDO } from '../restore';
 import { defineTool, SESSION } from '../tool';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { VALIDATION_STATUSES, type ValidationStatus } from '../../../core/savepoints/format/validation';
 import { saveSavepoint } from '../../../core/savepoints/save';
-import { describeSaved, savedWarnings } from '../../commands/save';
+import { describeSaved, savedWarnings } from '../../reports/save';
 import { defineTool, optionalFlag, optionalList, optionalText, SESSION } from '../tool';
 import { withToolArguments } from '../failure';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { searchPoints } from '../../../core/points/reading/search';
-import { matchRows } from '../../commands/search';
+import { matchRows } from '../../reports/search';
 import { fittingLines } from '../paging';
 import { defineTool, OFFSET } from '../tool';
 

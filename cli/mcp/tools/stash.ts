@@ -1,5 +1,5 @@
 import { stash as stashSession } from '../../../core/points/saving/stash';
-import { describeStashed, stashedWarnings } from '../../commands/stash';
+import { describeStashed, stashedWarnings } from '../../reports/stash';
 import { defineTool, optionalText, SESSION } from '../tool';
 
 export const stash = defineTool({

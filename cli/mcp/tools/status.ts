@@ -1,5 +1,5 @@
 import { readStatus } from '../../../core/workflows/status';
-import { describeStatus } from '../../commands/status';
+import { describeStatus } from '../../reports/status';
 import { page } from '../paging';
 import { defineTool, OFFSET } from '../tool';
 

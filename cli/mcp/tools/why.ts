@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { whyLine } from '../../../core/turns/why';
-import { describeOrigin } from '../../commands/why';
+import { describeOrigin } from '../../reports/why';
 import { defineTool } from '../tool';
 
 export const why = defineTool({

@@ -1,5 +1,5 @@
 import type { Repo } from '../../git/repo';
-import type { Extent } from '../../sessions/events';
+import { takeBack } from '../../sessions/rewind';
 import { addressOf, streamEvents } from '../events';
 import { commitLinks, type CitingPoint, type CommitLink } from '../links';
 import { streamPoints, type Point } from '../log';
@@ -80,14 +80,4 @@ async function readRewound(repo: Repo, sessions: Map<string, string>): Promise<S
     }
   }
   return rewound;
-}
-
-/** Removes what a rewind is known to have undone. */
-function takeBack(earlier: Standing[], { from, after, prompts = 0 }: Extent = {}): Standing[] {
-  const indexOf = (name?: string) => earlier.findLastIndex(({ id }) => id === name);
-  const [first, last] = [indexOf(from), indexOf(after)];
-  if (first >= 0) return earlier.splice(first);
-  if (last >= 0 || after === '') return earlier.splice(last + 1);
-  const [oldest] = prompts > 0 ? earlier.filter(({ prompt }) => prompt).slice(-prompts) : [];
-  return oldest ? earlier.splice(earlier.lastIndexOf(oldest)) : [];
 }

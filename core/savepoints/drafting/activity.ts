@@ -31,7 +31,7 @@ export function noteActivity({ open, background }: Activity, event: SessionEvent
   const callId = tool?.callId ?? '';
   if (type === 'tool_call') {
     const name = tool?.command ?? tool?.name ?? 'a tool';
-    if (!isSaveCall(event)) open.set(callId, { name, text: text.slice(0, 500) });
+    if (!isSaveCall(event) || detaches(tool?.command ?? '')) open.set(callId, { name, text: text.slice(0, 500) });
     return;
   }
   if (isPrompt(event) || (role === 'system' && ABANDONED.test(text))) open.clear();

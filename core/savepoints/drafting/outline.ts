@@ -1,5 +1,6 @@
 import { isPrompt } from '../../points/reading/document';
-import type { SessionEvent } from '../../sessions/events';
+import type { Extent, SessionEvent } from '../../sessions/events';
+import { takeBack } from '../../sessions/rewind';
 import { planAfter, type Plan } from './plan';
 import { classifyPrompt, isSaveCall, typedPart, type PromptKind } from './wording';
 
@@ -8,8 +9,9 @@ export interface Stage {
   kind: PromptKind | 'handoff';
   /** The id of its first event. */
   id: string;
+  lastIds: string[];
   /** Whether a rewind counts it as a prompt. */
-  prompted: boolean;
+  prompt: boolean;
   text: string;
   /** The agent's last message, and whether no call followed it. */
   answer?: { text: string; final: boolean };
@@ -26,11 +28,13 @@ export type Outline = Stage[];
 
 const KEPT_STAGES = 200;
 const KEPT_EDITS = 50;
+const KEPT_IDS = 20;
 
 export const newStage = (kind: Stage['kind'], text: string, id = ''): Stage => ({
   kind,
   id,
-  prompted: false,
+  lastIds: [],
+  prompt: false,
   text,
   usedTools: false,
   saving: false,
@@ -51,13 +55,13 @@ export const openingOf = (outline: Outline): Stage | undefined =>
 
 export function addEvent(outline: Outline, event: SessionEvent): void {
   const { id, type, text } = event;
-  if (type === 'rewind') takeBack(outline, event);
+  if (type === 'rewind') rewind(outline, event.undoes);
   else if (type === 'handoff') {
     // The turn that saved goes on after it.
     addStage(outline, { ...newStage('handoff', text, id), saving: outline.at(-1)?.saving ?? false });
   } else if (isPrompt(event)) {
     const typed = typedPart(text);
-    addStage(outline, { ...newStage(classifyPrompt(typed), typed, id), prompted: true });
+    addStage(outline, { ...newStage(classifyPrompt(typed), typed, id), prompt: true });
   } else addWork(outline, event);
 }
 
@@ -66,6 +70,7 @@ function addWork(outline: Outline, event: SessionEvent): void {
   if (outline.length === 0) outline.push(newStage('filler', ''));
   const stage = outline.at(-1);
   if (!stage) return;
+  stage.lastIds = [...stage.lastIds, event.id].slice(-KEPT_IDS);
   if (type === 'tool_call' && tool?.edits) noteEdited(outline, tool.paths ?? []);
   if (subagent !== undefined) return;
   if (tool && /todo|plan|task|sql/i.test(tool.name)) stage.plan = planAfter(event, latestPlan(outline)) ?? stage.plan;
@@ -90,11 +95,8 @@ function addStage(outline: Outline, stage: Stage): void {
   if (outline.length > KEPT_STAGES) outline.splice(outline[0] === openingOf(outline) ? 1 : 0, 1);
 }
 
-/** Agents record the first prompt to go, a number of prompts, or only that they went back past the last one. */
-function takeBack(outline: Outline, { id, text }: SessionEvent): void {
-  const count = Number(/(\d+) (?:prompt|turn)/.exec(text)?.[1] ?? (text.includes('earlier prompt') ? 1 : 0));
-  const first =
-    outline.findLast((stage) => `${stage.id}:rewind` === id) ??
-    (count > 0 ? outline.filter(({ prompted }) => prompted).slice(-count)[0] : undefined);
-  if (first) outline.splice(outline.indexOf(first));
+/** A rewind may name an event at the end of a stage, which then is the last to stay. */
+function rewind(outline: Outline, { from, after, prompts }: Extent = {}): void {
+  const ending = outline.findLast(({ lastIds }) => lastIds.some((id) => id === (after ?? from)));
+  takeBack(outline, { from, after: ending?.id ?? after, prompts });
 }

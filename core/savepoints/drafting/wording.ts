@@ -38,10 +38,13 @@ export function isSaveCall({ tool, text }: SessionEvent): boolean {
 }
 
 const LABEL = String.raw`(?:(?:the |my |suggested |recommended )?next(?: steps?| actions?| up)?|remaining(?: work| steps?| tasks?)?|still to do|left to do|to-?do|what(?:'s| is) (?:left|next))`;
-const HEADING = new RegExp(`^${LABEL}:?$`, 'i');
+const HEADING = new RegExp(`^${LABEL}:?$|\\b(?:next step|action item) is:$`, 'i');
 const LABELLED = new RegExp(`^${LABEL}(?::| [-–—]| is to| would be to) +(\\S.*)`, 'i');
 const INTENT =
   /^(?:next,? (?:I|we|you)\b|next, |(?:I|we) still (?:need|have) to\b|what remains is\b|(?:I|we)(?:['’]ll| will) .*\bnext[.!]?$)/i;
+const NEEDED = /^you(?: still|['’]ll| will)? (?:need|have) to\b/i;
+const INSTRUCTION =
+  /^(?:Please |You can now )?(?:(?:re-?)?(?:run|start|load|build)|open|fire up|paste|try|check|verify|review) (?:`|(?:the|your|it)\b)/i;
 const NOTHING = /^(?:none|nothing|n\/a)\b/i;
 
 /** The next step that an answer itself states. An offer, or a question, is not one. */
@@ -58,8 +61,18 @@ export function statedNextStep(answer: string): string | undefined {
     .filter(Boolean);
   const steps = lines.flatMap((line, index) => {
     if (HEADING.test(line)) return lines[index + 1] ?? [];
-    const sentences = line.split(/(?<=[.!?]) +(?=\p{Lu})/u);
-    return sentences.flatMap((sentence) => LABELLED.exec(sentence)?.[1] ?? (INTENT.test(sentence) ? sentence : []));
+    return sentencesOf(line).flatMap(
+      (sentence) => LABELLED.exec(sentence)?.[1] ?? (INTENT.test(sentence) ? sentence : []),
+    );
   });
-  return steps.findLast((step) => !step.endsWith('?') && !NOTHING.test(step));
+  return [...closingInstructions(answer), ...steps].findLast((step) => !step.endsWith('?') && !NOTHING.test(step));
+}
+
+const sentencesOf = (line: string): string[] => line.split(/(?<=[.!?]) +(?=\p{Lu})/u);
+
+/** What the last line tells the reader to do. In a list or further up, the same words may describe finished work. */
+function closingInstructions(answer: string): string[] {
+  const last = answer.trimEnd().split('\n').at(-1) ?? '';
+  if (!/^\p{L}/u.test(last)) return [];
+  return sentencesOf(last).filter((sentence) => INSTRUCTION.test(sentence) || NEEDED.test(sentence));
 }

@@ -4,11 +4,14 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { listRuns } from '../../../core/evidence/runs';
 import { bindResume } from '../../../core/points/saving/binding';
 import { stash } from '../../../core/points/saving/stash';
+import { addEvent } from '../../../core/savepoints/drafting/outline';
 import { openItem, planAfter } from '../../../core/savepoints/drafting/plan';
+import { statedNextStep } from '../../../core/savepoints/drafting/wording';
 import { validateSavepoint } from '../../../core/savepoints/inspect';
 import { renderReport } from '../../../core/savepoints/report';
 import { refreshSavepoint, saveSavepoint } from '../../../core/savepoints/save';
 import { draftText } from '../../../core/savepoints/text';
+import { rewindEvent } from '../../../core/sessions/events';
 import { identifySession } from '../../../core/sessions/read';
 import { recordTurn } from '../../../core/turns/record';
 import { olderValidatorFaults } from '../../support/older-validator';
@@ -73,6 +76,33 @@ describe('drafting a Savepoint', () => {
       [goal, nextAction],
       ['Add a discount to the cart\nLatest request: Rename the total', 'Update the docs'],
     );
+  });
+
+  it('quotes a closing instruction, but no offer and no account of finished work', () => {
+    for (const [answer, step] of [
+      ['Added it. Open `a.html` to check the layout.', 'Open `a.html` to check the layout.'],
+      ['Done.\n\nYou will need to restart the server.', 'You will need to restart the server.'],
+      ['So the action item is:\n\n**Draft the demo.**', 'Draft the demo.'],
+      ['Next: ship it\nRun `make` to see.', 'ship it'],
+      ['The script now does this:\n- Run the tests', undefined],
+      ['Run time fell by half. Let me know if you want more.', undefined],
+    ])
+      assert.equal(statedNextStep(answer), step);
+  });
+
+  it('drops all that a rewind undid, however the agent recorded it', () => {
+    for (const undoes of [{ from: 'p2' }, { after: 'a1' }, { prompts: 2 }]) {
+      const outline = [];
+      for (const n of [1, 2, 3]) {
+        addEvent(outline, { id: `p${n}`, type: 'message', role: 'user', text: `Task ${n}` });
+        addEvent(outline, { id: `a${n}`, type: 'message', role: 'assistant', text: 'Done' });
+      }
+      addEvent(outline, rewindEvent('segment', undoes));
+      assert.deepEqual(
+        outline.map(({ text }) => text),
+        ['Task 1'],
+      );
+    }
   });
 
   it('goes on from a handoff that a new Session resumed', async () => {

@@ -1,0 +1,31 @@
+import { SKIP_REASONS } from '../../core/checkpoints/model';
+import { oneLine, plural, quotePath, shortId } from '../../core/platform/text';
+import { describeSession } from '../../core/points/saving/save-session';
+import type { SavedSavepoint } from '../../core/savepoints/save';
+import { draftedItems } from '../../core/savepoints/write/fields';
+
+export const savedWarnings = ({ warnings, redactions, skipped }: SavedSavepoint): string[] => [
+  ...warnings,
+  ...(redactions > 0 ? [`Redacted ${plural(redactions, 'secret')}.`] : []),
+  ...skipped.map(({ path, reason }) => `Not captured: ${quotePath(path)} (${SKIP_REASONS[reason]})`),
+];
+
+export function describeSaved(saved: SavedSavepoint): string[] {
+  const { path, checkpoint, point, validation, resumeReady, reasons } = saved;
+  const evidence = validation.status.startsWith('not-run') ? '' : ` (${validation.evidence})`;
+  return [
+    `Wrote ${path}`,
+    `Checkpoint ${shortId(checkpoint)}, Point ${shortId(point)}`,
+    ...describeRecord(saved),
+    ...draftedItems(saved.drafted).map((item) => `Drafted the ${item}`),
+    `Project validation: ${validation.status}${evidence}`,
+    `RESUME_READY: ${resumeReady ? 'yes' : 'no'}`,
+    ...reasons.map(({ code, message }) => `  ${code}: ${oneLine(message)}`),
+  ];
+}
+
+function describeRecord({ session, branch }: SavedSavepoint): string[] {
+  if (!session) return [];
+  const which = `${describeSession(session)}${session.foundBy === 'newest' ? ', the newest here' : ''}`;
+  return [`Recorded ${plural(session.events, 'new event')} of ${which} (${branch ?? 'detached'})`];
+}
