@@ -67,7 +67,8 @@ async function act(page: Page, action: Action): Promise<unknown> {
     case 'reader.copyAddress':
       return copyAddress(`${action.point}:${action.event}`);
     case 'reader.showEvent':
-      return page.post({ type: 'select', id: action.point, event: action.event });
+      page.post({ type: 'select', id: action.point, event: action.event });
+      return;
     case 'reader.openChanges':
       return openChanges(page, action.point, action.path);
     case 'reader.openCommit':
@@ -84,9 +85,9 @@ export async function answerReader(page: Page, message: FromReader): Promise<unk
   if (message.type !== 'reader.ask') return act(page, message);
   const { request } = message;
   try {
-    return page.post({ type: 'reader.answer', request, answer: await lookUp(page, message.question) });
+    page.post({ type: 'reader.answer', request, answer: await lookUp(page, message.question) });
   } catch (error) {
     const failure = hasCode(error, 'cancelled') ? 'Cancelled.' : explain(logError(page.cairn.log, error));
-    return page.post({ type: 'reader.answer', request, failure });
+    page.post({ type: 'reader.answer', request, failure });
   }
 }

@@ -75,7 +75,9 @@ export function Fold({ lines, summary, children }: FoldProps) {
   const { target } = useReading();
   const holdsTarget = target !== undefined && lines.includes(target);
   const [open, setOpen] = useState(holdsTarget);
-  useEffect(() => void (holdsTarget && setOpen(true)), [holdsTarget, target]);
+  useEffect(() => {
+    if (holdsTarget) setOpen(true);
+  }, [holdsTarget, target]);
   const onKeyDown = ({ key }: KeyboardEvent) => {
     if (key === 'ArrowRight' || key === 'ArrowLeft') setOpen(key === 'ArrowRight');
   };
