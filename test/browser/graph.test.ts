@@ -119,8 +119,8 @@ describe('the graph of the demo', () => {
     await graph.row('Discounts reviewed').click();
     await workbench.treeRow('Discounts reviewed', 'Points').and(workbench.page.locator('.selected')).waitFor();
     await choose('Agent', 'Codex');
-    await workbench.treeRow(FLAT, 'Points').click();
-    await graph.selected(FLAT).waitFor();
+    await workbench.treeRow('Try a flat rate, free over $50', 'Points').click();
+    await graph.selected('Try a flat rate').waitFor();
   });
 
   it("offers the Points view's commands on a Point and on a label", async () => {
@@ -147,8 +147,9 @@ describe('the graph of the demo', () => {
     await workbench.contextMenu(graph.title(FLAT), 'Compare Files of Points…');
     const [from, to] = ['shipping/by-weight', 'shipping/flat-rate'].map((branch) => tipOf(branch).slice(0, 8));
     await workbench.activeTab(new RegExp(`weights.js \\(Point ${from} ↔ Point ${to}`)).waitFor();
-    await workbench.contextMenu(workbench.treeRow('Compare both ways and pick one', 'Points'), 'Show Graph');
-    await graph.selected('Compare both').waitFor();
+    await workbench.contextMenu(workbench.treeRow(WEIGHT, 'Points'), 'Show Graph');
+    await graph.selected(WEIGHT).waitFor();
+    await graph.selected(FLAT).waitFor({ state: 'hidden' });
   });
 
   it('puts the reader beside the graph, or below when narrow, and resizes it', async () => {
