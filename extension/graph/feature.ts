@@ -13,9 +13,10 @@ const savedState = z.object({ root: z.string() });
 export const graph: Feature = (cairn) => [
   ...registerCommands(cairn, graphCommands),
   // A click in the Points view. A graph that is in view takes it, and so stays in view.
-  vscode.commands.registerCommand('_cairn.graph.selectOr', (command: string, target: PointTarget) => {
+  vscode.commands.registerCommand('_cairn.graph.selectOr', async (command: string, target: PointTarget) => {
     const panel = panels.get(target.root);
-    return panel?.visible ? panel.select({ id: target.id }) : vscode.commands.executeCommand(command, target);
+    if (panel?.visible) panel.select({ id: target.id });
+    else await vscode.commands.executeCommand(command, target);
   }),
   serveBlobs(cairn),
   vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {

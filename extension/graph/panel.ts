@@ -85,7 +85,10 @@ export class GraphPanel implements Page {
 
   private async receive(value: unknown): Promise<void> {
     const message = parseMessage(value);
-    if (!message) return this.cairn.log.warn('The graph sent a message that is not in its protocol. It was ignored.');
+    if (!message) {
+      this.cairn.log.warn('The graph sent a message that is not in its protocol. It was ignored.');
+      return;
+    }
     try {
       await (isFromReader(message) ? answerReader(this, message) : this.answer(message));
     } catch (error) {
@@ -100,7 +103,8 @@ export class GraphPanel implements Page {
         [this.ready, this.filled] = [true, false];
         if (this.wanted) this.select(this.wanted);
         this.wanted = undefined;
-        return this.reload.request();
+        this.reload.request();
+        return;
       case 'selected':
         return vscode.commands.executeCommand('_cairn.points.follow', { root, id: message.id });
       case 'find':
