@@ -47,7 +47,10 @@ module.exports = ts.config(
   js.configs.recommended,
   {
     files: ['**/*.js'],
-    languageOptions: { sourceType: 'commonjs', globals: { __dirname: 'readonly', process: 'readonly' } },
+    languageOptions: {
+      sourceType: 'commonjs',
+      globals: { __dirname: 'readonly', __filename: 'readonly', process: 'readonly' },
+    },
   },
   { files: ['test/**/*.ts'], extends: [ts.configs.recommended] },
   {
