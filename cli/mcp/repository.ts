@@ -1,13 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { openRepo, type Repo } from '../../core/git/repo';
-import { CairnError, hasCode } from '../../core/platform/errors';
+import { repoAt, type Repo } from '../../core/git/repo';
+import { CairnError } from '../../core/platform/errors';
 
 /**
  * The repository that a call is about, of those that `folders` lie in: the only one, the one `wanted`, or else the one
  * that the server runs in. A caller cannot name any other, since the server may have rights that its sandbox lacks.
  */
 export async function chooseRepo(folders: string[], wanted: string | undefined): Promise<Repo> {
-  const opened = await Promise.all(folders.map(repoAt));
+  const opened = await Promise.all(folders.map((folder) => repoAt(folder)));
   const repos = new Map(opened.flatMap((repo) => (repo ? [[repo.root, repo] as const] : [])));
   const roots = [...repos.keys()];
   if (roots.length === 0) {
@@ -23,13 +23,4 @@ export async function chooseRepo(folders: string[], wanted: string | undefined):
     wanted === undefined ? 'Several repositories are open.' : `This server does not work in ${wanted}.`,
     { hint: `Call again with \`repo\` set to one of: ${roots.join(', ')}` },
   );
-}
-
-async function repoAt(folder: string): Promise<Repo | undefined> {
-  try {
-    return await openRepo(folder);
-  } catch (error) {
-    if (hasCode(error, 'no-repository')) return undefined;
-    throw error;
-  }
 }

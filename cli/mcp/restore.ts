@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { applyRestore } from '../../core/checkpoints/restore/apply';
 import { changesNothing, type RestorePlan } from '../../core/checkpoints/restore/model';
 import type { Repo } from '../../core/git/repo';
 import { CairnError } from '../../core/platform/errors';
+import { shortHash } from '../../core/platform/hash';
 import { describePlan, describeRestored } from '../restore';
 import { page } from './paging';
 import { OFFSET, optionalText } from './tool';
@@ -44,5 +44,5 @@ export async function previewOrRestore(
 /** A step names a file's content now and afterwards, so an edit to any file that would be replaced changes the token. */
 function tokenOf(repo: Repo, { request, steps, indexSteps }: RestorePlan): string {
   const facts = JSON.stringify([repo.root, request.source.tree, steps, indexSteps]);
-  return createHash('sha256').update(facts).digest('hex').slice(0, 16);
+  return shortHash(facts);
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { importTree, Mode, type TreeEdit } from '../git/fast-import';
 import { emptyTree, resolveCommit } from '../git/objects';
@@ -7,6 +6,7 @@ import { git, joinRecords, splitRecords } from '../git/run';
 import { withScratchObjects, withTemporaryFolder } from '../git/scratch';
 import { parseIndex, type StatusEntry } from '../git/status';
 import { lstatIfExists } from '../platform/files';
+import { shortHash } from '../platform/hash';
 import type { Fingerprint } from './model';
 import { isSavepointPath } from './scan';
 import { takeSnapshot, type Snapshot } from './snapshot';
@@ -14,7 +14,7 @@ import { takeSnapshot, type Snapshot } from './snapshot';
 /** The fingerprint as one word: its tree's id, followed by a hash of the stamps if it has any. */
 export function fingerprintId({ tree, stamps }: Fingerprint): string {
   if (stamps.length === 0) return tree;
-  return `${tree}+${createHash('sha256').update(JSON.stringify(stamps)).digest('hex').slice(0, 12)}`;
+  return `${tree}+${shortHash(JSON.stringify(stamps), 12)}`;
 }
 
 /** The fingerprint of the files now. Nothing is stored, so its tree may not exist afterwards. */

@@ -22,9 +22,13 @@ export function toRepoPaths(repo: Repo, paths: string[]): string[] {
   });
 }
 
-/** A tree from elsewhere could name a path that leaves the worktree or enters a Git directory. */
-export function isSafePath(path: string): boolean {
-  const names = path.split(process.platform === 'win32' ? /[/\\]/ : '/');
+/** To Windows these are separators, streams, devices or other spellings of a name, and Git there refuses them too. */
+const NO_NAME_ON_WINDOWS = /[<>:"|?*\\]|(?=[^\x7f-\x9f])\p{Cc}|[. ]$|^(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)/iu;
+
+/** A tree from elsewhere could name a path that leaves the worktree, enters a Git directory or is no file here. */
+export function isSafePath(path: string, platform = process.platform): boolean {
+  const names = path.split('/');
+  if (platform === 'win32' && names.some((name) => NO_NAME_ON_WINDOWS.test(name))) return false;
   // File systems of Windows and macOS take all of these for `.git`.
   const git = /^(\.git|git~1)[. ]*(:.*)?$/i;
   return names.every((name) => !/^\.{0,2}$/.test(name) && !git.test(name.replace(/\p{Cf}/gu, '')));

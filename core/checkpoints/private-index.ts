@@ -19,6 +19,7 @@ import { withTemporaryFolder } from '../git/scratch';
 import { parseIndex, type Entry } from '../git/status';
 import { hasCode, isMissing, isReadOnly } from '../platform/errors';
 import { lstatIfExists, makeFolder, uniqueName } from '../platform/files';
+import { isInUse, whenFree } from '../platform/replace';
 
 /** What the user's index holds that `git status` does not tell. */
 export interface IndexFacts {
@@ -52,7 +53,7 @@ export async function withPrivateIndex<T>(repo: Repo, action: (index: PrivateInd
   try {
     return await action(await prepare(repo, cache, work));
   } finally {
-    rmSync(work, { recursive: true, force: true });
+    whenFree(() => rmSync(work, { recursive: true, force: true }));
   }
 }
 
@@ -76,12 +77,17 @@ async function prepare(repo: Repo, cache: string, work: string): Promise<Private
     // Git trusts what it cached about anything older than the index. Dating the index from the start of the scan
     // makes it look again at whatever changed while the scan ran.
     if (rewritten) utimesSync(file, startedAt - 0.05, startedAt - 0.05);
-    if (!reused) {
-      removeOutdated(cache, version);
-      writeFileSync(`${file}.json`, JSON.stringify(facts));
-      renameSync(`${file}.json`, join(cache, `${version}.json`));
+    try {
+      if (!reused) {
+        removeOutdated(cache, version);
+        writeFileSync(`${file}.json`, JSON.stringify(facts));
+        renameSync(`${file}.json`, join(cache, `${version}.json`));
+      }
+      renameSync(file, join(cache, version));
+    } catch (error) {
+      // Another scan has the cached index open, and that one will do.
+      if (!isInUse(error)) throw error;
     }
-    renameSync(file, join(cache, version));
   };
   return { ...facts, env, keep };
 }
@@ -96,7 +102,8 @@ function reuse(cached: string, file: string): IndexFacts | undefined {
     try {
       linkSync(cached, file);
     } catch (error) {
-      if (!hasCode(error, 'EPERM', 'ENOTSUP', 'ENOSYS')) throw error;
+      // The file system has no hard links. On Windows, FAT says so with EISDIR.
+      if (!hasCode(error, 'EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR')) throw error;
       if (copyIndex(cached, file) === 'none') return undefined;
     }
     return facts;

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { readFileSync, readlinkSync, type BigIntStats } from 'node:fs';
 import { join } from 'node:path';
 import { Mode, type TreeEdit } from '../git/fast-import';
@@ -9,6 +8,7 @@ import { booleanSetting, numberSetting } from '../git/settings';
 import type { Entry, StatusEntry } from '../git/status';
 import { CairnError, hasCode, isMissing } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
+import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
 import { enforceLimits } from './limits';
 import type { IndexChange, Skipped, SkipReason } from './model';
@@ -167,8 +167,5 @@ function readAgain(repo: Repo, path: string, id: string): Buffer {
 
 export function snapshotDigest({ scan, raw, referenced, deleted, skipped, index }: Snapshot): string {
   const files = [...raw, ...referenced].map(({ path, mode, id }) => [path, mode, id]);
-  return createHash('sha256')
-    .update(JSON.stringify([scan.head, files, deleted, skipped, index]))
-    .digest('hex')
-    .slice(0, 32);
+  return shortHash(JSON.stringify([scan.head, files, deleted, skipped, index]), 32);
 }

@@ -32,6 +32,8 @@ export const PLUMBING_OPTIONS = [
   'core.safecrlf=false',
   // With `always`, a reflog would keep pruned Checkpoints and forgotten Points alive.
   'core.logAllRefUpdates=false',
+  // Files are written aside before they go into place, which can take a path past Windows' 260 characters.
+  'core.longPaths=true',
   // Wait for another writer's ref lock longer than Git's 100 ms.
   'core.filesRefLockTimeout=2000',
   'core.packedRefsTimeout=5000',

@@ -13,7 +13,7 @@ export interface GitObject {
 export const isObjectId = (text: string): boolean => /^[0-9a-f]{40}([0-9a-f]{24})?$/.test(text);
 
 /** The id that Git gives this content. */
-export function objectId(repo: Repo, type: 'blob' | 'tree', content: Uint8Array): string {
+export function objectId(repo: Repo, type: 'blob' | 'tree' | 'commit', content: Uint8Array): string {
   return createHash(repo.objectFormat).update(`${type} ${content.length}\0`).update(content).digest('hex');
 }
 

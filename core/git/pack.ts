@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import { MB } from '../platform/text';
+import { objectId } from './objects';
 import type { Repo } from './repo';
 import { git } from './run';
 
@@ -15,7 +16,7 @@ export class PackWriter {
   constructor(private readonly repo: Repo) {}
 
   async add(type: keyof typeof TYPE_CODES, content: Buffer): Promise<string> {
-    const id = createHash(this.repo.objectFormat).update(`${type} ${content.length}\0`).update(content).digest('hex');
+    const id = objectId(this.repo, type, content);
     const entry = Buffer.concat([entryHeader(TYPE_CODES[type], content.length), deflateSync(content, { level: 1 })]);
     this.entries.set(id, entry);
     this.size += entry.length;

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { CairnError } from '../platform/errors';
 import { userEnvironment } from './environment';
+import { gitProgram } from './program';
 import type { GitExit, GitPlace } from './run';
 
 export interface PorcelainOptions {
@@ -28,12 +29,15 @@ export async function runPorcelain(
   // An instance holds one environment and one signal, so each call has its own.
   const instance = simpleGit({
     baseDir: place.root,
+    binary: gitProgram(),
     config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
     abort: signal,
     timeout: { block: silenceMs },
     allowEnvironment: Object.keys(env),
     allowConfig: [...Object.keys(config), ...environmentSettings(env)],
     unsafe: {
+      // On Windows, Git's path can hold brackets and accents.
+      allowUnsafeCustomBinary: true,
       // Otherwise the user's hooks inherit a variable that makes Git refuse their abbreviated options.
       allowAbbreviatedOptions: true,
       // What `git -c` hands to an alias or hook is the user's own too.

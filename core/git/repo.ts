@@ -1,8 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { CairnError, hasCode, isMissing } from '../platform/errors';
+import { basename, dirname, join, resolve } from 'node:path';
+import { CairnError, hasCode } from '../platform/errors';
+import { isWithin, pathInside, resolveLinks } from '../platform/paths';
 import { git, GitError, splitRecords, type GitPlace } from './run';
+import { booleanSetting } from './settings';
 
 /** One worktree of a repository, as it was when opened. Open it again for each operation. */
 export interface Repo extends GitPlace {
@@ -51,7 +53,7 @@ function parseConfig(output: string, root: string, commonDir: string): Record<st
     const file = resolve(root, origin.replace(/^file:/, ''));
     // A relative include starts from the shared Git directory, so it leads to the main worktree's copy.
     const worktrees = basename(commonDir) === '.git' ? [root, dirname(commonDir)] : [root];
-    return worktrees.some((each) => inside(each, file) !== undefined) && inside(commonDir, file) === undefined;
+    return worktrees.some((each) => isWithin(each, file)) && !isWithin(commonDir, file);
   };
   for (let index = 0; index < records.length; index += 3) {
     const [scope = '', origin = '', setting = ''] = records.slice(index, index + 3);
@@ -61,7 +63,7 @@ function parseConfig(output: string, root: string, commonDir: string): Record<st
     // Teams include a tracked file in their Git settings. Whoever can commit to it must not steer Cairn.
     if (key.startsWith('cairn.') && origin.startsWith('file:') && isProjectFile(origin)) {
       // Where the home folder is itself a repository, the user's own settings lie inside it.
-      if (/^(local|worktree)$/.test(scope) || inside(root, homedir()) === undefined) continue;
+      if (/^(local|worktree)$/.test(scope) || !isWithin(root, homedir())) continue;
     }
     config[key] = value.length === 0 ? 'true' : value.join('\n');
   }
@@ -78,21 +80,17 @@ export const sharedPath = (repo: Repo, ...names: string[]): string => join(repo.
 export function toRepoPath(repo: Repo, path: string): string | undefined {
   const absolute = resolve(repo.cwd, path);
   // The worktree may be reached through a link, but a link inside it is a file like any other.
-  return inside(repo.root, absolute) ?? inside(repo.root, resolveLinks(absolute));
+  const inside = pathInside(repo.root, absolute) ?? pathInside(repo.root, resolveLinks(absolute));
+  return inside && spelledAsGit(repo, inside);
 }
 
-function inside(root: string, path: string): string | undefined {
-  const parts = relative(root, path).split(sep);
-  return parts[0] === '..' || isAbsolute(parts.join(sep)) ? undefined : parts.join('/');
-}
+/** macOS may keep `é` as a letter and an accent, which Git there joins into one. It leaves these ranges as they are. */
+const COMPOSED_BY_MACOS = /[^\u2000-\u2fff\uf900-\ufaff\u{2f800}-\u{2faff}]+/gu;
 
-function resolveLinks(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch (error) {
-    if (!isMissing(error)) throw error;
-    return dirname(path) === path ? path : join(resolveLinks(dirname(path)), basename(path));
-  }
+/** A name from the file system or the user, with its accents as Git reports them. */
+export function spelledAsGit(repo: Repo, name: string, platform = process.platform): string {
+  const composes = platform === 'darwin' && booleanSetting(repo, 'core.precomposeUnicode', false);
+  return composes ? name.replace(COMPOSED_BY_MACOS, (run) => run.normalize()) : name;
 }
 
 /** Undefined for a folder outside Git. */

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { CairnError, diskFull, hasCode, readOnly } from '../platform/errors';
 import { PLUMBING_OPTIONS, plumbingEnvironment } from './environment';
+import { gitProgram, noGit } from './program';
 
 /** Where Git runs. A `Repo` is one. */
 export interface GitPlace {
@@ -41,7 +42,7 @@ export class GitError extends CairnError {
 export function startGit(place: GitPlace, args: string[], options: GitOptions = {}) {
   place.signal?.throwIfAborted();
   const config = Object.entries(options.config ?? {}).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
-  const child = spawn('git', [...PLUMBING_OPTIONS, ...config, ...args], {
+  const child = spawn(gitProgram(), [...PLUMBING_OPTIONS, ...config, ...args], {
     cwd: place.root,
     env: { ...plumbingEnvironment(), ...place.env, ...options.env },
     signal: options.signal ?? place.signal,
@@ -108,10 +109,7 @@ export const joinRecords = (records: string[]): string => records.map((record) =
 
 function cannotStart(place: GitPlace, cause: Error): CairnError {
   return existsSync(`${place.root}/.`)
-    ? new CairnError('no-git', 'Git was not found.', {
-        hint: 'Install Git 2.30 or newer and put it on the PATH.',
-        cause,
-      })
+    ? noGit(cause)
     : new CairnError('no-repository', `There is no folder ${place.root}.`, { cause });
 }
 

@@ -8,7 +8,8 @@ export async function withTemporaryFolder<T>(action: (folder: string) => Promise
   try {
     return await action(folder);
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    // On Windows, a virus scanner may still have a new file open.
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 

@@ -3,7 +3,7 @@ import { git, splitRecords } from '../git/run';
 import { booleanSetting, textSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
 import { readState, writeState } from '../platform/files';
-import { shortHash } from '../points/encode';
+import { shortHash } from '../platform/hash';
 import type { Turn } from '../turns/turn';
 import { isMode, MODE_SETTING, stricter, type MilestoneMode } from './mode';
 import { parsePolicy, readPolicyText, type Rules } from './policy-file';

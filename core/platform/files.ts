@@ -1,7 +1,8 @@
 import { lstatSync, mkdirSync, type BigIntStats } from 'node:fs';
-import { open, readFile, rename, rm } from 'node:fs/promises';
+import { open, readFile, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { CairnError, hasCode, isMissing } from './errors';
+import { replaceFile } from './replace';
 
 /** A name that no other process or thread picks. It need not be unguessable. */
 export function uniqueName(): string {
@@ -51,7 +52,7 @@ export async function writeAtomic(path: string, content: string | Uint8Array, mo
     } finally {
       await file.close();
     }
-    await rename(temporary, path);
+    replaceFile(temporary, path);
   } catch (error) {
     await rm(temporary, { force: true });
     throw error;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CairnError, hasCode, isMissing, isReadOnly, readOnly } from './errors';
 import { lstatIfExists, makeFolder, uniqueName } from './files';
+import { isInUse, whenFree } from './replace';
 
 const WAIT_MS = 60_000;
 /** How long a lock counts as held when there is no way to see whether its owner still runs. */
@@ -45,19 +46,20 @@ function tryAcquire(path: string, owner: string): boolean {
     renameSync(prepared, path);
     return true;
   } catch (error) {
-    rmSync(prepared, { recursive: true });
+    whenFree(() => rmSync(prepared, { recursive: true }));
+    // Windows says EPERM of any folder in the way, even an empty one.
     if (hasCode(error, 'ENOTEMPTY', 'EEXIST', 'EPERM')) return false;
     throw error;
   }
 }
 
 function release(path: string, owner?: string): void {
-  if (owner !== undefined) rmSync(join(path, owner), { force: true });
+  if (owner !== undefined) whenFree(() => rmSync(join(path, owner), { force: true }));
   try {
     rmdirSync(path);
   } catch (error) {
-    // The next owner is in already.
-    if (!hasCode(error, 'ENOENT', 'ENOTEMPTY', 'EEXIST')) throw error;
+    // The next owner is in already, or a waiter is looking and will clear the empty folder.
+    if (!hasCode(error, 'ENOENT', 'ENOTEMPTY', 'EEXIST') && !isInUse(error)) throw error;
   }
 }
 
@@ -68,7 +70,7 @@ function livingOwner(path: string): string | undefined {
     if (owner !== undefined && isAlive(join(path, owner), owner)) return owner;
     release(path, owner);
   } catch (error) {
-    if (!isMissing(error)) throw error;
+    if (!isMissing(error) && !isInUse(error)) throw error;
   }
   return undefined;
 }

@@ -11,6 +11,14 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? noun : nouns}`;
 }
 
+/** A list of at most `limit` lines, and then one that counts the rest. */
+export const firstFew = (lines: string[], limit: number): string[] =>
+  lines.length > limit ? [...lines.slice(0, limit), `and ${lines.length - limit} more`] : lines;
+
+/** The first few of some names, for a sentence. */
+export const someOf = (names: string[], limit = 5): string =>
+  [names.slice(0, limit).join(', '), ...firstFew(names, limit).slice(limit)].join(' ');
+
 /** Text as a title: on one line, without control characters, and at most `limit` characters long. */
 export function oneLine(text: string, limit = Infinity): string {
   const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();

@@ -1,7 +1,9 @@
 import { listRefs, updateRefs, type RefUpdate } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
+import { booleanSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
+import { foldName } from '../platform/paths';
 import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, POINT_REFS, resolvePoint } from './refs';
 import { followBranch } from './saving/binding';
 
@@ -62,9 +64,19 @@ export async function findBranch(repo: Repo, name: string): Promise<Branch> {
 /** Refuses a branch that Git could not keep beside the others, such as `try` beside `try/cache`. */
 export async function checkBranchFits(repo: Repo, name: string): Promise<Branch[]> {
   const branches = await listBranches(repo);
-  const clash = branches.find((other) => other.name.startsWith(`${name}/`) || name.startsWith(`${other.name}/`));
+  const ignoresCase = booleanSetting(repo, 'core.ignoreCase', false);
+  const clash = branches.find((other) => clashes(name, other.name, ignoresCase));
   if (clash) throw taken(clash.name, `, and Git cannot keep "${name}" beside it`);
   return branches;
+}
+
+/** A ref is a file. So it cannot be a folder too, and where names ignore case, `Try` is the file or folder `try`. */
+function clashes(name: string, other: string, ignoresCase: boolean): boolean {
+  const [own, theirs] = [name.split('/'), other.split('/')];
+  const at = own.findIndex((part, index) => part !== theirs[index]);
+  const [part, theirPart] = [own[at], theirs[at]];
+  if (part === undefined || theirPart === undefined) return name !== other;
+  return ignoresCase && foldName(part) === foldName(theirPart);
 }
 
 /** The ref for a new branch. Refuses a name that is invalid or taken. */

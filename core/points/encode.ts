@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { shortHash } from '../platform/hash';
 import { formatBytes, MB, oneLine } from '../platform/text';
 import { findSecrets } from '../redaction/find';
 import { redact } from '../redaction/redact';
@@ -8,8 +8,6 @@ const MAX_TEXT_BYTES = MB;
 const MAX_NAME_LENGTH = 200;
 /** UUIDs, numbers and times: most ids, and nothing that a rule would take for a secret without a label beside it. */
 const PLAIN_ID = /^[\da-fTZ:.#+-]{0,80}$/;
-
-export const shortHash = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
 /** An id as a Point holds it. One with a secret in it is hashed, since redacting could make two ids the same. */
 export function storedId(id: string): string {

@@ -4,10 +4,11 @@ import { updateRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { textSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
+import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
 import { redact } from '../redaction/redact';
 import type { SessionEvent } from '../sessions/events';
-import { cleanTitle, encodeEvent, shortHash } from './encode';
+import { cleanTitle, encodeEvent } from './encode';
 import { POINT_FORMAT, type Manifest } from './manifest';
 import { branchRef, DEFAULT_BRANCH, isReachable } from './refs';
 

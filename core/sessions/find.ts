@@ -61,7 +61,7 @@ async function examine(adapter: Adapter, path: string, scope: Scope): Promise<{ 
   const session = await describeSession(adapter, path, head);
   if (!session) return {};
   if (session.cwd === undefined) return { warning: await checkFormat(session) };
-  if (!(await isInWorktree(scope.root, session.cwd))) return {};
+  if (!isInWorktree(scope.root, session.cwd)) return {};
   // Without even a first prompt to name it by, the Session is either empty or not understood.
   return { session, warning: session.title === '' ? await checkFormat(session) : undefined };
 }

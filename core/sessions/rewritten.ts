@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { CairnError } from '../platform/errors';
+import { shortHash } from '../platform/hash';
 import { formatBytes } from '../platform/text';
 import type { JsonRecord, Tally } from './adapter';
 import type { SessionEvent } from './events';
@@ -32,11 +32,7 @@ export function* eventsAfter(
   position: unknown,
   tally: Tally,
 ): Generator<SessionEvent[], EventPosition> {
-  const checkAt = (count: number) =>
-    createHash('sha256')
-      .update(JSON.stringify(events.slice(0, count).map(({ id }) => id)))
-      .digest('hex')
-      .slice(0, 16);
+  const checkAt = (count: number) => shortHash(JSON.stringify(events.slice(0, count).map(({ id }) => id)));
   const { count, check } = asRecord(position);
   const known = Math.max(0, asInteger(count) ?? 0);
   const fits = known <= events.length && check === checkAt(known);

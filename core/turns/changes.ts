@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { diffTrees, type TreeChange } from '../git/diff';
 import { Mode } from '../git/fast-import';
 import type { Repo } from '../git/repo';
 import { startGit } from '../git/run';
+import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
 import type { Changes } from '../points/manifest';
 import { isSecretFile } from '../redaction/files';
@@ -17,11 +17,7 @@ const MAX_LINES = 100_000;
 const MAX_PATCH_BYTES = 16 * MB;
 
 /** Stands for a line in a Point. It is taken after redaction, so it cannot confirm a guess at a secret. */
-export const lineHash = (line: string): string =>
-  createHash('sha256')
-    .update(redact(line.replace(/\r?\n?$/, '')).text)
-    .digest('hex')
-    .slice(0, 8);
+export const lineHash = (line: string): string => shortHash(redact(line.replace(/\r?\n?$/, '')).text, 8);
 
 /** What differs between two fingerprints' trees: blob ids, line ranges and hashes, and never content. */
 export async function changesBetween(

@@ -2,8 +2,8 @@ import { createCheckpoint } from '../checkpoints/create';
 import type { Fingerprint } from '../checkpoints/model';
 import { statePath, type Repo } from '../git/repo';
 import { readState, writeState } from '../platform/files';
+import { shortHash } from '../platform/hash';
 import { withLock } from '../platform/lock';
-import { shortHash } from '../points/encode';
 import type { Session } from '../sessions/session';
 import { listSpans } from '../sessions/under-way';
 

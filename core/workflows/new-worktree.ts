@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, rmdirSync } from 'node:fs';
-import { dirname, relative, sep } from 'node:path';
+import { dirname } from 'node:path';
 import { readLedger } from '../checkpoints/list';
 import { listRefs, updateRefs } from '../git/refs';
 import { openRepo, toRepoPath, type Repo } from '../git/repo';
@@ -7,6 +7,7 @@ import { git } from '../git/run';
 import { textSetting } from '../git/settings';
 import { CairnError, toCairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
+import { isWithin } from '../platform/paths';
 
 export interface NewWorktree {
   /** Absolute. */
@@ -73,7 +74,6 @@ async function dropCheckpoints(worktree: Repo): Promise<void> {
 function leaveAsFound(folder: string, outermost: string | undefined): void {
   if (outermost === undefined) mkdirSync(folder, { recursive: true });
   else {
-    for (let path = folder; relative(outermost, path).split(sep)[0] !== '..'; path = dirname(path))
-      if (lstatIfExists(path)) rmdirSync(path);
+    for (let path = folder; isWithin(outermost, path); path = dirname(path)) if (lstatIfExists(path)) rmdirSync(path);
   }
 }

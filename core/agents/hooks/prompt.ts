@@ -1,6 +1,6 @@
 import { hasOptedIn } from '../../milestones/mode';
+import { shortHash } from '../../platform/hash';
 import { oneLine } from '../../platform/text';
-import { shortHash } from '../../points/encode';
 import { redact } from '../../redaction/redact';
 import { markTurn } from '../../sessions/under-way';
 import { saysNotToCommit, type Turn } from '../../turns/turn';

@@ -1,14 +1,14 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import skill from '../../../skills/cairn/SKILL.md';
 import { CairnError } from '../../platform/errors';
+import { shortHash } from '../../platform/hash';
 import type { Part } from './model';
 import { SLASH_COMMANDS, type SlashCommand } from './slash-commands';
 
 // The stamp travels with the file, so a teammate's Cairn also knows whose it is and whether it was edited.
 const STAMP = /^# Written by cairn setup \(([0-9a-f]{12})\)\..*\n/m;
 const plain = (text: string) => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 12);
+const digest = (text: string) => shortHash(text, 12);
 
 /** Adds the stamp as a comment of the front matter or the TOML, where no model reads it. */
 const stamped = (text: string) =>

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { statePath, type Repo } from '../../git/repo';
+import { shortHash } from '../../platform/hash';
 
 /**
  * Lends `action` an empty folder on the worktree's file system, from which one rename puts a file in its place.
@@ -9,7 +9,7 @@ import { statePath, type Repo } from '../../git/repo';
  */
 export async function withAsideFolder<T>(repo: Repo, action: (folder: string) => Promise<T>): Promise<T> {
   const apart = statSync(repo.gitDir).dev !== statSync(repo.root).dev;
-  const mark = createHash('sha256').update(repo.gitDir).digest('hex').slice(0, 12);
+  const mark = shortHash(repo.gitDir, 12);
   const folder = apart ? join(repo.root, `.cairn-restore-${mark}`) : statePath(repo, 'restore');
   const files = join(folder, 'files');
   const clear = () => {

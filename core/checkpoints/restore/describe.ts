@@ -1,4 +1,4 @@
-import { plural, quotePath } from '../../platform/text';
+import { firstFew, plural, quotePath } from '../../platform/text';
 import { changesNothing, KEEP_REASONS, type RestorePlan } from './model';
 
 type Outcome = Pick<RestorePlan, 'written' | 'deleted' | 'kept' | 'staged' | 'headChanged'>;
@@ -25,8 +25,6 @@ export function listRestore({ written, deleted, kept, staged }: Outcome, limit =
     keep: kept.map(({ path, reason }) => `${quotePath(path)} (${KEEP_REASONS[reason]})`),
   };
   return Object.entries(groups).flatMap(([verb, paths]) =>
-    [...paths.slice(0, limit), ...(paths.length > limit ? [`and ${paths.length - limit} more`] : [])].map(
-      (path) => `${verb.padEnd(7)} ${path}`,
-    ),
+    firstFew(paths, limit).map((path) => `${verb.padEnd(7)} ${path}`),
   );
 }

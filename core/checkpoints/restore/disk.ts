@@ -1,7 +1,7 @@
 import { accessSync, constants, readdirSync, type BigIntStats } from 'node:fs';
 import { join } from 'node:path';
 import { objectId } from '../../git/objects';
-import type { Repo } from '../../git/repo';
+import { spelledAsGit, type Repo } from '../../git/repo';
 import { hasCode, isMissing, isReadOnly } from '../../platform/errors';
 import { lstatIfExists } from '../../platform/files';
 import type { SkipReason } from '../model';
@@ -77,7 +77,7 @@ export function canReplace(repo: Repo, path: string): boolean {
 /** Whether nothing but folders would be left in a folder once `deleted` are gone. */
 export function emptiesOut(repo: Repo, folder: string, deleted: Set<string>): boolean {
   return readdirSync(join(repo.root, folder), { withFileTypes: true }).every((entry) => {
-    const path = `${folder}/${entry.name}`;
+    const path = `${folder}/${spelledAsGit(repo, entry.name)}`;
     return entry.isDirectory() ? emptiesOut(repo, path, deleted) : deleted.has(path);
   });
 }

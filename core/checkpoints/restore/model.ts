@@ -29,7 +29,7 @@ export const KEEP_REASONS: Record<KeepReason, string> = {
   blocked: 'something that stays is in its way',
   'read-only': 'its folder is read-only',
   sparse: 'outside the sparse checkout',
-  'unsafe-path': 'its path would leave the working tree',
+  'unsafe-path': 'its path would leave the working tree, or is not allowed on this system',
   changed: 'it changed during the restore',
 };
 

@@ -4,6 +4,7 @@ import { emptyTree, objectId } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { withTemporaryFolder } from '../../git/scratch';
 import { booleanSetting } from '../../git/settings';
+import { foldName } from '../../platform/paths';
 import { MAX_BYTES } from '../limits';
 import { isSafePath, within } from '../paths';
 import { isSavepointPath } from '../scan';
@@ -94,27 +95,27 @@ async function candidates(repo: Repo, snapshot: Snapshot, { source }: RestoreReq
 
 /** Where names ignore case, `a.txt` seems to be there while `A.txt` is, but goes when that is deleted. */
 function respelled(steps: SeenStep[], deleted: Set<string>): SeenStep[] {
-  const folded = new Set([...deleted].map((path) => path.toLowerCase()));
+  const folded = new Set([...deleted].map(foldName));
   const inodes = new Set(steps.flatMap(({ wanted, disk }) => (!wanted && disk.type === 'file' ? disk.stat.ino : [])));
   return steps.map((step) => {
     const alias = step.wanted && step.disk.type === 'file' && inodes.has(step.disk.stat.ino);
-    return alias && folded.has(step.path.toLowerCase())
-      ? { ...step, found: undefined, disk: { type: 'absent' } }
-      : step;
+    return alias && folded.has(foldName(step.path)) ? { ...step, found: undefined, disk: { type: 'absent' } } : step;
   });
 }
 
 /** The steps whose file already is what they would write. */
 async function alreadyRight(repo: Repo, snapshot: Snapshot, steps: SeenStep[], tree: string): Promise<Set<SeenStep>> {
   const trustModes = booleanSetting(repo, 'core.fileMode', true);
+  const hasLinks = booleanSetting(repo, 'core.symlinks', true);
   const status = new Map(snapshot.scan.entries.map((entry) => [entry.path, entry]));
   const same = new Set<SeenStep>();
   const unsure: SeenStep[] = [];
   for (const step of steps) {
     const { path, found, wanted } = step;
     if (!found || !wanted) continue;
-    const isLink = [found.mode, wanted.mode].includes(Mode.link) && booleanSetting(repo, 'core.symlinks', true);
-    if (found.mode !== wanted.mode && (trustModes || isLink)) continue;
+    // Without links, Git checks one out as a plain file that holds its target.
+    const modeCounts = found.mode === Mode.link || (wanted.mode === Mode.link ? hasLinks : trustModes);
+    if (found.mode !== wanted.mode && modeCounts) continue;
     const entry = status.get(path);
     if (wanted.raw) {
       if (found.id === wanted.id) same.add(step);

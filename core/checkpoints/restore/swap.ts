@@ -4,18 +4,19 @@ import {
   cpSync,
   mkdirSync,
   readdirSync,
-  renameSync,
   rmdirSync,
   rmSync,
   unlinkSync,
   type BigIntStats,
 } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Mode } from '../../git/fast-import';
 import type { Repo } from '../../git/repo';
 import { booleanSetting } from '../../git/settings';
 import { hasCode } from '../../platform/errors';
 import { lstatIfExists, uniqueName } from '../../platform/files';
+import { isWithin } from '../../platform/paths';
+import { replaceFile } from '../../platform/replace';
 import type { Touched } from '../model';
 import { foldersAbove } from '../paths';
 import type { Kept } from './model';
@@ -46,7 +47,7 @@ export function swapFiles(repo: Repo, steps: SeenStep[], aside: string, exactly?
   const emptied = new Set(deletions.flatMap(({ path }) => foldersAbove(path)));
   for (const folder of [...emptied].sort().reverse()) {
     // Like Git, leave the folder that the user's shell is in.
-    if (!`${repo.cwd}${sep}`.startsWith(join(repo.root, folder, sep)) && leadsThroughFolders(repo, `${folder}/`)) {
+    if (!isWithin(join(repo.root, folder), repo.cwd) && leadsThroughFolders(repo, `${folder}/`)) {
       removeIfEmpty(join(repo.root, folder));
     }
   }
@@ -87,7 +88,7 @@ function inherit(repo: Repo, file: string, previous: BigIntStats, mode: string):
 function move(file: string, target: string, setPermissions: (file: string) => void): void {
   setPermissions(file);
   try {
-    renameSync(file, target);
+    replaceFile(file, target);
   } catch (error) {
     if (!hasCode(error, 'EXDEV')) throw error;
     // A mount lies between them, and a rename is whole only within one.
@@ -95,7 +96,7 @@ function move(file: string, target: string, setPermissions: (file: string) => vo
     try {
       cpSync(file, beside, { verbatimSymlinks: true });
       setPermissions(beside);
-      renameSync(beside, target);
+      replaceFile(beside, target);
     } finally {
       rmSync(beside, { force: true });
     }

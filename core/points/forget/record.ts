@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { sharedPath, type Repo } from '../../git/repo';
 import { readState, writeState } from '../../platform/files';
+import { shortHash } from '../../platform/hash';
 import { withLock } from '../../platform/lock';
 import type { JsonRecord } from '../../sessions/adapter';
 import type { Point } from '../log';
@@ -23,7 +23,7 @@ export const FORGOTTEN = '[forgotten]';
 const marksPath = (repo: Repo) => sharedPath(repo, 'forget', 'marks.json');
 const replacementsPath = (repo: Repo) => sharedPath(repo, 'forget', 'replacements.json');
 
-const mark = (...parts: unknown[]) => createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+const mark = (...parts: unknown[]) => shortHash(JSON.stringify(parts));
 
 /** A fork's copy has the same id and text. Another Session's event that merely has the same id does not. */
 export const eventMark = (event: JsonRecord | undefined, line: Buffer): string =>

@@ -1,4 +1,5 @@
-import { sep } from 'node:path';
+import { isAbsolute } from 'node:path';
+import { pathInside } from '../../platform/paths';
 import { addressOf } from '../events';
 import type { Annotations } from './annotations';
 import { changedPaths, isPrompt, type PlacedEvent } from './document';
@@ -122,7 +123,7 @@ function addStep(digest: Digest, entry: Entry, failedCalls: Set<string>): void {
 
 /** By its text alone: the path may be from another machine, and is never looked up. */
 function fromRoot(root: string, path: string): string {
-  return path.startsWith(root + sep) ? path.slice(root.length + 1).replaceAll(sep, '/') : path;
+  return (isAbsolute(path) && pathInside(root, path)) || path;
 }
 
 /** An event can hold a megabyte. A slice would keep all of it in memory, so its ends are copied. */

@@ -1,9 +1,10 @@
 import type { Repo } from '../../git/repo';
+import { shortHash } from '../../platform/hash';
 import { newTally, type Tally } from '../../sessions/adapter';
 import type { SessionEvent } from '../../sessions/events';
 import { readSession } from '../../sessions/read';
 import type { Session } from '../../sessions/session';
-import { cleanEvent, shortHash, storedId } from '../encode';
+import { cleanEvent, storedId } from '../encode';
 import type { Forgotten } from '../forgotten';
 import type { Manifest } from '../manifest';
 import { kinOf } from '../store';

@@ -1,11 +1,12 @@
 import { statePath, type Repo } from '../../git/repo';
 import { hasCode, isMissing, isReadOnly, toCairnError } from '../../platform/errors';
 import { lstatIfExists, readState, writeState } from '../../platform/files';
+import { shortHash } from '../../platform/hash';
 import type { Scope } from '../../sessions/adapter';
 import type { SessionEvent } from '../../sessions/events';
 import { findSessions, formatWarning } from '../../sessions/find';
 import type { Session } from '../../sessions/session';
-import { cleanTitle, shortHash, storedId } from '../encode';
+import { cleanTitle, storedId } from '../encode';
 import { readForgotten, type Forgotten } from '../forgotten';
 import { kinOf } from '../store';
 import { findRoot, findStart, isForgotten, newFound, readNewEvents } from './new-events';

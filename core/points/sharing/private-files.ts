@@ -32,12 +32,7 @@ export async function findPrivateFiles(repo: Repo, paths: string[]): Promise<Pri
 
 function locate(repo: Repo, path: string): string | undefined {
   if (/^~[/\\]|\0/.test(path) || (process.platform !== 'win32' && /^[a-z]:[/\\]/i.test(path))) return undefined;
-  try {
-    return toRepoPath(repo, resolve(repo.root, path));
-  } catch {
-    // Only a path outside the worktree is looked up on disk, and one that we may not look at is outside all the same.
-    return undefined;
-  }
+  return toRepoPath(repo, resolve(repo.root, path));
 }
 
 /** Git will not answer for a path beyond a link or inside a submodule, so it is asked about that folder. */

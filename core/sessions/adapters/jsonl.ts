@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { open, realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { shortHash } from '../../platform/hash';
 import type { Adapter, JsonRecord } from '../adapter';
 import { attachmentLine } from '../content';
 import type { SessionEvent } from '../events';
@@ -45,7 +46,7 @@ export const jsonl: Adapter = {
     if (head.length === 1 && !(await hasLines(path))) return undefined;
     const prompt = head.flatMap(partsOf).find(({ role }) => role === 'user');
     const title = titleFrom(prompt?.text ?? basename(path));
-    return { id: digest(`${await realpath(path)}\0${JSON.stringify(head[0])}`), title };
+    return { id: shortHash(`${await realpath(path)}\0${JSON.stringify(head[0])}`), title };
   },
 
   async *read({ path }, position, tally) {
@@ -57,8 +58,6 @@ export const jsonl: Adapter = {
     return { file: next, whole: isSame && next.offset === offset ? whole : await digestStart(path, next.offset) };
   },
 };
-
-const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
 async function digestStart(path: string, length: number): Promise<string> {
   const hash = createHash('sha256');
@@ -81,7 +80,7 @@ function parser(path: string): RecordParser {
     const at = timeOf(record.timestamp ?? record.at ?? record.time ?? record.created_at);
     return partsOf(record).map((part) => {
       const number = (memory.events = (asInteger(memory.events) ?? 0) + 1);
-      return { id: `${number}-${digest(`${path}\0${part.role}\0${part.text}`)}`, at, ...part };
+      return { id: `${number}-${shortHash(`${path}\0${part.role}\0${part.text}`)}`, at, ...part };
     });
   };
 }

@@ -105,7 +105,7 @@ async function isLinkedProject(folder: string, root: string): Promise<boolean> {
     for (const path of await transcriptsIn(folder)) {
       if (!(await ifExists(stat(path)))?.isFile()) continue;
       const cwd = asString((await readHead(path, hasFolder)).find(hasFolder)?.cwd);
-      if (cwd !== undefined) return await isInWorktree(root, cwd);
+      if (cwd !== undefined) return isInWorktree(root, cwd);
     }
   } catch (error) {
     // Another project's folder may be closed to this user.

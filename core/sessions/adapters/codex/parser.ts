@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { shortHash } from '../../../platform/hash';
 import { countUnknown, type JsonRecord } from '../../adapter';
 import type { SessionEvent } from '../../events';
 import type { RecordContext, RecordParser } from '../../follow';
@@ -19,8 +19,6 @@ export interface IdChain {
 const CALLS = new Set(['function_call', 'custom_tool_call', 'local_shell_call', 'tool_search_call']);
 const OUTPUTS = new Set(['function_call_output', 'custom_tool_call_output', 'tool_search_output']);
 
-const hash = (text: string, length: number) => createHash('sha256').update(text).digest('hex').slice(0, length);
-
 export function rolloutParser(header: Header, chain: IdChain): RecordParser {
   const hasItems = header.format === 'items';
   const calls = callLedger(hasItems);
@@ -30,7 +28,7 @@ export function rolloutParser(header: Header, chain: IdChain): RecordParser {
   function idFor(record: JsonRecord, text: string, { replayed, offset }: RecordContext): string {
     if (hasItems) return `${asString(record.timestamp) ?? header.id}#${asInteger(record.ordinal) ?? offset}`;
     // Only 16 bits of the text: an id must not confirm a guess at a redacted secret.
-    if (!replayed) chain.last = hash(chain.last + hash(text, 4), 24);
+    if (!replayed) chain.last = shortHash(chain.last + shortHash(text, 4), 24);
     return chain.last;
   }
 
@@ -95,7 +93,7 @@ export function rolloutParser(header: Header, chain: IdChain): RecordParser {
       }
       case 'session_meta':
         // A fork that copies its history also copies its ancestors' headers, the oldest last.
-        if (chain.last.startsWith('-') && !header.isSubagent) chain.last = `-${hash(textOf(body.id), 24)}`;
+        if (chain.last.startsWith('-') && !header.isSubagent) chain.last = `-${shortHash(textOf(body.id), 24)}`;
         return [];
       case 'SubAgentActivity':
       case 'sub_agent_activity':
@@ -110,7 +108,7 @@ export function rolloutParser(header: Header, chain: IdChain): RecordParser {
   }
 
   return (record, context) => {
-    if (context.offset === 0 && !context.replayed) chain.last = `-${hash(header.id ?? '', 24)}`;
+    if (context.offset === 0 && !context.replayed) chain.last = `-${shortHash(header.id ?? '', 24)}`;
     if (header.isSubagent && (asInteger(record.ordinal) ?? Infinity) < (header.firstOrdinal ?? 0)) return [];
     if (inherited) {
       // Ids begin with the time, so the subagent's own first turn is the first that is younger than the subagent.

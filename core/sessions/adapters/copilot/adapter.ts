@@ -50,7 +50,7 @@ export const copilot: Adapter = {
       if (!lstatIfExists(path)?.isFile()) continue;
       // All projects share this folder, so one record decides. The caller reports a file that cannot be read.
       const cwd = await recordedFolder(path, await readHead(path, () => true).catch(() => []));
-      if (cwd === undefined || (await isInWorktree(root, cwd))) found.push(path);
+      if (cwd === undefined || isInWorktree(root, cwd)) found.push(path);
     }
     return found;
   },

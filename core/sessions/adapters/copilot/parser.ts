@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { shortHash } from '../../../platform/hash';
 import { countUnknown, type JsonRecord } from '../../adapter';
 import { argumentsText, attachmentLine } from '../../content';
 import type { SessionEvent } from '../../events';
@@ -76,7 +76,7 @@ export function copilotParser(): RecordParser {
   };
 }
 
-const digest = (text: string) => createHash('sha256').update(text.trim()).digest('hex').slice(0, 12);
+const digest = (text: string) => shortHash(text.trim(), 12);
 
 /** The reason for a blocked stop comes back as a message, like one that the user queued. */
 function isFromPerson({ content, source, isAutopilotContinuation }: JsonRecord, { memory }: RecordContext): boolean {

@@ -38,7 +38,7 @@ export async function locateChats({ root, workspaceStorage = [] }: Scope): Promi
       const workspace = join(storage, name);
       const files = new Set(await ifExists(readdir(join(workspace, 'chatSessions'))));
       if (files.size === 0) continue;
-      const folder = await firstWithin(root, await foldersOf(workspace));
+      const folder = (await foldersOf(workspace)).find((each) => isInWorktree(root, each));
       if (folder === undefined) continue;
       soughtFolders.set(workspace, folder);
       // An update copies a document into a log beside it.
@@ -52,11 +52,6 @@ export async function locateChats({ root, workspaceStorage = [] }: Scope): Promi
 export async function folderOf(chat: string): Promise<string | undefined> {
   const workspace = dirname(dirname(chat));
   return soughtFolders.get(workspace) ?? (await foldersOf(workspace))[0];
-}
-
-async function firstWithin(root: string, folders: string[]): Promise<string | undefined> {
-  for (const folder of folders) if (await isInWorktree(root, folder)) return folder;
-  return undefined;
 }
 
 async function foldersOf(workspace: string): Promise<string[]> {
