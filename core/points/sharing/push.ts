@@ -14,7 +14,7 @@ import { listFileSecrets } from './files/describe';
 import { planFiles, type FilesPlan } from './files/plan';
 import { PUBLISHED_FILES } from './files/published';
 import { findPrivateFiles, type PrivateFile } from './private-files';
-import { chooseRemote, rememberRemote, trackingRefs } from './remotes';
+import { chooseRemote, countApart, rememberRemote, trackingRefs } from './remotes';
 import { scanPoints, type FoundSecret } from './scan';
 import { section } from './section';
 import { sessionKey, summarizeSessions, type SessionSummary } from './sessions';
@@ -112,18 +112,22 @@ export async function applyPush(repo: Repo, plan: PushPlan, options: Connection 
   const { branch, tip } = plan;
   const remote = await chooseRemote(repo, plan.remote);
   refuseSecrets(plan);
+  if ((await readReplacements(repo)).has(tip)) {
+    throw new CairnError('branch-moved', 'Something in this push was forgotten meanwhile, so nothing was sent.', {
+      hint: 'Push again.',
+    });
+  }
   if (!plan.upToDate) {
-    if ((await readReplacements(repo)).has(tip)) {
-      throw new CairnError('branch-moved', 'Something in this push was forgotten meanwhile, so nothing was sent.', {
-        hint: 'Push again.',
-      });
-    }
     const outcome = await pushRefs(repo, remote, { [branchRef(branch)]: tip }, options);
     if (outcome.status === 'behind') throw diverged(remote, branch);
     requirePushed(outcome, remote, BRANCH_REFS);
-    const ref = trackingRefs(remote) + branch;
+  }
+  const ref = trackingRefs(remote) + branch;
+  const known = await resolveCommit(repo, ref);
+  // With nothing to send, an earlier push may have been cut short before it got here.
+  if (!plan.upToDate || known === undefined || (known !== tip && (await countApart(repo, tip, known)).behind === 0)) {
     // Should a fetch move it first, that one has the later news.
-    await updateRefs(repo, [{ ref, from: await resolveCommit(repo, ref), to: tip }]);
+    await updateRefs(repo, [{ ref, from: known, to: tip }]);
   }
   await rememberRemote(repo, remote);
   // After the Points, so that a push which loses a race publishes no files.

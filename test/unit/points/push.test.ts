@@ -21,6 +21,16 @@ import {
 } from '../../support/team';
 
 describe('pushing Points', () => {
+  it('notes what the remote has when an earlier push was cut short after sending', async () => {
+    const { ours } = team();
+    for (const text of ['First', 'Second']) {
+      const tip = await say(ours, 'one', text);
+      ours.git('push', '--quiet', 'origin', MASTER);
+      assert.equal((await push(ours)).upToDate, true);
+      assert.equal(ours.git('rev-parse', 'refs/points/remotes/origin/master'), tip);
+    }
+  });
+
   it("sends the previewed tip and nothing else, whatever Git's settings ask for", async () => {
     const { ours, remote } = team();
     const tip = await say(ours, 'one', 'Shared');
