@@ -113,10 +113,14 @@ function cannotStart(place: GitPlace, cause: Error): CairnError {
     : new CairnError('no-repository', `There is no folder ${place.root}.`, { cause });
 }
 
+/** For a ref or a setting Git gives no cause, but it has made the file by then, and only its few bytes found no room. */
+const DISK_FULL =
+  /No space left on device|Disk quota exceeded|Out of diskspace|couldn't write '.*\.lock'|failed to write new configuration file/;
+
 /** A `GitError`, unless what Git said names a full disk or a refusal to write. */
 export function gitFailure(args: string[], stderr: string): CairnError {
   const error = new GitError(args[0] ?? '', stderr);
-  if (/No space left on device|Disk quota exceeded|Out of diskspace/.test(stderr)) return diskFull(error);
+  if (DISK_FULL.test(stderr)) return diskFull(error);
   if (
     /Read-only file system|insufficient permission|[Uu]nable to create.*(Permission denied|not permitted)/.test(stderr)
   ) {
