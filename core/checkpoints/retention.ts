@@ -1,5 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { clearLeftovers } from '../git/leftovers';
 import { listRefs, updateRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
@@ -55,6 +56,7 @@ export function pruneCheckpoints(repo: Repo, { dryRun = false } = {}): Promise<P
     if (!dryRun) {
       await remove(repo, pruned);
       await updateRefs(repo, orphans);
+      await clearLeftovers(repo);
     }
     return { pruned, orphaned: orphans.length, bytes };
   };
@@ -82,6 +84,7 @@ export async function applyRetention(repo: Repo): Promise<void> {
   if (orphans.length > 0) await updateRefs(repo, orphans);
   const ledger = await readLedger(repo);
   if (ledger) await writeState(ledgerPath(repo), { ...ledger, unpruned: undefined });
+  await clearLeftovers(repo);
 }
 
 const idsOf = (checkpoints: Checkpoint[]) => checkpoints.map(({ id }) => id);

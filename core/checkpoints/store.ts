@@ -1,6 +1,6 @@
 import { CAIRN_AUTHOR, importCommits, Mode, type TreeEdit } from '../git/fast-import';
 import { isObjectId, objectSizes, readObjects } from '../git/objects';
-import { clearingAbandonedLocks } from '../git/refs';
+import { retryingPastOwnLocks } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { MB } from '../platform/text';
@@ -40,7 +40,7 @@ export async function writeCheckpoint(
       ref,
     },
   ];
-  const [, written] = await clearingAbandonedLocks(() => importCommits(repo, commits));
+  const [, written] = await retryingPastOwnLocks(() => importCommits(repo, commits));
   if (!written) throw new CairnError('git-failed', 'Git did not report the new Checkpoint.');
   return { ...written, ...summary };
 }

@@ -26,7 +26,7 @@ export const Mode = { file: '100644', executable: '100755', link: '120000', subm
 export const CAIRN_AUTHOR = { name: 'Cairn', email: 'cairn@localhost' };
 
 /** `fast-import` builds every commit on a branch. This one is dropped before Git would write it. */
-const SCRATCH_REF = 'refs/cairn-import';
+export const SCRATCH_REF = 'refs/cairn-import';
 
 /** Writes commits with one process. No index, filter, hook or signer takes part. */
 export async function importCommits(

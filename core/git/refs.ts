@@ -1,5 +1,7 @@
 import { rmSync } from 'node:fs';
 import { lstatIfExists } from '../platform/files';
+import { mindingLocks, packedRefsLocks } from './abandoned-locks';
+import type { Repo } from './repo';
 import { git, GitError, type GitPlace } from './run';
 
 /** Moves `ref` only if it is still at `from`. `undefined` stands for a ref that does not exist. */
@@ -19,15 +21,16 @@ export async function listRefs(place: GitPlace, ...prefixes: string[]): Promise<
 }
 
 /** Applies all the updates or none. Resolves to false when another writer moved one of the refs first. */
-export async function updateRefs(place: GitPlace, updates: RefUpdate[]): Promise<boolean> {
+export async function updateRefs(repo: Repo, updates: RefUpdate[]): Promise<boolean> {
   const commands = updates.map(({ ref, from, to }) => {
     if (to === undefined) return `delete ${ref} ${from ?? ''}`.trim();
     return from === undefined ? `create ${ref} ${to}` : `update ${ref} ${to} ${from}`;
   });
   // Inside an explicit transaction, input that was cut short changes nothing.
   const input = ['start', ...commands, 'commit', ''].join('\n');
+  const write = () => retryingPastOwnLocks(() => git(repo, ['update-ref', '--no-deref', '--stdin'], { input }));
   try {
-    await clearingAbandonedLocks(() => git(place, ['update-ref', '--no-deref', '--stdin'], { input }));
+    await (updates.some(({ to }) => to === undefined) ? mindingLocks(repo, packedRefsLocks(repo), write) : write());
     return true;
   } catch (error) {
     const lost = /but expected|reference already exists|unable to resolve reference/;
@@ -37,7 +40,7 @@ export async function updateRefs(place: GitPlace, updates: RefUpdate[]): Promise
 }
 
 /** Runs `write` again after removing a dead writer's lock on one of Cairn's own refs. Other locks are not ours to break. */
-export async function clearingAbandonedLocks<T>(write: () => Promise<T>): Promise<T> {
+export async function retryingPastOwnLocks<T>(write: () => Promise<T>): Promise<T> {
   for (;;) {
     try {
       return await write();

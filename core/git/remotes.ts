@@ -1,7 +1,8 @@
 import { CairnError, hasCode } from '../platform/errors';
 import { plural } from '../platform/text';
+import { mindingLocks, packedRefsLocks } from './abandoned-locks';
 import { runPorcelain, type PorcelainOptions } from './porcelain';
-import { clearingAbandonedLocks } from './refs';
+import { retryingPastOwnLocks } from './refs';
 import type { Repo } from './repo';
 import { git, GitError, gitFailure } from './run';
 import { numberSetting } from './settings';
@@ -82,11 +83,12 @@ export async function fetchRefs(repo: Repo, remote: string, prefixes: Record<str
   const args = ['fetch', ...only, '--prune', '--no-auto-gc', '--progress', '--', remote, ...refspecs];
   // Git reports progress only on a pack that it keeps, and without that a long download would count as silence.
   const config = { 'core.logAllRefUpdates': 'false', 'fetch.unpackLimit': '1' };
+  const fetch = async () => {
+    const { code, stderr } = await talk(repo, remote, args, connection, config);
+    if (code !== 0) throw gitFailure(args, stderr);
+  };
   try {
-    await clearingAbandonedLocks(async () => {
-      const { code, stderr } = await talk(repo, remote, args, connection, config);
-      if (code !== 0) throw gitFailure(args, stderr);
-    });
+    await mindingLocks(repo, packedRefsLocks(repo), () => retryingPastOwnLocks(fetch));
   } catch (error) {
     throw error instanceof GitError ? unreachable(remote, error.stderr) : error;
   }
@@ -106,7 +108,7 @@ async function talk(
   try {
     return await runPorcelain(repo, args, {
       env,
-      config,
+      config: { ...(seconds > 0 && stalledTransfer(seconds)), ...config },
       signal,
       silenceMs: Math.min(seconds * 1000, LONGEST_TIMER_MS),
     });
@@ -118,6 +120,12 @@ async function talk(
     });
   }
 }
+
+/** Git's HTTP helper outlives a Git that was stopped, and would hold the connection for ever. This ends it soon after. */
+const stalledTransfer = (seconds: number) => ({
+  'http.lowSpeedLimit': '1',
+  'http.lowSpeedTime': `${Math.min(Math.ceil(seconds) + 2, LONGEST_TIMER_MS)}`,
+});
 
 function unreachable(remote: string, stderr: string): CairnError {
   return new CairnError('remote-failed', `Git could not read from ${remote}:\n${ownWords(stderr)}`, {

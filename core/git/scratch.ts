@@ -3,8 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Repo } from './repo';
 
+export const TEMPORARY_PREFIX = 'cairn-scratch-';
+
 export async function withTemporaryFolder<T>(action: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), 'cairn-'));
+  const folder = await mkdtemp(join(tmpdir(), TEMPORARY_PREFIX));
   try {
     return await action(folder);
   } finally {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
+import { mindingLocks } from '../git/abandoned-locks';
 import { openRepo, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError, hasCode } from '../platform/errors';
@@ -37,7 +38,8 @@ export async function initMilestones(repo: Repo, request: InitRequest): Promise<
     parsePolicy(text);
     if (shared) await writeAtomic(join(repo.root, POLICY_FILE), withMode(text, mode));
   }
-  await git(repo, ['config', '--local', '--replace-all', MODE_SETTING, mode]);
+  const args = ['config', '--local', '--replace-all', MODE_SETTING, mode];
+  await mindingLocks(repo, [join(repo.commonDir, 'config.lock')], () => git(repo, args));
   const result = { mode, requested: mode, file: shared ? POLICY_FILE : null };
   try {
     const policy = await readPolicy(await openRepo(repo.root));

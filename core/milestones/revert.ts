@@ -79,7 +79,7 @@ async function requireRightToCommit(repo: Repo, caller: Caller): Promise<void> {
 }
 
 async function cleanScan(repo: Repo, { commit }: Milestone) {
-  requireFreeIndex(repo);
+  await requireFreeIndex(repo);
   const [scan, operation] = await Promise.all([scanWorktree(repo), operationUnderWay(repo)]);
   if (operation) throw refusal('git-operation', `A ${operation} is under way.`, 'Finish or abort it first.');
   const dirty = scan.entries

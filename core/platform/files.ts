@@ -28,6 +28,12 @@ export function lstatIfExists(path: string): BigIntStats | undefined {
   }
 }
 
+/** In milliseconds, or `undefined` where there is no such file. */
+export function modifiedAt(path: string): number | undefined {
+  const stat = lstatIfExists(path);
+  return stat && Number(stat.mtimeMs);
+}
+
 /** Makes a folder and those above it. Node's own recursion reports a read-only file system as a missing folder. */
 export function makeFolder(path: string): void {
   try {

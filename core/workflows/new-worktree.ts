@@ -42,7 +42,9 @@ export async function withNewWorktree<T>(
     const config = { 'core.logAllRefUpdates': textSetting(repo, 'core.logAllRefUpdates') ?? 'true' };
     if (gitBranch !== null) {
       await git(repo, ['branch', '--no-track', '--', gitBranch, head], { config });
-      undo.push(() => updateRefs({ root: repo.root }, [{ ref: `refs/heads/${gitBranch}`, from: head, to: undefined }]));
+      undo.push(() =>
+        updateRefs({ ...repo, signal: undefined }, [{ ref: `refs/heads/${gitBranch}`, from: head, to: undefined }]),
+      );
     }
     const place = gitBranch === null ? ['--detach', '--', folder, head] : ['--', folder, gitBranch];
     await git(repo, ['worktree', 'add', '--quiet', ...place], { config });

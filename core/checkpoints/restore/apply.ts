@@ -26,7 +26,7 @@ export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<Restor
     const snapshot = await snapshotFor(request);
     const { plan, seen } = await planFrom(repo, snapshot, request);
     requireSame(previewed, plan);
-    if (plan.staged.length > 0) requireFreeIndex(repo);
+    if (plan.staged.length > 0) await requireFreeIndex(repo);
 
     return withAsideFolder(repo, async (aside) => {
       const files = plan.steps.map(({ path }) => path);

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { clearAbandonedLocks, mindingLocks } from '../../git/abandoned-locks';
 import { diffTrees, treeEntries } from '../../git/diff';
 import { emptyTree } from '../../git/objects';
 import type { Repo } from '../../git/repo';
@@ -36,8 +37,11 @@ async function indexOf(repo: Repo, head: string, changes: IndexChange[], paths: 
   return (path: string): IndexChange[] => changed.get(path) ?? [{ path, stage: 0, entry: committed.get(path) }];
 }
 
-export function requireFreeIndex(repo: Repo): void {
-  const lock = join(repo.gitDir, 'index.lock');
+const indexLock = (repo: Repo) => join(repo.gitDir, 'index.lock');
+
+export async function requireFreeIndex(repo: Repo): Promise<void> {
+  await clearAbandonedLocks(repo);
+  const lock = indexLock(repo);
   if (!lstatIfExists(lock)) return;
   throw new CairnError('index-locked', `Another Git process holds ${lock}. Nothing was changed.`, {
     hint: 'Wait for it to end. If none is running, delete that file.',
@@ -45,7 +49,10 @@ export function requireFreeIndex(repo: Repo): void {
 }
 
 /** The one place where a restore takes the user's `index.lock`. */
-export async function applyStaging(repo: Repo, steps: IndexChange[], sparse: string[]): Promise<void> {
+export const applyStaging = (repo: Repo, steps: IndexChange[], sparse: string[]): Promise<void> =>
+  mindingLocks(repo, [indexLock(repo)], () => updateIndex(repo, steps, sparse));
+
+async function updateIndex(repo: Repo, steps: IndexChange[], sparse: string[]): Promise<void> {
   const none = '0'.repeat(emptyTree(repo).length);
   const listing = splitRecords(await git(repo, ['ls-files', '-v', '-z']));
   const assumed = listing.filter((record) => /^[hs] /.test(record)).map((record) => record.slice(2));

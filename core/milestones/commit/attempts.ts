@@ -1,6 +1,7 @@
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { applyStaging } from '../../checkpoints/restore/staging';
+import { clearAbandonedLocks } from '../../git/abandoned-locks';
 import { diffTrees } from '../../git/diff';
 import { treeOf } from '../../git/objects';
 import { statePath, type Repo } from '../../git/repo';
@@ -57,6 +58,7 @@ export async function catchUpIndex(repo: Repo, folder: string, { head, tree }: I
 
 /** Completes what a killed commit left undone. The caller holds the commit lock. */
 export async function settleAttempts(repo: Repo): Promise<void> {
+  await clearAbandonedLocks(repo);
   for (const folder of await listAttempts(repo)) {
     const intent = await readState<Intent>(join(folder, 'intent.json'));
     const made = intent !== undefined && (await fulfils(repo, 'HEAD', intent));

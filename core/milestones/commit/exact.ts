@@ -1,6 +1,7 @@
 import { cp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { requireFreeIndex } from '../../checkpoints/restore/staging';
+import { mindingLocks, packedRefsLocks } from '../../git/abandoned-locks';
 import { diffTrees } from '../../git/diff';
 import { resolveCommit, treeOf } from '../../git/objects';
 import { runPorcelain } from '../../git/porcelain';
@@ -27,7 +28,7 @@ export interface Committed {
  * Git works on a private index, so the user's changes only once the commit exists. The caller holds the commit lock.
  */
 export async function commitExactly(repo: Repo, intent: Intent, message: string): Promise<Committed> {
-  requireFreeIndex(repo);
+  await requireFreeIndex(repo);
   const folder = await beginAttempt(repo, intent);
   let commit: string;
   try {
@@ -61,7 +62,9 @@ async function attempt(repo: Repo, folder: string, intent: Intent, message: stri
     'maintenance.auto': 'false',
   };
   const args = ['commit', '--quiet', '--cleanup=whitespace', `--file=${join(folder, 'message')}`];
-  const { code, stdout, stderr } = await runPorcelain(repo, args, { env, config });
+  const branchLock = intent.branch === null ? [] : [join(repo.commonDir, 'refs', 'heads', `${intent.branch}.lock`)];
+  const locks = [join(repo.gitDir, 'HEAD.lock'), ...branchLock, ...packedRefsLocks(repo)];
+  const { code, stdout, stderr } = await mindingLocks(repo, locks, () => runPorcelain(repo, args, { env, config }));
 
   const left = async (name: string) => (await ifExists(readFile(join(folder, name), 'utf8')))?.trim();
   const made = await left('made');
