@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import { appendFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import assert from 'node:assert/strict';
+import { appendFileSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MB } from '../../core/platform/text';
-import { CLI } from '../support/cli';
 import { tempFolder } from '../support/environment';
+import { measureCairn } from '../support/memory';
 import { tempRepo } from '../support/repo';
 import { fakeDatabaseUrl } from '../support/secrets';
 import { ClaudeTranscript } from '../support/transcripts/claude';
@@ -58,11 +58,10 @@ function sessionOf(megabytes: number) {
   return { transcript, stash, startOver };
 }
 
-function peakMemory({ argv: [node, , ...args], cwd }: Command, env: NodeJS.ProcessEnv) {
-  const report = join(tempFolder(), 'report.js');
-  writeFileSync(report, `process.on('exit', () => console.log(process.resourceUsage().maxRSS))`);
-  const output = execFileSync(node, ['--require', report, CLI, ...args], { cwd, env, encoding: 'utf8' });
-  return { subject: Number(output.trim().split('\n').at(-1)) / 1024, baseline: MEMORY_LIMIT_MB, target: 1, unit: 'MB' };
+function peakMemory({ argv: [, , ...args], cwd }: Command, env: NodeJS.ProcessEnv) {
+  const { code, stderr, peakMb } = measureCairn(cwd, args, { env });
+  assert.equal(code, 0, stderr);
+  return { subject: peakMb, baseline: MEMORY_LIMIT_MB, target: 1, unit: 'MB' };
 }
 
 export default {

@@ -20,6 +20,7 @@ const ALL_BUNDLES = ['cli', 'extension', 'worker', 'language-server', 'webview']
 const SUITES: Record<string, Suite> = {
   unit: { bundles: [], run: (files, args) => runMocha([...files, ...args]) },
   cli: { bundles: ['cli', 'language-server'], run: (files, args) => runMocha([...files, ...args]) },
+  faults: { bundles: ['cli'], run: (files, args) => runMocha([...files, ...args]) },
   package: {
     bundles: ALL_BUNDLES,
     run: (files, args) => runMocha([...ownSetup(600_000), ...files, ...args], registryVariables()),

@@ -1,0 +1,141 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, utimesSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { clearAbandonedLocks } from '../../core/git/abandoned-locks';
+import { cairnJson } from '../support/cli';
+import { tempFolder } from '../support/environment';
+import { smartRepo, turn } from '../support/milestones';
+import { tempRepo, TestRepo } from '../support/repo';
+import { fetch, push, say, team, writeScript } from '../support/team';
+import { assertSound } from './support/checks';
+import { runInGroup, type Invocation } from './support/kill';
+import { assertWorks } from './support/recovery';
+import { itInFull } from './support/sizes';
+
+/** Git calls this hook while it holds the locks of the refs that it is about to change. */
+const KILL_WHEN_LOCKED = '[ "$1" != prepared ] || kill -9 0';
+
+const locksIn = (repo: TestRepo) =>
+  readdirSync(repo.path('.git'), { recursive: true, encoding: 'utf8' }).filter((name) =>
+    /^(?!cairn).*\.lock$/.test(name),
+  );
+
+/** Variables under which `script` runs in place of one Git command. It finds the real Git in `$git`. */
+function insteadOfGit(command: string, script: string) {
+  const [folder, git] = [tempFolder(), execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim()];
+  writeScript(folder, 'git', `git='${git}'\ncase " $* " in *" ${command} "*) ${script};; esac\nexec "$git" "$@"`);
+  return { PATH: folder + delimiter + process.env.PATH };
+}
+
+function killedWhenLocked() {
+  const hooks = tempFolder();
+  writeScript(hooks, 'reference-transaction', KILL_WHEN_LOCKED);
+  return { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.hooksPath', GIT_CONFIG_VALUE_0: hooks };
+}
+
+async function killHolding(lock: string, repo: TestRepo, invocation: Invocation) {
+  const { code, stderr } = await runInGroup(repo, invocation);
+  assert.equal(code, null, stderr);
+  assert.ok(locksIn(repo).includes(lock), String(locksIn(repo)));
+}
+
+async function assertGetsPast(lock: string, repo: TestRepo, args: string[], env: Record<string, string>) {
+  await killHolding(lock, repo, { args, env });
+  await assertWorks(repo, { args });
+  assert.deepEqual(locksIn(repo), []);
+  assertSound(repo);
+  repo.git('gc', '--quiet');
+}
+
+const setBack = (path: string, hours: number) => {
+  const seconds = Date.now() / 1000 - hours * 3600;
+  utimesSync(path, seconds, seconds);
+};
+
+describe('What a killed Git leaves', function () {
+  this.timeout(180_000);
+
+  before(function () {
+    if (process.platform === 'win32') this.skip();
+  });
+
+  it('does not block a milestone commit that had locked the branch', async () => {
+    const repo = smartRepo();
+    await turn(repo);
+    await assertGetsPast('refs/heads/main.lock', repo, ['milestone', 'commit', '-m', 'Two'], killedWhenLocked());
+  });
+
+  itInFull('does not block a fetch that was pruning', async () => {
+    const { ours, theirs, remote } = team();
+    const tip = await say(theirs, 'one', 'First');
+    await push(theirs);
+    remote.git('update-ref', 'refs/points/heads/try', tip);
+    await fetch(ours);
+    ours.git('pack-refs', '--all');
+    remote.git('update-ref', '-d', 'refs/points/heads/try');
+    await assertGetsPast('packed-refs.lock', ours, ['fetch'], killedWhenLocked());
+  });
+
+  itInFull('does not block the deletion of a Checkpoint', async () => {
+    const repo = tempRepo({ a: '1' });
+    await repo.checkpoint();
+    repo.git('pack-refs', '--all');
+    const env = { ...killedWhenLocked(), ...insteadOfGit('update-ref', 'exec "$git" update-ref --stdin') };
+    await assertGetsPast('packed-refs.lock', repo, ['checkpoint', 'delete', '1', '--yes'], env);
+  });
+
+  itInFull('does not block a change of settings', async () => {
+    const env = insteadOfGit('--replace-all', ': >.git/config.lock; kill -9 0');
+    await assertGetsPast('config.lock', tempRepo({ a: '1' }), ['milestone', 'init', '--mode', 'smart'], env);
+  });
+
+  itInFull('does not block a restore of staging', async () => {
+    const repo = tempRepo({ a: '1' });
+    await repo.checkpoint();
+    repo.write({ a: '2' });
+    repo.git('add', 'a');
+    const env = insteadOfGit('--index-info', '[ -n "$GIT_INDEX_FILE" ] || { : >.git/index.lock; kill -9 0; }');
+    await assertGetsPast('index.lock', repo, ['checkpoint', 'restore', '1', '--staged', '--yes'], env);
+    assert.equal(repo.git('status', '--porcelain'), '');
+  });
+
+  for (const [when, hours] of Object.entries({ before: 1, after: -1 })) {
+    it(`is told from a lock that was made ${when} the killed command ran`, async () => {
+      const repo = tempRepo({ a: '1' });
+      const env = insteadOfGit('--replace-all', ': >.git/config.lock; kill -9 0');
+      await killHolding('config.lock', repo, { args: ['milestone', 'init', '--mode', 'smart'], env });
+      setBack(repo.path('.git/config.lock'), hours);
+      await clearAbandonedLocks(await repo.open());
+      assert.deepEqual(locksIn(repo), ['config.lock']);
+    });
+  }
+
+  it("is cleared after a day, and nothing of anyone else's", () => {
+    const [repo, temporary] = [tempRepo({ a: '1' }), new TestRepo(tempFolder())];
+    const crash = (ref: string) => {
+      const { pid } = spawnSync('git', ['fast-import', '--done'], { cwd: repo.root, input: `reset ${ref}\n` });
+      return repo.path(`.git/fast_import_crash_${pid}`);
+    };
+    const file = (place: TestRepo, name: string, content = '') => {
+      place.write({ [name]: content });
+      return place.path(name);
+    };
+    const ours = [
+      crash('refs/cairn-import'),
+      file(repo, '.git/objects/pack/pack-1.keep', 'fetch-pack 12 on laptop\n'),
+      file(repo, '.git/cairn/turns/.one.json.12-abc.tmp'),
+      join(file(repo, '.git/cairn/checkpoints.lock.12-abc/owner'), '..'),
+      join(file(temporary, 'cairn-scratch-AbC123/object'), '..'),
+    ];
+    const others = [
+      crash('refs/heads/imported'),
+      file(repo, '.git/objects/pack/pack-2.keep'),
+      file(temporary, 'cairn-backup'),
+    ];
+    for (const path of [...ours, ...others]) setBack(path, 25);
+    const recent = crash('refs/cairn-import');
+    cairnJson(repo, ['checkpoint', 'prune'], { env: { TMPDIR: temporary.root } });
+    assert.deepEqual([...ours, ...others, recent].filter(existsSync), [...others, recent]);
+  });
+});

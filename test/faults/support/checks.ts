@@ -1,0 +1,32 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { filesOnDisk } from '../../support/checkpoints';
+import type { TestRepo } from '../../support/repo';
+
+export function assertSound(repo: TestRepo) {
+  const args = ['fsck', '--strict', '--no-dangling', '--no-progress'];
+  const { status, stdout, stderr } = spawnSync('git', args, { cwd: repo.root, encoding: 'utf8' });
+  assert.deepEqual([status, (stdout + stderr).replace(/^notice: .*\n/gm, '')], [0, ''], stdout + stderr);
+}
+
+/** What is the user's own: their files, index, HEAD and branches. */
+export function userState(repo: TestRepo) {
+  const files = Object.entries(filesOnDisk(repo)).filter(([name]) => !name.startsWith('.savepoint/'));
+  return {
+    files: Object.fromEntries(files),
+    index: repo.git('ls-files', '--stage'),
+    refs: repo.git('show-ref', '--head', '--heads'),
+  };
+}
+
+/** The events of every Point that these revisions reach, oldest first, read with plain Git. */
+export function storedEvents(repo: TestRepo, ...revisions: string[]) {
+  const ids = repo.git('rev-list', '--reverse', '--topo-order', ...revisions).split('\n');
+  const input = ids.map((id) => `${id}:session.jsonl\n`).join('');
+  const output = execFileSync('git', ['cat-file', '--batch'], { cwd: repo.root, input, maxBuffer: 2 ** 28 });
+  const lines = output.toString().split('\n');
+  return lines.filter((line) => line.startsWith('{')).map((line) => JSON.parse(line));
+}
+
+export const storedMessages = (repo: TestRepo, ...revisions: string[]) =>
+  storedEvents(repo, ...revisions).flatMap(({ type, text }) => (type === 'message' ? [text] : []));
