@@ -1,7 +1,8 @@
+const { readdirSync, readFileSync } = require('node:fs');
 const { chmod } = require('node:fs/promises');
 const path = require('node:path');
 const { EsbuildPlugin } = require('esbuild-loader');
-const { BannerPlugin } = require('webpack');
+const { BannerPlugin, sources } = require('webpack');
 
 const DIST = path.join(__dirname, 'dist');
 const ENTRIES = {
@@ -17,6 +18,21 @@ const executable = (file) => [
   new BannerPlugin({ banner: '#!/usr/bin/env node', raw: true, entryOnly: true }),
   (compiler) => compiler.hooks.afterEmit.tapPromise('executable', () => chmod(path.join(DIST, file), 0o755)),
 ];
+
+/** Writes the licence of each library in a bundle beside it. */
+const licences = (name) => (compiler) =>
+  compiler.hooks.thisCompilation.tap('licences', (compilation) =>
+    compilation.hooks.finishModules.tap('licences', (modules) => {
+      const packageOf = ({ resource = '' }) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(resource)?.[0] ?? [];
+      const notices = [...new Set([...modules].flatMap(packageOf))].sort().map((folder) => {
+        const read = (file) => readFileSync(path.join(folder, file), 'utf8');
+        const library = JSON.parse(read('package.json'));
+        const texts = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
+        return [`${library.name} ${library.version} (${library.license})`, ...texts.map(read)].join('\n\n');
+      });
+      compilation.emitAsset(`${name}.js.LICENSES.txt`, new sources.RawSource(notices.join('\n\n\n')));
+    }),
+  );
 
 /** The MCP SDK uses all of zod. With a copy of its own, every other command keeps the little that `zod/mini` needs. */
 const OWN_ZOD = {
@@ -57,7 +73,7 @@ const bundle = (name, mode) => ({
     ],
   },
   optimization: { emitOnErrors: false, minimizer: [new EsbuildPlugin({ target: 'node20' })] },
-  plugins: name === 'cli' ? executable('cli.js') : [],
+  plugins: [licences(name), ...(name === 'cli' ? executable('cli.js') : [])],
   stats: 'errors-warnings',
 });
 

@@ -62,7 +62,8 @@ describe('the npm package', () => {
     });
 
     it('holds the command line, and no source, test or editor bundle', () => {
-      const needed = /^(package\.json|LICENSE|(README|CHANGELOG)\.md|skills\/.+|dist\/(cli|chunks\/cli\/\w+)\.js)$/;
+      const needed =
+        /^(package\.json|LICENSE|(README|CHANGELOG)\.md|skills\/.+|dist\/(cli|chunks\/cli\/\w+)\.js(\.LICENSES\.txt)?)$/;
       assert.deepEqual(
         packed.files.map((file) => file.path).filter((file) => !needed.test(file)),
         [],

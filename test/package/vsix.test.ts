@@ -19,11 +19,20 @@ describe('the .vsix', () => {
   });
 
   it('holds no source, test, source map or dependency', () => {
-    const needed = /^(package\.json|LICENSE|(README|CHANGELOG)\.md|(media|skills)\/.+|dist\/.+\.(js|css|ttf))$/;
+    const needed =
+      /^(package\.json|LICENSE|(README|CHANGELOG)\.md|(media|skills)\/.+|dist\/.+\.(js|css|ttf|LICENSES\.txt))$/;
     assert.deepEqual(
       files.filter((file) => !needed.test(file)),
       [],
     );
+  });
+
+  it('carries the licences of the libraries and the icon font that it bundles', () => {
+    const text = files
+      .filter((file) => file.endsWith('.LICENSES.txt'))
+      .map((file) => readFileSync(path.join(ROOT, file), 'utf8'));
+    for (const name of ['commander', 'simple-git', 'preact', '@vscode/codicons'])
+      assert.match(text.join('\n'), new RegExp(`^${name} \\d`, 'm'));
   });
 
   it('holds no screenshot, since the editor loads no packed image in a README', () => {
