@@ -17,13 +17,14 @@ export const undoTitle = ({ undoes }: { undoes: ListedCheckpoint }): string =>
 
 /** Previews a plan, asks, and carries it out, for every command that changes the files. `title` says what it does. */
 export async function carryOutRestore(command: Command, repo: Repo, plan: RestorePlan, title: string): Promise<void> {
-  const { written, deleted, kept, staged, headChanged } = plan;
-  if (command.opts<{ dryRun?: boolean }>().dryRun) {
-    respond(command, { written, deleted, kept, staged, headChanged, safety: null }, () => describePlan(plan, title));
-    return;
-  }
+  if (command.opts<{ dryRun?: boolean }>().dryRun) return showPlan(command, plan, title);
   if (!changesNothing(plan)) await confirm(command, describePlan(plan, title, PREVIEWED).join('\n'), 'Go ahead?');
   respond(command, await applyRestore(repo, plan), (result) => describeRestored(result, title, '`cairn undo`'));
+}
+
+export function showPlan(command: Command, plan: RestorePlan, title: string): void {
+  const { written, deleted, kept, staged, headChanged } = plan;
+  respond(command, { written, deleted, kept, staged, headChanged, safety: null }, () => describePlan(plan, title));
 }
 
 const files = (outcome: Parameters<typeof listRestore>[0], limit?: number) =>

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { changesNothing } from '../../core/checkpoints/restore/model';
 import { planRevert } from '../../core/turns/revert';
 import { repoOf } from '../input';
 import { warn } from '../output';
-import { carryOutRestore } from '../restore';
+import { carryOutRestore, showPlan } from '../restore';
 import { revertTitle } from '../reports/revert';
 
 export function register(program: Command): void {
@@ -16,6 +17,8 @@ export function register(program: Command): void {
       const repo = await repoOf(command);
       const plan = await planRevert(repo, point);
       plan.warnings.forEach(warn);
-      await carryOutRestore(command, repo, plan, revertTitle(plan));
+      // An empty safety Checkpoint would hide the revert that did the work from `cairn undo`.
+      if (changesNothing(plan)) showPlan(command, plan, revertTitle(plan));
+      else await carryOutRestore(command, repo, plan, revertTitle(plan));
     });
 }

@@ -11,7 +11,8 @@ export function register(program: Command): void {
     .description('show the prompt and turn that wrote a line')
     .argument('<file:line>', 'as in src/cart.js:12')
     .action(async (place: string, _options: unknown, command: Command) => {
-      const [, file, line] = /^(.+):(\d+)$/s.exec(place) ?? [];
+      // Compilers and search tools add a column.
+      const [, file, line] = /^(.+?):(\d+)(?::\d+)?$/s.exec(place) ?? [];
       if (file === undefined) {
         throw new CairnError('invalid-argument', `"${place}" names no line.`, {
           hint: 'Give FILE:LINE, as in src/cart.js:12.',

@@ -56,9 +56,11 @@ export async function deleteBranch(repo: Repo, { name, tip }: Branch): Promise<v
 }
 
 export async function findBranch(repo: Repo, name: string): Promise<Branch> {
-  const branch = (await listBranches(repo)).find((candidate) => candidate.name === name);
+  const branches = await listBranches(repo);
+  const branch = branches.find((candidate) => candidate.name === name);
   if (branch) return branch;
-  throw new CairnError('unknown-branch', `There is no Point branch "${name}".`, { hint: 'See `cairn branch`.' });
+  const hint = branches.length > 0 ? 'See `cairn branch`.' : 'Turns reach a branch at `cairn stash` or `cairn save`.';
+  throw new CairnError('unknown-branch', `There is no Point branch "${name}".`, { hint });
 }
 
 /** Refuses a branch that Git could not keep beside the others, such as `try` beside `try/cache`. */

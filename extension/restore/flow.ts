@@ -85,7 +85,7 @@ async function applyUnlessStale(apply: () => Promise<RestoreResult>) {
 function announce({ log }: Cairn, repository: Repository, { done, next }: Words, result: RestoreResult): void {
   for (const { path, reason } of result.kept) log.warn(`Kept ${quotePath(path)} (${KEEP_REASONS[reason]})`);
   const undo: Action = ['Undo', 'cairn.undoRestore', { repository, safety: result.safety }];
-  const actions = next ? [next, undo] : [undo];
+  const actions = [...(next ? [next] : []), ...(changesNothing(result) ? [] : [undo])];
   const message = `${done}: ${summarizeRestore(result, 'done')}.`;
   // The preview showed every other file that was kept.
   if (result.kept.some(({ reason }) => reason === 'changed')) notify('warning', message, ...actions, SHOW_LOG);

@@ -58,6 +58,17 @@ describe('revert, why and note', function () {
     assert.match(cairn(clone, ['resume', '--peek']).stdout, /Add apples[^]*Plums/);
   });
 
+  it('can undo a revert that was run twice, takes a column after the line, and says how turns reach a push', () => {
+    const repo = tempRepo({ 'a.js': 'one\n' });
+    const turn = new HookedClaude(repo).turn('Count on', { 'a.js': 'one\ntwo\n' });
+    cairnJson(repo, ['revert', turn, '--yes']);
+    assert.equal(cairnJson(repo, ['revert', turn, '--yes']).safety, null);
+    cairnJson(repo, ['undo', '--yes']);
+    assert.equal(repo.read('a.js'), 'one\ntwo\n');
+    assert.equal(cairnJson(repo, ['why', 'a.js:2:3']).point, turn);
+    assert.match(cairn(repo, ['push', '--with-files']).stderr, /no Point branch "master".*cairn stash/s);
+  });
+
   it('takes a turn that stopped twice as one, by the command line and by MCP', async () => {
     const repo = tempRepo({ one: '1\n', two: '2\n' });
     const claude = new HookedClaude(repo);
@@ -69,7 +80,7 @@ describe('revert, why and note', function () {
     assert.deepEqual([why.address, why.prompt], [`${first}:1`, 'Spell the numbers']);
 
     const { call, fail } = await connect(repo.root);
-    assert.match(await call('why', { file: 'two', line: 1 }), /Written by claude[^]*Spell the numbers/);
+    assert.match(await call('why', { file: 'two', line: 1 }), /Written by Claude Code[^]*Spell the numbers/);
     await call('stash', { session: claude.id });
     await call('note', { address: why.address, text: 'Digits were fine.' });
     assert.equal(JSON.parse(repo.git('show', 'refs/points/heads/master:session.jsonl')).role, 'assistant');
