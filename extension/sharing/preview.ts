@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { plural, quotePath } from '../../core/platform/text';
 import { shortAddress } from '../../core/points/reading/markdown';
-import { listFileSecrets } from '../../core/points/sharing/files/describe';
+import { placeFileSecrets } from '../../core/points/sharing/files/describe';
 import type { PushPlan } from '../../core/points/sharing/push';
 import { agentName } from '../../core/sessions/session';
 import type { Repository } from '../repositories/repositories';
@@ -25,8 +25,8 @@ export function previewPush(repository: Repository, plan: PushPlan): Promise<boo
       void vscode.commands.executeCommand('cairn.forget', { root: repository.root, address });
     };
     if (files?.secrets.length) {
-      picker.placeholder = 'These look like secrets, so nothing is sent. Remove or ignore each, then save again.';
-      picker.items = listFileSecrets(files).map((secret) => entry('key', secret, ''));
+      picker.placeholder = 'These look like secrets, so nothing is sent. Remove each, then save a new Point.';
+      picker.items = placeFileSecrets(files).map(({ where, what }) => entry('key', where, what));
     } else if (secrets.length > 0) {
       picker.placeholder = 'These look like secrets, so nothing is sent. Choose one to forget it.';
       picker.items = secrets.map(({ address, kind, place }) =>
@@ -54,7 +54,7 @@ function contents(repository: Repository, { remote, sessions, privateFiles, file
       );
   return [
     ...(files?.changedSince
-      ? [entry('warning', 'The files go as they were at the last Point', 'Save first to send later changes')]
+      ? [entry('warning', 'The files go as they were at the last Point', 'Create a Savepoint to send later changes')]
       : []),
     // The end of a long list is out of sight, so what can surprise comes first.
     ...section(

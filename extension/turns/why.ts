@@ -9,7 +9,7 @@ import { chooseRepository } from '../repositories/choose';
 import { relativePath, rootedPath } from '../repositories/repositories';
 import { withCancel } from '../ui/commands';
 import { notify } from '../ui/notifications';
-import { shortTime } from '../ui/text';
+import { literal } from '../ui/text';
 import { openReaderAt } from './reader';
 
 /** The menu of a line number names its line. The editor's own menu has moved the cursor there, and gives only the file. */
@@ -31,7 +31,7 @@ export async function whyLine(cairn: Cairn, target: LineTarget): Promise<void> {
   );
   if (!origin) return notify('info', `No agent is known to have written ${place}.`);
   await openReaderAt(root, origin.address ?? origin.point, { beside: true });
-  notify(origin.concurrent ? 'warning' : 'info', describeOrigin(place, origin));
+  announce(place, origin);
 }
 
 async function chooseLine(target: LineTarget): Promise<{ document: vscode.TextDocument; line: number }> {
@@ -44,9 +44,10 @@ async function chooseLine(target: LineTarget): Promise<{ document: vscode.TextDo
   throw new CairnError('unknown-line', 'Put the cursor on a line of a file in the repository first.');
 }
 
-function describeOrigin(place: string, { agent, createdAt, prompt, concurrent }: LineOrigin): string {
-  const writer = `${agent === null ? 'An agent' : agentName(agent)} wrote ${place} (${shortTime(createdAt)})`;
-  const asked =
-    prompt === null ? `${writer}. Its prompt was not recorded.` : `${writer}, for "${oneLine(prompt, 120)}".`;
-  return concurrent ? `${asked} Another Session was active then, and may have written it instead.` : asked;
+/** The reader shows the prompt, and a notification would cover it. Only a doubt is worth one. */
+function announce(place: string, { agent, prompt, concurrent }: LineOrigin): void {
+  const writer = `${agent === null ? 'An agent' : oneLine(agentName(agent), 40)} wrote ${place}`;
+  if (concurrent) notify('warning', `${writer}, or another Session that was active then.`);
+  else if (prompt === null) notify('info', `${writer}. Its prompt was not recorded.`);
+  else vscode.window.setStatusBarMessage(`$(comment) ${literal(writer)}`, 10_000);
 }

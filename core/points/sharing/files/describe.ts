@@ -24,10 +24,13 @@ export function describeFiles(files: FilesPlan, remote: string): string[] {
   ];
 }
 
-/** A line for each, which never holds the secret itself. */
 export const listFileSecrets = (files: FilesPlan): string[] =>
+  placeFileSecrets(files).map(({ where, what }) => `${where}  ${what}`);
+
+/** Never holds a secret itself. */
+export const placeFileSecrets = (files: FilesPlan): { where: string; what: string }[] =>
   files.secrets.map(({ commit, path, line, kind }) => {
     const place = path === null ? 'the message' : `${quotePath(path)}${line === null ? '' : `:${line}`}`;
     const what = line === null ? 'an environment file or a private key' : kind;
-    return `${place}${commit === files.commit ? '' : ` in commit ${shortId(commit)}`}  ${what}`;
+    return { where: commit === files.commit ? place : `${place} in commit ${shortId(commit)}`, what };
   });
