@@ -57,11 +57,6 @@ const bundle = (name, mode) => ({
     // The bundles share dist/, and each clears only its own files.
     clean: { keep: (file) => !file.startsWith(`chunks/${name}/`) && !file.startsWith(`${name}.js`) },
   },
-  cache: {
-    type: 'filesystem',
-    cacheDirectory: path.join(__dirname, '.cache'),
-    buildDependencies: { config: [__filename] },
-  },
   externals: { vscode: 'commonjs vscode' },
   // The main file of jsonc-parser loads its parts in a way that no bundler can follow.
   resolve: { extensions: ['.ts', '.js'], alias: { 'jsonc-parser$': 'jsonc-parser/lib/esm/main.js' } },
