@@ -17,7 +17,10 @@ export const undoTitle = ({ undoes }: { undoes: ListedCheckpoint }): string =>
 
 /** Previews a plan, asks, and carries it out, for every command that changes the files. `title` says what it does. */
 export async function carryOutRestore(command: Command, repo: Repo, plan: RestorePlan, title: string): Promise<void> {
-  if (command.opts<{ dryRun?: boolean }>().dryRun) return showPlan(command, plan, title);
+  if (command.opts<{ dryRun?: boolean }>().dryRun) {
+    showPlan(command, plan, title);
+    return;
+  }
   if (!changesNothing(plan)) await confirm(command, describePlan(plan, title, PREVIEWED).join('\n'), 'Go ahead?');
   respond(command, await applyRestore(repo, plan), (result) => describeRestored(result, title, '`cairn undo`'));
 }

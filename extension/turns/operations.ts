@@ -28,7 +28,9 @@ export const turnOperations = {
   planRevert,
   planRewind,
   applyRewind: (repo, plan: RewindPlan) => applyRewind(repo, plan, { next: true }),
-  requirePointFiles: async (repo, id: string) => void (await requireFilesOfPoint(repo, await resolvePoint(repo, id))),
+  async requirePointFiles(repo, id: string) {
+    await requireFilesOfPoint(repo, await resolvePoint(repo, id));
+  },
   requireFreeFolder,
   resumeInWorktree,
   whyLine,

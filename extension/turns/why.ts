@@ -22,14 +22,18 @@ export async function whyLine(cairn: Cairn, target: LineTarget): Promise<void> {
   const { root } = repository;
   const place = `line ${line} of ${path.basename(document.fileName)}`;
   if (document.lineAt(line - 1).isEmptyOrWhitespace) {
-    return notify('info', `There is nothing on ${place}. Choose a line with text.`);
+    notify('info', `There is nothing on ${place}. Choose a line with text.`);
+    return;
   }
   const file = rootedPath(repository, relativePath(repository, document.uri));
   const query = { file, line, text: document.isDirty ? document.getText() : undefined };
   const origin = await withCancel('Tracing the line', (signal) =>
     cairn.core.callWith({ signal }, 'whyLine', root, query),
   );
-  if (!origin) return notify('info', `No agent is known to have written ${place}.`);
+  if (!origin) {
+    notify('info', `No agent is known to have written ${place}.`);
+    return;
+  }
   await openReaderAt(root, origin.address ?? origin.point, { beside: true });
   announce(place, origin);
 }

@@ -1,0 +1,188 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { publishedProject } from '../support/carried';
+import { cairn, cairnJson } from '../support/cli';
+import { eventually } from '../support/editor/eventually';
+import { openWorkbench } from '../support/editor/open';
+import type { Workbench } from '../support/editor/workbench';
+import { tempFolder } from '../support/environment';
+import { HookedClaude, HookedCopilot } from '../support/hooked';
+import { TestRepo } from '../support/repo';
+
+const LINES = ['// Cart', 'price();', '', 'tax();', '', 'ship();', '', 'total();'];
+
+/** The cart with a line added below each of the named ones. */
+function cart(...additions: Record<string, string>[]) {
+  const added = Object.assign({}, ...additions);
+  return LINES.map((line) => (added[line] ? `${line}\n${added[line]}\n` : `${line}\n`)).join('');
+}
+
+const DISCOUNT = { 'price();': 'applyDiscount(code);' };
+const BY_HAND = { '// Cart': '// Amounts are in cents.' };
+const LOGGING = { 'tax();': 'console.log(cart);' };
+const ROUNDING = { 'total();': 'roundHalfEven(total);' };
+
+describe('three turns by two agents, from the editor to another clone', () => {
+  let ours: TestRepo, remote: TestRepo, claude: HookedClaude, last: string;
+  let workbench: Workbench;
+  const row = (label) => workbench.treeRow(label, 'Points');
+  const graphRow = (title) => workbench.webview.getByRole('row').filter({ hasText: title }).first();
+  const reader = () => workbench.webview.locator('.reader');
+  const code = () => workbench.page.locator('.editor-instance .monaco-editor[data-uri$="cart.js"]').first();
+  const line = (text) => code().locator('.view-line').getByText(text).first();
+  const clearNotifications = () => workbench.runCommand('Notifications: Clear All Notifications');
+
+  before(async () => {
+    ({ ours, remote } = publishedProject({ 'cart.js': cart() }));
+    claude = new HookedClaude(ours);
+    claude.turn('Apply discount codes', { 'cart.js': cart(DISCOUNT) }, 'Codes never expire.');
+    ours.write({ 'cart.js': cart(DISCOUNT, BY_HAND) });
+    new HookedCopilot(ours).turn('Log the cart', {
+      'cart.js': cart(DISCOUNT, BY_HAND, LOGGING),
+      'debug.js': 'dump();\n',
+    });
+    last = claude.turn('Round the total', {
+      'cart.js': cart(DISCOUNT, BY_HAND, LOGGING, ROUNDING),
+      'round.js': 'export function roundHalfEven() {}\n',
+    });
+    workbench = await openWorkbench(ours.root);
+    await workbench.showContainer('Cairn');
+  });
+
+  it('refuses a revert that conflicts, and names the file', async () => {
+    ours.write({ 'debug.js': 'dump(all);\n' });
+    await workbench.contextMenu(row('Log the cart'), 'Revert Turn…');
+    const refusal = workbench.dialog('debug.js: the turn added it, and it was edited since');
+    await refusal.waitFor();
+    await workbench.screenshot('turn-conflict');
+    await workbench.page.keyboard.press('Escape');
+    assert.equal(ours.read('cart.js'), cart(DISCOUNT, BY_HAND, LOGGING, ROUNDING));
+    ours.write({ 'debug.js': 'dump();\n' });
+  });
+
+  it('reverts the middle turn from the tree, and keeps the later edits', async () => {
+    await workbench.contextMenu(row('Log the cart'), 'Revert Turn…');
+    await workbench.pick('cart.js');
+    await workbench.activeTab('Working Tree ↔ Reverted').waitFor();
+    await workbench.page.locator('.monaco-diff-editor .line-delete').first().waitFor({ state: 'attached' });
+    await workbench.screenshot('turn-revert');
+    await workbench.pick(/^Revert$/);
+    await workbench.notification('Reverted "Log the cart": 1 file written, 1 deleted').waitFor();
+    assert.deepEqual([ours.read('cart.js'), ours.exists('debug.js')], [cart(DISCOUNT, BY_HAND, ROUNDING), false]);
+    await workbench.runCommand('View: Close All Editors');
+  });
+
+  it("explains an agent's line in unsaved text, and credits no agent with a person's", async () => {
+    await workbench.openFile('cart.js');
+    await line('Cart').click();
+    await workbench.page.keyboard.press('Home');
+    await workbench.page.keyboard.insertText('// Unsaved\n');
+    await workbench.contextMenu(line('Amounts'), 'Why Is This Line Here?');
+    await workbench.notification('No agent is known to have written line 3 of cart.js').waitFor();
+    await workbench.contextMenu(
+      code().locator('.line-numbers').getByText('5', { exact: true }),
+      'Why Is This Line Here?',
+    );
+    await workbench.statusBarItem('Claude Code wrote line 5 of cart.js').waitFor();
+    await reader().getByText('Codes never expire.').waitFor();
+    await workbench.screenshot('turn-why');
+    await line('Unsaved').click();
+    await workbench.runCommand('File: Revert File');
+    await clearNotifications();
+  });
+
+  it('adds a note from the reader and by choosing a message, and shows each beside what it corrects', async () => {
+    await workbench.contextMenu(reader().getByText('Codes never expire.'), 'Add Note…');
+    await workbench.answer('Add Note to', 'Wrong: codes expire after 30 days.');
+    await reader().getByRole('note').getByText('codes expire after 30 days').waitFor();
+    await workbench.screenshot('turn-note');
+
+    await workbench.runCommand('Cairn: Add Note…');
+    await workbench.pick('Round the total');
+    await workbench.quickInputStep('Choose what to correct');
+    await workbench.pick('Done.');
+    await workbench.answer('Add Note to', 'Superseded: round.js is still empty.');
+    await reader().getByRole('note').getByText('round.js is still empty').waitFor();
+    assert.match(cairn(ours, ['resume', last, '--peek']).stdout, /never expire.*after 30 days.*Done\..*still empty/s);
+  });
+
+  it('rewinds from the graph to a new branch, and takes the files back on Undo', async () => {
+    await workbench.runCommand('View: Close All Editors');
+    await workbench.runCommand('Cairn: Show Graph');
+    await workbench.contextMenu(graphRow('Round the total'), 'Rewind to Here…');
+    await workbench.answer('Rewind to Here', 'with-logging');
+    await workbench.quickPickRow('The next Session continues on with-logging').waitFor();
+    await workbench.screenshot('turn-rewind');
+    await workbench.pick(/^Rewind$/);
+    const result = workbench.notification('Rewound to "Round the total"');
+    await result.getByRole('button', { name: 'Resume in…' }).waitFor();
+    assert.equal(ours.read('cart.js'), cart(DISCOUNT, BY_HAND, LOGGING, ROUNDING));
+    assert.equal(ours.git('rev-parse', 'refs/points/heads/with-logging'), last);
+    await workbench.press(result, 'Undo');
+    await workbench.pick(/^Undo$/);
+    await workbench.notification('Undone').waitFor();
+    assert.equal(ours.read('cart.js'), cart(DISCOUNT, BY_HAND, ROUNDING));
+  });
+
+  it('pushes with files after a preview, unless one holds secrets', async () => {
+    const save = () => {
+      assert.equal(cairn(ours, ['run', '--', process.execPath, '--check', 'cart.js']).code, 0);
+      cairnJson(ours, [
+        ...['save', '--session', claude.id, '--assert-no-active-commands', '--force', '--goal', 'Finish the cart'],
+        ...['--current-state', 'Discounts and rounding work', '--next-action', 'Test round.js'],
+      ]);
+    };
+    const push = async () => {
+      await workbench.runCommand('Cairn: Push Branch with Files…');
+      await workbench.pick('master');
+    };
+    ours.write({ '.env': 'MODE=test\n' });
+    save();
+    await push();
+    await workbench.quickPickRow('.env').waitFor();
+    await workbench.screenshot('turn-push-secret');
+    assert.equal(await workbench.quickPickRow(/^Push/).count(), 0);
+    await workbench.page.keyboard.press('Escape');
+
+    ours.write({ '.env': null });
+    ours.git('commit', '--quiet', '--allow-empty', '-m', 'Prepare the cart');
+    save();
+    await push();
+    await workbench.quickPickRow('Prepare the cart').waitFor();
+    await workbench.pick('cart.js');
+    await workbench.activeTab('Committed ↔ To Push').waitFor();
+    await workbench.screenshot('turn-push');
+    assert.equal(remote.git('for-each-ref', 'refs/points', 'refs/point-files'), '');
+    await workbench.pick(/^Push \d+ Points, 2 files, 1 commit$/);
+    await eventually(() => assert.notEqual(remote.git('for-each-ref', 'refs/point-files'), ''));
+  });
+
+  it('fetches in a second clone, resumes in a worktree, and loads there without drift', async () => {
+    const theirs = remote.clone();
+    const side = new TestRepo(join(tempFolder(), 'cart'));
+    workbench = await openWorkbench(theirs.root);
+    await workbench.runCommand('Cairn: Fetch Points');
+    await workbench.press(workbench.notification('The files of 1 Point came too'), 'Resume in New Worktree…');
+    await workbench.pick('master');
+    await workbench.quickInputStep("Where should the next Session's work go?");
+    await workbench.pick('master');
+    await workbench.answer('Name a new or empty folder', theirs.root);
+    await workbench.quickInputStep('is not empty');
+    await workbench.answer('Resume in New Worktree', side.root);
+    await workbench
+      .notification('Made the worktree cart')
+      .getByRole('button', { name: 'Open in New Window' })
+      .waitFor();
+    await workbench.screenshot('turn-worktree');
+    assert.deepEqual([side.read('cart.js'), theirs.git('status', '--short')], [ours.read('cart.js'), '']);
+
+    workbench = await openWorkbench(side.root);
+    await workbench.statusBarItem('Savepoint ready').click();
+    await workbench.quickInputStep('Goal: Finish the cart');
+    await workbench.screenshot('turn-load');
+    await workbench.page.keyboard.press('Escape');
+    await workbench.openFile('cart.js');
+    await workbench.contextMenu(line('roundHalfEven'), 'Why Is This Line Here?');
+    await reader().getByRole('note').getByText('round.js is still empty').waitFor();
+  });
+});
