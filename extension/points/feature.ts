@@ -6,6 +6,7 @@ import { SessionList } from '../sessions/list';
 import { registerCommands } from '../ui/commands';
 import { logError, showError } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
+import { serveAgentBadges } from './badges';
 import type { PointTarget } from './choose';
 import { pointCommands } from './commands';
 import { servePointDocuments } from './document';
@@ -45,6 +46,7 @@ export const points: Feature = (cairn) => {
     tree,
     tree.view.onDidChangeVisibility(({ visible }) => visible && sessions.lookAgain()),
     servePointDocuments(cairn),
+    serveAgentBadges(),
     vscode.commands.registerCommand('_cairn.points.reveal', (target: PointTarget) =>
       reveal(target).catch((error: unknown) => showError(cairn.log, error)),
     ),

@@ -10,6 +10,7 @@ import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { fullTime } from '../ui/text';
 import type { ListRows, Row } from '../ui/tree';
+import { badgeUri } from './badges';
 import type { PointTarget } from './choose';
 import { KINDS, summarize } from './kinds';
 
@@ -118,6 +119,7 @@ function pointRow(repository: Repository, list: string, point: ListedPoint): Poi
       label: point.title,
       description: summarize(point),
       tooltip: tooltip(point),
+      resourceUri: point.manifest?.source && badgeUri(point.manifest.source.agent),
       iconPath: new vscode.ThemeIcon(
         KINDS[point.kind === 'stash' && point.parents.length > 1 ? 'join' : point.kind].icon,
       ),

@@ -5,7 +5,7 @@ import { CairnError, hasCode, toCairnError } from '../../core/platform/errors';
 import { ifExists } from '../../core/platform/files';
 import { logError } from '../ui/notifications';
 import type { Core } from '../worker/client';
-import { isWithin, type Location, RepositoryWatcher, type Topic } from './watcher';
+import { type Change, isWithin, type Location, RepositoryWatcher } from './watcher';
 
 /** One worktree. */
 export interface Repository {
@@ -26,7 +26,7 @@ interface Entry {
 export class Repositories implements vscode.Disposable {
   private readonly listChanged = new vscode.EventEmitter<void>();
   readonly onDidChangeList = this.listChanged.event;
-  private readonly changed = new vscode.EventEmitter<{ repository: Repository; topics: ReadonlySet<Topic> }>();
+  private readonly changed = new vscode.EventEmitter<Change & { repository: Repository }>();
   readonly onDidChange = this.changed.event;
   private readonly entries = new Map<string, Entry>();
   private discovery = Promise.resolve();
@@ -94,13 +94,14 @@ export class Repositories implements vscode.Disposable {
     const repository = { root: location.root, uri, name: path.basename(uri.fsPath) };
     const watcher = new RepositoryWatcher(
       location,
-      (topics) => this.changed.fire({ repository, topics }),
+      (change) => this.changed.fire({ ...change, repository }),
       (error) => logError(this.log, error),
     );
     // From the root, which may lie above the workspace folder: a file out there drifts too.
     const files = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(uri, '**'));
     const saw = (file: vscode.Uri) => {
-      if (!relativePath(repository, file).split('/').includes('.git')) watcher.report(['files']);
+      const relative = relativePath(repository, file);
+      if (!relative.split('/').includes('.git')) watcher.reportFile(relative);
     };
     const listeners = [files.onDidCreate(saw), files.onDidChange(saw), files.onDidDelete(saw)];
     return { repository, watcher, subscription: vscode.Disposable.from(watcher, files, ...listeners) };

@@ -8,11 +8,19 @@ import { Batch } from '../ui/batch';
 export type Topic =
   'points' | 'checkpoints' | 'git' | 'settings' | 'turns' | 'evidence' | 'agents' | 'savepoint' | 'files';
 
+export interface Change {
+  topics: ReadonlySet<Topic>;
+  /** The paths behind `files`, from the root. Git may ignore them. */
+  files: ReadonlySet<string>;
+}
+
 export interface Location {
   root: string;
   gitDir: string;
   commonDir: string;
 }
+
+const noChange = () => ({ topics: new Set<Topic>(), files: new Set<string>() });
 
 const ANY_REF: Topic[] = ['points', 'checkpoints', 'git'];
 
@@ -55,7 +63,7 @@ export function isWithin(folder: string, file: string): boolean {
 export class RepositoryWatcher {
   private readonly targets;
   private watchers: FSWatcher[] = [];
-  private pending = new Set<Topic>();
+  private pending = noChange();
   private foldersMayDiffer = false;
   private disposed = false;
   private readonly batch = new Batch(150, () => this.flush());
@@ -64,15 +72,20 @@ export class RepositoryWatcher {
 
   constructor(
     location: Location,
-    private readonly onChange: (topics: ReadonlySet<Topic>) => void,
+    private readonly onChange: (change: Change) => void,
     private readonly onError: (error: unknown) => void,
   ) {
     this.targets = targetsOf(location);
     this.ready = this.rewatch();
   }
 
-  report(topics: Topic[]): void {
-    for (const topic of topics) this.pending.add(topic);
+  reportFile(file: string): void {
+    this.pending.files.add(file);
+    this.report(['files']);
+  }
+
+  private report(topics: Topic[]): void {
+    for (const topic of topics) this.pending.topics.add(topic);
     this.batch.request();
   }
 
@@ -83,11 +96,11 @@ export class RepositoryWatcher {
   }
 
   private async flush(): Promise<void> {
-    const topics = this.pending;
-    this.pending = new Set();
+    const change = this.pending;
+    this.pending = noChange();
     // Before telling anyone: what was written in a new folder until now is read by the listeners, the rest is seen.
     if (this.foldersMayDiffer) await this.rewatch();
-    if (!this.disposed) this.onChange(topics);
+    if (!this.disposed) this.onChange(change);
   }
 
   private async rewatch(): Promise<void> {

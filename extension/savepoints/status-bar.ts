@@ -3,6 +3,7 @@ import { oneLine } from '../../core/platform/text';
 import type { SavepointReport } from '../../core/savepoints/report';
 import type { Cairn } from '../cairn';
 import { holds, type Repository } from '../repositories/repositories';
+import type { Change } from '../repositories/watcher';
 import { Batch } from '../ui/batch';
 import { explain, logError } from '../ui/notifications';
 import { literal } from '../ui/text';
@@ -32,7 +33,8 @@ export class SavepointStatusBar implements vscode.Disposable {
       this.batch,
       vscode.window.onDidChangeActiveTextEditor(() => this.batch.request()),
       cairn.repositories.onDidChangeList(() => this.batch.request()),
-      cairn.repositories.onDidChange(({ repository }) => {
+      cairn.repositories.onDidChange(async ({ repository, ...change }) => {
+        if (await this.isUnaffected(repository, change)) return;
         this.statuses.delete(repository);
         this.batch.request();
       }),
@@ -41,6 +43,18 @@ export class SavepointStatusBar implements vscode.Disposable {
 
   dispose(): void {
     this.subscription.dispose();
+  }
+
+  /** A build or a log can write ignored files all day, and asking Git about them costs far less than a check. */
+  private async isUnaffected(repository: Repository, { topics, files }: Change): Promise<boolean> {
+    const paths = [...files];
+    // A .gitignore can ignore itself, and still decides which other files count.
+    if (topics.size > 1 || paths.length === 0 || paths.some((file) => file.endsWith('.gitignore'))) return false;
+    if (!(await this.statuses.get(repository))) return false;
+    return this.cairn.core.call('ignoresAll', repository.root, paths).catch((error: unknown) => {
+      logError(this.cairn.log, error);
+      return false;
+    });
   }
 
   private async update(): Promise<void> {

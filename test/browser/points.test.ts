@@ -37,6 +37,7 @@ describe('the Points view on the demo', () => {
     await row('Apply discount codes at checkout')
       .filter({ hasText: `Claude Code · Commit ${commit} ·` })
       .waitFor();
+    await row('Apply discount codes at checkout').locator('.monaco-decoration-badge').waitFor();
     const unsaved = workbench.treeRows('Points').filter({ hasText: '2 new events' });
     await unsaved.waitFor();
     await workbench.screenshot('points-view');

@@ -16,7 +16,10 @@ function saveByCli(repo, goal) {
 
 describe('the Cairn views', () => {
   it('follow the CLI from a folder below the root of a linked worktree, page, and then stay idle', async () => {
-    const main = tempRepo({ 'app/main.js': 'one\n' });
+    const main = tempRepo(
+      { 'app/main.js': 'one\n', '.gitignore': '*.log\n' },
+      { config: { 'cairn.milestoneMode': 'remind' } },
+    );
     const repo = new TestRepo(path.join(tempFolder(), 'linked'));
     main.git('worktree', 'add', '--quiet', repo.root);
     const workbench = await openWorkbench(repo.path('app'), { settings: { 'git.enabled': false } });
@@ -40,6 +43,8 @@ describe('the Cairn views', () => {
     await workbench.treeRow('Show More…', 'Points').click();
     await workbench.treeRow(goal, 'Points').waitFor();
 
+    for (const view of ['Points', 'Checkpoints', 'Milestones', 'Agents'])
+      await workbench.treeRows(view).first().waitFor();
     const trace = path.join(tempFolder(), 'git-trace');
     const settings = path.join(workbench.env.HOME, '.gitconfig');
     repo.git('config', '--file', settings, 'trace2.normalTarget', trace);
@@ -50,7 +55,18 @@ describe('the Cairn views', () => {
         const before = readFileSync(trace, 'utf8');
         await delay(5_000);
         assert.equal(readFileSync(trace, 'utf8'), before);
-      }, 20_000);
+      }, 30_000);
+
+      await workbench.showContainer('Explorer');
+      const idle = readFileSync(trace, 'utf8').length;
+      const started = () =>
+        readFileSync(trace, 'utf8')
+          .slice(idle)
+          .match(/(?<= cmd_name )\S+/g) ?? [];
+      repo.write({ 'app/build.log': 'Ignored.\n' });
+      await eventually(() => assert.ok(started().includes('check-ignore')));
+      await delay(2_000);
+      assert.ok(!started().includes('status'), `An ignored file started ${started()}.`);
     } finally {
       rmSync(settings);
     }

@@ -96,5 +96,12 @@ export async function startLanguageServer({ trusted = true, ipc = false } = {}) 
     assert.deepEqual({ code, logged }, { code: 0, logged: [] });
   }
 
-  return { open, stop, workspaceChanged: () => connection.sendNotification('cairn/workspaceChanged') };
+  /** A request that the server has nothing to do for. */
+  const ping = () =>
+    connection.sendRequest('textDocument/hover', {
+      textDocument: { uri: 'untitled:none' },
+      position: { line: 0, character: 0 },
+    });
+
+  return { open, ping, stop, workspaceChanged: () => connection.sendNotification('cairn/workspaceChanged') };
 }

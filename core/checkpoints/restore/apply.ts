@@ -65,8 +65,8 @@ function requireSame(previewed: RestorePlan, now: RestorePlan): void {
   const [before, after] = [describe(previewed), describe(now)];
   const [, path] = [...after, ...before].find(([step]) => before.has(step) !== after.has(step)) ?? [];
   if (path === undefined) return;
-  throw new CairnError('stale-plan', `${path} changed after the preview. Nothing was restored.`, {
-    hint: 'Start the restore again, to see what it would do now.',
+  throw new CairnError('stale-plan', `${path} changed after the preview. No file was touched.`, {
+    hint: 'Start again, to see what it would do now.',
   });
 }
 

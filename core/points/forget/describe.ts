@@ -8,9 +8,10 @@ const pushed = (pushedTo: string[]) =>
   section('Already pushed, and still there, so replace any secret in it:', pushedTo);
 
 export function describeForget({ subject, events, titles, files, repeatedAt, pushedTo }: ForgetPlan): string {
+  const removed = [events > 0 && plural(events, 'event'), titles.length > 0 && plural(titles.length, 'title')];
   return [
     'session' in subject ? `Session ${describeSummary(subject.session)}` : `${subject.address}: ${subject.excerpt}`,
-    `This removes ${plural(events, 'event')} and ${plural(titles.length, 'title')}. Those Points and all later ones get new ids.`,
+    `This removes ${removed.filter(Boolean).join(' and ') || 'no event'}. Those Points and all later ones get new ids.`,
     ...section('These Points lose their Savepoint files:', files.map(shortId)),
     ...section('Other events repeat the text, and stay:', repeatedAt),
     ...pushed(pushedTo),

@@ -1,5 +1,6 @@
 import { shortId } from '../../platform/text';
 import type { SessionEvent } from '../../sessions/events';
+import { agentName } from '../../sessions/session';
 import { addressOf } from '../events';
 import type { Annotations, Note } from './annotations';
 import type { PointWithEvents } from './history';
@@ -83,7 +84,7 @@ function facts({ id, kind, author, createdAt, parents, manifest }: PointWithEven
   return [
     `Point ${short(id)}`,
     kind,
-    manifest?.source && inline(manifest.source.agent, 40),
+    manifest?.source && inline(agentName(manifest.source.agent), 40),
     inline(author, 60),
     utcTime(createdAt),
     manifest?.branch && `on ${code(manifest.branch)}`,

@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
 import type { SessionEvent } from '../../sessions/events';
@@ -32,7 +33,10 @@ export async function showPoint(repo: Repo, name: string): Promise<ShownPoint> {
     single ? [single.event] : readEvents(repo, id),
     readAnnotations(repo, point.parents),
   ]);
-  const blocks = single ? [renderEvent(single, annotations)] : [...pointBlocks({ ...point, events }, annotations)];
+  const shorten = (event: SessionEvent) => withShortPaths(event, repo.root);
+  const blocks = single
+    ? [renderEvent({ ...single, event: shorten(single.event) }, annotations)]
+    : [...pointBlocks({ ...point, events: events.map(shorten) }, annotations)];
   return {
     ...point,
     link: annotations.commits.get(id),
@@ -43,4 +47,11 @@ export async function showPoint(repo: Repo, name: string): Promise<ShownPoint> {
     }),
     markdown: `${blocks.join('\n\n')}\n`,
   };
+}
+
+/** Agents name files in full. Those of this worktree read better from its root. */
+function withShortPaths(event: SessionEvent, root: string): SessionEvent {
+  const prefix = root + sep;
+  const paths = event.tool?.paths?.map((path) => (path.startsWith(prefix) ? path.slice(prefix.length) : path));
+  return event.tool ? { ...event, tool: { ...event.tool, paths } } : event;
 }

@@ -25,7 +25,7 @@ export function codeServerCommand({ prefix }: CodeServer, profile: Profile): [st
 const configFile = (profile: Profile) => path.join(profile.root, 'code-server.yaml');
 
 export const folderAddress = (url: string, folder: string) =>
-  `${url}?folder=${encodeURIComponent(folder).replaceAll('%2F', '/')}`;
+  `${url}?${folder.endsWith('.code-workspace') ? 'workspace' : 'folder'}=${encodeURIComponent(folder).replaceAll('%2F', '/')}`;
 
 /** Serves the workbench on a free loopback port until `stop`, or until this process exits. */
 export async function startCodeServer(

@@ -21,7 +21,13 @@ const DRIVEN: Settings = {
 let editor: Promise<DrivenEditor> | undefined;
 let current: { window: EditorWindow; workbench: Workbench } | undefined;
 
-/** Opens a folder in a new window, in place of the last one. The first call starts the editor for the whole run. */
+/** Starts the editor again with these variables. They hold until `closeEditor`. */
+export async function restartEditor(variables: NodeJS.ProcessEnv) {
+  await closeEditor();
+  await (editor = startDrivenEditor(variables));
+}
+
+/** Opens a folder or a .code-workspace in a new window, in place of the last. The first call starts the editor. */
 export async function openWorkbench(folder: string, { trusted = true, settings = {} as Settings } = {}) {
   await closeWindow();
   const { profile, open } = await (editor ??= startDrivenEditor());
@@ -41,9 +47,11 @@ async function closeWindow() {
 }
 
 export async function closeEditor() {
+  const running = editor;
+  editor = undefined;
   try {
     await closeWindow();
   } finally {
-    await (await editor)?.stop();
+    await (await running)?.stop();
   }
 }

@@ -17,15 +17,16 @@ export interface DrivenEditor {
   stop(): Promise<void>;
 }
 
-export async function startDrivenEditor() {
+export async function startDrivenEditor(variables: NodeJS.ProcessEnv = {}) {
   const editor = await findEditor();
   const profile = createProfile();
   installExtension(editor, profile, VSIX);
-  return editor.kind === 'desktop' ? driveDesktop(editor.executable, profile) : driveCodeServer(editor, profile);
+  const own = { ...profile, env: { ...profile.env, ...variables } };
+  return editor.kind === 'desktop' ? driveDesktop(editor.executable, own) : driveCodeServer(editor, own, profile);
 }
 
-async function driveCodeServer(editor: CodeServer, profile: Profile): Promise<DrivenEditor> {
-  const [server, browser] = await Promise.all([startCodeServer(editor, profile), launchChromium(profile)]);
+async function driveCodeServer(editor: CodeServer, profile: Profile, browsing: Profile): Promise<DrivenEditor> {
+  const [server, browser] = await Promise.all([startCodeServer(editor, profile), launchChromium(browsing)]);
   return {
     profile,
     async open(folder) {

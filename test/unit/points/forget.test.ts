@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readEvents } from '../../../core/points/events';
 import { applyForget } from '../../../core/points/forget/apply';
+import { describeForget } from '../../../core/points/forget/describe';
 import { planForget } from '../../../core/points/forget/plan';
 import { readForgotten } from '../../../core/points/forgotten';
 import { bindResume, readNote } from '../../../core/points/saving/binding';
@@ -35,6 +36,14 @@ describe('forgetting', () => {
       ours.git('fsck', '--strict');
     });
   }
+
+  it('counts titles only when one goes', async () => {
+    const { ours } = team();
+    const point = await say(ours, 'one', 'Hello', { events: [prompt('Hello'), prompt(PRIVATE, 'private')] });
+    const preview = async (line) => describeForget(await planForget(await ours.open(), `${point}:${line}`));
+    assert.match(await preview(1), /This removes 1 event and 1 title\./);
+    assert.match(await preview(2), /This removes 1 event\./);
+  });
 
   it('keeps authors, dates and unknown keys, and follows parents, resumes and notes', async () => {
     const { ours } = team();

@@ -93,6 +93,18 @@ describe('reading a history', () => {
   });
 });
 
+describe("a Point's document", () => {
+  it("names the agent as people do, and this worktree's files from its root", async () => {
+    const repo = await tempRepo().open();
+    const [inside, beside] = [join(repo.root, 'cart.js'), join(`${repo.root}-other`, 'tax.js')];
+    await writeHistory(repo, [{ events: [touched(inside), touched(beside)] }]);
+    const { markdown, events } = await showPoint(repo, 'master');
+    assert.match(markdown, / · Claude Code · [^]* · `cart\.js` · /);
+    assert.ok(markdown.includes(beside));
+    assert.deepEqual(events[0].tool.paths, [inside]);
+  });
+});
+
 describe('a briefing', () => {
   it('is the whole history when that fits', async () => {
     const { repo, tips } = await history(turns(3));
