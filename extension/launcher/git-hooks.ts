@@ -18,7 +18,7 @@ export async function installGitHooks(cairn: Cairn, target: Target): Promise<voi
     if (!(await confirm("Add Cairn's lines to the shared hooks?", detail, 'Add'))) return;
     await install(true);
   }
-  notify('info', `In ${repository.name}, a commit that a Session worked on now gets a Point.`);
+  notify('info', `Git hooks installed in ${repository.name}. A commit that a Session worked on now gets a Point.`);
 }
 
 export async function uninstallGitHooks(cairn: Cairn, target: Target): Promise<void> {

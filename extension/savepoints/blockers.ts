@@ -3,6 +3,8 @@ import type { Blocker } from '../../core/savepoints/blocker';
 /** Where core's next step is a flag of the command line. */
 const EDITOR_WORDING: Record<string, string> = {
   'active-commands-not-asserted': 'A command may still be changing files. Once none is, refresh the Savepoint.',
+  'validation-not-run-unknown':
+    'Nothing shows whether the checks pass on these files. Run them in a terminal and create the Savepoint again, or choose Checks there to say why not.',
 };
 
 // A code can come from the file's marker, so it may be any word.

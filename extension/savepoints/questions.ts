@@ -48,18 +48,22 @@ export function describeValidation(draft: SavepointDraft, { validation }: Answer
   return `Checks: ${[choice?.label.toLowerCase(), choice?.description].filter(Boolean).join(', ')}`;
 }
 
-/** Fills in `answers`. False when the user gives up. */
-export function askQuestions(draft: SavepointDraft, answers: Answers): Promise<boolean> {
+/** Fills in `answers`, from the step at `first`. False when the user gives up. */
+export function askQuestions(draft: SavepointDraft, answers: Answers, first = 0): Promise<boolean> {
   const ask = ([name, prompt, placeholder]: Question): Step =>
     textStep({ prompt, placeholder, value: answers[name], keep: (value) => (answers[name] = value) });
-  return runSteps('Create Savepoint', () => [
-    ...HANDOFF.map(ask),
-    choiceStep({
-      placeholder: "Do the project's checks pass on these files?",
-      choices: validationChoices(draft),
-      value: answers.validation,
-      keep: (value) => (answers.validation = value),
-    }),
-    ...(FOLLOW_UPS[answers.validation] ?? []).map(ask),
-  ]);
+  return runSteps(
+    'Create Savepoint',
+    () => [
+      ...HANDOFF.map(ask),
+      choiceStep({
+        placeholder: "Do the project's checks pass on these files?",
+        choices: validationChoices(draft),
+        value: answers.validation,
+        keep: (value) => (answers.validation = value),
+      }),
+      ...(FOLLOW_UPS[answers.validation] ?? []).map(ask),
+    ],
+    first,
+  );
 }

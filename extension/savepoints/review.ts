@@ -18,13 +18,16 @@ export async function settleAnswers(draft: SavepointDraft, answers: Answers): Pr
     ...entry('edit', TEXTS[name].label, drafted[name] ? `from ${drafted[name]}` : ''),
     detail: literal(oneLine(answers[name], 300)),
   }));
+  const checks = entry('edit', 'Checks', 'say whether they pass, or why they were not run');
   const chosen = await vscode.window.showQuickPick(
-    [accept, ...section(`Drafted from ${agentName(session.agent)}`, parts)],
+    [accept, ...section(`Drafted from ${agentName(session.agent)}`, parts), checks],
     {
       title: 'Create Savepoint',
       placeHolder: 'Enter saves this draft. Choose a part to change it.',
       ignoreFocusOut: true,
     },
   );
-  return chosen === accept || (chosen !== undefined && askQuestions(draft, answers));
+  return (
+    chosen === accept || (chosen !== undefined && askQuestions(draft, answers, [...parts, checks].indexOf(chosen)))
+  );
 }

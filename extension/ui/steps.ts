@@ -13,8 +13,8 @@ export interface Position {
 export type Step = (position: Position) => Promise<Outcome>;
 
 /** Runs the steps, which may depend on the answers so far. False when the user gives up. */
-export async function runSteps(title: string, listSteps: () => Step[]): Promise<boolean> {
-  for (let index = 0; ;) {
+export async function runSteps(title: string, listSteps: () => Step[], first = 0): Promise<boolean> {
+  for (let index = first; ;) {
     const steps = listSteps();
     const step = steps[index];
     if (!step) return true;
@@ -25,7 +25,8 @@ export async function runSteps(title: string, listSteps: () => Step[]): Promise<
 }
 
 function show(input: vscode.InputBox | vscode.QuickPick<vscode.QuickPickItem>, at: Position, accept: () => boolean) {
-  Object.assign(input, at);
+  // An answer may add a step, so "1/1" could be followed by "2/2".
+  Object.assign(input, at.totalSteps > 1 ? at : { title: at.title });
   input.ignoreFocusOut = true;
   input.buttons = at.step > 1 ? [vscode.QuickInputButtons.Back] : [];
   return new Promise<Outcome>((resolve) => {

@@ -49,6 +49,11 @@ describe('Create Savepoint', () => {
     await workbench.page.keyboard.press('Enter');
     await workbench.statusBarItem('Savepoint ready').waitFor();
     assert.match(repo.read('.savepoint/SAVEPOINT.md'), /Next action: round the tax\.[^]*goal, from the first request/);
+
+    await workbench.runCommand('Cairn: Create Savepoint');
+    await workbench.pick(/^Checks$/);
+    await workbench.pick('One fails, as expected');
+    await workbench.quickInputStep('Which command fails?');
   });
 
   it('saves from the explorer, shows the Point under master, and says which file has drifted', async () => {

@@ -25,6 +25,8 @@ describe('the Cairn views', () => {
     const workbench = await openWorkbench(repo.path('app'), { settings: { 'git.enabled': false } });
     await workbench.showContainer('Cairn');
     await workbench.view('Points').getByText('No Points yet').waitFor();
+    await workbench.view('Points').getByText('Take the tour').click();
+    await workbench.page.getByText('Once an agent is connected').waitFor();
     await workbench.screenshot('welcome');
 
     const goal = '$(bug) [run](command:workbench.action.quit) **bold**';
