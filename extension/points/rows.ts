@@ -119,7 +119,7 @@ function pointRow(repository: Repository, list: string, point: ListedPoint): Poi
       label: point.title,
       description: summarize(point),
       tooltip: tooltip(point),
-      resourceUri: point.manifest?.source && badgeUri(point.manifest.source.agent),
+      resourceUri: point.manifest?.source ? badgeUri(point.manifest.source.agent) : undefined,
       iconPath: new vscode.ThemeIcon(
         KINDS[point.kind === 'stash' && point.parents.length > 1 ? 'join' : point.kind].icon,
       ),
