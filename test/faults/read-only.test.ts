@@ -17,6 +17,7 @@ describe('While .git is read-only', () => {
         if (spawnSync('mount', ['--bind', '--read-only', gitDir, gitDir]).status !== 0) this.skip();
         const { code, stderr } = await runInGroup(repo, round).finally(() => execFileSync('umount', [gitDir]));
         assert.match(stderr, /not allowed to write/);
+        if (name === 'push') assert.match(stderr, /origin has the Points/);
         assert.equal(code, name === 'hook stop' ? 0 : 1);
         return { succeeded: false };
       });

@@ -2,7 +2,7 @@ import { objectSizes, resolveCommit } from '../../git/objects';
 import { updateRefs } from '../../git/refs';
 import { askDestinations, pushRefs, type Connection, type Destination, type PushOutcome } from '../../git/remotes';
 import type { Repo } from '../../git/repo';
-import { CairnError } from '../../platform/errors';
+import { CairnError, toCairnError } from '../../platform/errors';
 import { shellQuote } from '../../platform/shell';
 import { shortId } from '../../platform/text';
 import { findBranch } from '../branches';
@@ -122,18 +122,30 @@ export async function applyPush(repo: Repo, plan: PushPlan, options: Connection 
     if (outcome.status === 'behind') throw diverged(remote, branch);
     requirePushed(outcome, remote, BRANCH_REFS);
   }
-  const ref = trackingRefs(remote) + branch;
-  const known = await resolveCommit(repo, ref);
-  // With nothing to send, an earlier push may have been cut short before it got here.
-  if (!plan.upToDate || known === undefined || (known !== tip && (await countApart(repo, tip, known)).behind === 0)) {
-    // Should a fetch move it first, that one has the later news.
-    await updateRefs(repo, [{ ref, from: known, to: tip }]);
+  try {
+    await notePushed(repo, plan);
+  } catch (cause) {
+    const { code, message, hint } = toCairnError(cause);
+    throw new CairnError(code, `${remote} has the Points, but that could not be noted here. ${message}`, {
+      hint,
+      cause,
+    });
   }
-  await rememberRemote(repo, remote);
   // After the Points, so that a push which loses a race publishes no files.
   if (plan.files?.upToDate === false) {
     const outcome = await pushRefs(repo, remote, { [plan.files.ref]: plan.files.commit }, options);
     requirePushed(outcome, remote, PUBLISHED_FILES, `${remote} has the Points, but not their files.\n`);
+  }
+}
+
+async function notePushed(repo: Repo, { remote, branch, tip, upToDate }: PushPlan): Promise<void> {
+  await rememberRemote(repo, remote);
+  const ref = trackingRefs(remote) + branch;
+  const known = await resolveCommit(repo, ref);
+  // With nothing to send, an earlier push may have been cut short before it got here.
+  if (!upToDate || known === undefined || (known !== tip && (await countApart(repo, tip, known)).behind === 0)) {
+    // Should a fetch move it first, that one has the later news.
+    await updateRefs(repo, [{ ref, from: known, to: tip }]);
   }
 }
 
