@@ -32,18 +32,21 @@ const transcript =
 
 /** In processor time, and the least of several: these are short, and a busy machine would drown them. */
 async function growth(name: string, parser: Parser, rounds: number) {
-  const least = async (work: () => unknown) => {
+  const least = async (scale: number) => {
+    const work = parser(scale);
+    // Ten small runs make as much garbage as one large, so both sides pay for collecting it.
+    const repeats = 10 / scale;
     const times = [];
     for (let round = 0; round < rounds; round++) {
       const before = process.cpuUsage();
-      await work();
+      for (let run = 0; run < repeats; run++) await work();
       const { user, system } = process.cpuUsage(before);
-      times.push((user + system) / 1000);
+      times.push((user + system) / 1000 / repeats);
     }
     // Below this the clock says little.
     return Math.max(1, Math.min(...times));
   };
-  return { name, subject: await least(parser(10)), baseline: await least(parser(1)), target: 30 };
+  return { name, subject: await least(10), baseline: await least(1), target: 30 };
 }
 
 export default {

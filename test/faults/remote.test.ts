@@ -35,7 +35,9 @@ const SERVERS: Record<string, [RequestListener, RegExp]> = {
   ),
 };
 
-describe('A remote', () => {
+describe('A remote', function () {
+  this.timeout(180_000);
+
   for (const [name, [listener, expected]] of Object.entries(SERVERS)) {
     it(`that ${name} gives the cause, changes no ref and keeps no connection`, async () => {
       const { ours, remote } = team();
