@@ -2,7 +2,7 @@ import { CairnError } from '../../core/platform/errors';
 import { printable } from '../../core/platform/text';
 
 /** No result is larger, so that no agent cuts one by itself, out of the model's sight. */
-export const RESULT_BYTES = 24_000;
+const RESULT_BYTES = 24_000;
 /** Leaves room for what a tool says around a page. */
 export const PAGE_BYTES = 20_000;
 

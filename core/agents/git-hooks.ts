@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { lstat, readdir, readFile, rename, rm, stat, symlink } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { textSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
 import { ifExists, lstatIfExists, makeFolder, writeAtomic } from '../platform/files';
+import { isWithin } from '../platform/paths';
 import { readActivity, type Activity } from './activity';
 import {
   chainingScript,
@@ -90,7 +91,7 @@ async function hooksFolder(repo: Repo): Promise<HooksFolder> {
     : configured;
   const path = expanded === undefined ? own : resolve(repo.root, expanded);
   const husky = basename(path) === '_' && existsSync(join(path, 'h'));
-  const shared = !path.startsWith(repo.commonDir + sep) || lstatIfExists(path)?.isSymbolicLink() === true;
+  const shared = !isWithin(repo.commonDir, path) || lstatIfExists(path)?.isSymbolicLink() === true;
   return { path: husky ? dirname(path) : path, shared, husky };
 }
 

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { constants } from 'node:fs';
-import { access, readdir, rm, stat } from 'node:fs/promises';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { readdir, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { ifExists, writeAtomic } from '../platform/files';
+import { findPrograms, searchFolders } from '../platform/programs';
 import { writeBriefing } from '../points/reading/briefing';
 import { quote } from '../points/reading/markdown';
 import { resolvePoint } from '../points/refs';
@@ -93,12 +93,5 @@ export function commandLine(agent: SetupAgent, prompt: string): string {
 }
 
 /** Whether a shell with this PATH would find the agent. */
-export async function isOnPath(agent: SetupAgent, path: string): Promise<boolean> {
-  const endings = process.platform === 'win32' ? ['.exe', '.cmd', '.bat', '.ps1'] : [''];
-  const files = path
-    .split(delimiter)
-    .filter((folder) => isAbsolute(folder))
-    .flatMap((folder) => endings.map((ending) => join(folder, agent + ending)));
-  const tried = await Promise.allSettled(files.map((file) => access(file, constants.X_OK).then(() => stat(file))));
-  return tried.some((result) => result.status === 'fulfilled' && result.value.isFile());
-}
+export const isOnPath = (agent: SetupAgent, path?: string): boolean =>
+  findPrograms(agent, searchFolders(path)).length > 0;

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, win32 } from 'node:path';
 import { ifExists, readState, writeAtomic, writeState } from '../platform/files';
+import { pathInside } from '../platform/paths';
 import { shellQuote } from '../platform/shell';
 
 /** A copy of the CLI, and the program that runs it: Node, or an editor that can act as Node. */
@@ -60,9 +61,11 @@ const GONE =
 export function launcherScripts(
   { installations, agents }: Launcher,
   platform: NodeJS.Platform,
+  home = homedir(),
 ): Record<string, string> {
   const forShell = (path: string) => shellQuote(platform === 'win32' ? path.replaceAll('\\', '/') : path);
-  const forBatch = (path: string) => `"${path.replaceAll('%', '%%')}"`;
+  const forBatch = (path: string) => batchPath(path, home);
+  const needsUtf8 = installations.some(({ node, cli }) => /\P{ASCII}/u.test(forBatch(node) + forBatch(cli)));
   const shell = [
     '#!/bin/sh',
     '# Cairn rewrites this file when it moves, so that hooks need never change.',
@@ -81,6 +84,7 @@ export function launcherScripts(
   const batch = [
     '@echo off',
     'setlocal',
+    ...(needsUtf8 ? [READ_AS_UTF8] : []),
     ...(agents ? [] : ['if "%~1"=="hook" exit /b 0']),
     'set ELECTRON_RUN_AS_NODE=1',
     ...installations.flatMap(({ node, cli }, index) => [
@@ -94,4 +98,14 @@ export function launcherScripts(
     'exit /b 1',
   ];
   return { cairn: `${shell.join('\n')}\n`, ...(platform === 'win32' && { 'cairn.cmd': `${batch.join('\r\n')}\r\n` }) };
+}
+
+/** This changes the console for good, so it is the last resort. Without `<nul` it would use up a hook's input. */
+const READ_AS_UTF8 = '"%SystemRoot%\\System32\\chcp.com" 65001 <nul >nul';
+
+/** cmd reads a script in the console's code page, which garbles a user's name with an accent. A variable keeps it whole. */
+function batchPath(path: string, home: string): string {
+  const below = pathInside(home, path, win32);
+  const escaped = win32.normalize(below ?? path).replaceAll('%', '%%');
+  return below === undefined ? `"${escaped}"` : `"%USERPROFILE%\\${escaped}"`;
 }

@@ -22,7 +22,7 @@ export interface Pruning {
 const DAY_MS = 24 * 60 * 60_000;
 
 /** The disk space that these Checkpoints take beyond what the project's own history, and `besides`, keep anyway. */
-export async function spaceUsed(repo: Repo, ids: string[], besides: string[] = []): Promise<number> {
+async function spaceUsed(repo: Repo, ids: string[], besides: string[] = []): Promise<number> {
   if (ids.length === 0) return 0;
   const input = [...ids, ...besides.map((id) => `^${id}`), ''].join('\n');
   const history = ['--ignore-missing', '--not', 'HEAD', '--branches', '--tags', '--remotes', '--'];

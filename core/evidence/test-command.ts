@@ -27,9 +27,6 @@ export async function testPatterns(repo: Repo): Promise<string[]> {
   return [...new Set([...splitRecords(all), last])];
 }
 
-/** Whether a command line runs tests to their end: with a known runner, or a command that a pattern matches. */
-export const isTestCommand = (line: string, patterns: string[] = []): boolean => findTests(line, patterns).length > 0;
-
 /** The tests of a command line, and what its exit code says of each. `cairn run` is left out, as it records itself. */
 export function findTests(line: string, patterns: string[] = []): TestCommand[] {
   const steps = parseShellLine(line) ?? [];

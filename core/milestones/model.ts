@@ -1,4 +1,4 @@
-import { plural, quotePath } from '../platform/text';
+import { firstFew, plural, quotePath, someOf } from '../platform/text';
 import type { Session } from '../sessions/session';
 import type { MilestoneMode } from './mode';
 
@@ -42,16 +42,13 @@ export interface MilestoneStatus {
 
 const LISTED = 20;
 
-export const listPaths = (paths: string[]): string =>
-  paths.slice(0, LISTED).map(quotePath).join(', ') +
-  (paths.length > LISTED ? ` and ${paths.length - LISTED} more` : '');
+export const listPaths = (paths: string[]): string => someOf(paths.map(quotePath), LISTED);
 
 export function describeBlocker({ code, message, hint, places }: Blocker): string[] {
-  const lines = places
-    .slice(0, LISTED)
-    .map(({ path, line, detail }) => `${quotePath(path)}${line ? `:${line}` : ''}${detail ? ` (${detail})` : ''}`);
-  if (places.length > LISTED) lines.push(`and ${places.length - LISTED} more`);
-  return [`${code}: ${message}`, ...lines.map((line) => `    ${line}`), `  ${hint}`];
+  const lines = places.map(
+    ({ path, line, detail }) => `${quotePath(path)}${line ? `:${line}` : ''}${detail ? ` (${detail})` : ''}`,
+  );
+  return [`${code}: ${message}`, ...firstFew(lines, LISTED).map((line) => `    ${line}`), `  ${hint}`];
 }
 
 export function summarizeStatus({ ready, paths, blockers }: Pick<MilestoneStatus, 'ready' | 'paths' | 'blockers'>) {

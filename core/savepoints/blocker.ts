@@ -8,9 +8,3 @@ export const blockerIf = (applies: boolean, code: string, message: string): Bloc
   applies ? [{ code, message }] : [];
 
 export const blockerCodes = (blockers: Blocker[]): string[] => [...new Set(blockers.map(({ code }) => code))];
-
-/** The first few of some names, for a sentence. */
-export function someOf(names: string[], limit = 5): string {
-  const shown = names.slice(0, limit).join(', ');
-  return names.length > limit ? `${shown} and ${names.length - limit} more` : shown;
-}

@@ -1,5 +1,5 @@
 import type { Drift } from '../checkpoints/drift';
-import { printable, quotePath } from '../platform/text';
+import { firstFew, printable, quotePath } from '../platform/text';
 import type { Blocker } from './blocker';
 import type { ValidationStatus } from './format/validation';
 import type { Evidence } from './write/validation';
@@ -48,8 +48,7 @@ export function renderReport({ lines }: Pick<SavepointReport, 'lines'>, limit = 
   const indented = (text: string): string => printable(text).replace(/[\n\u2028\u2029]/g, '\n    ');
   const rendered = lines.flatMap(({ label, text, items }) => [
     `${label}: ${indented(text)}`,
-    ...items.slice(0, limit).map((item) => `  ${indented(item)}`),
-    ...(items.length > limit ? [`  and ${items.length - limit} more`] : []),
+    ...firstFew(items, limit).map((item) => `  ${indented(item)}`),
   ]);
   return `${rendered.join('\n')}\n`;
 }

@@ -1,4 +1,4 @@
-export const AGENT_NAMES = {
+const AGENT_NAMES = {
   claude: 'Claude Code',
   codex: 'Codex',
   gemini: 'Gemini CLI',

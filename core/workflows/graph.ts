@@ -6,7 +6,7 @@ import { streamPoints, type Point } from '../points/log';
 import { listRemoteBranches } from '../points/sharing/remotes';
 import { sessionKey } from '../points/sharing/sessions';
 
-export async function branchLabels(repo: Repo): Promise<BranchLabel[]> {
+async function branchLabels(repo: Repo): Promise<BranchLabel[]> {
   const [local, fetched] = await Promise.all([listBranches(repo), listRemoteBranches(repo)]);
   return [...local, ...fetched.map(({ remote, name, tip }) => ({ name: `${remote}/${name}`, tip, remote }))];
 }

@@ -21,14 +21,12 @@ export const agentOperations = {
   },
   applySetup: (_, ...args: Parameters<typeof applySetup>) => applySetup(...args),
   launchableAgents: async (repo, path: string) =>
-    Promise.all(
-      (await agentStatuses(repo)).map(async ({ agent, connected, problem }) => ({
-        agent,
-        connected: connected && problem === null,
-        found: await isOnPath(agent, path),
-        package: LAUNCHES[agent].package,
-      })),
-    ),
+    (await agentStatuses(repo)).map(({ agent, connected, problem }) => ({
+      agent,
+      connected: connected && problem === null,
+      found: isOnPath(agent, path),
+      package: LAUNCHES[agent].package,
+    })),
   prepareLaunch: async (repo, { savepoint, ...request }: LaunchRequest) =>
     prepareLaunch(repo, { ...request, savepoint: savepoint && (await realpath(savepoint)) }),
   agentCommandLine: (_, agent: SetupAgent, prompt: string) => commandLine(agent, prompt),

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Repo } from '../../git/repo';
 import { toCairnError } from '../../platform/errors';
+import { firstFew } from '../../platform/text';
 import { readReplacements } from '../../points/forget/record';
 import { writeBriefing } from '../../points/reading/briefing';
 import { quote } from '../../points/reading/markdown';
@@ -70,6 +71,5 @@ async function driftReport(repo: Repo): Promise<string> {
 }
 
 function brief<Line extends { items: string[] }>(line: Line): Line {
-  const more = line.items.length - 10;
-  return more > 0 ? { ...line, items: [...line.items.slice(0, 10), `and ${more} more`] } : line;
+  return { ...line, items: firstFew(line.items, 10) };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { findPrograms } from '../../platform/programs';
 import { powershellHook, shellHook, windowsHook, type HookName } from './invocations';
 import type { HookFormat } from './json-parts';
 import { SETUP_AGENTS, type Scope, type SetupAgent } from './model';
@@ -113,9 +114,5 @@ export const hooksPath = (agent: SetupAgent, place: Place): string =>
 
 /** The agents that have a settings folder, or a program on the PATH. */
 export function installedAgents(): SetupAgent[] {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  const endings = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
-  const onPath = (name: string) =>
-    folders.some((folder) => endings.some((end) => existsSync(join(folder, name + end))));
-  return SETUP_AGENTS.filter((agent) => existsSync(AGENTS[agent].userFolder()) || onPath(agent));
+  return SETUP_AGENTS.filter((agent) => existsSync(AGENTS[agent].userFolder()) || findPrograms(agent).length > 0);
 }

@@ -1,5 +1,6 @@
 import { structuredPatch } from 'diff';
-import { isAbsolute, join, relative } from 'node:path';
+import { join } from 'node:path';
+import { pathInside } from '../../platform/paths';
 import { redact } from '../../redaction/redact';
 import { agentName } from '../../sessions/session';
 import type { FileChange, SetupPlan } from './model';
@@ -15,9 +16,9 @@ export function diffOf({ before, after }: FileChange): string {
 }
 
 export function shortPath({ root, scope }: SetupPlan, path: string): string {
-  const inside = relative(root, path);
-  if (inside.startsWith('..') || isAbsolute(inside)) return path;
-  return scope === 'user' ? join('~', inside) : inside;
+  const inside = pathInside(root, path);
+  if (inside === undefined) return path;
+  return join(scope === 'user' ? '~' : '', inside);
 }
 
 /** A skill or command that comes or goes whole is only named. */

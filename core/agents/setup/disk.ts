@@ -1,8 +1,9 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { CairnError } from '../../platform/errors';
 import { ifExists, lstatIfExists, readState } from '../../platform/files';
+import { pathInside } from '../../platform/paths';
 import { formatBytes, MB } from '../../platform/text';
 import type { Place } from './agents';
 import type { Empties } from './model';
@@ -14,8 +15,8 @@ export async function destination(path: string, { scope, root }: Place): Promise
   const real = await resolveLinks(path);
   if (scope === 'user') return real;
   // A clone's links are somebody else's choice.
-  const inside = relative(await realpath(root), real);
-  if (isAbsolute(inside) || inside.split(sep).some((name) => name === '..' || name.toLowerCase() === '.git')) {
+  const inside = pathInside(await realpath(root), real);
+  if (inside === undefined || inside.toLowerCase().split('/').includes('.git')) {
     throw new CairnError('outside-worktree', `A link leads out of the worktree, to ${real}.`);
   }
   return real;

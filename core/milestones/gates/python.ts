@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { basename, delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Repo } from '../../git/repo';
 import { withTemporaryFolder } from '../../git/scratch';
+import { isWithin } from '../../platform/paths';
+import { findPrograms, searchFolders } from '../../platform/programs';
 import { redact } from '../../redaction/redact';
 import { listPaths } from '../model';
 import { fileNamed, newContents } from './contents';
@@ -48,9 +50,8 @@ export const invalidPython = turnGate('invalid-python', async (facts) => {
 });
 
 async function parseAll(repo: Repo, folder: string, count: number): Promise<Parsed | undefined> {
-  const folders = (process.env['PATH'] ?? '').split(delimiter).filter((each) => isForeign(repo, each));
-  const names = ['python3', 'python'].map((name) => (process.platform === 'win32' ? `${name}.exe` : name));
-  const interpreters = names.flatMap((name) => folders.map((each) => join(each, name)));
+  const folders = searchFolders().filter((each) => isForeign(repo, each));
+  const interpreters = ['python3', 'python'].flatMap((name) => findPrograms(name, folders, ['.exe']));
   // A version manager's shim picks its interpreter by the folder that it starts in, and by the PATH.
   const options = { cwd: folder, env: { ...process.env, PATH: folders.join(delimiter) }, windowsHide: true };
   for (const interpreter of interpreters.filter((each) => isForeign(repo, each))) {
@@ -72,8 +73,7 @@ async function parseAll(repo: Repo, folder: string, count: number): Promise<Pars
 
 /** Whether it exists outside the project, whose own programs Cairn never runs. */
 function isForeign(repo: Repo, path: string): boolean {
-  if (!isAbsolute(path) || !existsSync(path)) return false;
+  if (!existsSync(path)) return false;
   const roots = basename(repo.commonDir) === '.git' ? [repo.root, dirname(repo.commonDir)] : [repo.root];
-  const isOutside = (way: string) => way.split(sep)[0] === '..' || isAbsolute(way);
-  return roots.every((root) => [path, realpathSync.native(path)].every((each) => isOutside(relative(root, each))));
+  return roots.every((root) => [path, realpathSync.native(path)].every((each) => !isWithin(root, each)));
 }

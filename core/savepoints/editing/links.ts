@@ -1,7 +1,8 @@
 import { stat } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { basename, dirname, relative, resolve } from 'node:path';
 import { openRepo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
+import { isWithin } from '../../platform/paths';
 import type { SavepointDocument } from '../format/document';
 import { SAVEPOINT_FOLDER } from '../format/fields';
 import type { Range } from '../format/lines';
@@ -15,11 +16,6 @@ export interface FileLink {
 
 /** Each candidate costs a look at the disk. */
 const MAX_CANDIDATES = 1000;
-
-function isInside(folder: string, path: string): boolean {
-  const steps = relative(folder, path);
-  return steps !== '' && !isAbsolute(steps) && steps.split(sep)[0] !== '..';
-}
 
 /** A file that cannot be looked at cannot be opened either, whatever the cause. */
 const isFile = (path: string): Promise<boolean> =>
@@ -40,7 +36,7 @@ export async function findLinks(document: SavepointDocument, file: string, root:
     .slice(0, MAX_CANDIDATES)
     .flatMap(({ path, range, base }) => {
       const target = resolve(base, path);
-      return isInside(base, target) ? { target, range } : [];
+      return isWithin(base, target) ? { target, range } : [];
     });
   const exists = await Promise.all(candidates.map(({ target }) => isFile(target)));
   return candidates.filter((_link, index) => exists[index]).sort((a, b) => a.range.start - b.range.start);

@@ -11,7 +11,7 @@ export const isSavepoint = (file: string, document: SavepointDocument): boolean 
   basename(file) === SAVEPOINT_FILE && (document.marker !== undefined || inSavepointFolder(file));
 
 /** Where the Savepoint would be if this were one of its detail files. */
-export function savepointBeside(file: string): string | undefined {
+function savepointBeside(file: string): string | undefined {
   if (basename(dirname(file)) !== 'details' || !file.endsWith('.md')) return undefined;
   return join(dirname(dirname(file)), SAVEPOINT_FILE);
 }

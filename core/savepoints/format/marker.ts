@@ -76,7 +76,7 @@ export function isMarkerValue(key: MarkerKey, value: string): boolean {
 }
 
 /** A Savepoint travels between systems, so either kind of path is well formed on both. */
-export const isSavepointPath = (path: string): boolean =>
+export const namesSavepointFile = (path: string): boolean =>
   (posix.isAbsolute(path) || win32.isAbsolute(path)) && win32.basename(path) === SAVEPOINT_FILE;
 
 /** What `RESUME_READY: yes` demands of the other keys. */

@@ -1,10 +1,11 @@
 import { realpath } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { hasCode, isMissing, toCairnError } from '../../platform/errors';
+import { isNetworkPath } from '../../platform/paths';
 import { findSecrets } from '../../redaction/find';
 import { markerValue, type SavepointDocument } from '../format/document';
 import { locate, splitLines } from '../format/lines';
-import { isSavepointPath } from '../format/marker';
+import { namesSavepointFile } from '../format/marker';
 import { readLimitedText } from '../format/read';
 import { leavesDetailsFolder } from './file-rules';
 
@@ -28,10 +29,9 @@ export async function readDiskFacts(file: string, document: SavepointDocument): 
 }
 
 async function followMarkerPath(file: string, named: string): Promise<DiskFacts['markerPath']> {
-  if (!isSavepointPath(named)) return undefined;
+  if (!namesSavepointFile(named)) return undefined;
   if (named === file) return 'this-file';
-  // Merely looking at a network path makes Windows sign in to that host.
-  if (/^[/\\]{2}/.test(named) && process.platform === 'win32') return 'another-file';
+  if (isNetworkPath(named)) return 'another-file';
   try {
     return (await realpath(named)) === (await realpath(file)) ? 'this-file' : 'another-file';
   } catch (error) {

@@ -1,12 +1,12 @@
 import { isTextMode, type MarkerEntry, markerEntry, markerValue, type SavepointDocument } from '../format/document';
 import { SAVEPOINT_FILE } from '../format/fields';
-import { isSavepointPath, NOT_WRITTEN } from '../format/marker';
+import { namesSavepointFile, NOT_WRITTEN } from '../format/marker';
 import type { DetailFact } from './disk';
 import { setMarkerValue } from './fixes';
 import type { Finding, LintContext, Rule } from './problem';
 
 function wrongPath(entry: MarkerEntry, message: string, { path }: LintContext): Finding {
-  const fixable = path !== undefined && isSavepointPath(path);
+  const fixable = path !== undefined && namesSavepointFile(path);
   return {
     message,
     range: entry.valueRange,
@@ -61,7 +61,7 @@ export const FILE_RULES: readonly Rule[] = [
     severity: 'error',
     check(document, context) {
       const entry = markerEntry(document, 'SAVEPOINT_PATH');
-      if (!entry?.value || isTextMode(document) || isSavepointPath(entry.value)) return [];
+      if (!entry?.value || isTextMode(document) || namesSavepointFile(entry.value)) return [];
       return [wrongPath(entry, `SAVEPOINT_PATH must be an absolute path ending in ${SAVEPOINT_FILE}.`, context)];
     },
   },
@@ -70,7 +70,7 @@ export const FILE_RULES: readonly Rule[] = [
     severity: 'error',
     check(document, context) {
       const entry = markerEntry(document, 'SAVEPOINT_PATH');
-      if (!entry || isTextMode(document) || !isSavepointPath(entry.value)) return [];
+      if (!entry || isTextMode(document) || !namesSavepointFile(entry.value)) return [];
       const target = context.disk?.markerPath;
       if (target === 'another-file') return [wrongPath(entry, 'SAVEPOINT_PATH names another file.', context)];
       if (target !== 'missing' || context.allowExamplePaths) return [];

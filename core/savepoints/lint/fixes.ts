@@ -18,7 +18,7 @@ import {
 import type { Range } from '../format/lines';
 import {
   isMarkerValue,
-  isSavepointPath,
+  namesSavepointFile,
   MARKER_KEYS,
   type MarkerKey,
   type MarkerValues,
@@ -60,7 +60,7 @@ function repairedValues(document: SavepointDocument, { path }: LintContext): Mar
   };
   const values = Object.fromEntries(MARKER_KEYS.map((key) => [key, repaired(key)])) as MarkerValues;
   if (values.SAVEPOINT_MODE === 'text') values.SAVEPOINT_PATH = NOT_WRITTEN;
-  else if (!isSavepointPath(values.SAVEPOINT_PATH) && path) values.SAVEPOINT_PATH = path;
+  else if (!namesSavepointFile(values.SAVEPOINT_PATH) && path) values.SAVEPOINT_PATH = path;
   if (READY_NEEDS.some(([key, allowed]) => !allowed.includes(values[key]))) values.RESUME_READY = 'no';
   if (values.RESUME_READY === 'no' && values.BLOCKERS === 'none') values.BLOCKERS = 'needs-review';
   return values;

@@ -1,6 +1,6 @@
 import type { Scan } from '../../checkpoints/scan';
-import { plural, quotePath } from '../../platform/text';
-import { blockerIf, someOf, type Blocker } from '../blocker';
+import { plural, quotePath, someOf } from '../../platform/text';
+import { blockerIf, type Blocker } from '../blocker';
 import { claimsReady, fieldValue, markerValue, type SavepointDocument } from '../format/document';
 import { splitBlockers } from '../format/marker';
 import type { Drafted } from '../input';

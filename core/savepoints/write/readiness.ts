@@ -1,6 +1,6 @@
-import { oneLine } from '../../platform/text';
+import { oneLine, someOf } from '../../platform/text';
 import { redact } from '../../redaction/redact';
-import { blockerIf, someOf, type Blocker } from '../blocker';
+import { blockerIf, type Blocker } from '../blocker';
 import { isAnswer } from '../format/fields';
 import { TEXTS, type Handoff } from '../input';
 import { isPresent } from '../location';
@@ -8,7 +8,7 @@ import type { Change } from './snapshot';
 
 export const ACTIVE_COMMANDS = 'active-commands-not-asserted';
 
-export function missingTexts(handoff: Handoff): Blocker[] {
+function missingTexts(handoff: Handoff): Blocker[] {
   return (['goal', 'currentState', 'nextAction'] as const).flatMap((name) => {
     const { key, label } = TEXTS[name];
     const message = `The ${label.toLowerCase()} is missing. Say it in a sentence.`;

@@ -1,5 +1,5 @@
 import { SKIP_REASONS } from '../../checkpoints/model';
-import { plural } from '../../platform/text';
+import { firstFew, plural } from '../../platform/text';
 import { isAnswer } from '../format/fields';
 import { MAX_FILE_BYTES } from '../format/read';
 import { CHANGES_DETAIL } from '../location';
@@ -52,10 +52,10 @@ function branchValue(branch: string | undefined): string {
 
 export function snapshotFields(snapshot: Snapshot): string[] {
   const { head, skipped } = snapshot;
-  const notCaptured = skipped
-    .slice(0, INLINE_CHANGES)
-    .map(({ path, reason }) => `${pathValue(path)} - ${SKIP_REASONS[reason]}`);
-  if (skipped.length > INLINE_CHANGES) notCaptured.push(`and ${skipped.length - INLINE_CHANGES} more`);
+  const notCaptured = firstFew(
+    skipped.map(({ path, reason }) => `${pathValue(path)} - ${SKIP_REASONS[reason]}`),
+    INLINE_CHANGES,
+  );
   // The older validator refuses `none` in the three fields that say "no changes".
   return [
     field(CAPTURED_AT, snapshot.capturedAt),

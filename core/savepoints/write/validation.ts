@@ -1,4 +1,5 @@
-import { blockerIf, someOf, type Blocker } from '../blocker';
+import { someOf } from '../../platform/text';
+import { blockerIf, type Blocker } from '../blocker';
 import { isAnswer } from '../format/fields';
 import { readValidation, type ValidationStatus } from '../format/validation';
 import type { ClaimedCheck, CleanValidation } from '../input';

@@ -54,6 +54,6 @@ describe('starting an agent with a briefing', () => {
     const bin = tempFolder();
     mkdirSync(path.join(bin, 'codex'));
     writeFileSync(path.join(bin, process.platform === 'win32' ? 'claude.cmd' : 'claude'), '', { mode: 0o755 });
-    assert.deepEqual([await isOnPath('claude', bin), await isOnPath('codex', bin)], [true, false]);
+    assert.deepEqual([isOnPath('claude', bin), isOnPath('codex', bin)], [true, false]);
   });
 });

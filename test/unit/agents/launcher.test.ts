@@ -59,4 +59,17 @@ describe('the launcher', () => {
     assert.match(scripts.cairn, /^node='C:\/Program Files\/Code\.exe'$/m);
     assert.ok(scripts['cairn.cmd'].includes('"C:\\Program Files\\Code.exe" "C:\\100%%\\cli.js" %*\r\n'));
   });
+
+  it('gets a path with accents past the code page of cmd', () => {
+    const batch = (cli) =>
+      launcherScripts(
+        { installations: [{ node: 'C:\\node.exe', cli, version: '1.0.0' }], agents: true },
+        'win32',
+        'C:\\Users\\Café',
+      )['cairn.cmd'];
+    const atHome = batch('c:\\Users\\Café\\.vscode\\cli.js');
+    assert.ok(atHome.includes('"C:\\node.exe" "%USERPROFILE%\\.vscode\\cli.js" %*'));
+    assert.doesNotMatch(atHome, /é|chcp/);
+    assert.match(batch('D:\\Café\\cli.js'), /chcp\.com" 65001 <nul[^]*"D:\\Café\\cli\.js"/);
+  });
 });

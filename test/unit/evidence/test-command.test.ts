@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
-import { findTests, isTestCommand, testPatterns } from '../../../core/evidence/test-command';
+import { findTests, testPatterns } from '../../../core/evidence/test-command';
 import { tempRepo } from '../../support/repo';
+
+const isTestCommand = (line: string, patterns?: string[]) => findTests(line, patterns).length > 0;
 
 describe('test commands', () => {
   it('knows runners through their wrappers', () => {

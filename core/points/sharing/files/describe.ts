@@ -2,11 +2,11 @@ import { plural, quotePath, shortId } from '../../../platform/text';
 import { section } from '../section';
 import type { FilesPlan } from './plan';
 
-export const FILES_CHANGED =
+const FILES_CHANGED =
   'The files have changed since the last Point was saved, and go as they were then. To send them as they are now, ' +
   'save or stash first.';
 
-export const COMMITS_UNSURE = 'The remote may have some of these already. After `git fetch`, Cairn can tell.';
+const COMMITS_UNSURE = 'The remote may have some of these already. After `git fetch`, Cairn can tell.';
 
 /** The user agrees to these lists, so they are never cut short. */
 export function describeFiles(files: FilesPlan, remote: string): string[] {
