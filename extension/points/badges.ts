@@ -19,6 +19,6 @@ export const serveAgentBadges = (): vscode.Disposable =>
   vscode.window.registerFileDecorationProvider({
     provideFileDecoration({ scheme, query }) {
       const badge = scheme === SCHEME ? BADGES.get(query) : undefined;
-      return badge === undefined ? undefined : { badge, tooltip: agentName(query) };
+      return badge === undefined ? undefined : new vscode.FileDecoration(badge, agentName(query));
     },
   });

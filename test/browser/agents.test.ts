@@ -101,7 +101,9 @@ fs.writeFileSync(${JSON.stringify(record)}, JSON.stringify({ args: process.argv.
     await dialog.waitFor();
     await workbench.screenshot('connect-steps');
     await workbench.press(dialog, 'OK');
-    await agent('Claude Code').filter({ hasText: 'Nothing recorded yet' }).waitFor();
+    await agent('Claude Code')
+      .filter({ hasText: /Recorded \d/ })
+      .waitFor();
     await agent('Git hook').filter({ hasText: 'Nothing recorded yet' }).waitFor();
     await workbench.activeTab('Connect Agents').waitFor({ state: 'hidden' });
   });
