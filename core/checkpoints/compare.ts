@@ -150,8 +150,8 @@ export async function listFileVersions(repo: Repo, file: string): Promise<FileVe
     if (object?.type !== 'blob') continue;
     // A safety Checkpoint says least about a version.
     const known = versions.get(object.id)?.checkpoint.kind;
-    if (!known || (known === 'safety' && holder.checkpoint.kind !== 'safety'))
-      versions.set(object.id, { ...holder, size: object.size });
+    if (known === 'safety' && holder.checkpoint.kind !== 'safety') versions.delete(object.id);
+    if (!versions.has(object.id)) versions.set(object.id, { ...holder, size: object.size });
   }
   return [...versions.values()];
 }

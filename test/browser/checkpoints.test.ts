@@ -63,13 +63,14 @@ describe('the Checkpoints view', () => {
     await workbench.contextMenu(workbench.treeRow('cart.txt'), 'Restore File from Checkpoint…');
     await workbench.quickPickRow('#2').waitFor();
     await workbench.screenshot('file-versions');
-    await workbench.pick('#3');
+    // Checkpoint 3, taken before the undo, has this version too, but says less about it.
+    await workbench.pick('#1');
     await workbench.quickPickRow(/^Restore$/).waitFor();
     repo.write({ 'src/cart.txt': 'an agent wrote this\n' });
     await workbench.pick(/^Restore$/);
     await workbench.quickInputStep('The files changed meanwhile');
     await workbench.pick(/^Restore$/);
-    await workbench.notification('Restored src/cart.txt from Checkpoint 3').waitFor();
+    await workbench.notification('Restored src/cart.txt from Checkpoint 1').waitFor();
     assert.equal(repo.read('src/cart.txt'), 'working\n');
   });
 
