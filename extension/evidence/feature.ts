@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { RunningTests } from '../../core/evidence/editor';
 import type { Cairn, Feature } from '../cairn';
 import { holds } from '../repositories/repositories';
-import { isWithin } from '../repositories/watcher';
+import { isWithin } from '../../core/platform/paths';
 import { logError } from '../ui/notifications';
 import { commandOfTask, type Started } from './task-command';
 

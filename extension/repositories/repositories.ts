@@ -1,11 +1,12 @@
 import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { isWithin } from '../../core/platform/paths';
 import { CairnError, hasCode, toCairnError } from '../../core/platform/errors';
 import { ifExists } from '../../core/platform/files';
 import { logError } from '../ui/notifications';
 import type { Core } from '../worker/client';
-import { type Change, isWithin, type Location, RepositoryWatcher } from './watcher';
+import { type Change, type Location, RepositoryWatcher } from './watcher';
 
 /** One worktree. */
 export interface Repository {

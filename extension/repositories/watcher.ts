@@ -2,6 +2,7 @@ import { type FSWatcher, watch, type WatchEventType } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { isMissing } from '../../core/platform/errors';
+import { isWithin } from '../../core/platform/paths';
 import { Batch } from '../ui/batch';
 
 /** What changed: Cairn's refs, Git's own state (HEAD, branches, index), its settings, runs, turns, hooks, or files. */
@@ -49,11 +50,6 @@ function targetsOf({ root, gitDir, commonDir }: Location): [target: string, topi
     [path.join(commonDir, 'hooks'), ['agents']],
     [path.join(root, '.savepoint'), ['savepoint']],
   ];
-}
-
-export function isWithin(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }
 
 /**

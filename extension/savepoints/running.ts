@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { oneLine, plural } from '../../core/platform/text';
 import { holds, type Repository } from '../repositories/repositories';
-import { isWithin } from '../repositories/watcher';
+import { isWithin } from '../../core/platform/paths';
 import { listLines } from '../ui/dialogs';
 
 type Execution = vscode.TaskExecution | vscode.TerminalShellExecution;

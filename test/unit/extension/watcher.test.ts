@@ -15,7 +15,7 @@ describe('watching a repository', () => {
     const seen = new Set();
     watcher = new RepositoryWatcher(
       await repo.open(),
-      (topics) => topics.forEach((topic) => seen.add(topic)),
+      ({ topics }) => topics.forEach((topic) => seen.add(topic)),
       assert.ifError,
     );
     await watcher.ready;
