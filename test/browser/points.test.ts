@@ -37,7 +37,10 @@ describe('the Points view on the demo', () => {
     await row('Apply discount codes at checkout')
       .filter({ hasText: `Claude Code · Commit ${commit} ·` })
       .waitFor();
-    await row('Apply discount codes at checkout').locator('.monaco-decoration-badge').waitFor();
+    const badged = row('Apply discount codes at checkout').locator('[class*="monaco-decoration-itemBadge"]');
+    await eventually(async () =>
+      assert.equal(await badged.evaluate((label) => getComputedStyle(label, '::after').content), '"CC"'),
+    );
     const unsaved = workbench.treeRows('Points').filter({ hasText: '2 new events' });
     await unsaved.waitFor();
     await workbench.screenshot('points-view');
