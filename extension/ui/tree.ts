@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Cairn, Disposable } from '../cairn';
 import type { Repository } from '../repositories/repositories';
@@ -6,6 +7,8 @@ import { Batch } from './batch';
 import { explain, logError } from './notifications';
 
 const PAGE_SIZE = 50;
+/** Having got a list, the editor asks for those of its expanded rows within this time. */
+const FOLLOW_UP_MS = 400;
 
 /** A row of a view, and the argument of the commands in its menus. */
 export interface Row {
@@ -40,6 +43,8 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
   private readonly reload = new Batch(0, () => this.loadThenRefresh());
   private readonly subscriptions: Disposable[];
   private stale = false;
+  /** How many lists the editor is waiting for, and when it last got one. Undefined until it first asks. */
+  private asking: { open: number; lastAt: number } | undefined;
 
   constructor(
     private readonly cairn: Cairn,
@@ -71,6 +76,17 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
   }
 
   async getChildren(parent?: Row): Promise<Row[]> {
+    const asking = (this.asking ??= { open: 0, lastAt: 0 });
+    asking.open++;
+    try {
+      return await this.childrenOf(parent);
+    } finally {
+      asking.open--;
+      asking.lastAt = Date.now();
+    }
+  }
+
+  private async childrenOf(parent?: Row): Promise<Row[]> {
     if (parent) {
       this.expanded.add(parent.item.id);
       const rows = await this.rowsOf(parent);
@@ -97,10 +113,10 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
       this.limits.set(list, (Math.floor(position / PAGE_SIZE) + 1) * PAGE_SIZE);
       this.changed.fire(undefined);
     }
-    const roots = await this.getChildren();
+    const roots = await this.childrenOf();
     const group = roots.find(({ item }) => item.id === repository.root);
-    const parent = (group ? await this.getChildren(group) : roots).find(({ item }) => item.id === list);
-    const row = parent && (await this.getChildren(parent))[position];
+    const parent = (group ? await this.childrenOf(group) : roots).find(({ item }) => item.id === list);
+    const row = parent && (await this.childrenOf(parent))[position];
     if (row) await this.view.reveal(row);
   }
 
@@ -109,6 +125,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
   }
 
   refresh(): void {
+    if (!this.asking) return;
     this.stale = !this.view.visible;
     this.prepared.clear();
     if (!this.stale) this.reload.request();
@@ -124,6 +141,8 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
       await Promise.all(rows.filter(({ item }) => this.expanded.has(item.id)).map(load));
     };
     await Promise.all((await this.cairn.repositories.list()).map((repository) => load(this.repositoryRow(repository))));
+    // A refresh that overtakes the editor's request for a list can leave that row expanded and empty.
+    while (this.asking && (this.asking.open > 0 || Date.now() - this.asking.lastAt < FOLLOW_UP_MS)) await sleep(50);
     this.prepared = lists;
     this.changed.fire(undefined);
   }
