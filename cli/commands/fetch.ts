@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { describeFetch } from '../../core/points/sharing/describe';
 import { fetchPoints } from '../../core/points/sharing/fetch';
+import { remoteConnection } from '../connection';
 import { repoOf } from '../input';
 import { respond } from '../output';
 
@@ -11,7 +12,7 @@ export function register(program: Command): void {
     .option('--remote <name>', 'a Git remote (default: the last one used, else origin)')
     .option('--join', 'join each branch that has diverged, so that it continues from both sides')
     .action(async (options: { remote?: string; join?: boolean }, command: Command) => {
-      const result = await fetchPoints(await repoOf(command), { ...options, terminal: process.stdin.isTTY });
+      const result = await fetchPoints(await repoOf(command), { ...options, ...remoteConnection() });
       respond(command, result, describeFetch);
     });
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { describePush } from '../../core/points/sharing/describe';
 import { applyPush, needsConsent, planPush, refuseSecrets, sendsNothing } from '../../core/points/sharing/push';
+import { remoteConnection } from '../connection';
 import { confirm, repoOf } from '../input';
 import { respond } from '../output';
 
@@ -25,12 +26,12 @@ export function register(program: Command): void {
     .action(async (branch: string | undefined, options: Options, command: Command) => {
       const { remote, withFiles, dryRun, yes, verify } = options;
       const repo = await repoOf(command);
-      const terminal = process.stdin.isTTY;
-      const plan = await planPush(repo, { branch, remote, withFiles, terminal });
+      const connection = remoteConnection();
+      const plan = await planPush(repo, { branch, remote, withFiles, ...connection });
       refuseSecrets(plan);
       const asks = !dryRun && !yes && needsConsent(plan);
       if (asks) await confirm(command, describePush(plan), 'Push?');
-      if (!dryRun) await applyPush(repo, plan, { verify, terminal });
+      if (!dryRun) await applyPush(repo, plan, { verify, ...connection });
       const sent = `Pushed ${plan.branch}${plan.files ? ' and its files' : ''} to ${plan.remote}.`;
       respond(command, { ...plan, pushed: !dryRun && !sendsNothing(plan) }, ({ pushed }) => [
         ...(asks ? [] : [describePush(plan)]),

@@ -1,15 +1,17 @@
-import { Readable } from 'node:stream';
+import type { ChildProcess } from 'node:child_process';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { CairnError } from '../platform/errors';
 import { userEnvironment } from './environment';
+import { endProcessTree } from './process-tree';
 import { gitProgram } from './program';
 import type { GitExit, GitPlace } from './run';
 
 export interface PorcelainOptions {
   env?: Record<string, string>;
   config?: Record<string, string>;
-  /** Stops Git, which then fails with the code `cancelled`. */
+  /** Stops Git and its children, at once. It then fails with the code `cancelled`. */
   signal?: AbortSignal;
-  /** Stops Git after this long without output, which then fails with the code `timed-out`. 0 waits for ever. */
+  /** Stops them after this long without output. It then fails with the code `timed-out`. 0 waits for ever. */
   silenceMs?: number;
 }
 
@@ -25,14 +27,13 @@ export async function runPorcelain(
   const { simpleGit, GitPluginError } = await import('simple-git');
   const env = { ...userEnvironment(), ...place.env, ...options.env };
   let result = { code: -1, stdout: '', stderr: '' };
-  let pipes: NodeJS.ReadableStream[] = [];
+  const supervisor = supervise(signal, silenceMs);
   // An instance holds one environment and one signal, so each call has its own.
   const instance = simpleGit({
     baseDir: place.root,
     binary: gitProgram(),
     config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
-    abort: signal,
-    timeout: { block: silenceMs },
+    abort: supervisor.stopped,
     allowEnvironment: Object.keys(env),
     allowConfig: [...Object.keys(config), ...environmentSettings(env)],
     unsafe: {
@@ -53,17 +54,52 @@ export async function runPorcelain(
   try {
     await instance
       .env(env)
-      .outputHandler((_command, ...[stdout, stderr]) => (pipes = [stdout, stderr]))
+      .outputHandler((_command, stdout) => supervisor.adopt(stdout))
       .raw(args);
+    supervisor.stopped.throwIfAborted();
     return result;
   } catch (cause) {
     if (signal?.aborted) throw new CairnError('cancelled', `git ${args[0] ?? ''} was cancelled.`, { cause });
-    if (!(cause instanceof GitPluginError && cause.plugin === 'timeout')) throw cause;
+    if (!supervisor.stopped.aborted) throw cause;
     throw new CairnError('timed-out', `git ${args[0] ?? ''} was silent for too long.`, { cause });
   } finally {
-    // A child of Git, such as a hung ssh, can outlive it. Its end of these pipes must not keep us running.
-    for (const pipe of pipes) if (pipe instanceof Readable) pipe.destroy();
+    supervisor.dispose();
   }
+}
+
+/**
+ * simple-git would stop Git alone, and its orphans can then no longer be found. It does not give out its process
+ * either, so that is picked from those that Node announces, by its output.
+ */
+function supervise(signal: AbortSignal | undefined, silenceMs: number) {
+  const controller = new AbortController();
+  const started: ChildProcess[] = [];
+  const note = (message: unknown) => void started.push((message as { process: ChildProcess }).process);
+  let git: ChildProcess | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  const stop = () => {
+    // The id of a process that has ended may be another's by now.
+    if (git?.pid !== undefined && git.exitCode === null && git.signalCode === null) endProcessTree(git.pid);
+    controller.abort();
+  };
+  subscribe('child_process', note);
+  if (signal?.aborted) stop();
+  signal?.addEventListener('abort', stop);
+  return {
+    stopped: controller.signal,
+    adopt(stdout: NodeJS.ReadableStream) {
+      git = started.find((child) => child.stdout === stdout);
+      if (silenceMs > 0) timer = setTimeout(stop, silenceMs);
+      for (const pipe of [git?.stdout, git?.stderr]) pipe?.on('data', () => timer?.refresh());
+    },
+    dispose() {
+      unsubscribe('child_process', note);
+      signal?.removeEventListener('abort', stop);
+      clearTimeout(timer);
+      // What Git left running, such as a shared ssh connection, must not keep us running by its end of these pipes.
+      for (const pipe of [git?.stdout, git?.stderr]) pipe?.destroy();
+    },
+  };
 }
 
 /** The keys of the settings that the environment carries. */
