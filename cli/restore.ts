@@ -26,8 +26,10 @@ export async function carryOutRestore(command: Command, repo: Repo, plan: Restor
 }
 
 export function showPlan(command: Command, plan: RestorePlan, title: string): void {
-  const { written, deleted, kept, staged, headChanged } = plan;
-  respond(command, { written, deleted, kept, staged, headChanged, safety: null }, () => describePlan(plan, title));
+  const { written, merged, deleted, kept, staged, headChanged } = plan;
+  respond(command, { written, merged, deleted, kept, staged, headChanged, safety: null }, () =>
+    describePlan(plan, title),
+  );
 }
 
 const files = (outcome: Parameters<typeof listRestore>[0], limit?: number) =>
@@ -43,7 +45,7 @@ export const describePlan = (plan: RestorePlan, title: string, limit?: number): 
 export const describeRestored = (result: RestoreResult, title: string, undo: string): string[] => [
   `${title}: ${summarizeRestore(result, 'done')}.`,
   ...files({ ...result, kept: [] }, PREVIEWED),
-  ...files({ ...result, written: [], deleted: [], staged: [] }),
+  ...files({ ...result, written: [], merged: [], deleted: [], staged: [] }),
   ...(result.headChanged ? [HEAD_CHANGED] : []),
   ...(changesNothing(result) ? [] : [`${undo} takes this back.`]),
 ];

@@ -68,7 +68,12 @@ export async function planRevert(repo: Repo, point: string): Promise<RevertPlan>
   refuseConflicts(name, new Map(plan.kept.map(({ path, reason }) => [path, KEEP_REASONS[reason]])));
   requireUnchanged(repo, plan, found);
   const warnings = changes.some(({ concurrent }) => concurrent) ? [CONCURRENT] : [];
-  return { ...plan, points: points.map(({ id }) => id), title: points[0].title, warnings };
+  const earlier = new Map(edits.map(({ path, before }) => [path, before]));
+  const merged = plan.written.filter((path) => {
+    const [then, next] = [earlier.get(path), wanted.get(path)];
+    return then && next && !sameText(then.content, next.content);
+  });
+  return { ...plan, merged, points: points.map(({ id }) => id), title: points[0].title, warnings };
 }
 
 const sameVersion = (a?: Version, b?: Version) => (a && b ? a.mode === b.mode && a.content.equals(b.content) : a === b);

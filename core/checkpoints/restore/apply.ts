@@ -46,6 +46,7 @@ export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<Restor
       const { written, deleted, kept, staged, headChanged } = plan;
       return {
         written: written.filter(done),
+        ...(previewed.merged && { merged: previewed.merged.filter(done) }),
         deleted: deleted.filter(done),
         kept: [...kept, ...late],
         staged,

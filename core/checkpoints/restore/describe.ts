@@ -1,14 +1,22 @@
 import { firstFew, plural, quotePath } from '../../platform/text';
 import { changesNothing, KEEP_REASONS, type RestorePlan } from './model';
 
-type Outcome = Pick<RestorePlan, 'written' | 'deleted' | 'kept' | 'staged' | 'headChanged'>;
+type Outcome = Pick<RestorePlan, 'written' | 'merged' | 'deleted' | 'kept' | 'staged' | 'headChanged'>;
 
 export const HEAD_CHANGED = 'HEAD has changed since then. It stays where it is.';
+export const MERGED = 'later edits stay';
+
+function replaced({ written, merged }: Outcome): string[] {
+  const others = new Set(merged);
+  return written.filter((path) => !others.has(path));
+}
 
 /** One line, such as `2 files written, 1 deleted`, or with `to be` for a preview. */
 export function summarizeRestore(outcome: Outcome, tense: 'planned' | 'done'): string {
-  const { written, deleted, kept, staged } = outcome;
-  const parts = Object.entries({ written, deleted, restaged: staged, kept }).filter(([, list]) => list.length > 0);
+  const { merged = [], deleted, kept, staged } = outcome;
+  const parts = Object.entries({ written: replaced(outcome), merged, deleted, restaged: staged, kept }).filter(
+    ([, list]) => list.length > 0,
+  );
   const counts = parts.map(
     ([verb, { length }], index) =>
       `${index === 0 ? plural(length, 'file') : length} ${tense === 'planned' ? 'to be ' : ''}${verb}`,
@@ -17,9 +25,11 @@ export function summarizeRestore(outcome: Outcome, tense: 'planned' | 'done'): s
 }
 
 /** What happens to each file, a line each, with at most `limit` of a kind. */
-export function listRestore({ written, deleted, kept, staged }: Outcome, limit = Infinity): string[] {
+export function listRestore(outcome: Outcome, limit = Infinity): string[] {
+  const { merged = [], deleted, kept, staged } = outcome;
   const groups = {
-    write: written.map(quotePath),
+    write: replaced(outcome).map(quotePath),
+    merge: merged.map((path) => `${quotePath(path)} (${MERGED})`),
     delete: deleted.map(quotePath),
     restage: staged.map(quotePath),
     keep: kept.map(({ path, reason }) => `${quotePath(path)} (${KEEP_REASONS[reason]})`),

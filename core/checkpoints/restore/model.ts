@@ -51,6 +51,8 @@ export interface Step {
 export interface RestorePlan {
   request: RestoreRequest;
   written: string[];
+  /** Those of `written` in which a revert keeps later edits. */
+  merged?: string[];
   deleted: string[];
   kept: Kept[];
   /** Paths whose staging changes. */
@@ -61,7 +63,10 @@ export interface RestorePlan {
   indexSteps: IndexChange[];
 }
 
-export interface RestoreResult extends Pick<RestorePlan, 'written' | 'deleted' | 'kept' | 'staged' | 'headChanged'> {
+export interface RestoreResult extends Pick<
+  RestorePlan,
+  'written' | 'merged' | 'deleted' | 'kept' | 'staged' | 'headChanged'
+> {
   /** The id of the Checkpoint that holds what was there before. */
   safety: string;
 }

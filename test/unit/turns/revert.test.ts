@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, readlinkSync, statSync, symlinkSync } from 'node:fs';
 import { applyRestore } from '../../../core/checkpoints/restore/apply';
+import { listRestore, summarizeRestore } from '../../../core/checkpoints/restore/describe';
 import { changesNothing } from '../../../core/checkpoints/restore/model';
 import { planUndo } from '../../../core/checkpoints/restore/plan';
 import { planRevert } from '../../../core/turns/revert';
@@ -26,6 +27,18 @@ describe('reverting a turn', () => {
     );
     await applyRestore(await repo.open(), await planUndo(await repo.open()));
     assert.deepEqual([repo.read('edited'), repo.exists('old')], ['A\nb\nc\nd\nE\n', false]);
+  });
+
+  it('says in which files later edits are kept', async () => {
+    const repo = tempRepo({ edited: TEXT, untouched: TEXT });
+    const changed = TEXT.replace('a', 'A');
+    const point = await turnIn(repo, 'Capitals', { edited: changed, untouched: changed });
+    repo.write({ edited: `${changed}f\n` });
+    const planned = await plan(repo, point);
+    assert.equal(summarizeRestore(planned, 'planned'), '1 file to be written, 1 to be merged');
+    assert.deepEqual(listRestore(planned), ['write   untouched', 'merge   edited (later edits stay)']);
+    const { written, merged } = await revert(repo, point);
+    assert.deepEqual([written, merged], [['edited', 'untouched'], ['edited']]);
   });
 
   it('takes back a mode and a link', async function () {
