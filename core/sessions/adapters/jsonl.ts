@@ -1,8 +1,9 @@
-import { createHash } from 'node:crypto';
+import { createHash, type Hash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { open, realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { shortHash } from '../../platform/hash';
+import { MB } from '../../platform/text';
 import type { Adapter, JsonRecord } from '../adapter';
 import { attachmentLine } from '../content';
 import type { SessionEvent } from '../events';
@@ -53,17 +54,22 @@ export const jsonl: Adapter = {
     const { file, whole } = asRecord(position);
     // Any program may write these files, so the usual look at both ends of what was read is not enough.
     const offset = asInteger(asRecord(file).offset) ?? 0;
-    const isSame = whole === (await digestStart(path, offset));
+    const hash = await hashRange(createHash('sha256'), path, 0, offset);
+    const isSame = whole === digestOf(hash);
     const next = yield* followFile(path, isSame ? file : undefined, parser(await realpath(path)), tally);
-    return { file: next, whole: isSame && next.offset === offset ? whole : await digestStart(path, next.offset) };
+    const [begun, from] = isSame && !tally.restarted ? [hash, offset] : [createHash('sha256'), 0];
+    return { file: next, whole: digestOf(await hashRange(begun, path, from, next.offset)) };
   },
 };
 
-async function digestStart(path: string, length: number): Promise<string> {
-  const hash = createHash('sha256');
-  if (length > 0) for await (const chunk of createReadStream(path, { end: length - 1 })) hash.update(chunk as Buffer);
-  return hash.digest('hex').slice(0, 16);
+async function hashRange(hash: Hash, path: string, start: number, end: number): Promise<Hash> {
+  if (end <= start) return hash;
+  for await (const chunk of createReadStream(path, { start, end: end - 1, highWaterMark: MB }))
+    hash.update(chunk as Buffer);
+  return hash;
 }
+
+const digestOf = (hash: Hash) => hash.copy().digest('hex').slice(0, 16);
 
 /** False for an indented document, whose one record is on no line. */
 async function hasLines(path: string): Promise<boolean> {

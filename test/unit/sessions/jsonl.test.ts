@@ -42,6 +42,7 @@ describe('plain JSON Lines', () => {
     );
     assert.deepEqual([first.events.length, next.events.length, next.tally.restarted], [2, 1, false]);
     assert.equal(next.session.id, first.session.id);
+    assert.deepEqual(next.position, (await readTranscript(first.session.path)).position);
   });
 
   it('notices one changed letter in the middle of a long file', async () => {
