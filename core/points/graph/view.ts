@@ -1,3 +1,4 @@
+import { ancestry } from './ancestry';
 import { layOut, simplify, type GraphRow } from './layout';
 import type { BranchLabel, GraphHistory, GraphPoint } from './model';
 
@@ -84,12 +85,6 @@ export function arrange(history: GraphHistory, filter: GraphFilter = {}, folding
 
 const without = (points: ShownPoint[], hidden: (point: ShownPoint) => boolean): ShownPoint[] =>
   points.some(hidden) ? simplify(points, (point) => !hidden(point)) : points;
-
-function ancestry(points: GraphPoint[], tips: string[]): Set<string> {
-  const found = new Set(tips);
-  for (const { id, parents } of points) if (found.has(id)) for (const parent of parents) found.add(parent);
-  return found;
-}
 
 /** Where a tip's line of first parents starts once some of it is hidden. */
 function firstShown(points: GraphPoint[], tip: string | undefined, shown: Map<string, number>): string | undefined {

@@ -5,6 +5,7 @@ import { commitLinks, type CitingPoint, type CommitLink } from '../links';
 import { streamPoints, type Point } from '../log';
 import { isPrompt } from './document';
 import { streamEventFiles } from './history';
+import { sessionKey } from '../sharing/sessions';
 
 export interface Note {
   address: string;
@@ -42,9 +43,7 @@ export async function readAnnotations(repo: Repo, not: string[] = []): Promise<A
   return { notes, rewound, commits };
 }
 
-function sessionOf({ id, manifest }: Point): string {
-  return manifest?.source ? `${manifest.source.agent}/${manifest.source.session}` : id;
-}
+const sessionOf = (point: Point): string => sessionKey(point) ?? point.id;
 
 async function readNotes(repo: Repo, authors: Map<string, string>): Promise<Map<string, Note[]>> {
   const notes = new Map<string, Note[]>();

@@ -6,10 +6,11 @@ import { readSession } from '../../sessions/read';
 import type { Session } from '../../sessions/session';
 import { cleanEvent, storedId } from '../encode';
 import type { Forgotten } from '../forgotten';
+import { ancestry } from '../graph/ancestry';
 import type { Manifest } from '../manifest';
 import { kinOf } from '../store';
 import { countSavedStart, currentName, isPlain } from './plain-file';
-import { ancestry, findHolders, relativesOf, type IndexedPoint } from './relatives';
+import { findHolders, relativesOf, type IndexedPoint } from './relatives';
 import { readStanding, type SessionName, type Standing } from './standing';
 
 export type Source = NonNullable<Manifest['source']>;

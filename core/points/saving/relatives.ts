@@ -27,13 +27,6 @@ export async function indexPoints(repo: Repo): Promise<IndexedPoint[]> {
 export const relativesOf = (index: IndexedPoint[], kin: string[]): IndexedPoint[] =>
   index.filter((point) => point.kin.some((mark) => kin.includes(mark)));
 
-/** These Points and their ancestors. */
-export function ancestry(index: IndexedPoint[], tips: string[]): Set<string> {
-  const reached = new Set(tips);
-  for (const { id, parents } of index) if (reached.has(id)) for (const parent of parents) reached.add(parent);
-  return reached;
-}
-
 /** Which of these Points holds each event, by the event's id. */
 export async function findHolders(repo: Repo, points: string[]): Promise<Map<string, string>> {
   const holders = new Map<string, string>();
