@@ -3,6 +3,7 @@ import { treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { writeState } from '../platform/files';
 import { oneLine } from '../platform/text';
+import { setCaption } from './captions';
 import { isOwnFingerprint, writeFingerprint } from './fingerprint';
 import { checkpointRef, ledgerPath, listCheckpoints, readLedger, withCheckpointLock } from './list';
 import type { Checkpoint, CheckpointKind, Fingerprint, Skipped } from './model';
@@ -46,9 +47,15 @@ export function createCheckpoint<Kind extends RequestedKind>(
     if (kind !== 'manual')
       kept = (await isOwnFingerprint(repo, snapshot)) ? { stamps: [] } : await writeFingerprint(repo, snapshot);
     const stored = newest?.digest !== snapshotDigest(snapshot);
+    // A Savepoint's goal can be a quoted prompt.
+    const caption = kind === 'savepoint' && description ? await asTitle(description) : '';
     const { tree, ...checkpoint } = stored
-      ? await storeSnapshot(repo, snapshot, { kind, description, fingerprint: kept })
+      ? await storeSnapshot(repo, snapshot, { kind, description: caption ? undefined : description, fingerprint: kept })
       : { ...newest, tree: await treeOf(repo, newest.id) };
+    if (caption) {
+      checkpoint.description = caption;
+      await setCaption(repo, checkpoint.id, { text: caption });
+    }
     if (stored) await retainIfDue(repo);
     const fingerprint = (kept && { tree, ...kept }) as CreatedCheckpoint<Kind>['fingerprint'];
     const skipped = snapshot.skipped.map(({ path, reason }) => ({ path, reason }));

@@ -2,6 +2,7 @@ import { resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
+import { captioned, readCaptions } from './captions';
 import { listClaudekitStashes, stashMoment, type ClaudekitStash } from './claudekit';
 import { checkpointRef, listCheckpoints, readLedger } from './list';
 import type { Checkpoint, Moment } from './model';
@@ -32,7 +33,7 @@ export async function latestCandidates(repo: Repo): Promise<ListedCheckpoint[]> 
 /** The Checkpoint with this number or id, or the claudekit stash with this id or place. Here `latest` is just the newest. */
 export async function findCheckpoint(repo: Repo, name: string): Promise<ListedCheckpoint> {
   const found = await lookUp(repo, name);
-  if (found) return found;
+  if (found) return found.kind === 'claudekit' ? found : captioned(found, await readCaptions(repo));
   const message = name === 'latest' ? 'There is no Checkpoint yet.' : `There is no Checkpoint "${name}" here.`;
   throw new CairnError('unknown-checkpoint', message, { hint: 'See `cairn checkpoint list`.' });
 }

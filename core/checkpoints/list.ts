@@ -2,6 +2,7 @@ import { statePath, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { readState } from '../platform/files';
 import { withLock } from '../platform/lock';
+import { captioned, readCaptions } from './captions';
 import type { Checkpoint } from './model';
 import { parseCheckpoint } from './store';
 
@@ -36,9 +37,10 @@ export async function listCheckpoints(
     ...(options.limit === undefined ? [] : [`--count=${options.limit}`]),
     `refs/checkpoints/${worktree}/`,
   ]);
-  return [...output.matchAll(/(\w+)\0([^\0]*)\0/g)].flatMap(
-    ([, id = '', message = '']) => parseCheckpoint(id, message) ?? [],
-  );
+  const captions = await readCaptions(repo);
+  return [...output.matchAll(/(\w+)\0([^\0]*)\0/g)]
+    .flatMap(([, id = '', message = '']) => parseCheckpoint(id, message) ?? [])
+    .map((checkpoint) => captioned(checkpoint, captions));
 }
 
 /** Held while a Checkpoint is taken, restored or deleted. So a higher number is a later moment, and never mid-restore. */

@@ -8,6 +8,7 @@ import { numberSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
 import { ifExists, readState, writeState } from '../platform/files';
 import { MB, shortId } from '../platform/text';
+import { dropCaptions } from './captions';
 import { checkpointRef, ledgerPath, listCheckpoints, readLedger, withCheckpointLock, type Ledger } from './list';
 import type { Checkpoint } from './model';
 
@@ -133,6 +134,8 @@ async function remove(repo: Repo, checkpoints: Checkpoint[]): Promise<void> {
   }));
   if (!(await updateRefs(repo, updates)))
     throw new CairnError('unknown-checkpoint', 'That Checkpoint is gone already.');
+  const gone = new Set(idsOf(checkpoints));
+  await dropCaptions(repo, (id) => gone.has(id));
 }
 
 async function expiredOrphans(repo: Repo) {

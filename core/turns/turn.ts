@@ -69,8 +69,10 @@ export async function latestTurn(repo: Repo, id?: string): Promise<Turn | undefi
   return session === undefined ? undefined : (await readState<HookState>(stateFile(repo, session)))?.turn;
 }
 
-export async function markFiles(repo: Repo, description: string): Promise<Mark> {
+/** `onAutomatic` gets the Checkpoint's id, unless the files are as in one that was made and described for another purpose. */
+export async function markFiles(repo: Repo, description: string, onAutomatic?: (id: string) => void): Promise<Mark> {
   const { checkpoint, fingerprint, scan } = await createCheckpoint(repo, { kind: 'auto', description });
+  if (checkpoint.kind === 'auto') onAutomatic?.(checkpoint.id);
   return { checkpoint: checkpoint.id, fingerprint, head: scan.head ?? null, branch: scan.branch ?? null };
 }
 

@@ -334,7 +334,7 @@ describe('the start of a Session', () => {
     cairnJson(repo, ['resume']);
     const base = { session_id: 'g', transcript_path: `${tempFolder()}/s.jsonl`, timestamp: new Date().toISOString() };
     fireHook(repo, 'start', { ...base, hook_event_name: 'SessionStart' });
-    assert.match(cairn(repo, ['forget', `${point}:1`, '--yes']).stdout, /Checkpoint's description may quote/);
+    cairnJson(repo, ['forget', `${point}:1`, '--yes']);
     const context = contextOf(fireHook(repo, 'prompt', { ...base, hook_event_name: 'BeforeAgent', prompt: 'Go on' }));
     assert.match(context, /Round the totals/);
     assert.doesNotMatch(context, /fern/);

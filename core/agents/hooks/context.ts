@@ -23,9 +23,13 @@ export interface HookContext {
 export type HookHandler = (context: HookContext) => Promise<Reply | undefined>;
 
 /** A Checkpoint that cannot be taken is reported. It does not cost the conversation its Point. */
-export async function tryMarkFiles({ repo, report }: HookContext, description: string): Promise<Mark | undefined> {
+export async function tryMarkFiles(
+  { repo, report }: HookContext,
+  description: string,
+  onAutomatic?: (id: string) => void,
+): Promise<Mark | undefined> {
   try {
-    return autoCheckpointsEnabled(repo) ? await markFiles(repo, description) : undefined;
+    return autoCheckpointsEnabled(repo) ? await markFiles(repo, description, onAutomatic) : undefined;
   } catch (error) {
     report(error);
     return undefined;

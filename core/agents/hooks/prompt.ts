@@ -1,7 +1,6 @@
 import { hasOptedIn } from '../../milestones/mode';
 import { shortHash } from '../../platform/hash';
-import { oneLine } from '../../platform/text';
-import { redact } from '../../redaction/redact';
+import { captionBaseline } from '../../points/captions';
 import { markTurn } from '../../sessions/under-way';
 import { saysNotToCommit, type Turn } from '../../turns/turn';
 import { saveEvents, tryMarkFiles, turnOf, type HookContext, type HookHandler } from './context';
@@ -42,12 +41,11 @@ async function continueTurn(context: HookContext): Promise<void> {
 }
 
 async function beginTurn(context: HookContext): Promise<void> {
-  const { repo, payload, state, report } = context;
+  const { repo, payload, state, report, alongside } = context;
   const { agent, id, path, prompt, at } = payload;
   const earlier = state.turn;
-  const baseline = await tryMarkFiles(
-    context,
-    `Before: ${oneLine(redact(prompt.slice(0, 10_000)).text, 100) || turnOf(context)}`,
+  const baseline = await tryMarkFiles(context, `Before ${turnOf(context)}`, (checkpoint) =>
+    alongside(captionBaseline(repo, checkpoint, id, prompt)),
   );
   if (earlier && earlier.stoppedAt === undefined) {
     await saveEvents(context, { files: Promise.resolve(baseline), interrupted: true }).catch(report);

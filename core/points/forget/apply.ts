@@ -1,4 +1,5 @@
 import type { Repo } from '../../git/repo';
+import { removeCaptions } from '../captions';
 import { addForgotten } from '../forgotten';
 import { POINT_REFS } from '../refs';
 import { followRewrite } from '../saving/binding';
@@ -19,6 +20,7 @@ export function applyForget(repo: Repo, plan: ForgetPlan): Promise<ForgetResult>
   return withForgetLock(repo, async () => {
     // First, so that a save that runs meanwhile does not import it again.
     await addForgotten(repo, plan.neverImport);
+    await removeCaptions(repo, plan.checkpoints);
     const { refs, replaced } = await rewriteRefs(repo, POINT_REFS, await addMarks(repo, plan.marks));
     await followRewrite(repo, new Map([...(await readReplacements(repo))].map(([old, id]) => [old, [id]])));
     return { refs, replaced: Object.fromEntries(replaced), pushedTo: plan.pushedTo };

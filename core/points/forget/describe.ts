@@ -7,12 +7,14 @@ import type { ForgetPlan } from './plan';
 const pushed = (pushedTo: string[]) =>
   section('Already pushed, and still there, so replace any secret in it:', pushedTo);
 
-export function describeForget({ subject, events, titles, files, repeatedAt, pushedTo }: ForgetPlan): string {
+export function describeForget(plan: ForgetPlan): string {
+  const { subject, events, titles, files, checkpoints, repeatedAt, pushedTo } = plan;
   const removed = [events > 0 && plural(events, 'event'), titles.length > 0 && plural(titles.length, 'title')];
   return [
     'session' in subject ? `Session ${describeSummary(subject.session)}` : `${subject.address}: ${subject.excerpt}`,
     `This removes ${removed.filter(Boolean).join(' and ') || 'no event'}. Those Points and all later ones get new ids.`,
     ...section('These Points lose their Savepoint files:', files.map(shortId)),
+    ...section('These Checkpoints lose their description, and keep their files:', checkpoints.map(shortId)),
     ...section('Other events repeat the text, and stay:', repeatedAt),
     ...pushed(pushedTo),
   ].join('\n');
@@ -25,7 +27,6 @@ export function describeForgotten(plan: ForgetPlan, { replaced, pushedTo }: Forg
     ...section('Other events repeat the text; forget them too if need be:', plan.repeatedAt.map(moved)),
     ...(pushedTo.length > 0 ? pushed(pushedTo) : ['No remote had it when you last fetched or pushed.']),
     'Git holds the old Points until it next prunes: by default, at a `git gc` two weeks or more from now.',
-    "The agent's own transcript, Checkpoints and the files in your worktree are unchanged.",
-    "A Checkpoint's description may quote the start of a prompt or a goal: see `cairn checkpoint list`.",
+    "The agent's own transcript, `.savepoint/` and your files, also those in Checkpoints, are unchanged.",
   ].join('\n');
 }

@@ -4,6 +4,8 @@ import { CairnError } from '../../platform/errors';
 import { oneLine } from '../../platform/text';
 import { redact } from '../../redaction/redact';
 import { asString, parseRecord } from '../../sessions/json';
+import { findCaptioned } from '../captions';
+import { cleanTitle } from '../encode';
 import { addressOf } from '../events';
 import type { Forgotten } from '../forgotten';
 import { logPoints, readPoints, type Point } from '../log';
@@ -17,7 +19,7 @@ import {
   streamFile,
 } from '../sharing/contents';
 import { sessionKey, summarizeSessions, type SessionSummary } from '../sharing/sessions';
-import { eventMark, FORGOTTEN, titleMark, type Marks } from './record';
+import { eventMark, FORGOTTEN, sessionTitleMark, titleMark, type Marks } from './record';
 
 export interface ForgetPlan {
   /** Line 0 of an address stands for a Point's title and files. */
@@ -28,6 +30,8 @@ export interface ForgetPlan {
   titles: string[];
   /** The Points that lose their Savepoint files. */
   files: string[];
+  /** The Checkpoints that lose a description which quotes it. */
+  checkpoints: string[];
   /** The addresses of other events that repeat the text, and stay. */
   repeatedAt: string[];
   /** Each `REMOTE/BRANCH` that held any of it when last fetched or pushed. */
@@ -63,6 +67,7 @@ export async function planForget(repo: Repo, name: string): Promise<ForgetPlan> 
   const repeats = (text: string) => telling.some((quote) => text.includes(quote));
 
   const holders = new Set<Point>();
+  const prompted = new Map<Point, string[]>();
   const repeatedAt: string[] = [];
   let events = 0;
   for await (const { point, content } of streamFile(repo, points, EVENTS_FILE)) {
@@ -71,6 +76,8 @@ export async function planForget(repo: Repo, name: string): Promise<ForgetPlan> 
       if (marked.has(eventMark(event, line))) {
         holders.add(point);
         events++;
+        if (event?.['role'] === 'user')
+          prompted.set(point, [...(prompted.get(point) ?? []), asString(event['text']) ?? '']);
       } else if (isAddress && repeats(oneLine(asString(event?.['text']) ?? '')))
         repeatedAt.push(addressOf(point.id, index));
     }
@@ -98,18 +105,36 @@ export async function planForget(repo: Repo, name: string): Promise<ForgetPlan> 
 
   const titles = [...new Set(titled.map(({ id }) => id))];
   const files = stored.filter(({ entries }) => entries.some(({ id }) => attachments.has(id))).map(({ id }) => id);
+  // A hook may get a prompt in other words than the transcript has it, so a caption also goes by what cites it.
+  const cited = new Set([
+    ...[...prompted.keys()].map(({ manifest }) => manifest?.changes?.baseline),
+    ...titled.map(({ kind, manifest }) => kind === 'savepoint' && manifest?.git.checkpoint),
+  ]);
+  const checkpoints = await findCaptioned(
+    repo,
+    ({ checkpoint, words, session }) =>
+      cited.has(checkpoint) ||
+      ('session' in subject && session === subject.session.id) ||
+      repeats(words) ||
+      quotes.some((quote) => (words.length >= TELLING_LENGTH ? quote.includes(words) : quote === words)),
+  );
+  // A Session is called by its first prompt, whatever its Points are called.
+  const sessionTitles = [...(isAddress ? prompted : [])].flatMap(([point, texts]) =>
+    texts.map((text) => sessionTitleMark(sessionKey(point) ?? '', cleanTitle(text))),
+  );
   const forgottenSessions = 'session' in subject ? [subject.session.key] : [];
   return {
     subject,
     events,
     titles,
     files,
+    checkpoints,
     repeatedAt,
     pushedTo: await remotesHolding(repo, new Set([...[...holders].map(({ id }) => id), ...titles, ...files])),
     marks: {
       sessions: forgottenSessions,
       events: [...marked],
-      titles: titled.map(titleMark),
+      titles: [...titled.map(titleMark), ...sessionTitles],
       attachments: [...attachments],
     },
     neverImport: { sessions: forgottenSessions, events: selection.events.flatMap(({ key }) => key ?? []) },

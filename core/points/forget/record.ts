@@ -29,7 +29,9 @@ const mark = (...parts: unknown[]) => shortHash(JSON.stringify(parts));
 export const eventMark = (event: JsonRecord | undefined, line: Buffer): string =>
   event ? mark(event['id'], event['text']) : mark(line.toString().trim());
 
-export const titleMark = (point: Point): string => mark(sessionKey(point) ?? point.createdAt, point.title);
+export const sessionTitleMark = (session: string, title: string): string => mark(session, title);
+
+export const titleMark = (point: Point): string => sessionTitleMark(sessionKey(point) ?? point.createdAt, point.title);
 
 /** Held by whoever rewrites Points, or moves a branch to Points that may need rewriting. */
 export const withForgetLock = <T>(repo: Repo, action: () => Promise<T>): Promise<T> =>

@@ -1,5 +1,4 @@
 import { readdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { resolveCommit } from '../../git/objects';
 import { listRefs } from '../../git/refs';
 import { sharedPath, statePath, type Repo } from '../../git/repo';
@@ -7,6 +6,7 @@ import { ifExists, readState, writeState } from '../../platform/files';
 import { withLock } from '../../platform/lock';
 import { readPoints } from '../log';
 import { branchRef, DEFAULT_BRANCH, isBranchName, SESSION_REFS } from '../refs';
+import { stateOfEachWorktree } from '../worktrees';
 import { currentName } from './plain-file';
 import { readStanding, refOf, sessionStatePath, withSessionLock, type SessionName, type Standing } from './standing';
 
@@ -132,10 +132,9 @@ async function changeBindings(
   repo: Repo,
   change: (binding: Binding, standing: Standing) => Binding | undefined,
 ): Promise<void> {
-  const list = async (folder: string) => (await ifExists(readdir(folder))) ?? [];
   const tips = await listRefs(repo, SESSION_REFS);
   const manifests = new Map((await readPoints(repo, [...tips.values()])).map(({ id, manifest }) => [id, manifest]));
-  const bound = (await list(sharedPath(repo, 'sessions'))).flatMap((file) => {
+  const bound = ((await ifExists(readdir(sharedPath(repo, 'sessions')))) ?? []).flatMap((file) => {
     const [, agent, id] = /^([^.]+)\.([^.]+)\.json$/.exec(file) ?? [];
     return agent && id ? `${SESSION_REFS}${agent}/${id}` : [];
   });
@@ -145,9 +144,8 @@ async function changeBindings(
       if (changed) await writeBinding(repo, ref, changed);
     });
   }
-  const linked = join(repo.commonDir, 'worktrees');
-  for (const gitDir of [repo.commonDir, ...(await list(linked)).map((name) => join(linked, name))]) {
-    const path = statePath({ ...repo, gitDir }, NOTE_FILE);
+  for (const worktree of await stateOfEachWorktree(repo)) {
+    const path = statePath(worktree, NOTE_FILE);
     if (!(await readState(path))) continue;
     await withNoteLock(path, async () => {
       const note = await readState<ResumeNote>(path);

@@ -7,6 +7,7 @@ import { findSessions } from '../../sessions/find';
 import { identifySession } from '../../sessions/read';
 import { agentName, type Session } from '../../sessions/session';
 import { listUnderWay } from '../../sessions/under-way';
+import { withoutForgottenTitles } from '../forget/session-titles';
 
 export interface SessionChoice {
   /** A Session's id or its start, alone or as `AGENT/ID`. */
@@ -29,6 +30,12 @@ const HINT = 'See `cairn sessions`, then name one with --session, or its transcr
 
 /** The calling Session, else the newest one where that is allowed. */
 export async function chooseSession(repo: Repo, choice: SessionChoice): Promise<ChosenSession | undefined> {
+  const chosen = await choose(repo, choice);
+  const [session] = chosen ? await withoutForgottenTitles(repo, [chosen.session]) : [];
+  return chosen && session && { ...chosen, session };
+}
+
+async function choose(repo: Repo, choice: SessionChoice): Promise<ChosenSession | undefined> {
   if (choice.sessionFile !== undefined) {
     return { session: await identifySession(resolve(repo.cwd, choice.sessionFile)), foundBy: 'file' };
   }

@@ -7,6 +7,7 @@ import type { SessionEvent } from '../../sessions/events';
 import { findSessions, formatWarning } from '../../sessions/find';
 import type { Session } from '../../sessions/session';
 import { cleanTitle, storedId } from '../encode';
+import { withoutForgottenTitles } from '../forget/session-titles';
 import { readForgotten, type Forgotten } from '../forgotten';
 import { kinOf } from '../store';
 import { findRoot, findStart, isForgotten, newFound, readNewEvents } from './new-events';
@@ -52,7 +53,10 @@ export async function listSessions(
     indexPoints(repo),
     readState<Record<string, Count>>(cachePath),
   ]);
-  const sessions = all.sessions.filter((session) => !isForgotten(forgotten, session));
+  const sessions = await withoutForgottenTitles(
+    repo,
+    all.sessions.filter((session) => !isForgotten(forgotten, session)),
+  );
   const standings = await readStandings(repo, sessions.map(refOf));
   const counts: Record<string, Count> = {};
   const listed: ListedSession[] = [];
