@@ -1,4 +1,6 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import { statePath, toRepoPath, type Repo } from '../git/repo';
 import { readState, writeState } from '../platform/files';
 import { withLock } from '../platform/lock';
@@ -12,6 +14,8 @@ import type { Session } from '../sessions/session';
  * It is kept up as the transcript grows, so that a commit never waits for a whole transcript to be read twice.
  */
 interface EditLog {
+  /** The log is of use only while this file exists. */
+  transcript?: string;
   /** The transcript's `updatedAt` when it was last read, and where to read on. */
   readAt?: string;
   position?: unknown;
@@ -19,7 +23,9 @@ interface EditLog {
   edits: [path: string, at: number][];
 }
 
-type SessionName = Pick<Session, 'agent' | 'id'>;
+type SessionName = Pick<Session, 'agent' | 'id' | 'path'>;
+
+const PRUNE_EVERY = 100;
 
 const logPath = (repo: Repo, session: SessionName) =>
   statePath(repo, 'edits', `${sessionRef(session).slice(SESSION_REFS.length)}.json`);
@@ -31,12 +37,23 @@ function change(
 ): Promise<Map<string, number>> {
   const path = logPath(repo, session);
   return withLock(`${path}.lock`, async () => {
-    const log = (await readState<EditLog>(path)) ?? { edits: [] };
+    const known = await readState<EditLog>(path);
+    const log = known ?? { edits: [] };
     const edits = new Map(log.edits);
     await apply(edits, log);
-    await writeState(path, { ...log, edits: [...edits] });
+    await writeState(path, { ...log, transcript: session.path, edits: [...edits] });
+    if (!known) await pruneLogs(dirname(path));
     return edits;
   });
+}
+
+async function pruneLogs(folder: string): Promise<void> {
+  const paths = (await readdir(folder)).filter((name) => name.endsWith('.json')).map((name) => join(folder, name));
+  if (paths.length % PRUNE_EVERY !== 0) return;
+  for (const path of paths) {
+    const transcript = (await readState<EditLog>(path))?.transcript;
+    if (transcript !== undefined && !existsSync(transcript)) await rm(path, { force: true });
+  }
 }
 
 /** When the Session last changed each path, by its transcript and by what its turns were seen to do. */

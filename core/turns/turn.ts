@@ -1,7 +1,9 @@
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { createCheckpoint } from '../checkpoints/create';
 import type { Fingerprint } from '../checkpoints/model';
 import { statePath, type Repo } from '../git/repo';
-import { readState, writeState } from '../platform/files';
+import { modifiedAt, readState, writeState } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import { withLock } from '../platform/lock';
 import type { Session } from '../sessions/session';
@@ -46,6 +48,11 @@ export interface HookState {
   pending?: string[];
 }
 
+/** How many Sessions keep their state. The rest lose it in batches, so that few hooks pay for that. */
+export const KEPT_STATES = 500;
+const PRUNED_TOGETHER = 100;
+const DAY_MS = 24 * 60 * 60_000;
+
 // By id alone: which agent a Session belongs to is not certain until its transcript exists.
 const stateFile = (repo: Repo, id: string) => statePath(repo, 'turns', `${shortHash(id)}.json`);
 
@@ -53,14 +60,30 @@ const stateFile = (repo: Repo, id: string) => statePath(repo, 'turns', `${shortH
 export function withHookState<T>(repo: Repo, id: string, action: (state: HookState) => Promise<T>): Promise<T> {
   const path = stateFile(repo, id);
   return withLock(`${path}.lock`, async () => {
-    const state = (await readState<HookState>(path)) ?? {};
+    const known = await readState<HookState>(path);
+    const state = known ?? {};
     const before = JSON.stringify(state);
     try {
       return await action(state);
     } finally {
-      if (JSON.stringify(state) !== before) await writeState(path, state);
+      if (JSON.stringify(state) !== before) {
+        await writeState(path, state);
+        if (!known) await pruneStates(statePath(repo, 'turns'));
+      }
     }
   });
+}
+
+/** A Session that comes back without its state only begins a new turn, as its next prompt would anyway. */
+async function pruneStates(folder: string): Promise<void> {
+  const paths = (await readdir(folder)).filter((name) => name.endsWith('.json')).map((name) => join(folder, name));
+  if (paths.length < KEPT_STATES + PRUNED_TOGETHER) return;
+  const newestFirst = paths.map((path) => ({ path, at: modifiedAt(path) ?? 0 })).sort((a, b) => b.at - a.at);
+  for (const { path, at } of newestFirst.slice(KEPT_STATES)) {
+    // One long turn can outlast hundreds of Sessions that it starts itself.
+    const turn = Date.now() - at < DAY_MS ? (await readState<HookState>(path))?.turn : undefined;
+    if (!turn || turn.stoppedAt !== undefined) await rm(path, { force: true });
+  }
 }
 
 /** A Session's latest turn, or without an id this worktree's. */
