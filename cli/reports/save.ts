@@ -1,6 +1,7 @@
 import { SKIP_REASONS } from '../../core/checkpoints/model';
 import { oneLine, plural, quotePath, shortId } from '../../core/platform/text';
 import { describeSession } from '../../core/points/saving/save-session';
+import { STATUS_WORDS } from '../../core/savepoints/format/validation';
 import type { SavedSavepoint } from '../../core/savepoints/save';
 import { draftedItems } from '../../core/savepoints/write/fields';
 
@@ -18,7 +19,7 @@ export function describeSaved(saved: SavedSavepoint): string[] {
     `Checkpoint ${shortId(checkpoint)}, Point ${shortId(point)}`,
     ...describeRecord(saved),
     ...draftedItems(saved.drafted).map((item) => `Drafted the ${item}`),
-    `Project validation: ${validation.status}${evidence}`,
+    `Project validation: ${STATUS_WORDS[validation.status]}${evidence}`,
     `RESUME_READY: ${resumeReady ? 'yes' : 'no'}`,
     ...reasons.map(({ code, message }) => `  ${code}: ${oneLine(message)}`),
   ];

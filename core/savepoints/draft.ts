@@ -1,14 +1,12 @@
-import { transcriptRuns } from '../evidence/transcript';
 import type { Repo } from '../git/repo';
 import type { SessionChoice } from '../points/saving/choose';
 import { redact } from '../redaction/redact';
 import { readLiveSession } from './drafting/live-session';
 import { draftFrom, type SessionDraft } from './drafting/quotes';
-import { filesNow } from './fingerprint';
 import type { ValidationStatus } from './format/validation';
 import { cleanInput, type Handoff } from './input';
 import { defaultSavepointPath } from './location';
-import { observedChecks } from './observed';
+import { observedNow } from './observed';
 import { recallHandoff, recallId } from './recall';
 import { FINGERPRINT } from './write/fields';
 import { listChanges, type Change } from './write/snapshot';
@@ -38,13 +36,8 @@ export interface SavepointDraft {
 
 export async function draftSavepoint(repo: Repo, choice: Omit<SessionChoice, 'newest'> = {}): Promise<SavepointDraft> {
   const path = defaultSavepointPath(repo);
-  const [{ scan, fingerprint }, existing, { live }] = await Promise.all([
-    filesNow(repo),
-    readExisting(repo, path),
-    readLiveSession(repo, choice),
-  ]);
-  const runs = live ? await transcriptRuns(repo, live.session, live.actions) : [];
-  const observed = await observedChecks(repo, [fingerprint], runs);
+  const [existing, { live }] = await Promise.all([readExisting(repo, path), readLiveSession(repo, choice)]);
+  const { scan, fingerprint, observed } = await observedNow(repo, live);
   const document = existing?.document?.marker && existing.document;
   const previous = document && recallHandoff(document);
   if (previous && recallId(document, FINGERPRINT) !== fingerprint) {
@@ -55,7 +48,7 @@ export async function draftSavepoint(repo: Repo, choice: Omit<SessionChoice, 'ne
     branch: scan.branch,
     previous,
     session: live && {
-      ...draftFrom(repo, live),
+      ...draftFrom(repo, live, observed),
       agent: live.session.agent,
       running: live.running.map((command) => redact(command).text),
     },

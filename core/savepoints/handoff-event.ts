@@ -4,6 +4,14 @@ import { DRAFTED, draftedItems } from './write/fields';
 /** In a drafted goal, what parts the task from the turn that it last took. */
 export const LATEST_REQUEST = '\nLatest request: ';
 
+/** A goal's task, and the latest request if it has one. A Savepoint gives each a field of its own. */
+export function splitGoal(goal: string): { task: string; request: string } {
+  const [task = '', ...rest] = goal.split(LATEST_REQUEST);
+  return { task, request: rest.join(LATEST_REQUEST) };
+}
+
+export const joinGoal = (task: string, request: string): string => (request ? task + LATEST_REQUEST + request : task);
+
 /** Where a drafted part came from, when an earlier handoff still has the last word. */
 export const FROM_HANDOFF = 'the last handoff';
 

@@ -1,7 +1,10 @@
 import { listRuns, WHERE_SEEN, type Run } from '../evidence/runs';
+import { transcriptRuns } from '../evidence/transcript';
 import type { Repo } from '../git/repo';
 import { shellQuote } from '../platform/shell';
 import { redact } from '../redaction/redact';
+import type { LiveSession } from './drafting/live-session';
+import { filesNow } from './fingerprint';
 import type { Check } from './write/validation';
 
 /**
@@ -24,4 +27,13 @@ export async function observedChecks(
     where: WHERE_SEEN[source],
   }));
   return [...new Map(checks.map((check) => [check.command, check])).values()];
+}
+
+/** The files as they are, and the results on them, with those in the Session's transcript. Writes nothing. */
+export async function observedNow(repo: Repo, live: LiveSession | undefined) {
+  const [files, runs] = await Promise.all([
+    filesNow(repo),
+    live ? transcriptRuns(repo, live.session, live.actions) : [],
+  ]);
+  return { ...files, observed: await observedChecks(repo, [files.fingerprint], runs) };
 }

@@ -2,6 +2,7 @@ import { CairnError } from '../platform/errors';
 import { fieldValue, markerValue, projectValidation, type SavepointDocument } from './format/document';
 import { isNone, MARKERS, PROJECT_VALIDATION, RESUME_PROMPT, SECTIONS } from './format/fields';
 import { splitBlockers } from './format/marker';
+import { joinGoal } from './handoff-event';
 import { cleanInput, DRAFTABLE, LISTS, mapParts, TEXTS, type ClaimedCheck, type Handoff } from './input';
 import { readSavepoint } from './inspect';
 import { unescapeText } from './write/escape';
@@ -14,6 +15,7 @@ import {
   FINGERPRINT_APART,
   FULL_LIST,
   NOT_CAPTURED,
+  REQUEST,
 } from './write/fields';
 import type { Additions } from './write/render';
 import type { Check } from './write/validation';
@@ -34,6 +36,7 @@ export function recallHandoff(document: SavepointDocument): Handoff {
   const questions = value(TEXTS.unresolvedBlockers.label);
   return cleanInput({
     ...mapParts(TEXTS, (_, { label }) => unescapeText(value(label))),
+    goal: unescapeText(joinGoal(value(TEXTS.goal.label), value(REQUEST))),
     ...mapParts(LISTS, (_, { label }) => listItems(value(label)).map(unescapeText)),
     unresolvedBlockers: unescapeText(isNone(questions) || questions === '' ? authorsBlocker(document) : questions),
     filesToInspectFirst: document.filesToInspect.map(({ path }) => unescapeText(path).replace(/^\.\//, '')),
@@ -100,7 +103,7 @@ const OUR_LABELS = new Set<string>([
   ...[...SECTIONS.flatMap(({ fields }) => fields), ...Object.values(TEXTS), ...Object.values(LISTS)].map(
     ({ label }) => label,
   ),
-  ...[CAPTURED_AT, CHECKPOINT, DRAFTED, EVIDENCE, FINGERPRINT, FINGERPRINT_APART, FULL_LIST, NOT_CAPTURED],
+  ...[CAPTURED_AT, CHECKPOINT, DRAFTED, EVIDENCE, FINGERPRINT, FINGERPRINT_APART, FULL_LIST, NOT_CAPTURED, REQUEST],
 ]);
 
 /** The sections and fields that are not Cairn's, as they were written. */

@@ -14,7 +14,7 @@ import type { SavepointDocument } from './format/document';
 import { SAVEPOINT_FILE } from './format/fields';
 import { parseSavepoint } from './format/parse';
 import { MAX_FILE_BYTES } from './format/read';
-import { handoffEventText, LATEST_REQUEST } from './handoff-event';
+import { handoffEventText, splitGoal } from './handoff-event';
 import { DRAFTABLE, mapParts, tidy, type Drafted, type Handoff } from './input';
 import { recallHandoff, recallId, recallName } from './recall';
 import { CAPTURED_AT, CHECKPOINT } from './write/fields';
@@ -75,7 +75,7 @@ function draftPoint(record: SavepointRecord) {
   const { handoff, checkpoint, text, details, replaced } = record;
   return {
     kind: 'savepoint',
-    title: handoff.goal.split(LATEST_REQUEST)[0] || 'Savepoint',
+    title: splitGoal(handoff.goal).task || 'Savepoint',
     git: { head: checkpoint.head, branch: checkpoint.branch, checkpoint: checkpoint.id },
     events: [
       {

@@ -1,7 +1,9 @@
 import type { Drift } from '../checkpoints/drift';
-import { firstFew, printable, quotePath } from '../platform/text';
+import { firstFew, oneLine, printable, quotePath } from '../platform/text';
 import type { Blocker } from './blocker';
 import type { ValidationStatus } from './format/validation';
+import { TEXTS } from './input';
+import { REQUEST } from './write/fields';
 import type { Evidence } from './write/validation';
 
 export interface ReportLine {
@@ -37,20 +39,28 @@ export interface SavepointReport {
   point: string | null;
   validation: { status: ValidationStatus; evidence: Evidence; stale: boolean };
   goal: string;
+  /** Empty unless the Session has gone on from its goal to a further request. */
+  latestRequest: string;
   nextAction: string;
   lines: ReportLine[];
 }
 
+type Shown = Pick<SavepointReport, 'lines'> & Partial<Pick<SavepointReport, 'goal' | 'latestRequest'>>;
+
 const SHOWN_ITEMS = 50;
+const SHOWN_GOAL = 200;
 
 /** The report as plain text, for a terminal or an editor. No value can start a line of its own. */
-export function renderReport({ lines }: Pick<SavepointReport, 'lines'>, limit = SHOWN_ITEMS): string {
+export function renderReport({ lines, goal = '', latestRequest = '' }: Shown, limit = SHOWN_ITEMS): string {
+  const about = Object.entries({ [TEXTS.goal.label]: goal, [REQUEST]: latestRequest }).flatMap(([label, text]) =>
+    text ? `${label}: ${printable(oneLine(text, SHOWN_GOAL))}` : [],
+  );
   const indented = (text: string): string => printable(text).replace(/[\n\u2028\u2029]/g, '\n    ');
   const rendered = lines.flatMap(({ label, text, items }) => [
     `${label}: ${indented(text)}`,
     ...firstFew(items, limit).map((item) => `  ${indented(item)}`),
   ]);
-  return `${rendered.join('\n')}\n`;
+  return `${[...about, ...rendered].join('\n')}\n`;
 }
 
 export const describeDrift = ({ path, change, expected }: SavepointDrift): string =>

@@ -15,6 +15,7 @@ import { markerValue, type SavepointDocument } from './format/document';
 import { isAnswer } from './format/fields';
 import { splitBlockers } from './format/marker';
 import type { ValidationStatus } from './format/validation';
+import { splitGoal } from './handoff-event';
 import { cleanInput, type CleanValidation, type Drafted, type Handoff, type SavepointInput } from './input';
 import { isPresent, ownPaths, prepareFolder } from './location';
 import { observedChecks } from './observed';
@@ -85,7 +86,7 @@ export async function saveSavepoint(
   const drafts = options.draft !== 'never' && needsDraft(given);
   if (drafts && !live && options.draft === 'always') throw nothingToDraftFrom(unread);
   const source = drafts ? live : undefined;
-  const { handoff, redactions } = cleanInput(source ? fillIn(repo, given, source) : given);
+  const { handoff, redactions } = cleanInput(source ? await fillIn(repo, given, source) : given);
   if (options.refuseSecrets && redactions > 0) {
     throw new CairnError(
       'redaction-check-failed',
@@ -156,7 +157,7 @@ async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
   const { path, existing, handoff, additions, redactions } = plan;
   checkSize({ path, handoff, additions, redactions, validation: resolveValidation(handoff.validation, []) });
   await prepareFolder(path);
-  const created = await createCheckpoint(repo, { kind: 'savepoint', description: handoff.goal });
+  const created = await createCheckpoint(repo, { kind: 'savepoint', description: splitGoal(handoff.goal).task });
   const snapshot = await describeSnapshot(repo, created, ownPaths(repo, path));
   const earlier = existing?.document && fingerprintIfSame(existing.document, snapshot);
   const observed = await observedChecks(repo, [snapshot.fingerprint, snapshot.fingerprintApart, earlier]);

@@ -1,16 +1,16 @@
-import { transcriptRuns } from '../evidence/transcript';
 import type { Repo } from '../git/repo';
 import type { SessionChoice } from '../points/saving/choose';
 import { fillIn, needsDraft, nothingToDraftFrom } from './drafting/fill';
 import { readLiveSession } from './drafting/live-session';
-import { filesNow } from './fingerprint';
 import { fieldValue } from './format/document';
-import { cleanInput, LISTS, NOT_RECORDED, TEXTS, type Handoff, type SavepointInput } from './input';
-import { observedChecks } from './observed';
+import { STATUS_WORDS } from './format/validation';
+import { cleanInput, LISTS, TEXTS, type Handoff, type SavepointInput } from './input';
+import { observedNow } from './observed';
 import { readMarked, recallHandoff } from './recall';
-import { escapeLine, escapeText, unescapeText } from './write/escape';
+import { escapeLine, unescapeText } from './write/escape';
 import { bullets, draftedField, field, listValue, optionalField, pathValue, textValue } from './write/fields';
 import { describeCheck } from './write/render-validation';
+import { summaryFields } from './write/summary';
 import { resolveValidation, type Check } from './write/validation';
 
 /** A handoff to paste into a chat. It has no marker, since nothing in it can be checked against the files. */
@@ -28,12 +28,8 @@ export async function draftText(
   const { live, unread } = await readLiveSession(repo, choice);
   const drafts = needsDraft(input);
   if (drafts && !live) throw nothingToDraftFrom(unread);
-  const { handoff, redactions } = cleanInput(drafts && live ? fillIn(repo, input, live) : input);
-  const [{ fingerprint }, runs] = await Promise.all([
-    filesNow(repo),
-    live ? transcriptRuns(repo, live.session, live.actions) : [],
-  ]);
-  return { text: render(handoff, '', await observedChecks(repo, [fingerprint], runs)), redactions };
+  const { handoff, redactions } = cleanInput(drafts && live ? await fillIn(repo, input, live) : input);
+  return { text: render(handoff, '', (await observedNow(repo, live)).observed), redactions };
 }
 
 /** The text form of a Savepoint that is on disk. */
@@ -44,22 +40,23 @@ export async function handoffText(file: string): Promise<string> {
 }
 
 function render(handoff: Handoff, blocker: string, observed: Check[] = []): string {
-  const { goal, currentState, nextAction, ...notes } = TEXTS;
+  const notes = namesOf(TEXTS).filter((name) => !['goal', 'currentState', 'nextAction'].includes(name));
   const { filesToInspectFirst, ...lists } = LISTS;
   const { status, checks, reason, nextValidation } = resolveValidation(handoff.validation, observed);
   const lines = [
-    field(goal.label, escapeText(handoff.goal) || NOT_RECORDED),
-    field(currentState.label, escapeText(handoff.currentState) || NOT_RECORDED),
-    field(nextAction.label, escapeText(handoff.nextAction) || NOT_RECORDED),
+    ...summaryFields(handoff),
     ...optionalField(
       'Blocker',
       blocker.startsWith('- ') ? listValue(blocker.slice(2).split('\n- ')) : textValue(blocker),
     ),
     ...optionalField(filesToInspectFirst.label, bullets(handoff.filesToInspectFirst.map(pathValue))),
     ...draftedField(handoff.drafted),
-    ...namesOf(notes).flatMap((name) => optionalField(notes[name].label, textValue(handoff[name]))),
+    ...notes.flatMap((name) => optionalField(TEXTS[name].label, textValue(handoff[name]))),
     ...namesOf(lists).flatMap((name) => optionalField(lists[name].label, listValue(handoff[name]))),
-    field('Project validation', `${status}${reason && `: ${escapeLine(reason)}`}${bullets(checks.map(describeCheck))}`),
+    field(
+      'Project validation',
+      `${STATUS_WORDS[status]}${reason && `: ${escapeLine(reason)}`}${bullets(checks.map(describeCheck))}`,
+    ),
     ...optionalField('Next validation', textValue(nextValidation)),
   ];
   const caveat =

@@ -4,6 +4,7 @@ import { repoAt, toRepoPath, type Repo } from '../git/repo';
 import { redact } from '../redaction/redact';
 import { blockerCodes } from './blocker';
 import type { SavepointDocument } from './format/document';
+import { splitGoal } from './handoff-event';
 import { validateDocument } from './inspect';
 import { compareFiles } from './load/compare';
 import { expectedDrift } from './load/expected';
@@ -77,6 +78,7 @@ export async function verifySavepoint(
     },
     { label: 'Next action', text: handoff.nextAction || 'none recorded' },
   ];
+  const { task, request } = splitGoal(handoff.goal);
   const drifted = blockers.includes('working-tree-drift') || blockers.includes('drift-unknown');
   return {
     ...found,
@@ -87,7 +89,8 @@ export async function verifySavepoint(
     checkpoint: checkpoint?.id ?? null,
     point: record?.point ?? null,
     validation: { status: standing.status, evidence: standing.evidence, stale: standing.stale },
-    goal: handoff.goal,
+    goal: task,
+    latestRequest: request,
     nextAction: handoff.nextAction,
     lines: [...checked, ...verdict]
       .map(toLine)

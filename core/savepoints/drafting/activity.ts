@@ -1,7 +1,7 @@
 import { parseShellLine } from '../../evidence/shell-line';
 import { isPrompt } from '../../points/reading/document';
 import type { SessionEvent } from '../../sessions/events';
-import { isSaveCall } from './wording';
+import { isInterruption, isSaveCall } from './wording';
 
 /** What a transcript shows to be running. */
 export interface Activity {
@@ -24,7 +24,6 @@ const GOES_ON = [
 ];
 const ENDED =
   /<status>(?:completed|failed|killed|stopped)<|\b(?:exited|completed) with (?:exit )?code|^Script completed|^Successfully (?:killed|stopped)|^<command [^>]* stopped>/m;
-const ABANDONED = /^(?:\[Request interrupted|Turn aborted)/;
 
 export function noteActivity({ open, background }: Activity, event: SessionEvent): void {
   const { type, role, tool, text } = event;
@@ -34,7 +33,7 @@ export function noteActivity({ open, background }: Activity, event: SessionEvent
     if (!isSaveCall(event) || detaches(tool?.command ?? '')) open.set(callId, { name, text: text.slice(0, 500) });
     return;
   }
-  if (isPrompt(event) || (role === 'system' && ABANDONED.test(text))) open.clear();
+  if (isPrompt(event) || isInterruption(event)) open.clear();
   if (type !== 'tool_result' && role !== 'system') return;
 
   const call = type === 'tool_result' ? open.get(callId) : undefined;

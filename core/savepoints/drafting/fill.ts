@@ -1,6 +1,7 @@
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
 import type { SavepointInput } from '../input';
+import { observedNow } from '../observed';
 import type { LiveSession } from './live-session';
 import { draftFrom } from './quotes';
 
@@ -10,8 +11,11 @@ const REQUIRED = ['goal', 'currentState', 'nextAction'] as const;
 export const needsDraft = (input: SavepointInput): boolean => REQUIRED.some((name) => !input[name]?.trim());
 
 /** Anything given overrides the draft, an empty list of files too. */
-export function fillIn(repo: Repo, input: SavepointInput, live: LiveSession): SavepointInput {
-  const draft = draftFrom(repo, live);
+export async function fillIn(repo: Repo, input: SavepointInput, live: LiveSession): Promise<SavepointInput> {
+  let draft = draftFrom(repo, live);
+  // Knowing which checks fail takes a scan of the files, so it waits until nothing else gives a next action.
+  if (!draft.nextAction && !input.nextAction?.trim())
+    draft = draftFrom(repo, live, (await observedNow(repo, live)).observed);
   const filled = { ...input, drafted: { ...input.drafted } };
   for (const name of REQUIRED) {
     if (!input[name]?.trim()) [filled[name], filled.drafted[name]] = [draft[name], draft.drafted[name]];

@@ -2,7 +2,7 @@ import { isPrompt } from '../../points/reading/document';
 import type { Extent, SessionEvent } from '../../sessions/events';
 import { takeBack } from '../../sessions/rewind';
 import { planAfter, type Plan } from './plan';
-import { classifyPrompt, isSaveCall, typedPart, type PromptKind } from './wording';
+import { classifyPrompt, isInterruption, isSaveCall, typedPart, type PromptKind } from './wording';
 
 /** A prompt and what came of it, or a handoff, which stands for everything before it. */
 export interface Stage {
@@ -13,7 +13,7 @@ export interface Stage {
   /** Whether a rewind counts it as a prompt. */
   prompt: boolean;
   text: string;
-  /** The agent's last message, and whether no call followed it. */
+  /** The agent's last message, and whether no call or interruption followed it. */
   answer?: { text: string; final: boolean };
   usedTools: boolean;
   /** The agent called for a save, and what it says from there on is about that. */
@@ -25,6 +25,12 @@ export interface Stage {
 
 /** A Session in bounded memory: how it began, and its latest stages. Rewound stages are gone. */
 export type Outline = Stage[];
+
+/** Words of a Session, and where in it they stand. */
+export interface Quote {
+  text: string;
+  from: string;
+}
 
 const KEPT_STAGES = 200;
 const KEPT_EDITS = 50;
@@ -46,6 +52,13 @@ export const latestPlan = (outline: Outline): Plan => outline.findLast(({ plan }
 /** A question that was only answered set no work. */
 export const setsWork = ({ kind, text, edited, answer }: Stage): boolean =>
   kind === 'task' && (!text.trim().endsWith('?') || edited.length > 0 || !answer);
+
+/** "You're welcome" and "Saved" are answers too, but say nothing of the work. */
+export function hasRealAnswer({ kind, answer, usedTools, edited }: Stage): boolean {
+  if (!answer) return false;
+  if (kind === 'task' || edited.length > 0) return true;
+  return kind !== 'housekeeping' && (usedTools || answer.text.length > 80);
+}
 
 /** The stage that says what the work is for: the latest handoff, else the first request. */
 export const openingOf = (outline: Outline): Stage | undefined =>
@@ -74,6 +87,7 @@ function addWork(outline: Outline, event: SessionEvent): void {
   if (type === 'tool_call' && tool?.edits) noteEdited(outline, tool.paths ?? []);
   if (subagent !== undefined) return;
   if (tool && /todo|plan|task|sql/i.test(tool.name)) stage.plan = planAfter(event, latestPlan(outline)) ?? stage.plan;
+  if (stage.answer && !stage.saving && isInterruption(event)) stage.answer.final = false;
   if (type === 'tool_call' && isSaveCall(event)) stage.saving = true;
   else if (type === 'tool_call') {
     stage.usedTools = true;

@@ -27,6 +27,9 @@ export function classifyPrompt(text: string): PromptKind {
   return words.every((word) => FILLER_WORDS.has(word)) ? 'filler' : 'task';
 }
 
+export const isConsent = (prompt: string): boolean =>
+  /^(?:y|yes|yeah|yep|sure|go ahead|do it|please do)\b/i.test(prompt.trim()) && !/\bno(?:pe)?\b/i.test(prompt);
+
 /** Codex's editor extension puts the open files ahead of what was typed. */
 export const typedPart = (prompt: string): string => prompt.split(/^## My request for Codex:/m).at(-1) ?? prompt;
 
@@ -37,42 +40,7 @@ export function isSaveCall({ tool, text }: SessionEvent): boolean {
   return /\b(?:cairn(?:\.cmd)?|cli\.js)["']? (?:--repo \S+ )?(?:save|text)\b|cairn\w*_save/.test(command);
 }
 
-const LABEL = String.raw`(?:(?:the |my |suggested |recommended )?next(?: steps?| actions?| up)?|remaining(?: work| steps?| tasks?)?|still to do|left to do|to-?do|what(?:'s| is) (?:left|next))`;
-const HEADING = new RegExp(`^${LABEL}:?$|\\b(?:next step|action item) is:$`, 'i');
-const LABELLED = new RegExp(`^${LABEL}(?::| [-–—]| is to| would be to) +(\\S.*)`, 'i');
-const INTENT =
-  /^(?:next,? (?:I|we|you)\b|next, |(?:I|we) still (?:need|have) to\b|what remains is\b|(?:I|we)(?:['’]ll| will) .*\bnext[.!]?$)/i;
-const NEEDED = /^you(?: still|['’]ll| will)? (?:need|have) to\b/i;
-const INSTRUCTION =
-  /^(?:Please |You can now )?(?:(?:re-?)?(?:run|start|load|build)|open|fire up|paste|try|check|verify|review) (?:`|(?:the|your|it)\b)/i;
-const NOTHING = /^(?:none|nothing|n\/a)\b/i;
+/** How each agent notes that the user broke a turn off. */
+const INTERRUPTED = /^(?:\[Request interrupted|Turn aborted|Interrupted: |\[The previous response was interrupted)/;
 
-/** The next step that an answer itself states. An offer, or a question, is not one. */
-export function statedNextStep(answer: string): string | undefined {
-  const lines = answer
-    .replace(/^ *```[^]*?^ *```/gm, '')
-    .split('\n')
-    .map((line) =>
-      line
-        .replace(/^[\s#>]*(?:(?:[-*+]|\d+[.)]) +)?(?:\[ \] )?/, '')
-        .replaceAll('**', '')
-        .trim(),
-    )
-    .filter(Boolean);
-  const steps = lines.flatMap((line, index) => {
-    if (HEADING.test(line)) return lines[index + 1] ?? [];
-    return sentencesOf(line).flatMap(
-      (sentence) => LABELLED.exec(sentence)?.[1] ?? (INTENT.test(sentence) ? sentence : []),
-    );
-  });
-  return [...closingInstructions(answer), ...steps].findLast((step) => !step.endsWith('?') && !NOTHING.test(step));
-}
-
-const sentencesOf = (line: string): string[] => line.split(/(?<=[.!?]) +(?=\p{Lu})/u);
-
-/** What the last line tells the reader to do. In a list or further up, the same words may describe finished work. */
-function closingInstructions(answer: string): string[] {
-  const last = answer.trimEnd().split('\n').at(-1) ?? '';
-  if (!/^\p{L}/u.test(last)) return [];
-  return sentencesOf(last).filter((sentence) => INSTRUCTION.test(sentence) || NEEDED.test(sentence));
-}
+export const isInterruption = ({ role, text }: SessionEvent): boolean => role === 'system' && INTERRUPTED.test(text);

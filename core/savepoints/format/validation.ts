@@ -11,6 +11,15 @@ export const VALIDATION_STATUSES = {
 
 export type ValidationStatus = keyof typeof VALIDATION_STATUSES;
 
+/** A status as a report words it for people. */
+export const STATUS_WORDS: Record<ValidationStatus, string> = {
+  passed: 'passed',
+  'failed-expected': 'failed, as expected',
+  'not-run-justified': 'not run, for a reason',
+  'failed-blocking': 'failed',
+  'not-run-unknown': 'not known, as no check is recorded as run',
+};
+
 export interface ProjectValidation {
   status: ValidationStatus;
   /** Whether the value starts with the status; if not, its wording decided. */

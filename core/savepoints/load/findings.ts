@@ -1,8 +1,9 @@
 import type { Scan } from '../../checkpoints/scan';
 import { plural, quotePath, someOf } from '../../platform/text';
 import { blockerIf, type Blocker } from '../blocker';
-import { claimsReady, fieldValue, markerValue, type SavepointDocument } from '../format/document';
+import { claimsReady, fieldValue, markerValue, projectValidation, type SavepointDocument } from '../format/document';
 import { splitBlockers } from '../format/marker';
+import { STATUS_WORDS } from '../format/validation';
 import type { Drafted } from '../input';
 import type { LocatedProblem } from '../inspect';
 import { isError } from '../lint/lint';
@@ -57,7 +58,7 @@ function loaded({ path, document, problems, edited }: Facts): Finding {
 
 function drafting({ drafted }: Facts): Finding[] {
   const items = draftedItems(drafted);
-  return items.length > 0 ? [{ label: DRAFTED, text: 'quoted, not written as a handoff', items, note: true }] : [];
+  return items.length > 0 ? [{ label: DRAFTED, text: 'these parts are quotations', items, note: true }] : [];
 }
 
 function gitRoot({ root, document }: Facts): Finding {
@@ -169,8 +170,9 @@ function lintFindings({ document, problems }: Facts): Finding[] {
   ];
 }
 
-function validation({ standing }: Facts): Finding {
+function validation({ standing, document }: Facts): Finding {
   const { status, evidence, stale, checks, unrecordedFailures: failures } = standing;
+  const { reason } = projectValidation(document);
   const ran = !status.startsWith('not-run');
   const seen = (kind: string) =>
     [...new Set(checks.flatMap((check) => (check.evidence === kind && check.where) || []))].join(' and ');
@@ -179,9 +181,10 @@ function validation({ standing }: Facts): Finding {
   const age = stale && failures.length === 0 ? '; stale, as the files have changed since' : '';
   return {
     label: 'Project validation',
-    text: ran ? `${status} (${source})${age}` : status,
+    text: STATUS_WORDS[status] + (ran ? ` (${source})${age}` : ''),
     items: [
       ...checks.map((check) => `${check.result} (${check.evidence}): ${check.command}`),
+      ...(reason && failures.length === 0 ? [`reason: ${unescapeText(reason)}`] : []),
       ...failures.map((command) => `failed on the files as they are now (observed): ${command}`),
     ],
     note: stale || evidence === 'claimed' || status !== 'passed',

@@ -23,7 +23,7 @@ const INLINE_HAZARD = new RegExp(INLINE_HAZARDS.map((hazard) => hazard.source).j
 
 /** What opens a Markdown block at the start of a line, and indentation, which a reader would trim. */
 const BLOCK_OPENER = /^(?:[\s#>=|:]|[-+*_](?=[-*_\s:|]*$|\s))|(?<=^\d+)[.)](?=\s|$)/;
-const BULLET = /^(?:[-*]|\d{1,3}\.) (?=[\p{L}`])/u;
+const BULLET = /^(?:[-*]|\d{1,3}\.) (?=(?:\*\*)?[\p{L}\p{So}`"“(]|\*\*\d|\d+ )/u;
 
 const escapeInline = (text: string): string => text.replace(INLINE_HAZARD, references);
 
@@ -32,7 +32,8 @@ export const escapeLine = (text: string): string => escapeInline(text).replace(B
 
 /** For a value that follows its label and goes on over indented lines. A plain list in it stays a list. */
 export function escapeText(text: string): string {
-  const lines = text.split('\n').map((line, index) => {
+  // A list cannot start on its label's line.
+  const lines = (BULLET.test(text) ? `\n${text}` : text).split('\n').map((line, index) => {
     if (line === '') return '';
     if (index === 0) return escapeLine(line);
     return `  ${BULLET.test(line) ? escapeInline(line) : escapeLine(line)}`;

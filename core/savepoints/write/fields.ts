@@ -3,6 +3,7 @@ import { DRAFTABLE, type DraftableName, type Drafted } from '../input';
 import { escapeCode, escapeLine, escapeText } from './escape';
 
 /** The labels that Cairn adds to the format. */
+export const REQUEST = 'Latest request';
 export const CAPTURED_AT = 'Captured at';
 export const CHECKPOINT = 'Checkpoint';
 export const FINGERPRINT = 'Fingerprint';

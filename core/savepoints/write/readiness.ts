@@ -11,8 +11,9 @@ export const ACTIVE_COMMANDS = 'active-commands-not-asserted';
 function missingTexts(handoff: Handoff): Blocker[] {
   return (['goal', 'currentState', 'nextAction'] as const).flatMap((name) => {
     const { key, label } = TEXTS[name];
-    const message = `The ${label.toLowerCase()} is missing. Say it in a sentence.`;
-    return blockerIf(!isAnswer(handoff[name]), `missing-${key.replace('_', '-')}`, message);
+    const flag = key.replace('_', '-');
+    const message = `The ${label.toLowerCase()} is missing. Say it in a sentence, as with --${flag}.`;
+    return blockerIf(!isAnswer(handoff[name]), `missing-${flag}`, message);
   });
 }
 

@@ -2,11 +2,12 @@ import { blockerCodes, type Blocker } from '../blocker';
 import { FILES_TO_INSPECT, MARKERS, REQUIRED_READING, RESUME_PROMPT, SUMMARY } from '../format/fields';
 import { renderMarker } from '../format/marker';
 import { LISTS, NOT_RECORDED, TEXTS, type Handoff, type ListName, type TextName } from '../input';
-import { escapeLine, escapeText } from './escape';
+import { escapeLine } from './escape';
 import { bullets, draftedField, field, listValue, optionalField, pathValue, textValue } from './fields';
 import { manifestFields, snapshotFields } from './render-snapshot';
 import { validationFields } from './render-validation';
 import type { Snapshot } from './snapshot';
+import { summaryFields } from './summary';
 import type { Validation } from './validation';
 
 /** Markdown that someone added to an earlier file, by the title of its section. */
@@ -37,7 +38,6 @@ export function renderBody({
   redactions,
   additions,
 }: SavepointContent): string {
-  const required = (name: TextName): string => field(TEXTS[name].label, escapeText(handoff[name]) || NOT_RECORDED);
   const text = (name: TextName, empty: string): string => field(TEXTS[name].label, textValue(handoff[name]) || empty);
   const list = (name: ListName, empty: string): string => field(LISTS[name].label, listValue(handoff[name]) || empty);
   const optional = (name: TextName): string[] => optionalField(TEXTS[name].label, textValue(handoff[name]));
@@ -47,9 +47,7 @@ export function renderBody({
   const sections = new Map(
     Object.entries({
       [SUMMARY.title]: [
-        required('goal'),
-        required('currentState'),
-        required('nextAction'),
+        ...summaryFields(handoff),
         field('Blocker', bullets(blockers.map(({ message }) => escapeLine(message))) || 'none'),
         ...optional('focus'),
         ...draftedField(handoff.drafted),

@@ -86,7 +86,7 @@ function findBlockers({
     ...blockerIf(
       status === 'not-run-unknown',
       'validation-not-run-unknown',
-      'Nothing shows whether the checks pass on these files. Run them with `cairn run -- COMMAND`, or record why not as not-run-justified.',
+      'Nothing shows whether the checks pass on these files. Run them with `cairn run -- COMMAND` and save again, or say why not with --project-status not-run-justified.',
     ),
     ...blockerIf(
       status === 'failed-blocking',

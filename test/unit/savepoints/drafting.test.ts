@@ -1,12 +1,15 @@
 import assert from 'node:assert/strict';
 import { homedir } from 'node:os';
 import { setTimeout as pause } from 'node:timers/promises';
+import { listCheckpoints } from '../../../core/checkpoints/list';
 import { listRuns } from '../../../core/evidence/runs';
 import { bindResume } from '../../../core/points/saving/binding';
 import { stash } from '../../../core/points/saving/stash';
+import { plainText } from '../../../core/savepoints/drafting/excerpt';
+import { closingQuestion, statedNextStep } from '../../../core/savepoints/drafting/loose-ends';
 import { addEvent } from '../../../core/savepoints/drafting/outline';
 import { openItem, planAfter } from '../../../core/savepoints/drafting/plan';
-import { statedNextStep } from '../../../core/savepoints/drafting/wording';
+import { draftSavepoint } from '../../../core/savepoints/draft';
 import { validateSavepoint } from '../../../core/savepoints/inspect';
 import { renderReport } from '../../../core/savepoints/report';
 import { refreshSavepoint, saveSavepoint } from '../../../core/savepoints/save';
@@ -71,11 +74,92 @@ describe('drafting a Savepoint', () => {
     ];
     chat.prompt('continue').tool('TodoWrite', { todos }, 'ok');
     await save();
-    const { goal, nextAction } = await load(repo);
-    assert.deepEqual(
-      [goal, nextAction],
-      ['Add a discount to the cart\nLatest request: Rename the total', 'Update the docs'],
+    assert.equal((await load(repo)).nextAction, 'Update the docs');
+  });
+
+  it('gives the latest request a field of its own, which a refresh and the next draft keep', async () => {
+    const { repo, chat, save } = await worked();
+    chat.turn('Rename the total', 'Renamed. Next: ship it');
+    const { path } = await save();
+    const opening = /Goal: Add a discount to the cart\n- Latest request: Rename the total\n- Current state:/;
+    assert.match(repo.read(SAVEPOINT), opening);
+    assert.equal((await listCheckpoints(await repo.open()))[0].description, 'Add a discount to the cart');
+    assert.match(
+      renderReport(await load(repo)),
+      /^Goal: Add a discount to the cart\nLatest request: Rename the total\n/,
     );
+    await refreshSavepoint(await repo.open(), path);
+    assert.match(repo.read(SAVEPOINT), opening);
+    assert.equal(repo.read(SAVEPOINT).split('Latest request').length, 2);
+    assert.match((await draftText(await repo.open())).text, opening);
+  });
+
+  it("quotes an answer's Markdown so that it reads without character references", async () => {
+    const { repo, chat, save } = await worked();
+    const answer = ['## Summary', '---', '1. **Cart**', '   * rounds, see [the rule](docs/tax.md)', '> Careful', ''];
+    answer.push('| File | Lines |', '| --- | --: |', '| a.js | 3 |', '```sh', '# twice', 'make', '```', 'Next: ship');
+    chat.turn('\t•\tRound it\n\t•\tTest it', answer.join('\n'));
+    const { path } = await save();
+    const [, quoted] = /Latest request:\n([^]*)\n- Next action/.exec(repo.read(SAVEPOINT));
+    assert.deepEqual(quoted.split(/\n(?: {2})?/), [
+      ...['  - Round it', '- Test it', '- Current state: **Summary**', '1. **Cart**'],
+      ...['- rounds, see the rule (docs/tax.md)', 'Careful', '', '- File | Lines', '- a.js | 3'],
+      ...['`# twice`', '`make`', 'Next: ship'],
+    ]);
+    assert.deepEqual(olderValidatorFaults(path), []);
+  });
+
+  it("leaves the agent's offer to the user, until the user takes it up and the work is done", async () => {
+    const { repo, chat } = await worked();
+    const next = async () => (await draftSavepoint(await repo.open())).session.nextAction;
+    chat.turn('Rename the total', 'Renamed. Shall I rename the tax too?').prompt('/savepoint');
+    assert.equal(await next(), "Get the user's answer to “Shall I rename the tax too?”");
+    const offered = chat.tip;
+    chat.prompt('no');
+    assert.equal(await next(), undefined);
+    chat.tip = offered;
+    chat.prompt('yes please');
+    assert.equal(await next(), 'Finish what the user said yes to: “Shall I rename the tax too?”');
+    chat.answer('Done.');
+    assert.equal(await next(), undefined);
+  });
+
+  it('takes a request that was interrupted while the agent spoke', async () => {
+    const { repo, chat, save } = await worked();
+    chat.turn('Rename the total', 'I will look at the cart.').prompt('[Request interrupted by user]');
+    assert.match((await save()).drafted.currentState, /a turn that had not ended/);
+    assert.equal((await load(repo)).nextAction, 'Rename the total');
+  });
+
+  it('falls back on a check that fails, while it does', async () => {
+    const { repo, chat, save } = await worked();
+    chat.prompt('Check it').bash('npm test', '1 failing', 1).answer('One test fails.');
+    await pause(40);
+    const expected = 'Find out why `npm test` fails';
+    assert.equal((await draftSavepoint(await repo.open())).session.nextAction, expected);
+    assert.ok((await draftText(await repo.open())).text.includes(expected));
+    chat.prompt('Check it again').bash('npm test').answer('It passes.');
+    await pause(40);
+    assert.deepEqual((await save()).blockers, ['missing-next-action']);
+    chat.prompt('And once more').bash('npm test', '1 failing', 1).answer('It fails.');
+    await pause(40);
+    await save();
+    assert.equal((await load(repo)).nextAction, expected);
+  });
+
+  it('quotes a closing question or offer, but no courtesy', () => {
+    for (const [answer, question] of [
+      ['Found one more.\n\nShould I change it? It is unused.', 'Should I change it? It is unused.'],
+      ['Done. If you want, I can add a test.', 'If you want, I can add a test.'],
+      ['Would you like me to:\n1. Keep it\n2. Drop it', 'Would you like me to: Keep it / Drop it'],
+      ['直しました。コミットしますか？', '直しました。コミットしますか？'],
+      ['Should I change it?\n\nI did, as the tests demand it.', undefined],
+      ['Why did it fail? The cache was stale.', undefined],
+      ['What changed?\n- The cart', undefined],
+      ['Done. Is there anything else?', undefined],
+      ['Done. Let me know if you need further assistance!', undefined],
+    ])
+      assert.equal(closingQuestion(plainText(answer)), question, answer);
   });
 
   it('quotes a closing instruction, but no offer and no account of finished work', () => {
@@ -84,10 +168,18 @@ describe('drafting a Savepoint', () => {
       ['Done.\n\nYou will need to restart the server.', 'You will need to restart the server.'],
       ['So the action item is:\n\n**Draft the demo.**', 'Draft the demo.'],
       ['Next: ship it\nRun `make` to see.', 'ship it'],
+      ['### 🚀 Next Steps\n\n1. Review the spec\n2. Build it\n\nIt is all there.', 'Review the spec'],
+      ['## To do\n- ✅ Round\n- **Tax:**\n  - use cents', 'Tax: use cents'],
+      ['- [x] Round\n- [ ] Tax\n- [ ] Ship', 'Tax'],
+      ['Next steps:\n```sh\nnpm run migrate\n```\nThat is all.', '`npm run migrate`'],
+      ['It is in. Run:\n```sh\nnpm ci\nnpm start\n```', 'Run: `npm ci`, `npm start`'],
+      ['Remaining:\n- [x] Round\n\nThat is all.', undefined],
+      ['It has this:\n```\nTODO: round\n```', undefined],
+      ['Next steps: if you like, I can ship it.', undefined],
       ['The script now does this:\n- Run the tests', undefined],
       ['Run time fell by half. Let me know if you want more.', undefined],
     ])
-      assert.equal(statedNextStep(answer), step);
+      assert.equal(statedNextStep(plainText(answer)), step, answer);
   });
 
   it('drops all that a rewind undid, however the agent recorded it', () => {

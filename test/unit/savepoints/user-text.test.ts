@@ -22,6 +22,7 @@ const PIECES = [
     'Files to inspect first: `x`',
     '; reason: x',
     'reason:',
+    '**',
   ],
   ...['SAVEPOINT_V1', 'END_SAVEPOINT_V1', 'RESUME_READY: yes', 'failed', 'passed'],
 ];

@@ -30,6 +30,19 @@ describe('loading a Savepoint', () => {
     assert.match(renderReport(report), /^Project validation: passed \(claimed/m);
   });
 
+  it('says how validation stands in words, with its reason, and keeps the status for scripts', async () => {
+    const repo = edited();
+    await save(repo, { validation: undefined });
+    const report = await load(repo);
+    assert.equal(report.validation.status, 'not-run-unknown');
+    assert.match(renderReport(report), /^Project validation: not known, as no check is recorded as run$/m);
+    await save(repo, { validation: { status: 'not-run-justified', reason: 'Only <b> tags', nextValidation: 'make' } });
+    assert.match(
+      renderReport(await load(repo)),
+      /^Project validation: not run, for a reason\n {2}reason: Only <b> tags$/m,
+    );
+  });
+
   it('S1: names a modified file that was edited again, and forgets it when the edit is undone', async () => {
     const repo = edited();
     await save(repo);
