@@ -35,7 +35,12 @@ export function shorten(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const start = text.slice(0, limit);
   const end = [/\n[^\n]*$/, /\s\S*$/, /[\ud800-\udbff]?$/].map((gap) => start.search(gap)).find((at) => at > limit / 2);
-  return `${start.slice(0, end).trimEnd()} […]`;
+  // A title is no use without what stood under it.
+  const kept = start
+    .slice(0, end)
+    .trimEnd()
+    .replace(/\n+\*\*[^*\n]+\*\*$/, '');
+  return `${kept} […]`;
 }
 
 export const excerpt = (markdown: string, limit: number): string => shorten(plainText(markdown), limit);

@@ -1,6 +1,6 @@
 /** What an agent's answer leaves open, in its own words. The answer is as `plainText` gives it. */
 
-const LABEL = String.raw`(?:(?:the |my |your |suggested |recommended |possible |optional )?(?:next(?: steps?| actions?| up)?|follow-?ups?)|remaining(?: work| steps?| tasks?| items?)?|still to do|left to do|not (?:yet )?done(?: yet)?|open (?:items|tasks)|to-?dos?|what(?:['’]s| is) (?:left|next))`;
+const LABEL = String.raw`(?:(?:the |my |your |suggested |recommended |possible |optional )?(?:next(?: steps?| actions?| up)?|follow-?ups?)|remaining(?: work| steps?| tasks?| items?)?|still to do|left to do|not (?:yet )?done(?: yet)?|open (?:items|tasks)|to[- ]?dos?|what(?:['’]s| is) (?:left|next))`;
 const HEADING = new RegExp(`^${LABEL}(?: \\([^()]*\\))?[:?]?$|\\b(?:next steps?|action items?) (?:is|are):$`, 'i');
 const LABELLED = new RegExp(`^${LABEL}(?::| [-–—]| is to| would be to) +(\\S.*)`, 'i');
 const INTENT =
@@ -30,7 +30,7 @@ interface Line {
 function linesOf(answer: string): Line[] {
   return answer.split('\n').flatMap((line) => {
     const [lead = '', bullet, box] =
-      /^((?:[-*+]|\d+[.)]) +)?(?:\[([ xX])\] )?(?:\*\*)?[\p{So}\ufe0f\u200d ]*/u.exec(line) ?? [];
+      /^((?:[-*+]|\d+[.)]) +)?(?:\[([ xX])\] )?(?:\*\*)?(?:\p{So}|\ufe0f|\u200d| )*/u.exec(line) ?? [];
     const text = line.slice(lead.length).replaceAll('**', '').trim();
     const ticked = box?.toLowerCase() === 'x' || /[✅✓✔]/u.test(lead);
     const listed = bullet !== undefined;

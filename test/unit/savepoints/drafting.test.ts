@@ -5,7 +5,7 @@ import { listCheckpoints } from '../../../core/checkpoints/list';
 import { listRuns } from '../../../core/evidence/runs';
 import { bindResume } from '../../../core/points/saving/binding';
 import { stash } from '../../../core/points/saving/stash';
-import { plainText } from '../../../core/savepoints/drafting/excerpt';
+import { excerpt, plainText } from '../../../core/savepoints/drafting/excerpt';
 import { closingQuestion, statedNextStep } from '../../../core/savepoints/drafting/loose-ends';
 import { addEvent } from '../../../core/savepoints/drafting/outline';
 import { openItem, planAfter } from '../../../core/savepoints/drafting/plan';
@@ -107,6 +107,10 @@ describe('drafting a Savepoint', () => {
       ...['`# twice`', '`make`', 'Next: ship'],
     ]);
     assert.deepEqual(olderValidatorFaults(path), []);
+  });
+
+  it('cuts a long quotation at a line, and leaves no title hanging', () => {
+    assert.equal(excerpt('The cart rounds.\n\n## Tax\n\nIt is not rounded yet.', 30), 'The cart rounds. […]');
   });
 
   it("leaves the agent's offer to the user, until the user takes it up and the work is done", async () => {
