@@ -1,5 +1,5 @@
 import type { Repo } from '../git/repo';
-import { CairnError } from '../platform/errors';
+import { CairnError, hasCode, toCairnError } from '../platform/errors';
 import { chooseSession } from '../points/saving/choose';
 import { callsUnnamed, insideGemini, namedByEnvironment } from '../sessions/calling';
 import { listSpans, listUnderWay, type Span } from '../sessions/under-way';
@@ -42,5 +42,15 @@ export async function turnToJudge(repo: Repo, { session, by }: Caller): Promise<
 async function idOf(repo: Repo, session: string): Promise<string> {
   // A turn can begin before its transcript exists.
   const span = (await listSpans(repo)).find(({ agent, id }) => session === id || session === `${agent}/${id}`);
-  return span?.id ?? (await chooseSession(repo, { session, newest: false }))?.session.id ?? session;
+  if (span) return span.id;
+  try {
+    return (await chooseSession(repo, { session, newest: false }))?.session.id ?? session;
+  } catch (cause) {
+    if (!hasCode(cause, 'unknown-session')) throw cause;
+    // A transcript alone holds no baseline, so the usual hint to name one does not apply.
+    throw new CairnError('unknown-session', toCairnError(cause).message, {
+      hint: 'See `cairn sessions`, then name one with --session.',
+      cause,
+    });
+  }
 }

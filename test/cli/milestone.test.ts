@@ -43,6 +43,12 @@ describe('cairn milestone', () => {
     assert.match(stderr, /invalid-json: .*\n +a\.json:2/);
   });
 
+  it('answers an unknown Session with an option that it has', () => {
+    const { code, stderr } = cairn(smartRepo(), ['milestone', 'status', '--session', 'nope']);
+    assert.match(stderr, /no Session "nope"[^]*name one with --session\.\n$/);
+    assert.equal(code, 1);
+  });
+
   it("nests the decision for VS Code's Stop event", () => {
     const agent = new HookedCopilot(smartRepo());
     agent.prompt('Count on');
