@@ -1,10 +1,11 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
-import { jsonFault } from './json-syntax';
+import { jsonFault } from '../savepoints/format/json-syntax';
 import { isMode, type MilestoneMode } from './mode';
 
 export const POLICY_FILE = '.codex-checkpoint.json';
@@ -45,13 +46,18 @@ export async function readPolicyText(repo: Repo): Promise<string | undefined> {
   // A cloned link could lead anywhere, and `init --shared` writes here.
   if (!stat.isFile()) throw new PolicyFileError(1, 'it must be a regular file');
   if (stat.size > MAX_BYTES) throw new PolicyFileError(1, 'it is larger than 64 KB');
-  return new TextDecoder().decode(await readFile(path));
+  return policyText(await readFile(path));
+}
+
+/** In another encoding, a pattern with an accent would silently match nothing. */
+export function policyText(bytes: Buffer): string {
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new PolicyFileError(1, 'it must be saved as UTF-8');
+  return new TextDecoder().decode(bytes);
 }
 
 export function parsePolicy(text: string): Rules {
-  if (text.includes('\0')) throw new PolicyFileError(1, 'it must be saved as UTF-8');
   const fault = jsonFault(text);
-  if (fault) throw new PolicyFileError(fault.line, fault.detail);
+  if (fault) throw new PolicyFileError(fault.line, `not JSON: ${fault.detail}`);
   const root = parseTree(text);
   if (root?.type !== 'object') throw new PolicyFileError(1, 'it must hold one JSON object');
   const lineOf = (offset = 0) => text.slice(0, offset).split(/\r\n?|\n/).length;

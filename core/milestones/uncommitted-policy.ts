@@ -3,7 +3,7 @@ import type { Repo } from '../git/repo';
 import { hasCode } from '../platform/errors';
 import { stricter } from './mode';
 import type { Policy } from './policy';
-import { parsePolicy, POLICY_FILE, type Rules } from './policy-file';
+import { parsePolicy, POLICY_FILE, policyText, type Rules } from './policy-file';
 
 /** Whether a policy permits anything that the policy file in this tree forbids. */
 export async function loosensCommitted(repo: Repo, tree: string, policy: Policy): Promise<boolean> {
@@ -21,7 +21,7 @@ export async function loosensCommitted(repo: Repo, tree: string, policy: Policy)
 async function rulesIn(repo: Repo, tree: string): Promise<Rules> {
   const content = await readFileAt(repo, tree, POLICY_FILE);
   try {
-    return content ? parsePolicy(new TextDecoder().decode(content)) : {};
+    return content ? parsePolicy(policyText(content)) : {};
   } catch (error) {
     // A broken policy permits nothing.
     if (hasCode(error, 'invalid-policy')) return { mode: 'off' };

@@ -1,11 +1,11 @@
 import { realpath, unlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { printParseErrorCode, visit, type ParseErrorCode } from 'jsonc-parser';
 import { isSavepointPath } from '../checkpoints/scan';
 import { toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists, writeAtomic } from '../platform/files';
 import { SAVEPOINT_FILE } from './format/fields';
+import { jsonFault } from './format/json-syntax';
 import { readLimitedText } from './format/read';
 import { VALIDATION_STATUSES, type ValidationStatus } from './format/validation';
 import { LISTS, TEXTS, mapParts, type ClaimedValidation, type SavepointInput } from './input';
@@ -74,7 +74,9 @@ function parseInput(text: string, name: string): InputFile {
     };
   };
 
-  const json = asObject(parseJson(text, name), '', [...KNOWN_KEYS, 'validation']);
+  const fault = jsonFault(text);
+  if (fault) refuse(`not JSON: ${fault.detail} at line ${fault.line}, column ${fault.column}`);
+  const json = asObject(JSON.parse(text), '', [...KNOWN_KEYS, 'validation']);
   const retired = Object.entries(RETIRED_KEYS).filter(([key]) => key in json);
   if (retired.length > 0) refuse(retired.map(([key, successor]) => `${key} is retired, use ${successor}`).join('; '));
   const input = {
@@ -83,20 +85,6 @@ function parseInput(text: string, name: string): InputFile {
     validation: readValidation(json.validation),
   };
   return { input, ignoredKeys };
-}
-
-/** `JSON.parse` does not always give the place of an error, and quotes the text around it, which may be a secret. */
-function parseJson(text: string, name: string): unknown {
-  const onError = (code: ParseErrorCode, _offset: number, _length: number, line: number, column: number): never => {
-    const cause = printParseErrorCode(code)
-      .replace(/\B[A-Z]/g, ' $&')
-      .toLowerCase();
-    throw new CairnError('invalid-input', `${name} is not JSON: ${cause} at line ${line + 1}, column ${column + 1}.`, {
-      hint: 'Correct it, then try again.',
-    });
-  };
-  visit(text, { onError }, { disallowComments: true });
-  return JSON.parse(text);
 }
 
 const TEMPLATE = {

@@ -101,7 +101,11 @@ describe('cairn save and load', () => {
     const token = fakeToken();
     const refusals = [
       [saveInput(repo, `{\n "goal": "a",\n "focus": ${token}\n}`), /invalid symbol at line 3/],
-      [saveInput(repo, ''), /value expected at line 1/],
+      [saveInput(repo, ''), /the file is empty/],
+      [saveInput(repo, '{"goal": "a",\n}'), /a comma before the closing bracket at line 2, column 1/],
+      [saveInput(repo, '```json\n{}\n```'), /a Markdown code fence at line 1/],
+      [saveInput(repo, '{\n// why\n}'), /a comment at line 2/],
+      [saveInput(repo, '{“goal”: “a”}'), /a quote other than " at line 1, column 2/],
       [saveInput(repo, []), /must be a JSON object/],
       [saveInput(repo, { ...INPUT, blockers: 'x' }), /use unresolved_blockers/],
       [saveInput(repo, { ...INPUT, risks: [{}] }), /risks must be/],
@@ -117,6 +121,21 @@ describe('cairn save and load', () => {
       assert.ok(!stderr.includes(token));
     }
     assert.equal(repo.read(SAVEPOINT), earlier);
+  });
+
+  it('refuses input and a Savepoint that are not UTF-8, instead of garbling them', () => {
+    const repo = shop();
+    saveInput(repo, { ...INPUT, goal: 'Open the café' });
+    repo.write({
+      [SAVEPOINT]: Buffer.from(`\ufeff${repo.read(SAVEPOINT)}`, 'utf16le'),
+      'in.json': Buffer.from('{"goal": "Open the café"}', 'latin1'),
+    });
+    const results = [cairn(repo, ['load']), cairn(repo, ['save', '--force', '--input=in.json'])];
+    for (const { stderr } of results) assert.match(stderr, /is not UTF-8 text\.\nSave it as UTF-8/);
+    assert.deepEqual(
+      results.map(({ code }) => code),
+      [2, 1],
+    );
   });
 
   it('reads input with a byte order mark and CRLF, and says what it redacted or ignored', () => {

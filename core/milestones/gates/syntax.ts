@@ -1,6 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { runGit } from '../../git/run';
 import { textSetting } from '../../git/settings';
-import { jsonFault } from '../json-syntax';
+import { jsonFault } from '../../savepoints/format/json-syntax';
 import type { Place } from '../model';
 import { fileNamed, newContents } from './contents';
 import { refuseAt, turnGate } from './gate';
@@ -33,7 +34,8 @@ export const invalidJson = turnGate('invalid-json', async (facts) => {
   for await (const { path, content } of newContents(facts, fileNamed(/\.(jsonc?|code-workspace|code-snippets)$/i))) {
     const comments = WITH_COMMENTS.some((name) => name.test(path));
     const fault = jsonFault(new TextDecoder().decode(content), { comments });
-    if (fault) places.push({ path, ...fault });
+    if (!isUtf8(content)) places.push({ path, detail: 'not UTF-8' });
+    else if (fault) places.push({ path, line: fault.line, detail: fault.detail });
   }
-  return refuseAt(places, 'JSON does not parse.', 'Mend the syntax.');
+  return refuseAt(places, 'JSON does not parse.', 'Mend the syntax, and save it as UTF-8.');
 });

@@ -1,10 +1,11 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
 import { CairnError, isMissing, toCairnError } from '../../platform/errors';
 
 /** For a Savepoint, a detail file and input JSON. */
 export const MAX_FILE_BYTES = 2 * 1024 * 1024;
 
-/** Reads a regular file within the limit, less its byte order mark. */
+/** Reads a regular UTF-8 file within the limit, less its byte order mark. */
 export async function readLimitedText(path: string): Promise<string> {
   const refuse = (cause: unknown): never => {
     throw isMissing(cause)
@@ -23,5 +24,8 @@ export async function readLimitedText(path: string): Promise<string> {
       hint: 'Shorten it, and point to long logs by their path.',
     });
   }
-  return new TextDecoder().decode(await readFile(path).catch(refuse));
+  const bytes = await readFile(path).catch(refuse);
+  if (!isUtf8(bytes))
+    throw new CairnError('file-unreadable', `${path} is not UTF-8 text.`, { hint: 'Save it as UTF-8.' });
+  return new TextDecoder().decode(bytes);
 }

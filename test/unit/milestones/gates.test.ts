@@ -168,6 +168,15 @@ describe('milestone gates', () => {
     await expectBlockers(repo, 'invalid-json package.json:2 tsconfig.json:1');
   });
 
+  it('invalid-json: refuses bytes that are not UTF-8', async () => {
+    const repo = smartRepo();
+    await turn(repo, { 'a.json': '["café \ufffd"]\n' });
+    await expectBlockers(repo);
+    repo.write({ 'a.json': Buffer.from('["café"]\n', 'latin1') });
+    const { blockers } = await expectBlockers(repo, 'invalid-json a.json');
+    assert.equal(blockers[0].places[0].detail, 'not UTF-8');
+  });
+
   it("invalid-python: parses without running the file, or the repository's interpreter", async function () {
     const repo = smartRepo();
     const trace = join(tempFolder(), 'ran');

@@ -29,6 +29,13 @@ describe('milestone policy', () => {
     }
   });
 
+  it('refuses a file that is not UTF-8, whose patterns would match other names', async () => {
+    for (const encoding of ['latin1', 'utf16le'] as const) {
+      const repo = tempRepo({ [POLICY]: Buffer.from('{"deny_paths": ["café/*"]}', encoding) });
+      await assert.rejects(readPolicy(await repo.open()), { code: 'invalid-policy', message: /UTF-8/ });
+    }
+  });
+
   it('keeps the other keys of a shared file', async () => {
     const repo = tempRepo({ [POLICY]: '{"mode": "off", "team": [1]}' });
     assert.equal((await initMilestones(await repo.open(), { mode: 'smart' })).mode, 'off');
