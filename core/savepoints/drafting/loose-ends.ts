@@ -15,7 +15,7 @@ const ASKS_THE_USER = /^(?:(?:would|do) you (?:like|want|prefer)|should I|shall 
 const OFFER =
   /^(?:if you(?:['’]d| would)? (?:like|want|prefer)\b.*\bI(?:['’]ll| can| could)|I can (?:also|now)\b|I can .*\bif you\b|(?:just )?(?:let me know|tell me) (?:which|whether|if you(?:['’]d| would)? (?:like|want) me to)\b)/i;
 const COURTESY =
-  /\b(?:(?:any|some)thing else|any (?:other|more|further|questions)|further (?:help|assistance)|(?:can|may) I (?:help|assist|do for)|what (?:else|would you like(?: me)? to (?:do|work))|what(?:['’]s| is) next|does (?:this|that) (?:help|make sense|answer))\b/i;
+  /\b(?:(?:any|some)thing else|any (?:other|more|further|questions)|further (?:help|assistance)|like (?:my )?help with|(?:can|may) I (?:help|assist|do for)|what (?:else|would you like(?: me)? to (?:do|work))|what(?:['’]s| is) next|does (?:this|that) (?:help|make sense|answer))\b/i;
 
 const MAX_LISTED = 50;
 

@@ -161,6 +161,7 @@ describe('drafting a Savepoint', () => {
       ['Why did it fail? The cache was stale.', undefined],
       ['What changed?\n- The cart', undefined],
       ['Done. Is there anything else?', undefined],
+      ['What would you like help with today?', undefined],
       ['Done. Let me know if you need further assistance!', undefined],
     ])
       assert.equal(closingQuestion(plainText(answer)), question, answer);
