@@ -28,7 +28,7 @@ describe('the reader', () => {
           { role: 'assistant', type: 'tool_call', text: 'old_string: = 1\nnew_string: = 2', tool: edit },
           { role: 'system', type: 'message', text: 'Check the receipts', subagent: 'a' },
           { ...reply('Receipts are fine'), subagent: 'a' },
-          reply('It is **doubled** now:\n\n```js\nconst total = 2;\n```'),
+          reply('It is **doubled** now:\n\n```js\nconst total = 2;\n```\n\n```js\nuse([redacted], 1);\n```'),
           prompt('Triple it'),
           { role: 'system', type: 'rewind', text: 'Went back one prompt.', undoes: { prompts: 1 } },
           { role: 'system', type: 'summary', text: 'The total was doubled.' },
@@ -64,7 +64,12 @@ describe('the reader', () => {
     const { reader, event } = view;
     await view.select('A turn');
     assert.equal(await event(1).locator('.redacted').innerText(), '[redacted]');
-    assert.equal(await event(7).locator('pre code').innerText(), 'const total = 2;\n');
+    assert.deepEqual(await event(7).locator('pre code').allInnerTexts(), [
+      'const total = 2;\n',
+      'use([redacted], 1);\n',
+    ]);
+    assert.equal(await event(7).locator('.hljs-keyword').innerText(), 'const');
+    assert.equal(await event(7).locator('pre .redacted').innerText(), '[redacted]');
     await reader.getByRole('button', { name: 'Edit src/cart.js', exact: true }).waitFor();
     await event(8).getByText('Rewound').waitFor();
     await event(10).getByText('Summary by the agent').waitFor();

@@ -1,6 +1,7 @@
 import type { RefObject } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { plural } from '../../core/platform/text';
+import { Icon } from '../Icon';
 import { pressKey, rangeTo } from './keys';
 import { lanesWidth, ROW_HEIGHT, spacingOf } from './Lanes';
 import { pointMenu } from './menu';
@@ -62,7 +63,7 @@ export function List({ root, graph, list, matches, onRead }: ListProps) {
       </div>
       {unseen.length > 0 && (
         <button class="arrivals" onClick={() => scrollTo(0)}>
-          <i class="codicon codicon-arrow-up" aria-hidden="true" />
+          <Icon name="arrow-up" />
           {plural(unseen.length, 'new Point')}
         </button>
       )}

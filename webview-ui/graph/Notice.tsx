@@ -1,10 +1,11 @@
 import { send } from '../host';
+import { Icon } from '../Icon';
 import type { Graph } from './state';
 
 export function Problem({ text }: { text: string }) {
   return (
     <div class="graph-problem" role="alert">
-      <i class="codicon codicon-warning" aria-hidden="true" />
+      <Icon name="warning" />
       <span>{text}</span>
       <button class="action secondary" onClick={() => send({ type: 'run', action: 'showLog', ids: [] })}>
         Show Log

@@ -2,6 +2,7 @@ import { plural, shortId } from '../../core/platform/text';
 import { KIND_NAMES } from '../../core/points/graph/names';
 import type { ViewRow } from '../../core/points/graph/view';
 import { agentName } from '../../core/sessions/session';
+import { Icon } from '../Icon';
 import { colourClass, Lanes, ROW_HEIGHT, type Spacing } from './Lanes';
 import { branchMenu } from './menu';
 
@@ -70,20 +71,20 @@ export function Row({ row, position, spacing, selected, current, matches, menu, 
         <Lanes row={row} spacing={spacing} />
         {labels.map((label) => (
           <span class={label.remote ? 'branch remote' : 'branch'} data-vscode-context={branchMenu(label)}>
-            <i class={`codicon codicon-${label.remote ? 'cloud' : 'git-branch'}`} />
+            <Icon name={label.remote ? 'cloud' : 'git-branch'} />
             <span>{label.name}</span>
           </span>
         ))}
         <span class="point-title">{point.title}</span>
         {point.link && (
           <span class={point.link.linked ? 'commit-id' : 'commit-id unlinked'}>
-            <i class="codicon codicon-git-commit" />
+            <Icon name="git-commit" />
             {shortId(point.link.commit)}
           </span>
         )}
         {run && (
           <span class="fold" title={run.folded ? 'Show these turns' : 'Fold these turns'} onClick={toggle}>
-            <i class={`codicon codicon-chevron-${run.folded ? 'right' : 'down'}`} />
+            <Icon name={run.folded ? 'chevron-right' : 'chevron-down'} />
             {plural(run.ids.length, 'turn')}
           </span>
         )}

@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { KIND_NAMES } from '../../core/points/graph/names';
 import { agentName } from '../../core/sessions/session';
+import { Icon } from '../Icon';
 import type { Find } from './find';
 import type { Graph } from './state';
 
@@ -14,7 +15,7 @@ interface ButtonProps {
 
 const IconButton = ({ icon, label, pressed, ...rest }: ButtonProps) => (
   <button class="tool" title={label} aria-label={label} aria-pressed={pressed} {...rest}>
-    <i class={`codicon codicon-${icon}`} aria-hidden="true" />
+    <Icon name={icon} />
   </button>
 );
 
@@ -38,7 +39,7 @@ const Choice = ({ label, any, value, options, onChange }: ChoiceProps) => (
         <option value={each}>{name}</option>
       ))}
     </select>
-    <i class="codicon codicon-chevron-down" aria-hidden="true" />
+    <Icon name="chevron-down" />
   </span>
 );
 
@@ -77,7 +78,7 @@ function FindBox({ find, onLeave }: { find: Find; onLeave: () => void }) {
   const disabled = find.places.length === 0;
   return (
     <div class="find-box" role="search" data-vscode-context='{"preventDefaultContextMenuItems":false}'>
-      <i class="codicon codicon-search" aria-hidden="true" />
+      <Icon name="search" />
       <input
         ref={input}
         type="text"

@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { shortId } from '../../core/platform/text';
 import { send } from '../host';
 import { useReading } from './context';
-import { Icon } from './Icon';
+import { Icon } from '../Icon';
 import { Text } from './Text';
 
 const root = decodeURIComponent(document.body.dataset.root ?? '');

@@ -6,7 +6,7 @@ import type { ReaderCommit, ReaderHandoff, ReaderPoint } from '../../core/workfl
 import { send } from '../host';
 import { useReading } from './context';
 import { Address, Notes, useEventAttributes } from './Event';
-import { Icon } from './Icon';
+import { Icon } from '../Icon';
 import { Text } from './Text';
 
 const ICONS: Record<ReaderPoint['kind'], string> = {

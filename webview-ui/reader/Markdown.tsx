@@ -2,13 +2,15 @@ import purify from 'dompurify';
 import { h, type ComponentChild, type ComponentChildren } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { send } from '../host';
-import { Icon } from './Icon';
-import { Text } from './Text';
+import { Icon } from '../Icon';
+import { Text, useMarked } from './Text';
 
 const ALLOWED = {
   ALLOWED_TAGS:
-    'p br hr em strong del code pre blockquote ul ol li table thead tbody tr th td h1 h2 h3 h4 h5 h6 a img'.split(' '),
-  ALLOWED_ATTR: ['href', 'src', 'alt', 'start', 'align'],
+    'p br hr em strong del code pre blockquote ul ol li table thead tbody tr th td h1 h2 h3 h4 h5 h6 a img span'.split(
+      ' ',
+    ),
+  ALLOWED_ATTR: ['href', 'src', 'alt', 'start', 'align', 'class'],
   ALLOW_DATA_ATTR: false,
   ALLOW_ARIA_ATTR: false,
   RETURN_DOM_FRAGMENT: true as const,
@@ -38,6 +40,11 @@ function Link({ url, children }: { url: string | null; children: ComponentChildr
   );
 }
 
+/** A mark cannot cross tokens, so a block that has one gives up its colours. */
+function CodeBlock({ text, children }: { text: string; children: ComponentChildren }) {
+  return <pre>{useMarked().test(text) ? h('code', {}, <Text text={text} />) : children}</pre>;
+}
+
 /** The sanitised nodes never enter the page. Each is built again, with only the attributes that are named here. */
 function rebuild(node: Node, depth: number): ComponentChild {
   if (!(node instanceof Element) || depth > MAX_DEPTH) {
@@ -47,6 +54,8 @@ function rebuild(node: Node, depth: number): ComponentChild {
   const children = [...node.childNodes].map((child) => rebuild(child, depth + 1));
   const tag = node.localName;
   if (tag === 'a') return <Link url={node.getAttribute('href')}>{children}</Link>;
+  if (tag === 'pre') return <CodeBlock text={node.textContent}>{children}</CodeBlock>;
+  if (tag === 'span') return <span class={/^hljs-\w+/.exec(node.className)?.[0]}>{children}</span>;
   if (tag === 'img') {
     return (
       <Link url={node.getAttribute('src')}>

@@ -4,7 +4,7 @@ import { send } from '../host';
 import { Body } from './Body';
 import { useReading } from './context';
 import { Address, Fold, Notes, Rewound, useEventAttributes } from './Event';
-import { Icon } from './Icon';
+import { Icon } from '../Icon';
 
 const LABELS: Partial<Record<ReaderEvent['type'], { icon: string; name: string }>> = {
   summary: { icon: 'fold', name: 'Summary by the agent' },

@@ -5,14 +5,18 @@ const REDACTED = '[redacted]';
 /** Each mark is an element, and a text can be made of nothing else. */
 const MAX_MARKS = 100;
 
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
-export const holds = (text: string, find: string): boolean => new RegExp(literal(find), 'iu').test(text);
+export const holds = (text: string, find: string): boolean => new RegExp(escaped(find), 'iu').test(text);
 
-/** Text with its redactions and the matches of find marked. */
-export function Text({ text }: { text: string }) {
+/** Matches what is marked in any text: redactions, and what find is looking for. */
+export function useMarked(): RegExp {
   const { find } = useReading();
-  const pattern = new RegExp([REDACTED, ...(find?.trim() ? [find] : [])].map(literal).join('|'), 'giu');
+  return new RegExp([REDACTED, ...(find?.trim() ? [find] : [])].map(escaped).join('|'), 'giu');
+}
+
+export function Text({ text }: { text: string }) {
+  const pattern = useMarked();
   const parts: ComponentChild[] = [];
   let end = 0;
   for (const { 0: found, index } of text.matchAll(pattern)) {

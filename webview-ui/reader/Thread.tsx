@@ -4,7 +4,7 @@ import type { Row, SubagentRow } from '../../core/workflows/reader/model';
 import { useAnswer } from './answers';
 import { useReading } from './context';
 import { Fold, useEventAttributes } from './Event';
-import { Icon } from './Icon';
+import { Icon } from '../Icon';
 import { Message, Speaker } from './Message';
 import { Notice } from './Notice';
 import type { RenderedPage } from './protocol';

@@ -85,6 +85,25 @@ describe("the reader's Markdown", () => {
     assert.equal(html[1], '<p>&lt;pre&gt;&lt;img src=x&gt; <strong>bold</strong>&lt;/pre&gt;</p>\n');
   });
 
+  it('colours code in a language that it knows, and keeps it text', async () => {
+    const fenced = (label) => reply(`\`\`\`${label}\nreturn '<b>';\n\`\`\``);
+    const { html } = renderPage(await pageOf([fenced('js title=a.js'), fenced('cobol'), fenced('constructor')]));
+    assert.equal(
+      html[1],
+      '<pre><code><span class="hljs-keyword">return</span> <span class="hljs-string">&#x27;&lt;b&gt;&#x27;</span>;\n</code></pre>\n',
+    );
+    for (const line of [2, 3]) assert.match(html[line], /^<pre><code [^>]+>return &#39;&lt;b&gt;&#39;;\n<\/code>/);
+  });
+
+  it('still formats a page with more code than it colours', async () => {
+    const block = reply(`\`\`\`json\n${'[1,2,3,4]\n'.repeat(1000)}\`\`\``);
+    const { html } = renderPage(await pageOf([block, block, reply('*fine*')]));
+    assert.deepEqual(
+      Object.values(html).map((message) => message.includes('hljs-number')),
+      [true, false, false],
+    );
+  });
+
   it('gives up on text that is too deep or that multiplies, and formats the next message', async () => {
     const table = `${'|a'.repeat(2000)}\n${'|-'.repeat(2000)}\n${'a\n'.repeat(5000)}`;
     const { html } = renderPage(await pageOf([reply('>'.repeat(19_000)), reply(table), reply('*fine*')]));
