@@ -43,7 +43,7 @@ async function tellStory(shop: TestRepo) {
   await shop.checkpoint('Before discount codes');
   await addDiscounts(shop);
   await handOff(shop, {
-    goal: 'Accept discount codes at checkout',
+    goal: 'Accept discount codes',
     currentState: 'Percentage and fixed codes work, and neither can take a total below zero.',
     nextAction: 'Charge for shipping.',
     failedApproaches: 'Discounting line by line: the rounded lines did not add up to the rounded total.',
