@@ -31,6 +31,9 @@ export const TEXTS = {
   observableCompletion: { key: 'observable_completion', label: 'Observable completion criteria' },
 } as const;
 
+/** The texts that every handoff must have. */
+export const HANDOFF_PARTS = ['goal', 'currentState', 'nextAction'] as const;
+
 /** The parts that hold a list. */
 export const LISTS = {
   filesToInspectFirst: { key: 'files_to_inspect_first', label: 'Files to inspect first' },

@@ -4,7 +4,7 @@ import { fillIn, needsDraft, nothingToDraftFrom } from './drafting/fill';
 import { readLiveSession } from './drafting/live-session';
 import { fieldValue } from './format/document';
 import { STATUS_WORDS } from './format/validation';
-import { cleanInput, LISTS, TEXTS, type Handoff, type SavepointInput } from './input';
+import { HANDOFF_PARTS, cleanInput, LISTS, TEXTS, type Handoff, type SavepointInput } from './input';
 import { observedNow } from './observed';
 import { readMarked, recallHandoff } from './recall';
 import { escapeLine, unescapeText } from './write/escape';
@@ -40,7 +40,7 @@ export async function handoffText(file: string): Promise<string> {
 }
 
 function render(handoff: Handoff, blocker: string, observed: Check[] = []): string {
-  const notes = namesOf(TEXTS).filter((name) => !['goal', 'currentState', 'nextAction'].includes(name));
+  const notes = namesOf(TEXTS).filter((name) => !HANDOFF_PARTS.some((part) => part === name));
   const { filesToInspectFirst, ...lists } = LISTS;
   const { status, checks, reason, nextValidation } = resolveValidation(handoff.validation, observed);
   const lines = [

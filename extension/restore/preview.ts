@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { HEAD_CHANGED, summarizeRestore } from '../../core/checkpoints/restore/describe';
+import { HEAD_CHANGED, MERGED, summarizeRestore } from '../../core/checkpoints/restore/describe';
 import { KEEP_REASONS, type RestorePlan, type Step } from '../../core/checkpoints/restore/model';
 import type { ChangeKind } from '../../core/git/diff';
 import { plural, quotePath } from '../../core/platform/text';
@@ -58,16 +58,19 @@ export function previewRestore(
 
 function planEntries(
   repository: Repository,
-  { request, steps, kept, staged, headChanged }: RestorePlan,
+  { request, steps, merged, kept, staged, headChanged }: RestorePlan,
   name = request.source.name,
 ): Entry[] {
   const changes = steps.map((step) => ({ path: step.path, change: changeOf(step) }));
   const source = { id: request.source.tree, name };
   const review = (some: typeof changes) => () => compareSides(repository, WORKING_TREE, source, some);
+  const keepsEdits = new Set(merged);
+  const effect = ({ path, change }: (typeof changes)[number]) =>
+    keepsEdits.has(path) ? `merge: ${MERGED}` : EFFECTS[change];
   const files = (...kinds: ChangeKind[]) =>
     changes
       .filter(({ change }) => kinds.includes(change))
-      .map((one) => entry(CHANGE_ICONS[one.change], quotePath(one.path), EFFECTS[one.change], review([one])));
+      .map((one) => entry(CHANGE_ICONS[one.change], quotePath(one.path), effect(one), review([one])));
   return [
     ...(changes.length > 1
       ? [entry('diff-multiple', 'Review the Changes', plural(changes.length, 'file'), review(changes))]

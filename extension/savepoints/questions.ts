@@ -1,6 +1,7 @@
 import type { SavepointDraft } from '../../core/savepoints/draft';
+import { type Answers, standingResults } from '../../core/savepoints/drafting/answers';
+import { splitGoal } from '../../core/savepoints/handoff-event';
 import { type Choice, choiceStep, runSteps, type Step, textStep } from '../ui/steps';
-import { type Answers, standingResults } from './answers';
 
 type TextAnswer = Exclude<keyof Answers, 'validation'>;
 type Question = [answer: TextAnswer, prompt: string, placeholder: string];
@@ -50,8 +51,10 @@ export function describeValidation(draft: SavepointDraft, { validation }: Answer
 
 /** Fills in `answers`, from the step at `first`. False when the user gives up. */
 export function askQuestions(draft: SavepointDraft, answers: Answers, first = 0): Promise<boolean> {
+  // A goal that is left alone keeps its latest request, and one that is typed stands for both.
+  const offered = (name: TextAnswer) => (name === 'goal' ? splitGoal(answers.goal).task : answers[name]);
   const ask = ([name, prompt, placeholder]: Question): Step =>
-    textStep({ prompt, placeholder, value: answers[name], keep: (value) => (answers[name] = value) });
+    textStep({ prompt, placeholder, value: offered(name), keep: (value) => (answers[name] = value) });
   return runSteps(
     'Create Savepoint',
     () => [

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
 import { oneLine } from '../../core/platform/text';
 import type { SavepointDraft } from '../../core/savepoints/draft';
-import { TEXTS } from '../../core/savepoints/input';
+import { draftedAnswers, type Answers } from '../../core/savepoints/drafting/answers';
+import { splitGoal } from '../../core/savepoints/handoff-event';
+import { HANDOFF_PARTS, TEXTS } from '../../core/savepoints/input';
 import { agentName } from '../../core/sessions/session';
 import { entry, section, type Entry } from '../ui/entries';
 import { literal } from '../ui/text';
-import { draftedAnswers, HANDOFF_PARTS, type Answers } from './answers';
 import { askQuestions, describeValidation } from './questions';
 
 /** One confirmation when the Session gave the whole handoff, else the questions. False when the user gives up. */
@@ -16,7 +17,7 @@ export async function settleAnswers(draft: SavepointDraft, answers: Answers): Pr
   const accept = entry('check', 'Save', describeValidation(draft, answers));
   const parts = HANDOFF_PARTS.map((name): Entry => ({
     ...entry('edit', TEXTS[name].label, drafted[name] ? `from ${drafted[name]}` : ''),
-    detail: literal(oneLine(answers[name], 300)),
+    detail: literal(oneLine(name === 'goal' ? splitGoal(answers.goal).task : answers[name], 300)),
   }));
   const checks = entry('edit', 'Checks', 'say whether they pass, or why they were not run');
   const chosen = await vscode.window.showQuickPick(

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { plural } from '../../core/platform/text';
+import { type Answers, suggestAnswers, toInput } from '../../core/savepoints/drafting/answers';
 import type { SavedSavepoint } from '../../core/savepoints/save';
 import type { Cairn } from '../cairn';
 import { reportSkipped } from '../checkpoints/skipped';
@@ -10,7 +11,6 @@ import { workspaceStorage } from '../sessions/storage';
 import { withStatus } from '../ui/commands';
 import { confirm } from '../ui/dialogs';
 import { notify } from '../ui/notifications';
-import { type Answers, suggestAnswers, toInput } from './answers';
 import { describeBlocker } from './blockers';
 import { chooseSavepoint, type SavepointTarget, savepointUri } from './locate';
 import { settleAnswers } from './review';

@@ -2,8 +2,8 @@ import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { shortId } from '../../core/platform/text';
 import { send } from '../host';
-import { useReading } from './context';
 import { Icon } from '../Icon';
+import { useReading } from './context';
 import { Text } from './Text';
 
 const root = decodeURIComponent(document.body.dataset.root ?? '');

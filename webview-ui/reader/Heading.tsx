@@ -4,9 +4,9 @@ import type { CommitLink } from '../../core/points/links';
 import { agentName } from '../../core/sessions/session';
 import type { ReaderCommit, ReaderHandoff, ReaderPoint } from '../../core/workflows/reader/model';
 import { send } from '../host';
+import { Icon } from '../Icon';
 import { useReading } from './context';
 import { Address, Notes, useEventAttributes } from './Event';
-import { Icon } from '../Icon';
 import { Text } from './Text';
 
 const ICONS: Record<ReaderPoint['kind'], string> = {

@@ -1,10 +1,10 @@
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { plural } from '../../core/platform/text';
 import type { Row, SubagentRow } from '../../core/workflows/reader/model';
+import { Icon } from '../Icon';
 import { useAnswer } from './answers';
 import { useReading } from './context';
 import { Fold, useEventAttributes } from './Event';
-import { Icon } from '../Icon';
 import { Message, Speaker } from './Message';
 import { Notice } from './Notice';
 import type { RenderedPage } from './protocol';

@@ -1,14 +1,12 @@
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
-import type { SavepointInput } from '../input';
+import { HANDOFF_PARTS, type SavepointInput } from '../input';
 import { observedNow } from '../observed';
 import type { LiveSession } from './live-session';
 import { draftFrom } from './quotes';
 
-const REQUIRED = ['goal', 'currentState', 'nextAction'] as const;
-
 /** Input that gives all three is a whole handoff, and nothing is added to it. */
-export const needsDraft = (input: SavepointInput): boolean => REQUIRED.some((name) => !input[name]?.trim());
+export const needsDraft = (input: SavepointInput): boolean => HANDOFF_PARTS.some((name) => !input[name]?.trim());
 
 /** Anything given overrides the draft, an empty list of files too. */
 export async function fillIn(repo: Repo, input: SavepointInput, live: LiveSession): Promise<SavepointInput> {
@@ -17,7 +15,7 @@ export async function fillIn(repo: Repo, input: SavepointInput, live: LiveSessio
   if (!draft.nextAction && !input.nextAction?.trim())
     draft = draftFrom(repo, live, (await observedNow(repo, live)).observed);
   const filled = { ...input, drafted: { ...input.drafted } };
-  for (const name of REQUIRED) {
+  for (const name of HANDOFF_PARTS) {
     if (!input[name]?.trim()) [filled[name], filled.drafted[name]] = [draft[name], draft.drafted[name]];
   }
   if (input.filesToInspectFirst === undefined) {

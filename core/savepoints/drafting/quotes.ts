@@ -3,7 +3,7 @@ import { isSavepointPath } from '../../checkpoints/scan';
 import { toRepoPath, type Repo } from '../../git/repo';
 import { isAnswer } from '../format/fields';
 import { FROM_HANDOFF, joinGoal, readHandoffEvent, splitGoal } from '../handoff-event';
-import type { Drafted, SavepointInput } from '../input';
+import { HANDOFF_PARTS, type Drafted, type SavepointInput } from '../input';
 import { isPresent } from '../location';
 import type { Check } from '../write/validation';
 import { excerpt } from './excerpt';
@@ -27,7 +27,7 @@ export function draftFrom(
 ): SessionDraft {
   const draft: SessionDraft = { drafted: {} };
   const quotes = { goal: goalOf(outline), currentState: stateOf(outline), nextAction: nextActionOf(outline, observed) };
-  for (const name of ['goal', 'currentState', 'nextAction'] as const) {
+  for (const name of HANDOFF_PARTS) {
     const quote = quotes[name];
     if (quote && isAnswer(quote.text)) [draft[name], draft.drafted[name]] = [quote.text, quote.from];
   }

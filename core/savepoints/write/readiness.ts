@@ -2,14 +2,14 @@ import { oneLine, someOf } from '../../platform/text';
 import { redact } from '../../redaction/redact';
 import { blockerIf, type Blocker } from '../blocker';
 import { isAnswer } from '../format/fields';
-import { TEXTS, type Handoff } from '../input';
+import { HANDOFF_PARTS, TEXTS, type Handoff } from '../input';
 import { isPresent } from '../location';
 import type { Change } from './snapshot';
 
 export const ACTIVE_COMMANDS = 'active-commands-not-asserted';
 
 function missingTexts(handoff: Handoff): Blocker[] {
-  return (['goal', 'currentState', 'nextAction'] as const).flatMap((name) => {
+  return HANDOFF_PARTS.flatMap((name) => {
     const { key, label } = TEXTS[name];
     const flag = key.replace('_', '-');
     const message = `The ${label.toLowerCase()} is missing. Say it in a sentence, as with --${flag}.`;

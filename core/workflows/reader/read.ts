@@ -5,8 +5,9 @@ import { addressOf, resolveAddress, streamEvents, type PointEvents } from '../..
 import { readPoints, type Point } from '../../points/log';
 import { readAnnotations } from '../../points/reading/annotations';
 import { withEvents } from '../../points/reading/history';
-import { readHandoffEvent } from '../../savepoints/handoff-event';
+import { readHandoffEvent, splitGoal } from '../../savepoints/handoff-event';
 import { TEXTS } from '../../savepoints/input';
+import { REQUEST } from '../../savepoints/write/fields';
 import type { SessionEvent } from '../../sessions/events';
 import { describeCommit, describeFiles, pathShortener } from './files';
 import type { Hindsight, PageQuery, ReaderHandoff, ReaderPage, ReaderPoint } from './model';
@@ -76,8 +77,14 @@ function handoffOf(events: SessionEvent[]): ReaderHandoff | undefined {
   const last = events.at(-1);
   if (last?.type !== 'handoff' || last.text.length > HANDOFF_LENGTH) return undefined;
   const fields = readHandoffEvent(last.text);
-  const parts = (['goal', 'currentState', 'nextAction'] as const)
-    .map((name) => ({ label: TEXTS[name].label, text: readable(fields[name]) }))
+  const { task, request } = splitGoal(fields.goal);
+  const parts = [
+    { label: TEXTS.goal.label, text: task },
+    { label: REQUEST, text: request },
+    { label: TEXTS.currentState.label, text: fields.currentState },
+    { label: TEXTS.nextAction.label, text: fields.nextAction },
+  ]
+    .map(({ label, text }) => ({ label, text: readable(text) }))
     .filter(({ text }) => text !== '');
   return parts.length > 0 ? { line: events.length, parts } : undefined;
 }

@@ -65,6 +65,17 @@ describe('the reader model', () => {
     assert.equal(point.filesMissing, true);
   });
 
+  it("gives a handoff's latest request a part of its own", async () => {
+    const text = 'Goal: Ship\nLatest request: Add a test\nCurrent state: Done\nNext action: Tag it';
+    const { repo, ids } = await history({ events: [{ role: 'system', type: 'handoff', text }] });
+    assert.deepEqual((await openReader(repo, ids[0])).handoff.parts, [
+      { label: 'Goal', text: 'Ship' },
+      { label: 'Latest request', text: 'Add a test' },
+      { label: 'Current state', text: 'Done' },
+      { label: 'Next action', text: 'Tag it' },
+    ]);
+  });
+
   it('says why a damaged Point has no events', async () => {
     const { repo, ids } = await history({ files: { 'session.jsonl': 'nonsense\n' } });
     assert.match((await openReader(repo, ids[0])).damage, /line 1 of session.jsonl is not an event/);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { beginObserving, finishObserving } from '../../../core/evidence/observe';
 import { draftSavepoint } from '../../../core/savepoints/draft';
 import { saveSavepoint } from '../../../core/savepoints/save';
-import { suggestAnswers, toInput } from '../../../extension/savepoints/answers';
+import { suggestAnswers, toInput } from '../../../core/savepoints/drafting/answers';
 import { tempRepo } from '../../support/repo';
 
 const TEXTS = { goal: 'Round the totals', currentState: 'Half done', nextAction: 'Round the tax' };

@@ -1,8 +1,9 @@
-import type { SavepointDraft } from '../../core/savepoints/draft';
-import { FROM_HANDOFF, LATEST_REQUEST } from '../../core/savepoints/handoff-event';
-import type { ValidationStatus } from '../../core/savepoints/format/validation';
-import type { ClaimedValidation, Drafted, SavepointInput } from '../../core/savepoints/input';
+import type { SavepointDraft } from '../draft';
+import { FROM_HANDOFF, splitGoal } from '../handoff-event';
+import type { ValidationStatus } from '../format/validation';
+import { HANDOFF_PARTS, type ClaimedValidation, type Drafted, type SavepointInput } from '../input';
 
+/** What a person is asked, one question at a time, in place of an input file. */
 export interface Answers {
   goal: string;
   currentState: string;
@@ -20,8 +21,6 @@ export interface Circumstances {
   /** Paths with edits that the user chose not to save. */
   unsaved: string[];
 }
-
-export const HANDOFF_PARTS = ['goal', 'currentState', 'nextAction'] as const;
 
 const SUGGESTED_FILES = 5;
 const UNSAVED_NOTE = 'Unsaved edits in the editor were not captured:';
@@ -58,12 +57,11 @@ export const draftedAnswers = ({ session }: SavepointDraft, answers: Answers): D
     HANDOFF_PARTS.flatMap((name) => (session?.[name] === answers[name] ? [[name, session.drafted[name]]] : [])),
   );
 
-const taskOf = (goal: string | undefined) => goal?.split(LATEST_REQUEST)[0];
-
 export function toInput(draft: SavepointDraft, answers: Answers, { selected, unsaved }: Circumstances): SavepointInput {
   const { goal, currentState, nextAction } = answers;
   // Decisions, risks and the like belong to the goal that they were written for.
-  const carried = taskOf(draft.previous?.goal) === taskOf(goal) ? draft.previous : undefined;
+  const { previous } = draft;
+  const carried = previous && splitGoal(previous.goal).task === splitGoal(goal).task ? previous : undefined;
   const changed = draft.changes.filter(({ code }) => !code.includes('D')).map(({ path }) => path);
   const edited = draft.session?.filesToInspectFirst;
   const files = [selected, edited, carried?.filesToInspectFirst, changed.slice(0, SUGGESTED_FILES)].find(
