@@ -7,6 +7,8 @@ export type JsonRecord = Record<string, unknown>;
 export interface Tally {
   /** Records that were damaged or past a limit. */
   unreadable: number;
+  /** Where the first of them starts, in the file that holds it. */
+  firstUnreadable?: number;
   /** Records of a kind that the adapter does not know, by kind. */
   unknown: Record<string, number>;
   /**

@@ -8,6 +8,7 @@ import { ADAPTERS } from './adapters/table';
 import { applyContentRules } from './content';
 import type { SessionEvent } from './events';
 import { readHead } from './head';
+import { refuseOtherJson } from './plain-layout';
 import { agentName, type Session } from './session';
 
 /** One read knows at least this many of its latest ids. Knowing all would make memory grow with the transcript. */
@@ -25,10 +26,10 @@ export async function identifySession(file: string): Promise<Session> {
   }
   const head = await readHead(path);
   const adapter = ADAPTERS.find((each) => each.recognizes(head, path)) ?? jsonl;
+  if (adapter === jsonl) await refuseOtherJson(path, head.length > 0);
   if (head.length === 0 && adapter === jsonl) throw noRecords(path, stats.size === 0);
   const session = await describeSession(adapter, path, head);
   if (session) return session;
-  if (adapter === jsonl) throw noRecords(path, false);
   throw new CairnError(
     'subagent-transcript',
     `${path} is a part of another ${agentName(adapter.agent)} Session, such as a subagent's log.`,
@@ -75,7 +76,11 @@ export async function* readSession(
 }
 
 function noRecords(path: string, isEmpty: boolean): CairnError {
-  return new CairnError('empty-transcript', isEmpty ? `${path} is empty.` : `${path} holds no records.`, {
-    hint: "Give an agent's transcript, or UTF-8 text with one JSON object on each line.",
-  });
+  return new CairnError(
+    'empty-transcript',
+    isEmpty ? `${path} is empty.` : `${path} has no line that is a JSON object.`,
+    {
+      hint: "Give an agent's transcript, or UTF-8 text with one JSON object on each line.",
+    },
+  );
 }

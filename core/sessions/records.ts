@@ -18,11 +18,15 @@ export interface PlacedRecord {
  */
 export async function* readRecords(
   file: FileHandle,
-  tally: Pick<Tally, 'unreadable'>,
+  tally: Pick<Tally, 'unreadable' | 'firstUnreadable'>,
   { from = 0, to = Infinity, chunkBytes = MB / 4 } = {},
 ): AsyncGenerator<PlacedRecord[], number> {
   let pieces: Buffer[] = [];
   let start = from;
+  const skip = () => {
+    tally.unreadable++;
+    tally.firstUnreadable ??= start;
+  };
   const parse = (last: Buffer, end: number) => {
     if (end - start > MAX_LINE_BYTES) return { damaged: true };
     const line = pieces.length === 0 ? last : Buffer.concat([...pieces, last]);
@@ -42,7 +46,7 @@ export async function* readRecords(
     for (let newline = chunk.indexOf(10); newline >= 0; newline = chunk.indexOf(10, at)) {
       const end = offset + newline + 1;
       const { record, damaged } = parse(chunk.subarray(at, newline), end);
-      if (damaged) tally.unreadable++;
+      if (damaged) skip();
       if (record) batch.push({ record, start, end });
       [pieces, start, at] = [[], end, newline + 1];
     }
@@ -53,7 +57,7 @@ export async function* readRecords(
   }
   const { record, damaged } = parse(Buffer.alloc(0), offset);
   if (!record) return start;
-  if (damaged) tally.unreadable++;
+  if (damaged) skip();
   yield [{ record, start, end: offset }];
   return offset;
 }

@@ -31,6 +31,15 @@ function project() {
 }
 
 describe('cairn stash', () => {
+  it('names the line of a plain file that it skips, and a last one that it leaves', () => {
+    const { repo, run } = project();
+    const line = JSON.stringify({ role: 'user', text: 'Hi' });
+    repo.write({ 'chat.jsonl': `${line}\n\n[${line}]\n${line}\n${line},` });
+    const { stdout, stderr } = run(['stash', '--session-file', 'chat.jsonl']);
+    assert.match(stdout, /Saved 2 events/);
+    assert.match(stderr, /1 unreadable record.*first is line 3\..*last line.*left for the next save/s);
+  });
+
   it('takes the newest Session, says so, and cites a Checkpoint of the files', () => {
     const { repo, talk, run } = project();
     talk('older', 5);

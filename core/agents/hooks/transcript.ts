@@ -16,7 +16,8 @@ export async function sessionOf({ agent, path }: Payload): Promise<Session | und
     const session = await identifySession(path);
     if (session.agent !== 'jsonl') return session;
   } catch (error) {
-    if (hasCode(error, 'missing-transcript', 'empty-transcript', 'subagent-transcript')) return undefined;
+    if (hasCode(error, 'missing-transcript', 'empty-transcript', 'not-json-lines', 'subagent-transcript'))
+      return undefined;
     throw error;
   }
   // As plain JSON Lines, an agent's reasoning and system prompt could be stored.

@@ -22,7 +22,10 @@ function parse(text: string): Node {
   const [first] = errors;
   if (first) {
     const line = text.slice(0, first.offset).split('\n').length;
-    const what = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+    const isTrailingComma = /,\s*[\]}]$/.test(text.slice(0, first.offset + 1));
+    const what = isTrailingComma
+      ? 'a comma before this closing bracket'
+      : printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
     throw malformed(`It is not valid JSON (line ${line}: ${what.toLowerCase()}).`);
   }
   if (root?.type !== 'object') throw malformed('It does not hold a JSON object.');

@@ -9,6 +9,7 @@ import { withLock } from '../../platform/lock';
 import { plural, shortId } from '../../platform/text';
 import type { SessionEvent } from '../../sessions/events';
 import { formatWarning } from '../../sessions/find';
+import { describeGaps } from '../../sessions/plain-layout';
 import { agentName, type Session } from '../../sessions/session';
 import { cleanEvent, storedId } from '../encode';
 import { readForgotten, type Forgotten } from '../forgotten';
@@ -20,7 +21,7 @@ import { branchOf, readBinding, takeNote, writeBinding, type Binding } from './b
 import { LineChain } from './chain';
 import { findDestination, type Destination } from './destination';
 import { findRoot, findStart, isForgotten, newFound, readNewEvents, type Start } from './new-events';
-import { currentName } from './plain-file';
+import { currentName, isPlain } from './plain-file';
 import { indexPoints, type IndexedPoint } from './relatives';
 import { readStanding, refOf, withSessionLock } from './standing';
 
@@ -188,6 +189,7 @@ async function store(
   const { unreadable, unknown } = found.tally;
   const warnings = [...(accepts ? destination.warnings : []), ...(warning === undefined ? [] : [warning])];
   if (unreadable > 0) warnings.push(`Skipped ${plural(unreadable, 'unreadable record')} of ${session.path}.`);
+  if (isPlain(session)) warnings.push(...(await describeGaps(session.path, found.tally, found.position)));
   const result = { branch, ...counts, unreadable, unknown, warnings };
   const earlier = [...(previous.tip === undefined ? [] : [previous.tip]), ...found.links];
   const changes = typeof request.changes === 'function' ? await request.changes() : request.changes;

@@ -1,6 +1,6 @@
 import { createHash, type Hash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { open, realpath } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { shortHash } from '../../platform/hash';
 import { MB } from '../../platform/text';
@@ -9,7 +9,6 @@ import { attachmentLine } from '../content';
 import type { SessionEvent } from '../events';
 import { followFile, type RecordParser } from '../follow';
 import { asInteger, asRecord, asString, asTime, isRecord } from '../json';
-import { readRecords } from '../records';
 import { titleFrom } from '../session';
 
 type Part = Pick<SessionEvent, 'role' | 'type' | 'text'>;
@@ -44,7 +43,6 @@ export const jsonl: Adapter = {
   locate: () => Promise.resolve([]),
 
   async describe(path, head) {
-    if (head.length === 1 && !(await hasLines(path))) return undefined;
     const prompt = head.flatMap(partsOf).find(({ role }) => role === 'user');
     const title = titleFrom(prompt?.text ?? basename(path));
     return { id: shortHash(`${await realpath(path)}\0${JSON.stringify(head[0])}`), title };
@@ -71,16 +69,6 @@ async function hashRange(hash: Hash, path: string, start: number, end: number): 
 
 const digestOf = (hash: Hash) => hash.copy().digest('hex').slice(0, 16);
 
-/** False for an indented document, whose one record is on no line. */
-async function hasLines(path: string): Promise<boolean> {
-  const file = await open(path);
-  try {
-    return !(await readRecords(file, { unreadable: 0 }).next()).done;
-  } finally {
-    await file.close();
-  }
-}
-
 function parser(path: string): RecordParser {
   return (record, { memory }) => {
     const at = timeOf(record.timestamp ?? record.at ?? record.time ?? record.created_at);
@@ -106,7 +94,7 @@ function partsOf(record: JsonRecord): Part[] {
     type: 'other',
     text: JSON.stringify(value),
   });
-  const role = ROLES.get(asString(visible.role)?.toLowerCase());
+  const role = ROLES.get(asString(visible.role)?.trim().toLowerCase());
   const content = visible.text ?? visible.content;
   if (!role || content === undefined || content === null) return [other(visible)];
 
@@ -135,7 +123,7 @@ function blockText(block: unknown): string | undefined {
 function withoutHidden(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutHidden).filter((item) => item !== undefined);
   if (!isRecord(value)) return value;
-  if (value.thought === true || [value.role, value.type].some((kind) => HIDDEN_KIND.test(asString(kind) ?? '')))
+  if (value.thought === true || [value.role, value.type].some((kind) => HIDDEN_KIND.test(asString(kind)?.trim() ?? '')))
     return undefined;
   const entries = Object.entries(value).filter(([key]) => !HIDDEN_KEY.test(key));
   return Object.fromEntries(

@@ -62,7 +62,7 @@ describe('editing JSON settings', () => {
   });
 
   it('H4: names what is wrong with a file', () => {
-    assert.throws(() => hooks.add('{\n"a": 1,\n}', {}), /not valid JSON \(line 3/);
+    assert.throws(() => hooks.add('{\n"a": 1,\n}', {}), /not valid JSON \(line 3: a comma before/);
     assert.throws(() => hooks.add('[]', {}), /not hold a JSON object/);
     assert.throws(() => hooks.add('{"hooks": []}', {}), /"hooks" is not an object/);
     assert.throws(() => hooks.add('{"hooks": {"Stop": "x"}}', {}), /"hooks.Stop" is not a list/);

@@ -88,8 +88,8 @@ describe('finding Sessions', () => {
     await assert.rejects(identifySession(join(parent, 'none')), { code: 'missing-transcript' });
     await assert.rejects(identifySession(parent), /is a folder/);
     await assert.rejects(identifySession(file('')), /is empty/);
-    await assert.rejects(identifySession(file('# Notes\n')), /holds no records/);
-    await assert.rejects(identifySession(file('{\n  "name": "shop"\n}\n')), /holds no records/);
+    await assert.rejects(identifySession(file('# Notes\n')), /no line that is a JSON object/);
+    await assert.rejects(identifySession(file('{\n  "name": "shop"\n}\n')), /spread over several lines/);
     await assert.rejects(identifySession(session(parent, 'One').subagent('a1').prompt('Go').path), {
       code: 'subagent-transcript',
     });

@@ -63,6 +63,25 @@ describe('plain JSON Lines', () => {
     assert.deepEqual([session.id, events, tally.unreadable], [clean.session.id, clean.events, 0]);
   });
 
+  it('refuses JSON in another layout, of which some lines could be read', async () => {
+    const path = save([]);
+    const [a, b] = [JSON.stringify(said('a')), JSON.stringify(said('b'))];
+    for (const [text, message] of [
+      [`[${a},${b}]`, /is a JSON array/],
+      [`\ufeff[\r\n  ${a},\r\n  ${b}\r\n]\r\n`, /is a JSON array/],
+      [`{\n  "messages": [\n    ${a},\n    ${b}\n  ]\n}\n`, /spread over several lines/],
+      [JSON.stringify(said('a'), null, 2).repeat(2), /spread over several lines/],
+    ] as const) {
+      writeFileSync(path, text);
+      await assert.rejects(readTranscript(path), { code: 'not-json-lines', message });
+    }
+  });
+
+  it('knows a role with spaces around it', async () => {
+    const { events } = await readTranscript(save([' System ', 'user '].map((role) => ({ role, text: role.trim() }))));
+    assert.deepEqual(outline(events), ['user: user']);
+  });
+
   it('drops the reasoning with which an open model starts its answer', async () => {
     const answers = ['<think>HIDDEN</think>\nHello', '<think>HIDDEN, cut off', 'Use <think>tags</think>'];
     const { events } = await readTranscript(save(answers.map((content) => ({ role: 'assistant', content }))));
