@@ -2,6 +2,7 @@ import { resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
+import { readReplacements } from './forget/record';
 
 export const DEFAULT_BRANCH = 'master';
 
@@ -22,8 +23,11 @@ export function branchRef(name: string): string {
   });
 }
 
-/** The Point that a branch, `REMOTE/BRANCH`, or an id or its start names. */
-export async function resolvePoint(repo: Repo, name: string): Promise<string> {
+/**
+ * The Point that a branch, `REMOTE/BRANCH`, or an id or its start names.
+ * Git holds a Point that `forget` replaced for weeks, so its id stands for the replacement, unless `literally`.
+ */
+export async function resolvePoint(repo: Repo, name: string, { literally = false } = {}): Promise<string> {
   const candidates = [
     ...(isBranchName(name) ? [BRANCH_REFS + name, REMOTE_REFS + name] : []),
     ...(/^[0-9a-f]{4,64}$/i.test(name) ? [name] : []),
@@ -33,7 +37,11 @@ export async function resolvePoint(repo: Repo, name: string): Promise<string> {
     // A project's own commit can have a manifest.json too.
     const isPoint = async (commit: string) =>
       (await git(repo, ['ls-tree', '--name-only', commit, 'manifest.json', 'session.jsonl'])).includes('\n');
-    if (id !== undefined && (candidate !== name || (await isPoint(id)))) return id;
+    if (id === undefined) continue;
+    if (candidate !== name) return id;
+    const replacement = literally ? undefined : (await readReplacements(repo)).get(id);
+    const point = replacement === undefined ? id : await resolveCommit(repo, replacement);
+    if (point !== undefined && (await isPoint(point))) return point;
   }
   throw new CairnError('unknown-point', `There is no Point or branch "${name}".`, {
     hint: 'See `cairn log --all` and `cairn branch`.',

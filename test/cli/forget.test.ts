@@ -36,6 +36,9 @@ describe('a forgotten prompt', () => {
     const { replaced } = cairnJson(repo, ['forget', `${point}:1`, '--yes']);
     assert.deepEqual(descriptions(repo), [...later, 'Savepoint', after, "Before Claude Code's turn"]);
     assert.equal(repo.git('for-each-ref', 'refs/checkpoints'), ids);
+    assert.match(cairn(repo, ['show', `${point.slice(0, 8)}:1`]).stdout, /\[forgotten\]/);
+    cairnJson(repo, ['branch', 'create', 'again', point]);
+    assert.equal(repo.git('rev-parse', 'refs/points/heads/again'), replaced[point]);
     assert.deepEqual(cairnJson(repo, ['revert', replaced[point], '--yes']).deleted, ['a']);
     for (const { address } of cairnJson(repo, ['search', 'Northwind'])) cairnJson(repo, ['forget', address, '--yes']);
     assertGone(repo);

@@ -171,7 +171,7 @@ async function selectSession(repo: Repo, points: Point[], session: SessionSummar
 
 async function selectAddress(repo: Repo, address: string): Promise<Selection> {
   const [name, number] = [address.replace(/:\d+$/, ''), Number(address.replace(/.*:/s, ''))];
-  const points = await readPoints(repo, [await resolvePoint(repo, name)]);
+  const points = await readPoints(repo, [await resolvePoint(repo, name, { literally: true })]);
   for await (const { point, content } of streamFile(repo, points, EVENTS_FILE)) {
     const about = (text: string) => ({
       address: addressOf(point.id, number - 1),
