@@ -2,6 +2,7 @@ import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { shortId } from '../platform/text';
 import { addressOf, streamEvents } from '../points/events';
+import { FORGOTTEN } from '../points/forget/record';
 import { logPoints, readPoints, streamPoints, type Point } from '../points/log';
 import { isPrompt } from '../points/reading/document';
 import { resolvePoint } from '../points/refs';
@@ -52,10 +53,15 @@ export async function lastPrompt(repo: Repo, ids: string[]): Promise<{ address: 
   // Nearly always the first has it, and Git would read far ahead.
   for (const batch of [ids.slice(0, 1), ids.slice(1)]) {
     for await (const { id, events } of streamEvents(repo, batch)) {
+      let forgotten: string | undefined;
       for (const [index, event] of [...events.entries()].reverse()) {
         if (answered && isPrompt(event)) return { address: addressOf(id, index), text: event.text };
-        answered ||= event.role === 'assistant' || event.role === 'tool';
+        const isMarker = event.role === 'system' && event.text === FORGOTTEN;
+        if (answered && isMarker) forgotten = addressOf(id, index);
+        answered ||= isMarker || event.role === 'assistant' || event.role === 'tool';
       }
+      // That was most likely the prompt, and an earlier turn's must not get the credit.
+      if (forgotten !== undefined) return { address: forgotten, text: FORGOTTEN };
     }
   }
   return undefined;

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { applyForget } from '../../../core/points/forget/apply';
+import { planForget } from '../../../core/points/forget/plan';
 import { whyLine } from '../../../core/turns/why';
 import { tempRepo } from '../../support/repo';
 import { fakeToken } from '../../support/secrets';
@@ -24,6 +26,17 @@ async function assertBlame(repo, file: string, expected: string) {
 const fn = (name: string) => `function ${name}(x) {\n  return x;\n}\n\n`;
 
 describe('why a line is there', () => {
+  it("does not give an earlier turn's prompt for one that was forgotten, or whose answer was", async () => {
+    const repo = tempRepo({});
+    const points: string[] = [];
+    for (const name of ['A', 'B', 'C']) points.push(await turnIn(repo, name, { [name]: fn(name) }));
+    const open = await repo.open();
+    for (const address of [`${points[1]}:1`, `${points[2]}:2`])
+      await applyForget(open, await planForget(open, address));
+    const prompts = ['A', 'B', 'C'].map(async (file) => (await whyLine(open, { file, line: 1 }))?.prompt);
+    assert.deepEqual(await Promise.all(prompts), ['A', '[forgotten]', 'C']);
+  });
+
   it("tells agents' lines from a person's equal ones", async () => {
     const repo = tempRepo({ 'a.js': fn('start') });
     await turnIn(repo, 'A question', {});
