@@ -7,6 +7,7 @@ import { streamPoints, type Point } from '../../core/points/log';
 import { DEFAULT_BRANCH, resolvePoint } from '../../core/points/refs';
 import { repoOf, wholeNumber } from '../input';
 import { respond, table } from '../output';
+import { NO_POINTS, NO_POINTS_ON_MASTER } from '../reports/no-points';
 
 export function register(program: Command): void {
   program
@@ -33,8 +34,7 @@ export function register(program: Command): void {
       const links = await commitLinksFrom(repo, from, citing);
       for (const row of points) Object.assign(row, links.get(row.id));
       respond(command, points, () => {
-        if (points.length === 0)
-          return `No Points${options.all ? '' : ' on master'} yet. \`cairn stash\` or \`cairn save\` makes one.`;
+        if (points.length === 0) return options.all ? NO_POINTS : NO_POINTS_ON_MASTER;
         const lines = table(points.map((row) => [shortId(row.id), row.kind, timeAgo(row.createdAt), describe(row)]));
         return options.graph ? drawGraph(points, lines, (from ?? master)[0]) : lines;
       });

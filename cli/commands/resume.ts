@@ -10,6 +10,7 @@ import { repoOf, wholeNumber } from '../input';
 import { wantsJson, warn } from '../output';
 import { sandboxHint } from '../sandbox';
 import { describeWorktree, describeResumed } from '../reports/resume';
+import { NO_POINTS_ON_MASTER } from '../reports/no-points';
 
 interface Options extends ResumeRequest {
   budget: number;
@@ -55,7 +56,7 @@ async function printHistory(command: Command, repo: Repo, resumed: Resumed): Pro
   const { full, budget } = command.opts<Options>();
   const { tips } = resumed;
   if (wantsJson(command)) await print(json(repo, resumed));
-  else if (tips.length === 0) warn('No Points on master yet. `cairn stash` makes one; `cairn log --all` lists others.');
+  else if (tips.length === 0) warn(NO_POINTS_ON_MASTER);
   else if (full) await print(streamWholeHistory(repo, tips));
   else {
     const { markdown, damaged } = await writeBriefing(repo, tips, { tokens: budget });

@@ -60,7 +60,7 @@ export async function requireFilesOfPoint(repo: Repo, id: string, hint = ELSEWHE
 }
 
 const ELSEWHERE =
-  'Run `cairn push --with-files` in the clone that has them, then `cairn fetch` here. ' +
+  'In the clone that has them, run `cairn push --with-files` for a branch that ends at this Point, then `cairn fetch` here. ' +
   'A plain `cairn resume` continues the conversation without them.';
 
 async function citingPoint(repo: Repo, id: string): Promise<Point | undefined> {
