@@ -67,7 +67,7 @@ describe('three turns by two agents, from the editor to another clone', () => {
     await workbench.page.locator('.monaco-diff-editor .line-delete').first().waitFor({ state: 'attached' });
     await workbench.screenshot('turn-revert');
     await workbench.pick(/^Revert$/);
-    await workbench.notification('Reverted "Log the cart": 1 file written, 1 deleted').waitFor();
+    await workbench.notification('Reverted "Log the cart": 1 file merged, 1 deleted').waitFor();
     assert.deepEqual([ours.read('cart.js'), ours.exists('debug.js')], [cart(DISCOUNT, BY_HAND, ROUNDING), false]);
     await workbench.runCommand('View: Close All Editors');
   });
