@@ -4,8 +4,8 @@
 export const SAMPLE_LENGTH = 160;
 
 const REFERENCE = [
-  /[$#]\{|\{\{|\$\(|<%[= ]|^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[:./-])|^\$[A-Z][a-z]{2,}[A-Za-z]*$/,
-  /^%(?:[\w.]+%|\(\w+\)s|[a-z](?:\W%[a-z])*)$|^\{[\w.[\]]*\}?$|\{[a-z_.]+\}|^<[\w .:/|-]*>|^<[a-z_-]+$|^\[[\w .:-]*\]$|^\([a-z ]+\)?$/,
+  /[$#]\{|\{\{|^\$\(|\$\([\w.-]+(?:[ )]|$)|<%[= ]|^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[:./-])|^\$[A-Z][a-z]{2,}[A-Za-z]*$/,
+  /^%(?:[\w.]+%|\(\w+\)s|[a-z](?:\W%[a-z])*)$|^\{[\w.[\]]*\}?$|\{[a-z_.]{2,}\}|^<[\w .:/|-]*>|^<[a-z_-]+$|^\[[\w .:-]*\]$|^\([a-z ]+\)?$/,
   /^[A-Z]{2,}(?:_[A-Z]+\d{0,3})+$|^__\w+__$|^(?:env|vault|ref|arn|file|ssm):|^ENC[[(]/,
 ];
 const MASK = /\*{3}|x{5}|X{5}|^[xX]+$|•|…|\.{3}|0{12}|^(.)\1+$|^[^A-Za-z\d\xc0-\uffff]*$/;
@@ -64,5 +64,51 @@ export function isRandom(value: string, minimumLength = 16): boolean {
 export function isMixed(value: string): boolean {
   return value.length >= 6 && /[A-Za-z\xc0-\u1fff]/.test(value) && /[\d!@#$%^&*+]/.test(value) && !/\s/.test(value);
 }
+
+/** Words and small numbers with separators, as resources are named: `tls-cert-prod-2`. */
+export const isSlug = (value: string): boolean =>
+  /^(?:[a-z]{1,12}\d{0,3}|\d{1,4})(?:[_.:/-](?:[a-z]{1,12}\d{0,3}|\d{1,4}))+$/i.test(value) &&
+  !/[A-Z]{2}[a-z]|[a-z][A-Z]{2}/.test(value);
+
+export const TYPE_NAME = /^(?:[A-Z][a-z]+)+(?:8|16|32|64|256)(?:Array|String|Buffer|Bytes|Str|Url)$/;
+const CODE_OR_ADDRESS =
+  /[(/<=[{|]|::|\.[a-z]{2}|^\*\*|^[#@.$^!&*-][a-z_-]+\d?$|^#[\da-f]{3,8}$|^[A-Za-z]+#\d+$|@\d+\.|%[sd]\b|&\w+;/;
+const WORDS_AND_NUMBER = /^[A-Za-z][a-z]{2,}(?:(?:[-_][A-Za-z]|\.?[A-Z])[a-z]{2,}){0,4}[-_]?\d{2,6}$/;
+export const TECHNICAL_TERM =
+  /(?:^|[._-])(?:sha|base|utf|int|float|aes|rfc|iso|latin|win|http|error|code|status|port|node|python|crc|rsa|curve|chacha|poly|issue|line|step|field|user|item|bcrypt|chrome|input)[-_]?\d+(?:le|be)?$/i;
+
+/** A password by its look alone: symbols inside, shuffled letters and digits, or words and a number. */
+export function isMadeUp(value: string): boolean {
+  if (!isMixed(value) || CODE_OR_ADDRESS.test(value) || TYPE_NAME.test(value)) return false;
+  const isShuffled =
+    /[a-z]/.test(value) && /[A-Z]/.test(value) && !isWordy(value) && !/^[a-z]+(?:[A-Z][a-z]+)+\d*$/.test(value);
+  return (
+    (/[!@#$%^&*].|\d[!@#$%^&*]$/.test(value) ||
+      (isShuffled && !isSlug(value) && !TECHNICAL_TERM.test(value)) ||
+      (value.length >= 8 && WORDS_AND_NUMBER.test(value) && !TECHNICAL_TERM.test(value))) &&
+    isLiteral(value) &&
+    !isOrdinaryData(value)
+  );
+}
+
+/** The output of a generator that uses punctuation too, so that parts of it can read like code. */
+export const isScrambled = (value: string): boolean =>
+  value.length >= 12 &&
+  /[a-z\d][!@#%^*~]|[@#%^~][a-z\d]/i.test(value) &&
+  (value.match(/[a-z][A-Z\d]|[A-Z]\d|\d[a-zA-Z]/g)?.length ?? 0) >= Math.max(2, value.length / 12) &&
+  !/\s|:\/\/|\[(?:a-z|A-Z|0-9)/.test(value) &&
+  !isWordy(value) &&
+  isLiteral(value);
+
+/** Both cases and digits, well shuffled. Hashes have one case, and ids open with their type, as in `req_…`. */
+export const isGenerated = (value: string): boolean =>
+  (value.match(/[a-z][A-Z\d]|[A-Z]\d|\d[a-zA-Z]/g)?.length ?? 0) >= value.length / 8 &&
+  /[a-z]/.test(value) &&
+  /[A-Z]/.test(value) &&
+  !/^(?:[a-z]{2,12}[_-]|[a-z]{3,12}\/|sha\d|AAAA)/.test(value) &&
+  isRandom(value);
+
+/** Hexadecimal or a UUID: a key, a hash or an id, and only its place can tell which. */
+export const isHexadecimal = (value: string): boolean => HEXADECIMAL.test(value) && isRandom(value, 20);
 
 export const isLiteral = (value: string): boolean => !isPlaceholder(value);

@@ -1,10 +1,16 @@
 import { indexAnchors, runRules, type AnchorIndex } from './anchors';
 import { endOfMatch, type SecretSpan } from './rule';
+import { CALL_RULES } from './rules/calls';
 import { COMMAND_RULES } from './rules/commands';
+import { DISTANT_VALUE_RULE } from './rules/distant-values';
+import { DOCUMENT_RULES } from './rules/documents';
 import { HEADER_RULES } from './rules/headers';
 import { NAMED_VALUE_RULE } from './rules/named-values';
 import { NEARBY_RULES } from './rules/nearby';
+import { PAIR_RULES } from './rules/pairs';
 import { PRIVATE_KEY_RULES } from './rules/private-keys';
+import { STATEMENT_RULE } from './rules/statements';
+import { TABLE_RULE } from './rules/tables';
 import { URL_RULES } from './rules/urls';
 import { VENDOR_RULES } from './rules/vendors';
 
@@ -17,6 +23,12 @@ const RULES = [
   ...URL_RULES,
   ...HEADER_RULES,
   ...COMMAND_RULES,
+  ...CALL_RULES,
+  ...PAIR_RULES,
+  ...DOCUMENT_RULES,
+  STATEMENT_RULE,
+  TABLE_RULE,
+  DISTANT_VALUE_RULE,
   NAMED_VALUE_RULE,
 ];
 const REST_OF_WORD = /\w*/y;

@@ -20,9 +20,16 @@ export const NEWLINE = String.raw`(?:\r?\n|(?:\\{1,8}r)?\\{1,8}n)`;
 export const BLANK = String.raw`(?:[ \t]|\\{1,8}t)`;
 export const QUOTE = String.raw`(?:\\{0,15}["'\x60])`;
 export const SLASH = String.raw`(?:\\{0,7}/)`;
+/** A line break and the margin after it: indentation, a line number, the sign of a diff, the dash of a list. */
+export const NEXT_LINE = String.raw`${NEWLINE}(?: {0,8}\d{1,6}(?:[→:|-]|\t|\\{1,8}t))?[+-]?${BLANK}{0,40}(?:- )?`;
+/** One character or escape that does not end the line. */
+export const IN_LINE = String.raw`(?:[^\r\n\\]|\\{1,15}[^\r\n\\rn])`;
 /** The letter that ends an escape or a colour code does not belong to the word after it. */
 export const AFTER_ESCAPE = String.raw`(?<=\\[nrt]|\\u[\da-fA-F]{4}|%[\dA-F]{2}|\[[\d;]{0,12}[mK])`;
 export const WORD_START = `(?:(?<![A-Za-z0-9])|${AFTER_ESCAPE})`;
+
+/** A pattern for any one word of a list with spaces between. */
+export const anyOf = (list: string): string => `(?:${list.trim().replace(/\s+/g, '|')})`;
 
 /** Runs a sticky pattern at one place. */
 export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
@@ -49,15 +56,18 @@ export interface PatternRow {
   pattern: string;
   ignoreCase?: boolean;
   accept: (value: string) => boolean;
+  /** A test of the anchor's place that is too slow to run before the pattern has matched. */
+  where?: (text: string, at: number) => boolean;
 }
 
-export function patternRule({ kind, anchors, pattern, ignoreCase, accept }: PatternRow): Rule {
+export function patternRule({ kind, anchors, pattern, ignoreCase, accept, where }: PatternRow): Rule {
   const compiled = lazyPattern(pattern, ignoreCase ? 'di' : 'd');
   return {
     anchors,
     find(text, at) {
       const range = matchAt(compiled(), text, at)?.indices?.[1];
-      return range && accept(text.slice(...range)) ? [{ start: range[0], end: range[1], kind }] : undefined;
+      if (!range || !accept(text.slice(...range)) || where?.(text, at) === false) return undefined;
+      return [{ start: range[0], end: range[1], kind }];
     },
   };
 }

@@ -10,7 +10,8 @@ export interface Value {
   sample: string;
 }
 
-const OPENING_QUOTE = new RegExp(`(?:[brNu@](?=["'\\\\]))?(${QUOTE})`, 'y');
+const OPENING_QUOTE = new RegExp(`(?:[bfrNu@](?=["'\\\\]))?(?:${QUOTE}{2}(?=${QUOTE}\\w))?(${QUOTE}|[“‘])`, 'y');
+const CURLY_QUOTES: Record<string, string> = { '“': '”', '‘': '’' };
 /** What follows a quote that closes a string, where it could be taken to open one. */
 const AFTER_STRING = /\s|[,:;)}\]](?:[\s"'\\,;)}\]{[]|true|false|null|$)|[,:][\d.eE+-]{1,32}[\s,}\]\\]|$|\+ /y;
 const JSON_STRING_END = /\s{0,64}(?:[,:}\]]|$)|\s{64}/y;
@@ -58,7 +59,7 @@ function endsWithPunctuation(value: string): boolean {
 
 function readQuoted(text: string, start: number, opening: string): Value | undefined {
   if (matchAt(AFTER_STRING, text, start)) return undefined;
-  const quote = opening.at(-1);
+  const quote = CURLY_QUOTES[opening] ?? opening.at(-1);
   // At each level of JSON, a closing quote has as many backslashes as its opening one, and a literal backslash twice
   // as many as a quote counts with its own.
   const depth = opening.length - 1;

@@ -23,5 +23,10 @@ export const INPUTS: Record<string, () => string> = {
   'blocks without a default': () => `token" {${`${' '.repeat(30)}type a\n`.repeat(4)}`,
   'vendor prefixes': () => 'sk-eyJ-',
   'private keys that never end': () => ['-----BEGIN', 'PRIVATE KEY-----\n'].join(' '),
+  'calls that never close': () => 'login("a", token(',
+  'headings without rows': () => 'name | password | token | ',
+  'tables without secrets': () => 'user,password\n',
+  'data without a kind': () => `data:\n  a: ${randomText(24)}\n`,
+  'names over indentation': () => `password:\n${' '.repeat(39)}`,
   'a flag, then blanks': () => `--password${' '.repeat(50_000)}`,
 };

@@ -1,4 +1,4 @@
-import { generateKeyPairSync, randomInt } from 'node:crypto';
+import { createHash, generateKeyPairSync, randomInt } from 'node:crypto';
 
 // Built at run time, so that the repository holds nothing that a secret scanner would take for real.
 
@@ -9,6 +9,12 @@ export const HEX = DIGITS + 'abcdef';
 
 export function randomText(length: number, alphabet = UPPER + LOWER + DIGITS) {
   return Array.from({ length }, () => alphabet[randomInt(alphabet.length)]).join('');
+}
+
+/** As `randomText`, but the same for the same seed, so that a test of thousands of values cannot fail by chance. */
+export function seededText(seed: string, length: number, alphabet = UPPER + LOWER + DIGITS) {
+  const bytes = createHash('shake256', { outputLength: length }).update(seed).digest();
+  return Array.from(bytes, (byte) => alphabet[byte % alphabet.length]).join('');
 }
 
 /** Shaped like a GitHub token: found wherever it stands. */

@@ -1,6 +1,6 @@
-import { isLiteral, isMixed, isOrdinaryData, isRandom } from '../appearance';
-import { AFTER_ESCAPE, endOfMatch, lazyPattern, patternRule, QUOTE, WORD_START, type Rule } from '../rule';
-import { fullEnd, readValue } from '../values';
+import { isGenerated, isHexadecimal, isLiteral, isMadeUp, isMixed, isRandom } from '../appearance';
+import { AFTER_ESCAPE, NEWLINE, patternRule, QUOTE, type Rule } from '../rule';
+import { argumentRule } from './argument';
 
 /** The arguments between a command and its flag, over continued lines but not into the next command. */
 const ARGUMENTS = String.raw`(?:[^\n\\|;&]|&(?=\w)|\\{1,8}["']|\\\r?\n|\\{3,12}(?:r\\{1,8})?n){0,240}?`;
@@ -10,88 +10,81 @@ const COMMANDS: [string, string][] = [
   ['mysql mariadb', `${ARGUMENTS} -p`],
   ['twine', ` upload${ARGUMENTS} -p ?`],
   ['sshpass', ' -p ?'],
-  ['mongo mosquitto_', String.raw`(?:sh|dump|restore|export|import)?(?= )${ARGUMENTS} -p `],
+  ['mongo', String.raw`(?:sh|dump|restore|export|import)?(?= )${ARGUMENTS} -p(?: |(?=\S{8}))`],
+  ['cypher-shell unlock-keychain create-keychain', `${ARGUMENTS} -p `],
   ['login', String.raw`(?<=(?:docker|podman|registry|az|oc|cf|skopeo|oras|buildah) login)${ARGUMENTS} -p ?`],
   ['redis-cli valkey-cli', `${ARGUMENTS} -a `],
-  ['sqlcmd mosquitto_pub mosquitto_sub', `${ARGUMENTS} -P ?`],
+  ['sqlcmd ipmitool mosquitto_pub mosquitto_sub', `${ARGUMENTS} -P ?`],
   ['ldapsearch ldapadd ldapmodify', `${ARGUMENTS} -w ?`],
-  ['unzip', `${ARGUMENTS} -P `],
+  ['unzip zip', `(?= )${ARGUMENTS} -P `],
+  ['security', ` import${ARGUMENTS} -P `],
+  ['xfreerdp signtool', `${ARGUMENTS} /p[: ]`],
+  ['lftp', String.raw`${ARGUMENTS} -u [\w.@-]{1,64},`],
   ['7za 7zz unrar', `${ARGUMENTS} -p`],
+  ['alias', String.raw` set \S{1,64} https?:\S{1,128} \S{1,64} `],
+  ['nuget', ` push${ARGUMENTS} -k `],
+  ['plink pscp', `${ARGUMENTS} -pw `],
+  ['doctl', `${ARGUMENTS} -t (?=[\\w-]{20})`],
+  ['sudo', ` -S${ARGUMENTS} <<< ?`],
+  ['add-mask', '::'],
   ['net', String.raw` user [\w.-]{1,64} (?=\S{4,64} /add)`],
+  ['net', String.raw` use [^\n]{1,160}? /user:\S{1,64} (?!/)`],
   ['rabbitmqctl', String.raw` (?:add_user|change_password) \S{1,64} `],
   ['smbclient', String.raw`${ARGUMENTS} -U ?[\w.@/-]{1,64}%`],
   // The commands that fill a secret store, whatever the entry is called.
   ['secret', String.raw`s? (?:set|create|put)${ARGUMENTS} (?:--body|-b|--value|<<<)[ =]`],
   ['secret', String.raw` generic${ARGUMENTS} --from-literal[ =][\w.-]{1,64}=(?=[\w+/-]{0,32}\d)(?=[\w+/-]{16})`],
+  ['pulumi', String.raw` config set --secret \S{1,64} `],
+  ['SecureString', `${ARGUMENTS} --value[ =]`],
 
   ['htpasswd', String.raw` -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:[\w./~-]{0,80}[./][\w.-]{1,40} )?[\w.@-]{1,64} `],
   ['openssl', `${ARGUMENTS} (?:-pass(?:in|out|word)? pass:|-k )`],
   ['ssh-keygen', `${ARGUMENTS} -N `],
   ['vault', String.raw` (?:login|operator unseal) (?=[\w.+/=-]{20})`],
   ['requirepass masterauth', ' '],
-  ['ConvertTo-SecureString', ' (?:-String )?(?=[\\\\"\'])'],
-  ['IDENTIFIED identified', String.raw` (?:(?:WITH|with) \w{1,40} )?(?:BY|by) (?=\\{0,7}')`],
+  ['ConvertTo-SecureString', '(?: -(?:String|AsPlainText|Force)){0,3} (?=[\\\\"\'])'],
+  [
+    'IDENTIFIED identified',
+    String.raw` (?:(?:WITH|with) \w{1,40} )?(?:BY|by) (?=\\{0,7}'|(?<=BY )(?!id-)(?:\\{0,7}\x22|[^\s\d]{0,24}\d))`,
+  ],
+  ['SETUSER', ` ${ARGUMENTS} >`],
+  ['username', String.raw` \S{1,64} (?:privilege \d{1,2} )?(?:secret|password) [07] `],
   ['PASSWORD', String.raw`(?<=(?:WITH|LOGIN|ENCRYPTED|(?:USER|ROLE) \S{1,64}) PASSWORD) (?=\\{0,7}')`],
   ['machine', String.raw` \S{1,128}(?:\s|\\{1,4}[nrt]){1,16}login [^\s\\]{1,128}(?:\s|\\{1,4}[nrt]){1,16}password `],
 ];
 
-function commandRule(command: string, before: string): Rule {
-  const lead = lazyPattern((/^[A-Z.]/.test(command) ? '' : WORD_START) + command.replace(/[.(]/g, '\\$&') + before);
-  return {
-    anchors: [command],
-    find(text, at) {
-      const start = endOfMatch(lead(), text, at);
-      const value = start > at ? readValue(text, start) : undefined;
-      if (!value || !isLiteral(value.sample) || isOrdinaryData(value.sample)) return undefined;
-      // Another flag, or the ports of `docker run -p`.
-      if (!value.quoted && /^-[a-zA-Z-]*(?:=|$)|^-[a-zA-Z]\d+$|^[\d.]+:[\d:]+$|^.{1,3}$/.test(value.sample))
-        return undefined;
-      return [{ start: value.start, end: fullEnd(text, value), kind: 'password' }];
-    },
-  };
-}
+/** What takes a secret on its standard input. */
+const READS_SECRET = String.raw`sudo -S|(?:sudo )?passwd|${ARGUMENTS}(?:--(?:password-stdin|with-token)|secrets? (?:put|set|create)|env add \w{0,64}(?:KEY|TOKEN|SECRET|PASSWORD))`;
 
 const USER_FLAG = String.raw`(?: -[a-zA-Z]{0,4}[uU] ?| --(?:proxy-)?user[ =])`;
 
-const ARGUMENT = String.raw`(?:${QUOTE}[^\s"'\\]{0,128}${QUOTE}|[\w.$]{1,64}|\{[^{}\n\\]{0,128}\}), ?`;
-const STRING_ARGUMENT = `${ARGUMENT}(?=${QUOTE})`;
-
 export const COMMAND_RULES: Rule[] = [
-  // Calls whose second argument is the secret.
-  ...[
-    'auth=(',
-    'BasicAuth(',
-    'basic_auth(',
-    'NetworkCredential(',
-    '.login(',
-    'jwt.sign(',
-    'jwt.verify(',
-    'jwt.encode(',
-    'jwt.decode(',
-    'createHmac(',
-    'WiFi.begin(',
-    'PasswordCredentials(',
-    'PasswordAuthentication(',
-    'AWSCredentials(',
-  ].map((call) => commandRule(call, STRING_ARGUMENT)),
-  // And those whose third is.
-  ...['getConnection(', 'mysqli(', 'mysqli_connect(', 'PDO(', 'Sequelize('].map((call) =>
-    commandRule(call, `(?:${ARGUMENT}){2}(?=${QUOTE})`),
-  ),
-  commandRule(
-    'echo',
-    String.raw` (?:-n )?(?=[^\s|]{4,256} ?\| ?(?:sudo -S|${ARGUMENTS} --(?:password-stdin|with-token)))`,
+  ...['echo', 'printf'].map((command) =>
+    argumentRule(command, String.raw` (?:-n |${QUOTE}%s${QUOTE} )?(?=[^\s|]{4,256} ?\| ?(?:${READS_SECRET}))`),
   ),
   patternRule({
     kind: 'password',
-    anchors: ['creds', 'credentials', 'login', 'log in'],
-    pattern: String.raw`(?:creds|credentials|log ?in)(?: (?:for|to|on)(?: [\w.-]{1,32}){1,4}?)?(?::| are| is| with| as) [\w.@-]{1,64}(?::| / )([^\s"'\x60\\]{5,128}[^\s"'\x60\\.,;)])`,
-    ignoreCase: true,
-    accept: (value) =>
-      isLiteral(value) && !value.includes('/') && !isOrdinaryData(value) && (isMixed(value) || isRandom(value, 12)),
+    anchors: ['ConvertTo-SecureString'],
+    pattern: String.raw`(?<=${QUOTE}([^\s"'\\]{4,128})${QUOTE} ?\| ?)Convert`,
+    accept: isLiteral,
   }),
-  ...COMMANDS.flatMap(([commands, before]) => commands.split(' ').map((command) => commandRule(command, before))),
-  commandRule('curl', String.raw`${ARGUMENTS}${USER_FLAG}${QUOTE}?[^\s:"'\\]{0,128}:(?![\\"'])`),
+  // A client that takes its token as the last word: `cargo login …`.
+  patternRule({
+    kind: 'token',
+    anchors: [' login ', ' auth '],
+    pattern: String.raw`(?<=(?:^|[\n"$;&]|\\n) ?[a-z-]{2,24}) (?:login|auth) ([\w-]{20,256})(?=${NEWLINE}|$|${QUOTE})`,
+    accept: (value) => isGenerated(value) || isHexadecimal(value),
+  }),
+  // Any other command that is given a user.
+  patternRule({
+    kind: 'password',
+    anchors: [' -p '],
+    pattern: String.raw`(?<= (?:-u|--user(?:name)?)[ =]\S{1,64}) -p ${QUOTE}?([^\s"'\x60\\]{6,128})`,
+    ignoreCase: true,
+    accept: isMadeUp,
+  }),
+  ...COMMANDS.flatMap(([commands, before]) => commands.split(' ').map((command) => argumentRule(command, before))),
+  argumentRule('curl', String.raw`${ARGUMENTS}${USER_FLAG}${QUOTE}?[^\s:"'\\]{0,128}:(?![\\"'])`),
   patternRule({
     kind: 'token',
     anchors: ['curl'],

@@ -4,6 +4,7 @@ import {
   endOfMatch,
   lazyPattern,
   matchAt,
+  NEXT_LINE,
   patternRule,
   QUOTE,
   WORD_START,
@@ -41,14 +42,14 @@ export const HEADER_RULES: Rule[] = [
   patternRule({
     kind: 'authorization',
     anchors: ['authorization'],
-    pattern: String.raw`authorization${HEADER_VALUE}(?:Basic|Bearer|Token|Bot|Api-?Key|Key|OAuth|SSWS|Negotiate|NTLM|Splunk|GenieKey|DPoP) {1,4}${CREDENTIALS}`,
+    pattern: String.raw`authorization${HEADER_VALUE}(?:Basic|Bearer|Token|Bot|Api-?Key|Key|OAuth|SSWS|Negotiate|NTLM|Splunk|GenieKey|DPoP|Digest|[\w-]{1,24}(?:key|token)) {1,4}(?:token=)?${CREDENTIALS}`,
     ignoreCase: true,
     accept: (value) => isRandom(value, 8) || (/\d|=$/.test(value) && !/^[a-z_]+=/.test(value) && isLiteral(value)),
   }),
   patternRule({
     kind: 'authorization',
     anchors: ['bearer '],
-    pattern: `${WORD_START}bearer ${CREDENTIALS}`,
+    pattern: `${WORD_START}bearer (?:${QUOTE} ?[+.] ?${QUOTE})?${CREDENTIALS}`,
     ignoreCase: true,
     accept: isRandom,
   }),
@@ -57,6 +58,14 @@ export const HEADER_RULES: Rule[] = [
     anchors: ['Basic '],
     pattern: String.raw`${WORD_START}Basic ([A-Za-z\d+/]{12,512}={0,2})`,
     accept: (value) => /^[!-~]+:[ -~]*$/.test(Buffer.from(value, 'base64').toString('latin1')),
+  }),
+  // A cookie in a jar: a line of curl's file, or a browser's record.
+  patternRule({
+    kind: 'cookie',
+    anchors: ['session', 'sessionid', '.sid'].flatMap((name) => [`${name}\t`, `${name}\\`, `${name}"`, `${name}'`]),
+    pattern: String.raw`(?:(?<=\d(?:\t|\\{1,8}t)[\w.-]{0,32})[\w.-]{4,32}(?:\t|\\{1,8}t)|(?<=name${QUOTE}?: ?${QUOTE}[\w.-]{0,32})[\w.-]{4,32}${QUOTE},(?:${NEXT_LINE}| ?)${QUOTE}?value${QUOTE}?: ?${QUOTE})${CREDENTIALS}`,
+    ignoreCase: true,
+    accept: isRandom,
   }),
   { anchors: ['cookie', ' -b '], find: findCookies },
 ];

@@ -1,25 +1,50 @@
-import { isMixed, isOrdinaryData, isPlaceholder, isRandom, isWordy } from '../appearance';
-import { AFTER_ESCAPE, BLANK, lazyPattern, matchAt, NEWLINE, QUOTE, type Rule, type SecretSpan } from '../rule';
+import {
+  isMadeUp,
+  isMixed,
+  isOrdinaryData,
+  isPlaceholder,
+  isRandom,
+  isScrambled,
+  isSlug,
+  isWordy,
+  TECHNICAL_TERM,
+  TYPE_NAME,
+} from '../appearance';
+import {
+  BLANK,
+  endOfMatch,
+  lazyPattern,
+  matchAt,
+  NEWLINE,
+  NEXT_LINE,
+  QUOTE,
+  type Rule,
+  type SecretSpan,
+} from '../rule';
 import { fullEnd, readValue, type Value } from '../values';
-import { NAME_ANCHORS, sensitivityOf, type Sensitivity } from './names';
+import { NAME_ANCHORS, readName } from './labels';
+import type { Sensitivity } from './names';
+import { isSubject, LOOKUP } from './wording';
 
 const SPACE = `${BLANK}{0,32}`;
 const CLOSE = String.raw`(?:${QUOTE}\]?|\]|\*\*)?`;
 
 /** What may stand between a name and its value. The first kinds bind them firmly; after the second, it may be chance. */
 const FIRM_LINKS = [
+  // A shell's ${NAME:-v}, and the braces of ODBC.
+  String.raw`(?<=\$\{\w{1,64}):?-|=\{(?=[^\s{}"'\\]{1,128}\};)`,
   // name = v, "name": v, name => v, name := v, **Name:** v, and a YAML block.
-  String.raw`${CLOSE}${SPACE}(?:(?::${SPACE})?[&\w]{0,8}[sS]tr(?:ing)?${SPACE}=|=>|<-(?= )|：|[:?]=|=(?![=~])|:(?!:)|\\{1,4}u003[dD])(?:\*\* )?${SPACE}(?:[|>]-?${NEWLINE}${SPACE}|(?:\[\]byte|Buffer\.from|SecretStr)\((?=${QUOTE})|(?<=s${QUOTE}?${SPACE}[:=]${SPACE})\[(?=${QUOTE})|base64:|!!(?:str|binary) )?`,
+  String.raw`${CLOSE}${SPACE}(?:(?::${SPACE})?[&\w]{0,8}[sS]tr(?:ing)?${SPACE}=|=>|<-(?= )|：|[:?]=|=(?![=~])|:(?!:)|\\{1,4}u003[dD])(?:(?:\*\*|__) )?${SPACE}(?:[|>]-?${NEXT_LINE}|(?<= )&[\w-]{1,40} |(?:\[\]byte|Buffer\.from|SecretStr)\((?=${QUOTE})|(?<=s${QUOTE}?${SPACE}[:=]${SPACE})\[(?=${QUOTE})|base64:|!!(?:str|binary) )?`,
   // <name>v</name>, <string name="name">v</string>, and a property list's <key>name</key><string>v</string>.
   String.raw`(?:${QUOTE}|</key>${SPACE}${NEWLINE}?${SPACE}<string)?>(?=[^<\s]{1,256}<\\{0,7}/)`,
   // name="NAME" value="v", and the name and value fields of Kubernetes and CloudFormation.
-  String.raw`${QUOTE}?,?${SPACE}${NEWLINE}?${SPACE}${QUOTE}?(?:[A-Z][a-z]{2,12}V|[vV])alue${QUOTE}?${SPACE}[=:]${SPACE}`,
+  String.raw`${QUOTE}?,?${SPACE}(?:${NEXT_LINE})?${QUOTE}?(?:[A-Z][a-z]{2,12}V|(?:android:)?[vV])alue${QUOTE}?${SPACE}[=:]${SPACE}`,
   // A Terraform variable.
   String.raw`${QUOTE} \{(?:[^{}]{0,240}?(?:\s|\\[nt]))?default${SPACE}= `,
 ];
 const LOOSE_LINKS = [
   // setName("v"), define('NAME', 'v'), name == "v", env.NAME || "v"
-  String.raw`(?:\(|(?<=(?<![:\\]|: )${QUOTE}#?(?:[A-Za-z]{1,12} ){0,2}[\w.-]{1,64})${QUOTE}, ?|${CLOSE}\)? (?:[=!]==?|\|\||\?\?|or) )(?=${QUOTE})`,
+  String.raw`(?:\(|(?<=(?<![:\\]|: )${QUOTE}#?(?:[A-Za-z]{1,12} ){0,2}[\w.-]{1,64})${QUOTE}, ?|${CLOSE}\)? (?:[=!]==?|\|\||\?\?|or|to) )(?=${QUOTE})`,
   // Prose: the password for staging is v; set the token to v.
   String.raw`(?: (?:generated )?(?:for|of|on|to)(?: (?:[\w@.'/-]|:/){1,60}){1,4}?| \d)?(?: (?:is|was|to|should be)(?: now| still| set to)?:?|:) (?:\*\*)?`,
   // Flags, columns and tables.
@@ -28,13 +53,9 @@ const LOOSE_LINKS = [
 
 /** From an anchor: the rest of the name, and the link. The last test spares ordinary prose and code a closer look. */
 const label = lazyPattern(
-  String.raw`([\w-]{2,48})(?![\w-])(?:(${FIRM_LINKS.join('|')})|(?:${LOOSE_LINKS.join('|')})(?=${QUOTE}|[^\s\d!@#$%^&*+]{0,24}[\d!@#$%^&*+]|[A-Za-z]{12}|(?<=--[\w-]{1,40} )))`,
+  String.raw`([\w-]{2,48})(?![\w;-]|\.\w)(?:(${FIRM_LINKS.join('|')})|(?:${LOOSE_LINKS.join('|')})(?=${QUOTE}|[^\s\d!@#$%^&*+]{0,24}[\d!@#$%^&*+]|[A-Za-z]{12}|(?<=--[\w-]{1,40} )))`,
 );
-/** Looks back from the anchor for the name's start. "API key" is one name, though it has a space. */
-const nameStart = lazyPattern(
-  String.raw`(?<=(?:(?<![\w\\-])|${AFTER_ESCAPE}|(?<=\\))((?:(?:api|access|secret|private|license|signing|encryption|master|unseal|recovery|public|host|ssh|gpg|cache|page|site) )?(?:[\w-]{1,48}\.)?[\w-]{0,64}))`,
-  'i',
-);
+const restOfLine = lazyPattern(String.raw`[&,][^\s"'\x60\\&;]{1,128}(?=${NEWLINE}|$)`);
 const lineEnd = lazyPattern(String.raw`[ \t]{0,32}(?:${NEWLINE}|$|#|\\{0,7}"(?:[,}]|$))`);
 
 const CODE = /^[!&*@:([{+-]{0,3}[A-Za-z_$][\w$]*(?:(?:[?!]?\.|->|::)#?[A-Za-z_$][\w$]*)*(?=[([<;,=?|&)}]|!?$)/;
@@ -43,7 +64,7 @@ const KEYWORD =
   /^(?:true|false|yes|no|on|off|none|null|nil|undefined|unknown|never|void|any|str|string|text|bytes|int|integer|number|bool|boolean|object|function|await|async|typeof|required|optional|default|empty|unset|missing|invalid|incorrect|wrong|expired|enabled|disabled|denied|failed|changed|updated|reset|include|omit|input|prompt|varchar|email|username|hash|hashed|plain|(?:sha|md|base|aes|utf|argon|pbkdf|oauth|bcrypt|scram)[-_]?(?:sha-)?\d*(?:id)?)$/i;
 const ABOUT_SECRETS = /pass(?:w|ph)|secret|token|credential|key|auth|pwd/i;
 const SENTENCE =
-  /(?:^| )(?:the|an?|is|are|to|of|for|must|not|be|or|and|at|de|du|la|enter|please)(?: |$)|[.:?]$|[^ -~]/i;
+  /(?:^| )(?:the|an?|is|are|to|of|for|must|not|be|or|and|at|characters|de|du|la|enter|please)(?: |$)|[.:?]$|[^ -~]/i;
 
 interface Candidate {
   name: string;
@@ -60,13 +81,19 @@ function findNamedValue(text: string, anchorAt: number): SecretSpan[] | undefine
   if (!labelled) return undefined;
   const value = readValue(text, at + labelled[0].length);
   if (!value || value.sample.length < 4) return undefined;
-  const head = matchAt(nameStart(), text, at)?.[1] ?? '';
-  const [, tail = '', firmLink = ''] = labelled;
-  const before = text.slice(Math.max(0, at - head.length - 4), at - head.length);
-  // The letter of an escape such as `\n` is no part of the name.
-  const name = (before.endsWith('\\') ? head.replace(/^[nrt]/, '') : head) + tail;
-  const sensitivity = sensitivityOf(name);
-  if (!sensitivity) return undefined;
+  const [whole, tail = '', firmLink = ''] = labelled;
+  const named = readName(text, at, tail);
+  if (!named) return undefined;
+  const { name, sensitivity, before } = named;
+  if (whole.endsWith('(') && !firmLink && LOOKUP.test(name)) return undefined;
+  // A file's name and a line number, as `grep` prints them.
+  if (firmLink === ':' && /^\d{1,6}:/.test(value.sample) && before.endsWith('/')) return undefined;
+  // The rules for pairs keep the user's name.
+  if (/(?:ser|ame)[/:]$/.test(before) && /^[a-z]{2,16}[/:]/.test(value.sample)) return undefined;
+  if (/(?:auth|creds|credentials)$/i.test(name) && /^(?:[a-z]{2,16}:|neo4j\/)/.test(value.sample)) return undefined;
+  if (!firmLink && !isSubject(text, at)) return undefined;
+  // An item of a list of fields: `['password', 'address1']`.
+  if (!firmLink && /, ?$/.test(whole) && /^[a-z]+\d$/.test(value.sample) && /, \\*["']$/.test(before)) return undefined;
   // The branches of `a ? "password" : "text"`.
   if (/\? \\*["']$/.test(before)) return undefined;
   // A field of `arn:aws:secretsmanager:…:secret:name`.
@@ -81,15 +108,24 @@ function findNamedValue(text: string, anchorAt: number): SecretSpan[] | undefine
     (/^(?:: +|=|>)$|value/i.test(firmLink) && matchAt(lineEnd(), text, value.end) !== null) ||
     /(?<![=|])>$/.test(firmLink);
   if (!isSecret({ name, firmLink, value, isSetting }, sensitivity)) return undefined;
-  return [{ start: value.start, end: fullEnd(text, value), kind: sensitivity }];
+  const end = fullEnd(text, value);
+  // On a line of an environment file, `&` and `,` start no other field.
+  const hasLine = firmLink === '=' && !value.quoted && /^[A-Z\d_]+$/.test(name) && /^$|[\n\\]$/.test(before);
+  return [{ start: value.start, end: hasLine ? endOfMatch(restOfLine(), text, end) : end, kind: sensitivity }];
 }
 
 function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
   const { name, firmLink, value, isSetting } = candidate;
   const { sample, quoted } = value;
   const isFlag = name.startsWith('--');
+  // Where no variable can stand, a value that could be read as code is not.
+  const isData = quoted || isFlag || !firmLink || (isSetting && !name.includes('.'));
+  if (isData && name !== 'key' && isScrambled(sample) && (firmLink !== '' || sensitivity !== 'token')) return true;
+  if ((isData || isSetting) && sensitivity === 'password' && !/^[#(*]/.test(sample) && isMadeUp(sample)) return true;
+  if (sensitivity === 'token' && firmLink && /password_/i.test(name) && isMadeUp(sample)) return !isCode(candidate);
   if (sensitivity === 'token' && !isGeneratedToken(candidate, isFlag)) return false;
-  if (KEYWORD.test(sample) || sample.startsWith('--') || (!quoted && isCode(candidate))) return false;
+  if (KEYWORD.test(sample) || TYPE_NAME.test(sample) || sample.startsWith('--') || (!quoted && isCode(candidate)))
+    return false;
   if (sensitivity === 'token') return true;
   if (isPlaceholder(sample) || isOrdinaryData(sample)) return false;
 
@@ -99,6 +135,7 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
   }
   if (sensitivity === 'secret') {
     if ((isRandom(sample, 12) || (isMixed(sample) && sample.length >= 6)) && !isSlug(sample)) return true;
+    if (/^(?:pass|pwd)$/i.test(name) && isMadeUp(sample)) return true;
     // Unlike a setting, a table of constants repeats the name: `ACCESS_TOKEN: 'access_token'`.
     if (firmLink !== '=' && quoted && ABOUT_SECRETS.test(sample)) return false;
     // "Secret" alone often names a resource that holds one.
@@ -121,7 +158,7 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
 function isGeneratedToken({ name, firmLink, value: { sample } }: Candidate, isFlag: boolean): boolean {
   const isKey = /key/i.test(name);
   // Hashes and ids are keys too, of maps and lists. Without a firm name, only the wider alphabets count.
-  const isVague = /^[Kk]ey$/.test(name) || (!firmLink && !isFlag && /key|auth$/i.test(name));
+  const isVague = /^[Kk]ey$/.test(name) || (!firmLink && !isFlag && /[kK]ey|auth$/.test(name));
   if (isVague && (!/^(?=.*[A-Z])(?=.*[a-z])[\w+/=-]{24}/.test(sample) || (isKey && firmLink.includes(':'))))
     return false;
   return (
@@ -129,14 +166,10 @@ function isGeneratedToken({ name, firmLink, value: { sample } }: Candidate, isFl
   );
 }
 
-/** Words and small numbers with separators, as resources are named: `tls-cert-prod-2`. */
-const isSlug = (value: string): boolean =>
-  /^(?:[a-z]{1,12}\d{0,3}|\d{1,4})(?:[_.:/-](?:[a-z]{1,12}\d{0,3}|\d{1,4}))+$/i.test(value) &&
-  !/[A-Z]{2}[a-z]|[a-z][A-Z]{2}/.test(value);
-
 /** Unless it is quoted, what starts with `#`, `(` or `*` is a comment or emphasis. Quoted, it may be a selector. */
 const looksMadeUp = ({ sample, quoted }: Value): boolean =>
   (isMixed(sample) &&
+    !TECHNICAL_TERM.test(sample) &&
     !(/^[#(*]/.test(sample) && (!quoted || isWordy(sample))) &&
     !/^[a-z]+[!*]+$|^\w+=|^[a-z]+@[a-z]+\./i.test(sample) &&
     !(isSlug(sample) && !/[a-z]\d{2,}$/.test(sample))) ||
@@ -147,6 +180,7 @@ function isCode({ name, firmLink, value: { sample }, isSetting }: Candidate): bo
   const expression = CODE.exec(sample)?.[0];
   if (!expression)
     return /^[-/[{(]/.test(sample) && !/^[\w+/=-]{16,}$/.test(sample) && !(isSetting && /^[A-Z\d_]+$/.test(name));
+  if (sample === `${expression}[`) return true;
   // Modules have digits in their names too: `base64.b64decode(raw)`.
   if (
     firmLink &&

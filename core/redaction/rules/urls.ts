@@ -1,10 +1,10 @@
-import { isLiteral, isRandom } from '../appearance';
+import { isGenerated, isHexadecimal, isLiteral, isRandom } from '../appearance';
 import { patternRule, SLASH, type PatternRow } from '../rule';
 
 const SCHEME_END = ['://', ':\\/', ':\\\\/', ':\\\\\\\\/'];
 const USER = String.raw`[^\s:/"'\x60\\<>[\]]`;
 const PASSWORD = String.raw`[^\s/"'\x60\\]`;
-const HOST_START = String.raw`[\w[$%{<]`;
+const HOST_START = String.raw`[\w[$%{</]`;
 const SEGMENT = String.raw`[\w@-]{1,80}${SLASH}`;
 const QUERY = String.raw`(?<=[?&;]|\\u0026)`;
 
@@ -31,9 +31,33 @@ const ROWS: PatternRow[] = [
   },
   {
     kind: 'url-password',
-    anchors: ['@tcp('],
-    pattern: String.raw`(?<=\w:([^\s:/"'\x60\\]{1,128}))@tcp\(`,
+    anchors: ['@tcp(', '@unix('],
+    pattern: String.raw`(?<=\w:([^\s:/"'\x60\\]{1,128}))@(?:tcp|unix)\(`,
     accept: isLiteral,
+  },
+  {
+    // One URL in the query of another.
+    kind: 'url-password',
+    anchors: ['%3A%2F%2F'],
+    pattern: String.raw`%3A%2F%2F[\w.-]{0,64}%3A((?:(?!%2F)[^\s/&"'\x60\\]){4,128})%40\w`,
+    ignoreCase: true,
+    accept: isLiteral,
+  },
+  {
+    // A link that lets its holder in, and services that take their key in the path.
+    kind: 'url-token',
+    anchors: [
+      'token/',
+      'password/',
+      '/reset/',
+      'magic-link/',
+      '/invite/',
+      'infura.io/',
+      'alchemy.com/',
+      'quiknode.pro/',
+    ],
+    pattern: String.raw`(?<=https?://[\w.:/-]{1,120})/?[a-z.-]{5,12}/(?:v\d/)?(?!0x)([\w-]{20,256})(?![\w-]|\.\w)`,
+    accept: (value) => isGenerated(value) || isHexadecimal(value),
   },
   {
     kind: 'url-password',

@@ -9,9 +9,10 @@ import {
   fakeToken,
   HEX,
   randomText,
+  seededText,
   UPPER,
 } from '../../support/secrets';
-import { HARMLESS, HUMAN_PASSWORDS, KEY_PLACES, PASSWORD_PLACES } from './cases';
+import { HARMLESS, HUMAN_PASSWORDS, KEY_PLACES, LOOSE_KEY_PLACES, PASSWORD_PLACES } from './cases';
 
 const inJson = (text) => JSON.stringify({ output: text, next: 'kept' });
 const LEVELS = [(text) => text, inJson, (text) => inJson(inJson(text))];
@@ -39,6 +40,12 @@ describe('findSecrets', () => {
     it(`finds a key in ${JSON.stringify(place)}`, () => {
       assertRedacts(place, fakePassword() + randomText(22));
       assertRedacts(place, 'c4' + randomText(30, HEX));
+    });
+  }
+  for (const place of LOOSE_KEY_PLACES) {
+    it(`finds a generated key, and leaves a hash, in ${JSON.stringify(place)}`, () => {
+      assertRedacts(place, seededText(place, 40));
+      assert.deepEqual(findSecrets(place.replace('§', seededText(place, 40, HEX))), []);
     });
   }
   for (const [place, password] of HUMAN_PASSWORDS) {

@@ -1,0 +1,34 @@
+import { readLiterals } from '../literals';
+import { lazyPattern, matchAt, QUOTE, type Rule, type SecretSpan } from '../rule';
+import { looksLike } from './likeness';
+import { PLAIN_NAME_ANCHORS, readName, readPlainTail } from './labels';
+import { LOOKUP } from './wording';
+
+// Languages put all sorts of things between a name and its literal: a type, a wrapper, a fallback, a line break.
+
+/** What follows a name in code, and not in prose. */
+const code = lazyPattern(
+  String.raw`(?:${QUOTE}?\]?(?:\[\d{0,4}\])? ?[:=(,{]|${QUOTE}?\]?${QUOTE}?\)|${QUOTE}?\]? [|?]{1,2}=| As \w| by lazy | FOR |${QUOTE} ${QUOTE})`,
+);
+const NAMES_AN_ID = /(?:\b|_)(?:id|uuid|hash|sha\d*|md5|digest|commit|etag|fingerprint)\b|[a-z](?:Id|ID|Hash)\b/;
+/** The literal is all that is assigned, or what is used when nothing else is set. */
+const ASSIGNED = /^[^,]*[=:][^,]*$|^\W*(?:b\W+)?$|(?:default ?[=:]|\|\||\?\?| or)\W*$/;
+
+function findInStatement(text: string, at: number): SecretSpan[] | undefined {
+  const tail = readPlainTail(text, at);
+  if (!tail || !matchAt(code(), text, at + tail.length)) return undefined;
+  const literals = readLiterals(text, at + tail.length);
+  const name = literals && readName(text, at, tail);
+  if (!name || (LOOKUP.test(name.name) && text[at + tail.length] === '(')) return undefined;
+
+  // What is compared with a hash is one.
+  if (/hash|sha\d|md5|digest/i.test(text.slice(Math.max(0, at - 8), at))) return undefined;
+
+  const secret = literals.find(({ value, lead }) => {
+    const isLookedUp = LOOKUP.test(lead) && /\w\(\W*$/.test(lead) && !/\)\./.test(lead);
+    return !isLookedUp && !NAMES_AN_ID.test(lead) && looksLike(name, value, ASSIGNED.test(lead));
+  });
+  return secret && [{ start: secret.start, end: secret.end, kind: name.sensitivity }];
+}
+
+export const STATEMENT_RULE: Rule = { anchors: PLAIN_NAME_ANCHORS, find: findInStatement };
