@@ -31,7 +31,7 @@ export function Heading({
     agent && agentName(agent),
     author,
     DATE.format(new Date(createdAt)),
-    events > 0 && plural(events, 'event'),
+    events > 0 && plural(events, 'event').replace(' ', '\u00a0'),
   ];
   return (
     <header class="heading">
