@@ -16,6 +16,7 @@ import { savepoints } from './savepoints/feature';
 import { sessions } from './sessions/feature';
 import { sharing } from './sharing/feature';
 import { turns } from './turns/feature';
+import { walkthrough } from './walkthrough/feature';
 import { Core } from './worker/client';
 
 const FEATURES: Feature[] = [
@@ -34,6 +35,7 @@ const FEATURES: Feature[] = [
   language,
   launcher,
   agents,
+  walkthrough,
 ];
 
 export function activate(context: vscode.ExtensionContext): void {
