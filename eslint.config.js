@@ -65,6 +65,16 @@ module.exports = ts.config(
       'no-console': 'error',
     },
   },
+  {
+    files: ['extension/**'],
+    ignores: ['extension/ui/questions.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['showQuickPick', 'showInputBox'].map((property) => ({ property, message: 'Ask through ui/questions.' })),
+      ],
+    },
+  },
   ...LAYERS.map((layer, index) =>
     restrict(`core/${layer}`, [
       folders([...LAYERS.slice(index + 1), ...HOSTS], `core/${layer} imports only the folders of core before it.`),

@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { plural } from '../../core/platform/text';
 import { agentName } from '../../core/sessions/session';
 import type { Cairn } from '../cairn';
@@ -11,6 +10,7 @@ import { withCancel, withStatus } from '../ui/commands';
 import { confirm } from '../ui/dialogs';
 import { entry } from '../ui/entries';
 import { notify } from '../ui/notifications';
+import { pickOne } from '../ui/questions';
 import { hasChat, openChat, startInTerminal, terminalPath } from './start';
 
 type Chosen = Target | PointTarget;
@@ -70,7 +70,7 @@ async function chooseAgent(cairn: Cairn, root: string) {
         choice,
       };
     });
-  const picked = await vscode.window.showQuickPick(items, { title: TITLE, placeHolder: 'Choose the agent to start' });
+  const picked = await pickOne(items, { title: TITLE, placeHolder: 'Choose the agent to start' });
   if (!picked || picked.choice.found) return picked?.choice;
   // A shell's own profile can know a program that the editor does not.
   const { agent, package: name } = picked.choice;

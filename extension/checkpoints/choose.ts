@@ -3,6 +3,7 @@ import type { ListedCheckpoint } from '../../core/checkpoints/find';
 import { CairnError } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
+import { pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
 import { KINDS, numberAndTime } from './names';
 import type { ChosenCheckpoint } from './rows';
@@ -41,5 +42,5 @@ export async function pickCheckpoint(
     description: literal(note ? `${note} · ${checkpoint.description}` : checkpoint.description),
   }));
   const options = { title: literal(title), placeHolder, matchOnDescription: true };
-  return (await vscode.window.showQuickPick(items, options))?.checkpoint;
+  return (await pickOne(items, options))?.checkpoint;
 }

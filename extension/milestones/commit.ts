@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { listPaths, type MilestoneStatus } from '../../core/milestones/model';
 import { CairnError } from '../../core/platform/errors';
 import { oneLine, plural, shortId } from '../../core/platform/text';
@@ -9,6 +8,7 @@ import { settleUnsavedEditors } from '../repositories/unsaved';
 import { compareSides, WORKING_TREE } from '../revisions/compare';
 import { withStatus } from '../ui/commands';
 import { notify } from '../ui/notifications';
+import { askText } from '../ui/questions';
 import { literal } from '../ui/text';
 import { titleOf } from './blockers';
 import type { ChangedFile } from './file-item';
@@ -54,12 +54,11 @@ export async function commitMilestone(cairn: Cairn, target: Target): Promise<voi
     return;
   }
 
-  const message = await vscode.window.showInputBox({
+  const message = await askText({
     title: `Commit Milestone: ${plural(paths.length, 'file')}`,
     prompt: literal(`${underWay ? 'The agent is still working. ' : ''}Commits ${oneLine(listPaths(paths), 200)}.`),
     placeHolder: 'Commit message',
     value: drafts.get(root),
-    ignoreFocusOut: true,
     validateInput: (text) => (text.trim() === '' ? 'Say what the change does.' : undefined),
   });
   if (message === undefined) return;

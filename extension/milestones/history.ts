@@ -10,6 +10,7 @@ import { runRestore } from '../restore/flow';
 import { CHANGE_ICONS, compareSides } from '../revisions/compare';
 import { withStatus } from '../ui/commands';
 import { confirm, listLines } from '../ui/dialogs';
+import { pickMany, pickOne } from '../ui/questions';
 import { literal, shortTime } from '../ui/text';
 import type { ChangedFile } from './file-item';
 import { announce, runCommit } from './outcome';
@@ -29,7 +30,7 @@ async function pickMilestone(cairn: Cairn, target: Target, title: string): Promi
     description: `${shortId(milestone.commit)} · ${shortTime(milestone.createdAt)}`,
   }));
   const options = { title, placeHolder: 'Choose a milestone', matchOnDescription: true };
-  const picked = await vscode.window.showQuickPick(items, options);
+  const picked = await pickOne(items, options);
   return picked && { repository, milestone: picked.milestone };
 }
 
@@ -79,7 +80,7 @@ async function pickFiles(files: ChangedFile[], title: string): Promise<ChangedFi
     picked: true,
   }));
   const placeHolder = 'Tick the files to bring back as the milestone left them';
-  return (await vscode.window.showQuickPick(items, { title, placeHolder, canPickMany: true })) ?? [];
+  return pickMany(items, { title, placeHolder });
 }
 
 export async function revertMilestone(cairn: Cairn, target: MilestoneTarget): Promise<void> {

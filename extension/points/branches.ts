@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { toCairnError } from '../../core/platform/errors';
 import { plural } from '../../core/platform/text';
 import { branchRef } from '../../core/points/refs';
@@ -6,6 +5,7 @@ import type { Cairn } from '../cairn';
 import type { Target } from '../repositories/choose';
 import { confirm } from '../ui/dialogs';
 import { explain } from '../ui/notifications';
+import { askText } from '../ui/questions';
 import { literal } from '../ui/text';
 import { chooseBranch, choosePoints, type PointTarget } from './choose';
 
@@ -29,7 +29,7 @@ export async function askBranchName(
     }
   };
   const options = { title: literal(title), prompt, placeHolder: 'try/cache-totals', value, validateInput };
-  return (await vscode.window.showInputBox(options))?.trim() || undefined;
+  return (await askText(options))?.trim() || undefined;
 }
 
 export async function createBranch(cairn: Cairn, target: Target | PointTarget): Promise<void> {

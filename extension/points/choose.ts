@@ -1,8 +1,8 @@
-import * as vscode from 'vscode';
 import { CairnError } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { entry } from '../ui/entries';
+import { pickMany, pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
 import { KINDS, summarize } from './kinds';
 
@@ -66,12 +66,8 @@ export async function choosePoints(
     : many
       ? 'Choose one or more branches or Points'
       : 'Choose a branch or a Point';
-  const picked = await vscode.window.showQuickPick(items, {
-    title,
-    placeHolder,
-    matchOnDescription: true,
-    canPickMany: many,
-  });
+  const options = { title, placeHolder, matchOnDescription: true };
+  const picked = await (many ? pickMany(items, options) : pickOne(items, options));
   return [picked ?? []].flat().map((item) => item.target);
 }
 
@@ -88,6 +84,6 @@ export async function chooseBranch(
   if (branches.length === 0) throw new CairnError('no-point', 'There are no Point branches yet.');
   const items = branches.map(({ name }) => ({ ...entry('git-branch', name, ''), branch: name }));
   const options = { title: literal(title), placeHolder: 'Choose a Point branch' };
-  const picked = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, options);
+  const picked = items.length === 1 ? items[0] : await pickOne(items, options);
   return picked && { root, branch: picked.branch };
 }

@@ -5,6 +5,7 @@ import type { Target } from '../repositories/choose';
 import { withCancel } from '../ui/commands';
 import { entry } from '../ui/entries';
 import { notify } from '../ui/notifications';
+import { pickOne } from '../ui/questions';
 import { askBranchName } from './branches';
 import { choosePoints, type PointTarget } from './choose';
 
@@ -76,5 +77,5 @@ export async function askDestination(
     },
   ];
   const placeHolder = "Where should the next Session's work go?";
-  return (await vscode.window.showQuickPick(items, { title, placeHolder }))?.answer();
+  return (await pickOne(items, { title, placeHolder }))?.answer();
 }

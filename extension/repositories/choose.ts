@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { CairnError } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';
+import { pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
 import { requireTrust } from '../worker/client';
 import type { Repository } from './repositories';
@@ -28,5 +29,5 @@ export async function chooseRepository({ repositories }: Cairn, target: Target):
     description: literal(repository.uri.fsPath),
     iconPath: new vscode.ThemeIcon('repo'),
   }));
-  return (await vscode.window.showQuickPick(items, { title: 'Cairn', placeHolder: 'Choose a repository' }))?.repository;
+  return (await pickOne(items, { title: 'Cairn', placeHolder: 'Choose a repository' }))?.repository;
 }

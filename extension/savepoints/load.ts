@@ -6,6 +6,7 @@ import { fileUri } from '../repositories/repositories';
 import { CHANGE_ICONS, compareSides, WORKING_TREE } from '../revisions/compare';
 import { withStatus } from '../ui/commands';
 import { entry, type Entry, section } from '../ui/entries';
+import { pickOne } from '../ui/questions';
 import { describeBlocker } from './blockers';
 import { chooseSavepoint, type SavepointFile, type SavepointTarget } from './locate';
 
@@ -41,12 +42,11 @@ export async function loadSavepoint(cairn: Cairn, target: SavepointTarget): Prom
     ),
     ...section('Checks', checkEntries(file, report)),
   ];
-  const chosen = await vscode.window.showQuickPick(entries, {
+  const chosen = await pickOne(entries, {
     title: VERDICTS[report.state],
     placeHolder: `Goal: ${oneLine(report.goal, 200)}`,
     matchOnDescription: true,
     // The diff editor takes the focus when it has loaded.
-    ignoreFocusOut: true,
   });
   await chosen?.choose?.();
 }

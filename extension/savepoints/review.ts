@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { oneLine } from '../../core/platform/text';
 import type { SavepointDraft } from '../../core/savepoints/draft';
 import { draftedAnswers, type Answers } from '../../core/savepoints/drafting/answers';
@@ -6,6 +5,7 @@ import { splitGoal } from '../../core/savepoints/handoff-event';
 import { HANDOFF_PARTS, TEXTS } from '../../core/savepoints/input';
 import { agentName } from '../../core/sessions/session';
 import { entry, section, type Entry } from '../ui/entries';
+import { pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
 import { askQuestions, describeValidation } from './questions';
 
@@ -20,14 +20,10 @@ export async function settleAnswers(draft: SavepointDraft, answers: Answers): Pr
     detail: literal(oneLine(name === 'goal' ? splitGoal(answers.goal).task : answers[name], 300)),
   }));
   const checks = entry('edit', 'Checks', 'say whether they pass, or why they were not run');
-  const chosen = await vscode.window.showQuickPick(
-    [accept, ...section(`Drafted from ${agentName(session.agent)}`, parts), checks],
-    {
-      title: 'Create Savepoint',
-      placeHolder: 'Enter saves this draft. Choose a part to change it.',
-      ignoreFocusOut: true,
-    },
-  );
+  const chosen = await pickOne([accept, ...section(`Drafted from ${agentName(session.agent)}`, parts), checks], {
+    title: 'Create Savepoint',
+    placeHolder: 'Enter saves this draft. Choose a part to change it.',
+  });
   return (
     chosen === accept || (chosen !== undefined && askQuestions(draft, answers, [...parts, checks].indexOf(chosen)))
   );

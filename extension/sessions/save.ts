@@ -6,6 +6,7 @@ import { chooseRepository, type Target } from '../repositories/choose';
 import { withCancel } from '../ui/commands';
 import { entry } from '../ui/entries';
 import { notify, SHOW_LOG } from '../ui/notifications';
+import { pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
 import { keyOf, type SessionTarget, summarize, titleOf } from './rows';
 import { workspaceStorage } from './storage';
@@ -46,5 +47,5 @@ async function pickSession(cairn: Cairn, root: string): Promise<string | undefin
     key: keyOf(session),
   }));
   const options = { title: 'Save Session', placeHolder: 'Choose a Session', matchOnDescription: true };
-  return (await vscode.window.showQuickPick(items, options))?.key;
+  return (await pickOne(items, options))?.key;
 }

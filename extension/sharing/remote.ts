@@ -1,8 +1,8 @@
-import * as vscode from 'vscode';
 import { CairnError } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';
 import { withCancel } from '../ui/commands';
 import { entry } from '../ui/entries';
+import { pickOne } from '../ui/questions';
 import type { CallOptions } from '../worker/client';
 import { askpassEnvironment } from './credentials';
 
@@ -14,7 +14,7 @@ export async function chooseRemote({ core }: Cairn, root: string, title: string)
   const items = remotes
     .toSorted((a, b) => Number(b === usual) - Number(a === usual))
     .map((remote) => ({ ...entry('cloud', remote, ''), remote }));
-  return (await vscode.window.showQuickPick(items, { title, placeHolder: 'Choose a remote' }))?.remote;
+  return (await pickOne(items, { title, placeHolder: 'Choose a remote' }))?.remote;
 }
 
 /** Runs work that talks to a remote. It can be cancelled, and Git asks for a password in the editor. */

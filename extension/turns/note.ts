@@ -7,6 +7,7 @@ import { choosePoints, type PointTarget } from '../points/choose';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { entry } from '../ui/entries';
 import { notify } from '../ui/notifications';
+import { askText, pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
 import { openReaderAt } from './reader';
 
@@ -21,11 +22,10 @@ export async function addNote(cairn: Cairn, target: Target | PointTarget | Event
   const event = target && 'address' in target ? target : await chooseEvent(cairn, target);
   const root = event && (await chooseRepository(cairn, event))?.root;
   if (!event || root === undefined) return;
-  const text = await vscode.window.showInputBox({
+  const text = await askText({
     title: literal(`${TITLE} to ${shortAddress(event.address)}`),
     prompt: 'The event stays as it is. The reader and every briefing show the note beside it.',
     placeHolder: 'What was wrong, or what holds now',
-    ignoreFocusOut: true,
     validateInput: (typed) => (typed.trim() === '' ? 'Say what was wrong, or what holds now.' : undefined),
   });
   if (!text) return;
@@ -49,6 +49,6 @@ async function chooseEvent(cairn: Cairn, target: Target | PointTarget): Promise<
     address,
   }));
   const placeHolder = 'Choose what to correct. For a tool call, right-click it in the reader.';
-  const picked = await vscode.window.showQuickPick(items, { title: TITLE, placeHolder });
+  const picked = await pickOne(items, { title: TITLE, placeHolder });
   return picked && { root: point.root, address: picked.address };
 }

@@ -10,6 +10,7 @@ import { askDestination } from '../points/resume';
 import type { Target } from '../repositories/choose';
 import { withStatus } from '../ui/commands';
 import { type Action, explain, notify, SHOW_LOG } from '../ui/notifications';
+import { askText } from '../ui/questions';
 import { literal } from '../ui/text';
 
 const TITLE = 'Resume in New Worktree';
@@ -32,12 +33,11 @@ export async function resumeInWorktree(cairn: Cairn, target: Target | PointTarge
 
 async function askFolder({ core }: Cairn, root: string, suffix: string): Promise<string | undefined> {
   const value = `${path.normalize(root)}-${suffix}`;
-  const typed = await vscode.window.showInputBox({
+  const typed = await askText({
     title: TITLE,
     prompt: 'Name a new or empty folder for the worktree. The files here stay as they are.',
     value,
     valueSelection: [value.length - suffix.length, value.length],
-    ignoreFocusOut: true,
     async validateInput(folder) {
       if (!path.isAbsolute(folder.trim())) return 'Type the full path of a folder.';
       return core.call('requireFreeFolder', root, path.resolve(folder.trim())).then(

@@ -152,10 +152,10 @@ describe('Create Savepoint', () => {
     await workbench.appendLine('// Typed while the task runs.');
 
     await workbench.runCommand('Cairn: Create Savepoint');
+    await workbench.press(workbench.dialog('src/tax.js'), 'Save and Continue');
     await workbench.press(workbench.dialog('Generate'), 'Wait');
     await workbench.notification('Waiting for commands').waitFor();
     repo.write({ stop: '' });
-    await workbench.press(workbench.dialog('src/tax.js'), 'Save and Continue');
     await workbench.answer('Goal', 'A first thought');
     await workbench.quickInputStep('Current state');
     await workbench.quickInput.getByRole('button', { name: /Back/ }).click();
