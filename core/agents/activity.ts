@@ -2,7 +2,6 @@ import { statePath, type Repo } from '../git/repo';
 import { toCairnError } from '../platform/errors';
 import { readState, writeState } from '../platform/files';
 import { oneLine } from '../platform/text';
-import { redact } from '../redaction/redact';
 
 /** What a source of hooks, Git or an agent, last did in this worktree. A hook cannot speak up, so `status` does for it. */
 export interface Activity {
@@ -25,7 +24,8 @@ export async function readActivity(repo: Repo, source: string): Promise<Activity
 export const noteRecorded = (repo: Repo, source: string): Promise<void> =>
   writeState(path(repo, source, 'recordedAt'), new Date().toISOString());
 
-export function noteFailure(repo: Repo, source: string, event: string, error: unknown): Promise<void> {
+export async function noteFailure(repo: Repo, source: string, event: string, error: unknown): Promise<void> {
+  const { redact } = await import('../redaction/redact');
   const { code, message, hint } = toCairnError(error);
   const failure = { at: new Date().toISOString(), event, code, message: oneLine(redact(message).text, 500), hint };
   return writeState(path(repo, source, 'failure'), failure);

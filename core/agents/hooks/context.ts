@@ -2,7 +2,7 @@ import { autoCheckpointsEnabled } from '../../checkpoints/settings';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
 import { agentName, type Session } from '../../sessions/session';
-import { recordTurn, type TurnEnd } from '../../turns/record';
+import type { TurnEnd } from '../../turns/record';
 import { markFiles, type HookState, type Mark } from '../../turns/turn';
 import { noteRecorded } from '../activity';
 import type { Payload } from './payload';
@@ -42,6 +42,8 @@ export async function saveEvents(
   end?: TurnEnd,
 ): Promise<void> {
   if (!session) return;
+  // Loaded only now, while Git scans the files.
+  const { recordTurn } = await import('../../turns/record');
   const saved = await recordTurn(
     repo,
     session,
