@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { importTree, Mode, type TreeEdit } from '../git/fast-import';
 import { emptyTree, resolveCommit } from '../git/objects';
-import { statePath, type Repo } from '../git/repo';
+import { withoutIndex, type Repo } from '../git/repo';
 import { git, joinRecords, splitRecords } from '../git/run';
 import { withScratchObjects, withTemporaryFolder } from '../git/scratch';
 import { parseIndex, type StatusEntry } from '../git/status';
@@ -60,8 +60,7 @@ export async function isOwnFingerprint(repo: Repo, { scan, raw, skipped }: Snaps
   if (raw.some(({ path, id }) => (staged.get(path) ?? id) !== id)) return false;
   if (raw.length === 0) return true;
   const attributes = await git(repo, ['check-attr', '-z', '--stdin', ...CONVERSIONS], {
-    // No such file: reading the real index would cost more than the rest.
-    env: { GIT_INDEX_FILE: statePath(repo, 'no-index') },
+    env: withoutIndex(repo),
     input: joinRecords(raw.map(({ path }) => path)),
   });
   return splitRecords(attributes).every(

@@ -1,3 +1,4 @@
+import { withoutIndex, type Repo } from './repo';
 import { git, splitRecords, type GitPlace } from './run';
 import { toEntry, type Entry } from './status';
 
@@ -32,9 +33,10 @@ export async function treeEntries(place: GitPlace, tree: string, paths: string[]
 }
 
 /** The files that differ between two trees or commits, given by id. */
-export async function diffTrees(place: GitPlace, from: string, to: string): Promise<TreeChange[]> {
+export async function diffTrees(repo: Repo, from: string, to: string): Promise<TreeChange[]> {
   if (from === to) return [];
-  const records = splitRecords(await git(place, ['diff-tree', '-r', '-z', '--no-renames', from, to, '--']));
+  const args = ['diff-tree', '-r', '-z', '--no-renames', from, to, '--'];
+  const records = splitRecords(await git(repo, args, { env: withoutIndex(repo) }));
   const changes: TreeChange[] = [];
   for (let index = 0; index < records.length; index += 2) {
     const fields = (records[index] ?? '').slice(1).split(' ');

@@ -73,6 +73,9 @@ function parseConfig(output: string, root: string, commonDir: string): Record<st
 /** A file in the folder where Cairn keeps this worktree's own state. */
 export const statePath = (repo: Repo, ...names: string[]): string => join(repo.gitDir, 'cairn', ...names);
 
+/** Aims Git at an index that does not exist. Some commands read the real one for nothing, which can cost most of their time. */
+export const withoutIndex = (repo: Repo): Record<string, string> => ({ GIT_INDEX_FILE: statePath(repo, 'no-index') });
+
 /** A file in the folder where Cairn keeps what all worktrees share. */
 export const sharedPath = (repo: Repo, ...names: string[]): string => join(repo.commonDir, 'cairn', 'shared', ...names);
 

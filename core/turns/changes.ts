@@ -1,6 +1,6 @@
 import { diffTrees, type TreeChange } from '../git/diff';
 import { Mode } from '../git/fast-import';
-import type { Repo } from '../git/repo';
+import { withoutIndex, type Repo } from '../git/repo';
 import { startGit } from '../git/run';
 import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
@@ -62,7 +62,7 @@ async function changedLines(repo: Repo, from: string, to: string): Promise<Map<s
     from,
     to,
   ];
-  const running = startGit(repo, args);
+  const running = startGit(repo, args, { env: withoutIndex(repo) });
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of running.stdout) {

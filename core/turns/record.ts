@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { noteActions, recordTranscriptRuns, type Action } from '../evidence/transcript';
 import { diffTrees } from '../git/diff';
 import { objectSizes } from '../git/objects';
@@ -49,10 +50,12 @@ export async function recordTurn(
         changes.files = changes.files.filter(({ path }) => writtenBy(repo, path, lastActive));
       // These hold with or without the Point, so they are written while Git stores it.
       const now = await end.files;
-      notes = Promise.allSettled([
-        uncommitted(repo, changes, turn, now).then((paths) => noteEdits(repo, session, paths)),
-        recordTranscriptRuns(repo, session, actions, now?.fingerprint),
-      ]);
+      notes = setImmediate().then(() =>
+        Promise.allSettled([
+          uncommitted(repo, changes, turn, now).then((paths) => noteEdits(repo, session, paths)),
+          recordTranscriptRuns(repo, session, actions, now?.fingerprint),
+        ]),
+      );
       return changes;
     },
   }).finally(() => notes);
