@@ -64,8 +64,15 @@ export async function* streamObjects(
         at = end + 1;
         const found = parseHeader(header);
         [header, filled] = ['', 0];
-        if (found) object = { ...found, content: found.size > maxSize ? undefined : Buffer.allocUnsafe(found.size) };
-        else yield undefined;
+        if (!found) {
+          yield undefined;
+          continue;
+        }
+        const { id, type, size } = found;
+        if (size <= maxSize && at + size < chunk.length) {
+          yield { id, type, size, content: chunk.subarray(at, at + size) };
+          at += size + 1;
+        } else object = { id, type, size, content: size > maxSize ? undefined : Buffer.allocUnsafe(size) };
       }
     }
     await running.exit;

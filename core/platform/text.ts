@@ -27,7 +27,7 @@ export function oneLine(text: string, limit = Infinity): string {
 
 /** Spells out the characters with which text could drive a terminal or reorder what it shows. */
 export function printable(text: string): string {
-  return text.replaceAll('\r\n', '\n').replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+  return text.replaceAll('\r\n', '\n').replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069](?<![\n\t])/gu, (character) => {
     return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   });
 }

@@ -5,7 +5,6 @@ import { booleanSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
 import { foldName } from '../platform/paths';
 import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, POINT_REFS, resolvePoint } from './refs';
-import { followBranch } from './saving/binding';
 
 export interface Branch {
   name: string;
@@ -53,6 +52,11 @@ export async function planBranchDeletion(repo: Repo, name: string): Promise<Bran
 export async function deleteBranch(repo: Repo, { name, tip }: Branch): Promise<void> {
   await apply(repo, [{ ref: branchRef(name), from: tip, to: undefined }]);
   await followBranch(repo, name, undefined);
+}
+
+/** It brings in all that saves Sessions, which listing branches should not wait for. */
+async function followBranch(repo: Repo, branch: string, name: string | undefined): Promise<void> {
+  await (await import('./saving/binding')).followBranch(repo, branch, name);
 }
 
 export async function findBranch(repo: Repo, name: string): Promise<Branch> {
