@@ -6,14 +6,20 @@ import { tempRepo } from '../support/repo';
 import { build, packExtension } from '../support/scripts/project';
 import { median, type Benchmark } from './measure';
 
-/** Runs in every frame. The moments are taken there, since asking from outside takes longer than what is timed. */
-const STOPWATCH = `
-  addEventListener('pointerup', () => (window.clickedAt = Date.now()), true);
-  new MutationObserver((_, observer) => {
-    if (!document.querySelector('.point-title')) return;
-    observer.disconnect();
-    requestAnimationFrame(() => (window.drawnAt = Date.now()));
-  }).observe(document, { childList: true, subtree: true });`;
+/**
+ * From the click on the command until the frame after the first row is in the webview. It runs in the workbench's page,
+ * since asking from outside takes longer than what is timed.
+ */
+const STOPWATCH = `void (window.firstRows = (async () => {
+  let clickedAt;
+  addEventListener('pointerup', () => (clickedAt = performance.now()), true);
+  const hasRow = (page) =>
+    page?.querySelector('.point-title') ||
+    [...(page?.querySelectorAll('iframe') ?? [])].some((frame) => hasRow(frame.contentDocument));
+  while (clickedAt === undefined || !hasRow(document)) await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+  return performance.now() - clickedAt;
+})())`;
 
 /** A screenful a frame, so that every row is drawn. The browser reports only the tasks that take over 50 ms. */
 const SCROLL = `(async () => {
@@ -41,9 +47,10 @@ const inGraph = (workbench: Workbench, script: string) =>
   graphIn(workbench).list.evaluate((_, source) => (0, eval)(source), script);
 
 async function openGraph(workbench: Workbench, points: number) {
+  await workbench.page.evaluate(STOPWATCH);
   await workbench.runCommand('Cairn: Show Graph');
   await workbench.webview.getByText(`${points.toLocaleString('en')} Points`).waitFor();
-  return (await inGraph(workbench, 'drawnAt')) - (await workbench.page.evaluate<number>('clickedAt'));
+  return workbench.page.evaluate<number>('firstRows');
 }
 
 export default {
@@ -58,8 +65,6 @@ export default {
     );
     try {
       const workbench = await openWorkbench(repo.root);
-      await workbench.page.addInitScript(STOPWATCH);
-      await workbench.page.evaluate(STOPWATCH);
       const times = { 100: [], 10_000: [] };
       for (let round = 0; round <= rounds; round++) {
         for (const points of [100, 10_000]) {
