@@ -74,7 +74,7 @@ describe("users' text in a Savepoint", () => {
         assert.deepEqual(blockers, []);
         assert.deepEqual(outline(document), outline(plain.document));
         assert.deepEqual(olderValidatorFaults(path, text), []);
-        assert.doesNotMatch(text, /<|\]\(|(?![\n\t])\p{Cc}|^ +(- )?(#|>|```|~~~|[-=]+$)/mu);
+        assert.doesNotMatch(text, /<|\]\(|(?![\n\t])\p{Cc}|^ +(- )?(#|>|```|~~~|-+$|=+$)/mu);
         const { validation, ...recalled } = recallHandoff(document);
         assert.deepEqual({ ...recalled, validation: handoff.validation }, handoff);
         assert.equal(validation.reason, handoff.validation.reason);

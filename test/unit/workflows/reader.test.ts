@@ -67,7 +67,10 @@ describe('the reader model', () => {
 
   it("gives a handoff's latest request a part of its own", async () => {
     const text = 'Goal: Ship\nLatest request: Add a test\nCurrent state: Done\nNext action: Tag it';
-    const { repo, ids } = await history({ events: [{ role: 'system', type: 'handoff', text }] });
+    const { repo, ids } = await history({
+      events: [{ role: 'system', type: 'handoff', text }],
+      manifest: { kind: 'savepoint' },
+    });
     assert.deepEqual((await openReader(repo, ids[0])).handoff.parts, [
       { label: 'Goal', text: 'Ship' },
       { label: 'Latest request', text: 'Add a test' },
