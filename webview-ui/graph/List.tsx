@@ -7,6 +7,7 @@ import { lanesWidth, ROW_HEIGHT, spacingOf } from './Lanes';
 import { pointMenu } from './menu';
 import { Row } from './Row';
 import { useScroll } from './scroll';
+import { useSlots } from './slots';
 import type { Graph } from './state';
 
 interface ListProps {
@@ -27,6 +28,8 @@ export function List({ root, graph, list, matches, onRead }: ListProps) {
   const { first, count, onScroll, scrollTo } = useScroll(list, graph);
   const spacing = useMemo(() => spacingOf(rows), [rows]);
   const start = Math.max(0, first - SPARE_ROWS);
+  const drawn = rows.slice(start, first + count + SPARE_ROWS);
+  const slots = useSlots(drawn.map(({ point }) => point.id));
   const current = rows[positions.get(selection.current?.id ?? '') ?? -1]?.point;
 
   const seen = useRef(new Set<string>());
@@ -82,9 +85,9 @@ export function List({ root, graph, list, matches, onRead }: ListProps) {
         onKeyDown={onKeyDown}
       >
         <div role="rowgroup" style={{ height: `${rows.length * ROW_HEIGHT}px` }}>
-          {rows.slice(start, first + count + SPARE_ROWS).map((row, index) => (
+          {drawn.map((row, index) => (
             <Row
-              key={row.point.id}
+              key={slots[index]}
               row={row}
               position={start + index}
               spacing={spacing}
