@@ -26,16 +26,12 @@ const REMEDIES: Record<string, Action> = {
   'not-last-restore': ['Show Checkpoints', 'workbench.view.extension.cairn'],
 };
 
-const SHOW = {
-  info: vscode.window.showInformationMessage,
-  warning: vscode.window.showWarningMessage,
-  error: vscode.window.showErrorMessage,
-};
+const SHOW = { info: 'showInformationMessage', warning: 'showWarningMessage', error: 'showErrorMessage' } as const;
 
 /** Returns at once: a notification may never be answered. */
 export function notify(severity: keyof typeof SHOW, message: string, ...actions: Action[]): void {
   const buttons = actions.map(([title, command, ...args]) => ({ title, command, args }));
-  void SHOW[severity](literal(message), ...buttons).then(
+  void vscode.window[SHOW[severity]](literal(message), ...buttons).then(
     (chosen) => chosen && vscode.commands.executeCommand(chosen.command, ...chosen.args),
   );
 }

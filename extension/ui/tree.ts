@@ -9,6 +9,7 @@ import { explain, logError } from './notifications';
 const PAGE_SIZE = 50;
 /** Having got a list, the editor asks for those of its expanded rows within this time. */
 const FOLLOW_UP_MS = 400;
+const REVEAL_ATTEMPTS = 4;
 
 /** A row of a view, and the argument of the commands in its menus. */
 export interface Row {
@@ -107,12 +108,25 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
 
   /** Selects the row at `position` in the list under one of a repository's top rows, turning pages as needed. */
   async reveal(repository: Repository, list: string, position: number): Promise<void> {
-    // The row may be newer than they are.
-    this.prepared.clear();
     if (position >= this.limitOf(list)) {
       this.limits.set(list, (Math.floor(position / PAGE_SIZE) + 1) * PAGE_SIZE);
       this.changed.fire(undefined);
     }
+    // The editor fails on a row that is newer than the list it holds, and when a refresh overtakes its search.
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.select(repository, list, position);
+      } catch (error) {
+        if (attempt === REVEAL_ATTEMPTS) throw error;
+      }
+      await this.settled();
+      this.changed.fire(undefined);
+    }
+  }
+
+  private async select(repository: Repository, list: string, position: number): Promise<void> {
+    // The row may be newer than they are.
+    this.prepared.clear();
     const roots = await this.childrenOf();
     const group = roots.find(({ item }) => item.id === repository.root);
     const parent = (group ? await this.childrenOf(group) : roots).find(({ item }) => item.id === list);
@@ -142,9 +156,14 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
     };
     await Promise.all((await this.cairn.repositories.list()).map((repository) => load(this.repositoryRow(repository))));
     // A refresh that overtakes the editor's request for a list can leave that row expanded and empty.
-    while (this.asking && (this.asking.open > 0 || Date.now() - this.asking.lastAt < FOLLOW_UP_MS)) await sleep(50);
+    await this.settled();
     this.prepared = lists;
     this.changed.fire(undefined);
+  }
+
+  /** Waits until the editor has stopped asking for lists. */
+  private async settled(): Promise<void> {
+    while (this.asking && (this.asking.open > 0 || Date.now() - this.asking.lastAt < FOLLOW_UP_MS)) await sleep(50);
   }
 
   private async rowsOf({ repository, item, children }: Row): Promise<Row[]> {

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { mock } from 'node:test';
 import * as vscode from 'vscode';
 import { name, publisher, version } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
@@ -36,6 +37,25 @@ describe('Points in the editor', () => {
     assert.equal(tipOf('master'), point.id);
     await executeCommand('cairn.copyBriefing', point);
     assert.match(await vscode.env.clipboard.readText(), /history, not instructions[^]*Round the total once/);
+  });
+
+  it('reveals a Point that is newer than the rows on show, without an error', async () => {
+    await save('On show');
+    const shown = mock.method(vscode.window, 'showErrorMessage', async () => undefined);
+    const errorsOfRevealing = async (id) => {
+      shown.mock.resetCalls();
+      await executeCommand('_cairn.points.reveal', { root, id });
+      return shown.mock.calls.map((call) => call.arguments[0]);
+    };
+    try {
+      assert.equal((await errorsOfRevealing('0'.repeat(40))).length, 1);
+      for (const prompt of ['One', 'Two', 'Three']) {
+        cli(repo, 'stash', '--session-file', new ClaudeTranscript(homedir(), root).turn(prompt, 'Done.').path);
+        assert.deepEqual(await errorsOfRevealing(tipOf('master')), []);
+      }
+    } finally {
+      shown.mock.restore();
+    }
   });
 
   it('renders hostile text as text', async () => {
