@@ -1,3 +1,4 @@
+import { eventually } from './eventually';
 import { trustSettings, type Settings } from './profile';
 import { startDrivenEditor, type DrivenEditor, type EditorWindow } from './windows';
 import { Workbench } from './workbench';
@@ -34,8 +35,21 @@ export async function openWorkbench(folder: string, { trusted = true, settings =
   profile.configure({ ...DRIVEN, ...trustSettings(trusted), ...settings });
   const window = await open(folder);
   current = { window, workbench: new Workbench(window.page, profile.env) };
-  await current.workbench.ready();
+  if (folder.endsWith('.code-workspace')) await reloadUntilReady(current.workbench);
+  else await current.workbench.ready();
   return current.workbench;
+}
+
+/** About one start in ten, code-server shows a workspace file as having no folders, until the page is loaded again. */
+function reloadUntilReady(workbench: Workbench) {
+  return eventually(async () => {
+    try {
+      await workbench.ready(25_000);
+    } catch (error) {
+      if (await workbench.page.getByText('You have not yet added a folder').isVisible()) await workbench.page.reload();
+      throw error;
+    }
+  }, 120_000);
 }
 
 export const currentWorkbench = () => current?.workbench;

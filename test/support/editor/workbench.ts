@@ -31,8 +31,8 @@ export class Workbench {
     page.setDefaultTimeout(45_000);
   }
 
-  async ready() {
-    await this.page.locator('.explorer-folders-view .monaco-list').waitFor({ timeout: 120_000 });
+  async ready(timeout = 120_000) {
+    await this.page.locator('.explorer-folders-view .monaco-list').waitFor({ timeout });
   }
 
   /** Runs a command by its whole title in the palette, such as "Cairn: Create Savepoint". */
