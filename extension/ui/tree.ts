@@ -115,7 +115,8 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
     // The editor fails on a row that is newer than the list it holds, and when a refresh overtakes its search.
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.select(repository, list, position);
+        await this.select(repository, list, position);
+        return;
       } catch (error) {
         if (attempt === REVEAL_ATTEMPTS) throw error;
       }
