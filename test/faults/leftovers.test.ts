@@ -31,7 +31,7 @@ function insteadOfGit(command: string, script: string) {
 function killedWhenLocked() {
   const hooks = tempFolder();
   writeScript(hooks, 'reference-transaction', KILL_WHEN_LOCKED);
-  return { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.hooksPath', GIT_CONFIG_VALUE_0: hooks };
+  return { GIT_CONFIG_PARAMETERS: `'core.hooksPath=${hooks}'` };
 }
 
 async function killHolding(lock: string, repo: TestRepo, invocation: Invocation) {
