@@ -44,6 +44,8 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
   private readonly reload = new Batch(0, () => this.loadThenRefresh());
   private readonly subscriptions: Disposable[];
   private stale = false;
+  /** A view that is shown at start-up waits for the first list of repositories, so that list is no news to it. */
+  private listed = false;
   /** How many lists the editor is waiting for, and when it last got one. Undefined until it first asks. */
   private asking: { open: number; lastAt: number } | undefined;
 
@@ -61,7 +63,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
       this.view.onDidChangeVisibility(() => {
         if (this.stale) this.refresh();
       }),
-      cairn.repositories.onDidChangeList(() => this.refresh()),
+      cairn.repositories.onDidChangeList(() => this.listed && this.refresh()),
       cairn.repositories.onDidChange(({ topics }) => {
         if (definition.follows && topics.has(definition.follows)) this.refresh();
       }),
@@ -95,6 +97,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
       return rows;
     }
     const groups = (await this.cairn.repositories.list()).map((repository) => this.repositoryRow(repository));
+    this.listed = true;
     const rows = groups[0] && groups.length === 1 ? await this.rowsOf(groups[0]) : groups;
     // The editor also shows welcome content while the first rows load, so "nothing yet" waits for this key.
     const empty = groups.length > 0 && rows.length === 0;
