@@ -10,6 +10,8 @@ export interface Match {
 export type FromGraph =
   /** The page has loaded, as it does each time that it is shown. */
   | { type: 'ready' }
+  /** The page has got a `select`. */
+  | { type: 'received'; id: string }
   | { type: 'selected'; id: string }
   /** Empty text only stops the search under way. */
   | { type: 'find'; text: string }

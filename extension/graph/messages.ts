@@ -6,6 +6,7 @@ import { readerMessage } from './reader';
 
 const graphMessage: z.ZodMiniType<FromGraph> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal('received'), id: pointId }),
   z.object({ type: z.literal('selected'), id: pointId }),
   z.object({ type: z.literal('find'), text: z.string().check(z.maxLength(1000)) }),
   z.object({

@@ -34,6 +34,7 @@ export class GraphPanel implements Page {
   private ready = false;
   /** Whether the page has rows, so that a first part alone would be a step back. */
   private filled = false;
+  /** Kept until a page has it: the editor unloads a page at once, but says so only when what covers it has loaded. */
   private wanted: Selection | undefined;
   private search = new AbortController();
 
@@ -71,8 +72,8 @@ export class GraphPanel implements Page {
   }
 
   select(selection: Selection): void {
-    if (this.ready) this.post({ type: 'select', ...selection });
-    else this.wanted = selection;
+    this.wanted = selection;
+    this.post({ type: 'select', ...selection });
   }
 
   get visible(): boolean {
@@ -102,8 +103,10 @@ export class GraphPanel implements Page {
       case 'ready':
         [this.ready, this.filled] = [true, false];
         if (this.wanted) this.select(this.wanted);
-        this.wanted = undefined;
         this.reload.request();
+        return;
+      case 'received':
+        if (this.wanted?.id === message.id) this.wanted = undefined;
         return;
       case 'selected':
         return vscode.commands.executeCommand('_cairn.points.follow', { root, id: message.id });

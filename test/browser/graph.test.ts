@@ -144,12 +144,23 @@ describe('the graph of the demo', () => {
     assert.match(await workbench.clipboard(), /No item has a weight[^]*exactly \$50 still pays/);
     await workbench.runCommand('Notifications: Clear All Notifications');
 
+    // Until a diff has loaded, the editor does not tell the extension that it has hidden the graph.
+    const release = await workbench.holdDiffs();
     await workbench.contextMenu(graph.title(FLAT), 'Compare Files of Points…');
     const [from, to] = ['shipping/by-weight', 'shipping/flat-rate'].map((branch) => tipOf(branch).slice(0, 8));
     await workbench.activeTab(new RegExp(`weights.js \\(Point ${from} ↔ Point ${to}`)).waitFor();
-    await workbench.contextMenu(workbench.treeRow(WEIGHT, 'Points'), 'Show Graph');
+    const followed = workbench.treeRows('Points').filter({ hasText: WEIGHT }).and(workbench.page.locator('.selected'));
+    await workbench.contextMenu(followed, 'Show Graph');
     await graph.selected(WEIGHT).waitFor();
+    await release();
     await graph.selected(FLAT).waitFor({ state: 'hidden' });
+  });
+
+  it('comes back to the row that was chosen last, and not to one that it was asked to show before', async () => {
+    await graph.title(FLAT).click();
+    await workbench.openFile('README.md');
+    await workbench.runCommand('Cairn: Show Graph');
+    await graph.selected(FLAT).waitFor();
   });
 
   it('puts the reader beside the graph, or below when narrow, and resizes it', async () => {

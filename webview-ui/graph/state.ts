@@ -61,7 +61,10 @@ export function useGraph(): Graph {
     setOpen(folded ? [...open, key] : open.filter((each) => each !== key));
     if (!folded && selection.ids.some((id) => older.includes(id))) select({ id: newest });
   };
-  useMessage('select', ({ id, event, find }) => select({ id, event, find }));
+  useMessage('select', ({ id, event, find }) => {
+    select({ id, event, find });
+    send({ type: 'received', id });
+  });
 
   // Each pass removes one thing that hides the wanted Point, which may also be in a part that is still to come.
   useLayoutEffect(() => {

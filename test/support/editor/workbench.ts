@@ -18,6 +18,12 @@ const ATTEMPT = { timeout: 5_000 };
 const whole = (text: Text) =>
   typeof text === 'string' ? new RegExp(`^\\s*${text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}\\s*$`) : text;
 
+/** A list that gains rows reuses the elements of the old ones, so the pointer can follow an element to another row. */
+async function assertHit(target: Locator) {
+  const missed = await target.evaluate((each) => each.matches('.monaco-list-row:not(.focused)'), undefined, ATTEMPT);
+  assert.ok(!missed, 'The click landed on another row.');
+}
+
 /**
  * One editor window, as a person uses it. Methods that act wait until they can. The others return Playwright locators:
  * call `waitFor`, `click` or `innerText` on them.
@@ -66,6 +72,7 @@ export class Workbench {
     return eventually(async () => {
       await target.click({ button: 'right' });
       try {
+        await assertHit(target);
         // A menu ignores a button released just after it opens, so the click is held, as a person's is.
         await entry.click({ ...ATTEMPT, delay: 150 });
         await entry.waitFor({ ...ATTEMPT, state: 'hidden' });
@@ -129,8 +136,12 @@ export class Workbench {
     return this.treeRows(view).filter({ has }).first();
   }
 
-  async expand(row: Locator) {
-    if ((await row.getAttribute('aria-expanded')) !== 'true') await row.locator('.monaco-tl-twistie').click();
+  expand(row: Locator) {
+    return eventually(async () => {
+      if ((await row.getAttribute('aria-expanded')) === 'true') return;
+      await row.locator('.monaco-tl-twistie').click();
+      await row.and(this.page.locator('[aria-expanded=true]')).waitFor(ATTEMPT);
+    });
   }
 
   activeTab(name: Text) {
@@ -170,9 +181,13 @@ export class Workbench {
 
   /** Presses a button of a dialog, notification or view. */
   async press(within: Locator, button: Text) {
-    // A view shows the buttons of its header only under the pointer.
-    await within.hover();
-    await within.getByRole('button', { name: button }).first().click();
+    const target = within.getByRole('button', { name: button }).first();
+    // A row, or the header of a view, shows its buttons only under the pointer.
+    await eventually(async () => {
+      await within.hover();
+      await target.waitFor(ATTEMPT);
+    });
+    await target.click();
   }
 
   statusBarItem(text: Text) {
@@ -181,6 +196,18 @@ export class Workbench {
 
   get webview() {
     return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  }
+
+  /** Keeps a window's first diff loading until the returned function is called. Desktop VS Code may not be held. */
+  async holdDiffs() {
+    let release: () => void;
+    const released = new Promise<void>((resolve) => (release = resolve));
+    const context = this.page.context();
+    await context.route(/editorWebWorkerMain/, (route) => released.then(() => route.continue()));
+    return () => {
+      release();
+      return context.unrouteAll({ behavior: 'wait' });
+    };
   }
 
   clipboard(): Promise<string> {
