@@ -66,7 +66,7 @@ export class SessionList implements vscode.Disposable {
     return loading;
   }
 
-  /** Reloads the view only for news: while it reloads, the editor gives a row's commands no row. */
+  /** Reloads the view only for news. */
   async lookAgain(): Promise<void> {
     this.current.clear();
     if (this.isShown()) await Promise.all((await this.cairn.repositories.list()).map((each) => this.load(each)));

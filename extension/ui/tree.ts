@@ -4,6 +4,7 @@ import type { Cairn, Disposable } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import type { Topic } from '../repositories/watcher';
 import { Batch } from './batch';
+import { DrawnLists } from './drawn';
 import { explain, logError } from './notifications';
 
 const PAGE_SIZE = 50;
@@ -41,6 +42,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
   private readonly expanded = new Set<string>();
   /** Lists that were loaded for the refresh under way, by the id of their parent. */
   private prepared = new Map<string, Row[]>();
+  private drawn = new DrawnLists();
   private readonly reload = new Batch(0, () => this.loadThenRefresh());
   private readonly subscriptions: Disposable[];
   private stale = false;
@@ -63,7 +65,12 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
       this.view.onDidChangeVisibility(() => {
         if (this.stale) this.refresh();
       }),
-      cairn.repositories.onDidChangeList(() => this.listed && this.refresh()),
+      cairn.repositories.onDidChangeList(() => {
+        if (!this.listed) return;
+        // Always redrawn: the welcome content can change though the rows do not, and Refresh Views ends here.
+        this.drawn = new DrawnLists();
+        this.refresh();
+      }),
       cairn.repositories.onDidChange(({ topics }) => {
         if (definition.follows && topics.has(definition.follows)) this.refresh();
       }),
@@ -80,9 +87,12 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
 
   async getChildren(parent?: Row): Promise<Row[]> {
     const asking = (this.asking ??= { open: 0, lastAt: 0 });
+    const { drawn } = this;
     asking.open++;
     try {
-      return await this.childrenOf(parent);
+      const rows = await this.childrenOf(parent);
+      drawn.add(parent?.item.id, rows);
+      return rows;
     } finally {
       asking.open--;
       asking.lastAt = Date.now();
@@ -96,7 +106,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
       for (const row of rows) this.parents.set(row, parent);
       return rows;
     }
-    const groups = (await this.cairn.repositories.list()).map((repository) => this.repositoryRow(repository));
+    const groups = await this.groups();
     this.listed = true;
     const rows = groups[0] && groups.length === 1 ? await this.rowsOf(groups[0]) : groups;
     // The editor also shows welcome content while the first rows load, so "nothing yet" waits for this key.
@@ -113,7 +123,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
   async reveal(repository: Repository, list: string, position: number): Promise<void> {
     if (position >= this.limitOf(list)) {
       this.limits.set(list, (Math.floor(position / PAGE_SIZE) + 1) * PAGE_SIZE);
-      this.changed.fire(undefined);
+      this.redraw();
     }
     // The editor fails on a row that is newer than the list it holds, and when a refresh overtakes its search.
     for (let attempt = 1; ; attempt++) {
@@ -124,7 +134,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
         if (attempt === REVEAL_ATTEMPTS) throw error;
       }
       await this.settled();
-      this.changed.fire(undefined);
+      this.redraw();
     }
   }
 
@@ -149,19 +159,30 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
     if (!this.stale) this.reload.request();
   }
 
-  /** From a refresh until it has the new rows, the editor cannot tell a command which row was clicked. */
+  /**
+   * From a redraw until it has the new rows, the editor cannot tell a command which row was clicked. So they are
+   * loaded first, and drawn only if they differ.
+   */
   private async loadThenRefresh(): Promise<void> {
     this.prepared.clear();
     const lists = new Map<string, Row[]>();
-    const load = async (parent: Row) => {
+    const load = async (parent: Row): Promise<Row[]> => {
       const rows = await this.rowsOf(parent);
       lists.set(parent.item.id, rows);
       await Promise.all(rows.filter(({ item }) => this.expanded.has(item.id)).map(load));
+      return rows;
     };
-    await Promise.all((await this.cairn.repositories.list()).map((repository) => load(this.repositoryRow(repository))));
+    const groups = await this.groups();
+    const [first] = await Promise.all(groups.map(load));
     // A refresh that overtakes the editor's request for a list can leave that row expanded and empty.
     await this.settled();
+    if (this.drawn.catchUp(first && groups.length === 1 ? first : groups, lists)) return;
     this.prepared = lists;
+    this.redraw();
+  }
+
+  private redraw(): void {
+    this.drawn = new DrawnLists();
     this.changed.fire(undefined);
   }
 
@@ -199,6 +220,10 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
       };
       return [{ repository, item }];
     }
+  }
+
+  private async groups(): Promise<Row[]> {
+    return (await this.cairn.repositories.list()).map((repository) => this.repositoryRow(repository));
   }
 
   private repositoryRow(repository: Repository): Row {

@@ -112,6 +112,9 @@ describe('the Points view on the demo', () => {
       .view('Points')
       .getByRole('treeitem', { name: `hybrid, at ${tipOf('hybrid').slice(0, 8)}` })
       .waitFor();
+    await row('Unsaved Sessions')
+      .filter({ hasText: /Sessions\s*1$/ })
+      .waitFor();
     await workbench.press(row('master'), 'Push Branch');
     await workbench.quickPickRow('Try charging for shipping by weight').waitFor();
     await workbench.screenshot('point-push');

@@ -3,7 +3,8 @@ import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { appendPoint } from '../../core/points/store';
-import { cairn } from '../support/cli';
+import { cairn, cairnJson } from '../support/cli';
+import { createDemo } from '../support/demo';
 import { eventually } from '../support/editor/eventually';
 import { openWorkbench } from '../support/editor/open';
 import { tempFolder } from '../support/environment';
@@ -72,6 +73,35 @@ describe('the Cairn views', () => {
     } finally {
       rmSync(settings);
     }
+  });
+
+  it('are not redrawn for a change that shows nothing new, since a click would then reach no row', async () => {
+    const shop = await createDemo(tempFolder());
+    const workbench = await openWorkbench(shop.root);
+    await workbench.showContainer('Cairn');
+    await workbench.treeRow('Ship orders over $50 for free', 'Points').waitFor();
+    const drawings = await workbench.treeRow('master', 'Points').evaluateHandle((row) => {
+      const seen = { count: 0 };
+      new MutationObserver(() => seen.count++).observe(row, { childList: true, subtree: true });
+      return seen;
+    });
+    const count = () => drawings.evaluate((seen) => seen.count);
+    const settled = await eventually(async () => {
+      const before = await count();
+      await delay(2_000);
+      assert.equal(await count(), before);
+      return before;
+    });
+
+    shop.git('pack-refs', '--all');
+    shop.write({ 'later.txt': 'one\n' });
+    cairnJson(shop, ['checkpoint', 'create', 'After packing']);
+    await workbench.treeRows('Checkpoints').filter({ hasText: 'After packing' }).waitFor();
+    await delay(2_000);
+    assert.equal(await count(), settled);
+
+    await workbench.runCommand('Cairn: Refresh Views');
+    await eventually(async () => assert.ok((await count()) > settled));
   });
 
   it('say that there is no repository, and start when one is made', async () => {
