@@ -65,7 +65,7 @@ for (const agent of AGENTS) {
 }
 
 describe("Copilot CLI, which also runs Claude Code's repository hooks", () => {
-  it('H5: records the turn once', async () => {
+  it('records the turn once', async () => {
     const project = connectedProject(copilot);
     const witness = { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'touch "$HOME/claude-hook-ran"' }] }] } };
     project.repo.write({ '.claude/settings.json': JSON.stringify(witness) });

@@ -123,7 +123,7 @@ describe('a restore in trouble', () => {
     assert.equal(new Set(Object.values(filesOnDisk(repo))).size, 1);
   });
 
-  it('C7: names what it cannot read or write, and does the rest', () => {
+  it('names what it cannot read or write, and does the rest', () => {
     const repo = tempRepo({ a: '1', secret: '1', 'locked/x': '1' });
     const home = tempFolder('user');
     // Root may read anything, so it hands the repository and a copy of the CLI to another user.

@@ -45,7 +45,7 @@ describe('cairn checkpoint', () => {
     assert.deepEqual(filesOnDisk(copy), filesOnDisk(repo));
   });
 
-  it('C10: ignores an inherited GIT_DIR and GIT_INDEX_FILE', () => {
+  it('ignores an inherited GIT_DIR and GIT_INDEX_FILE', () => {
     const [repo, other] = [tempRepo({ a: '1' }), tempRepo({ b: '1' })];
     const env = { GIT_DIR: other.path('.git'), GIT_INDEX_FILE: other.path('.git/index') };
     const indexes = () => [repo, other].map((each) => readFileSync(each.path('.git/index')));
@@ -56,7 +56,7 @@ describe('cairn checkpoint', () => {
     assert.deepEqual([repo.read('a'), other.git('for-each-ref', 'refs/checkpoints'), indexes()], ['1', '', before]);
   });
 
-  it('C12: saves while someone commits', async () => {
+  it('saves while someone commits', async () => {
     const repo = tempRepo({ a: '0', same: 'x' });
     const { child, done } = startCairn(repo, ['--json', 'checkpoint', 'create']);
     for (let round = 1; round < 9 && child.exitCode === null; round++) {

@@ -5,7 +5,7 @@ import { writeHistory } from '../support/history';
 import { tempRepo } from '../support/repo';
 
 describe("a commit Point's commit", () => {
-  it('P13: is shown as amended by log, show and resume, and as unlinked once dropped', async () => {
+  it('is shown as amended by log, show and resume, and as unlinked once dropped', async () => {
     const repo = tempRepo({ 'app.ts': 'one' });
     repo.commit({ 'app.ts': 'two' });
     const [opened, first] = [await repo.open(), repo.git('rev-parse', 'HEAD')];

@@ -86,7 +86,7 @@ describe('the Git hook', () => {
     ]);
   });
 
-  it('P13: follows an amend, a rebase and a squash, and shows a dropped commit as unlinked', async () => {
+  it('follows an amend, a rebase and a squash, and shows a dropped commit as unlinked', async () => {
     const { repo, work, points } = project();
     const links = async () => {
       const all = await points();
@@ -126,7 +126,7 @@ describe('the Git hook', () => {
     );
   });
 
-  it('H1: leaves a shared hooks folder alone unless asked, and says why', async () => {
+  it('leaves a shared hooks folder alone unless asked, and says why', async () => {
     const { repo, work, made, hook } = project({ install: false });
     repo.write({ '.husky/_/h': 'sh -e "${0%/*/*}/${0##*/}" "$@"', '.husky/post-commit': 'echo ran > .git/theirs\n' });
     hook('.husky/_/post-commit', '#!/bin/sh\n. "${0%/*}/h"\n');
@@ -144,7 +144,7 @@ describe('the Git hook', () => {
     assert.equal(repo.read('.git/theirs'), 'ran\n');
   });
 
-  it('H2: works with a minimal PATH, after an upgrade, and does no harm once Cairn is gone', async () => {
+  it('works with a minimal PATH, after an upgrade, and does no harm once Cairn is gone', async () => {
     const { repo, work, made } = project({ install: false });
     const install = (cwd) => {
       const folder = tempFolder('version 1');
@@ -185,7 +185,7 @@ describe('the Git hook', () => {
       fs.writeFileSync('.git/seen', require('path').basename(process.argv[1]) + name + process.argv[2] + '\\n' + fs.readFileSync(0));`,
   };
   for (const [kind, script] of Object.entries(THEIRS)) {
-    it(`H3: runs the user's own hook in ${kind} with the same input, and gives it back`, async () => {
+    it(`runs the user's own hook in ${kind} with the same input, and gives it back`, async () => {
       const { repo, work, made, hook } = project({ install: false });
       hook('.git/hooks/post-rewrite', script);
       repo.write({ '.git/hooks/beside.json': '{"name": " "}' });
@@ -206,7 +206,7 @@ describe('the Git hook', () => {
     });
   }
 
-  it('H3: never writes through a link to a tracked hook, nor switches on a hook that was off', () => {
+  it('never writes through a link to a tracked hook, nor switches on a hook that was off', () => {
     const { repo, hook } = project({ install: false });
     hook('scripts/after', '#!/bin/sh\necho ran > .git/seen\n');
     repo.write({ '.git/hooks/post-rewrite': '#!/bin/sh\necho ran > .git/off\n' });

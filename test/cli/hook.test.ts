@@ -158,7 +158,7 @@ describe('a turn', () => {
     assert.deepEqual(changedBy((await pointsOf(repo))[0]), ['b.js']);
   });
 
-  it('P10: waits for a last message that is not on disk yet, and stores it once', async () => {
+  it('waits for a last message that is not on disk yet, and stores it once', async () => {
     const repo = tempRepo({});
     const agent = new HookedCopilot(repo);
     agent.prompt('Go');
@@ -208,7 +208,7 @@ describe('a turn', () => {
 });
 
 describe('hooks do no harm', () => {
-  it("H5: an event that fires twice, once through Claude Code's settings, is recorded once", async () => {
+  it("an event that fires twice, once through Claude Code's settings, is recorded once", async () => {
     const repo = tempRepo({});
     const { id, transcript } = new HookedCopilot(repo);
     const twice = (event, name, fields) => {
@@ -236,7 +236,7 @@ describe('hooks do no harm', () => {
     assert.equal(checkpointsOf(repo).length, 2);
   });
 
-  it('H6: a notification, a subagent and a blocked stop keep the turn, its baseline and its opt-out', async () => {
+  it('a notification, a subagent and a blocked stop keep the turn, its baseline and its opt-out', async () => {
     const repo = tempRepo({});
     const standing = async () => {
       const { baseline, optedOut } = await latestTurn(await repo.open());

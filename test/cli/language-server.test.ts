@@ -36,7 +36,7 @@ describe('the language server', () => {
   }
   afterEach(() => Promise.all(started.splice(0).map(({ stop }) => stop())));
 
-  it('S1: names a drifted file where the Savepoint names it, until the change is undone', async () => {
+  it('names a drifted file where the Savepoint names it, until the change is undone', async () => {
     const repo = savedRepo();
     const file = await (await start()).open(repo.path(SAVEPOINT));
     repo.write({ 'src/retry.ts': 'six\n' });
@@ -133,7 +133,7 @@ describe('the language server', () => {
     );
   });
 
-  it('S10: leaves an unrelated SAVEPOINT.md alone, and checks details only beside a Savepoint', async () => {
+  it('leaves an unrelated SAVEPOINT.md alone, and checks details only beside a Savepoint', async () => {
     const leak = `Use ${fakeToken()}\n`;
     const repo = tempRepo({ 'sql/SAVEPOINT.md': leak, 'notes/SAVEPOINT.md': sampleMarker() });
     await start();

@@ -34,7 +34,7 @@ describe('cairn setup', () => {
     assert.ok(cairnJson(repo, ['status'], options).agents.every(({ connected }) => !connected));
   });
 
-  it('H4: exits 1 and names a malformed file', () => {
+  it('exits 1 and names a malformed file', () => {
     const { home, options } = newHome();
     home.write({ '.codex/config.toml': 'model = ' });
     const { code, stderr } = cairn(home, ['setup', '--agent', 'codex', '--apply'], options);

@@ -61,7 +61,7 @@ describe('Savepoints in the editor', () => {
     await whileLoading(() => assert.match(activeTab().label, /^Savepoint ↔ Working Tree.*2 files/));
   });
 
-  it('S6: opens an earlier handoff, read-only', async () => {
+  it('opens an earlier handoff, read-only', async () => {
     const { point } = save('The earlier goal');
     save('The later goal');
     await executeCommand('cairn.openHandoff', { root: repository.root, id: point });

@@ -19,7 +19,7 @@ function roundTrip(part, original) {
 }
 
 describe('editing JSON settings', () => {
-  it('H4: gives back the same text, however it was spaced or commented', () => {
+  it('gives back the same text, however it was spaced or commented', () => {
     const theirs = '{ "hooks" : [ { "command" : "say" } ] }';
     const shapes = [
       '{ }',
@@ -61,7 +61,7 @@ describe('editing JSON settings', () => {
     });
   });
 
-  it('H4: names what is wrong with a file', () => {
+  it('names what is wrong with a file', () => {
     assert.throws(() => hooks.add('{\n"a": 1,\n}', {}), /not valid JSON \(line 3: a comma before/);
     assert.throws(() => hooks.add('[]', {}), /not hold a JSON object/);
     assert.throws(() => hooks.add('{"hooks": []}', {}), /"hooks" is not an object/);
@@ -72,7 +72,7 @@ describe('editing JSON settings', () => {
 });
 
 describe("editing Codex's config.toml", () => {
-  it('H4: adds the server once and gives back the same text', () => {
+  it('adds the server once and gives back the same text', () => {
     const originals = [
       null,
       '',
@@ -94,7 +94,7 @@ describe("editing Codex's config.toml", () => {
     assert.equal(toml.remove(toml.add('a = 1\n', {}) + approval + later, {}), `a = 1\n${later}`);
   });
 
-  it('H4: refuses a file that is malformed, or that a new table would break', () => {
+  it('refuses a file that is malformed, or that a new table would break', () => {
     assert.throws(() => toml.add('a = 1\nb = \n', {}), /not valid TOML \(line 2\)/);
     assert.throws(() => toml.add('mcp_servers = { x = { command = "x" } }\n', {}), { code: 'unsupported' });
     assert.throws(() => toml.add('[mcp_servers.cairn]\ncommand = "x"\n', {}), { code: 'foreign' });

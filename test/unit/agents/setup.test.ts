@@ -47,7 +47,7 @@ describe('setting up agents', () => {
   }
 
   for (const scope of ['user', 'repo']) {
-    it(`H4: twice gives the same bytes, and removal the original ones (${scope})`, async () => {
+    it(`twice gives the same bytes, and removal the original ones (${scope})`, async () => {
       const repo = scope === 'repo' ? tempRepo() : undefined;
       const place = repo ?? home;
       place.write({
@@ -66,7 +66,7 @@ describe('setting up agents', () => {
     });
   }
 
-  it('H4: leaves a malformed file alone, names it, and goes on with the others', async () => {
+  it('leaves a malformed file alone, names it, and goes on with the others', async () => {
     home.write({ '.claude/settings.json': '{"a": ', '.gemini/settings.json': Buffer.from('\uFEFF{}', 'utf16le') });
     const { skipped } = await setUp();
     assert.deepEqual(

@@ -40,7 +40,7 @@ function conflicted() {
 }
 
 describe('restoring a Checkpoint', () => {
-  it('C1: deletes small new files, which undo brings back, and keeps a large one', async () => {
+  it('deletes small new files, which undo brings back, and keeps a large one', async () => {
     const repo = tempRepo({ a: '1' }, { config: { 'cairn.maxFileSize': '1k' } });
     await repo.checkpoint();
     repo.write({ 'new/small': 'small', large: Buffer.alloc(2000) });
@@ -51,7 +51,7 @@ describe('restoring a Checkpoint', () => {
     assert.equal(repo.read('new/small'), 'small');
   });
 
-  it('C2: keeps a folder that was ignored since', async () => {
+  it('keeps a folder that was ignored since', async () => {
     const repo = tempRepo({ '.gitignore': '' });
     await repo.checkpoint();
     repo.write({ '.gitignore': 'data/', 'data/rows': '1,2' });
@@ -59,13 +59,13 @@ describe('restoring a Checkpoint', () => {
     assert.deepEqual([repo.read('.gitignore'), repo.read('data/rows')], ['', '1,2']);
   });
 
-  it('C3: takes the files back past commits, and leaves HEAD', async () => {
+  it('takes the files back past commits, and leaves HEAD', async () => {
     const repo = tempRepo({ a: '1' });
     const { headChanged } = await roundTrip(repo, () => [repo.commit({ a: '2' }), repo.commit({ b: '3' }, 'Last')]);
     assert.deepEqual([headChanged, repo.git('log', '-1', '--format=%s')], [true, 'Last']);
   });
 
-  it('C4: touches staging only when asked', async () => {
+  it('touches staging only when asked', async () => {
     const repo = tempRepo({ a: '1' });
     repo.write({ a: 'staged', soon: 'x' });
     repo.git('add', 'a');
@@ -81,7 +81,7 @@ describe('restoring a Checkpoint', () => {
     assert.deepEqual([repo.git('show', ':a'), repo.git('status', '-s')], ['later', 'M  a\nA  soon']);
   });
 
-  it('C5: refuses a plan that has gone stale', async () => {
+  it('refuses a plan that has gone stale', async () => {
     const repo = tempRepo({ a: '1' });
     await repo.checkpoint();
     repo.write({ a: '2' });
@@ -91,7 +91,7 @@ describe('restoring a Checkpoint', () => {
     assert.equal(repo.read('a'), '3');
   });
 
-  it('C6: writes nothing when an object is missing', async () => {
+  it('writes nothing when an object is missing', async () => {
     const repo = tempRepo({ a: '1', z: 'lost' });
     await repo.checkpoint();
     repo.write({ a: '2', z: '2' });
@@ -100,7 +100,7 @@ describe('restoring a Checkpoint', () => {
     assert.deepEqual(filesOnDisk(repo), { a: 'file 2', z: 'file 2' });
   });
 
-  it('C7, C9: names submodules, nested repositories and worktrees, and leaves them alone', async () => {
+  it('names submodules, nested repositories and worktrees, and leaves them alone', async () => {
     const [repo, other] = [tempRepo({ a: '1' }), tempRepo({ x: '1' })];
     repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', other.root, 'sub');
     repo.commit();
@@ -117,7 +117,7 @@ describe('restoring a Checkpoint', () => {
     assert.deepEqual(filesOnDisk(repo), { ...before, a: 'file 1' });
   });
 
-  it('C8: works with no commit and no identity', async () => {
+  it('works with no commit and no identity', async () => {
     const repo = tempRepo(undefined, { config: { 'user.useConfigOnly': 'true' } });
     for (const key of ['user.name', 'user.email']) repo.git('config', '--unset', key);
     repo.write({ a: '1' });
@@ -125,7 +125,7 @@ describe('restoring a Checkpoint', () => {
   });
 
   for (const objectFormat of ['sha1', 'sha256']) {
-    it(`C11: survives garbage collection under ${objectFormat}`, async () => {
+    it(`survives garbage collection under ${objectFormat}`, async () => {
       const repo = tempRepo({ a: '1' }, { objectFormat });
       repo.write({ a: 'staged' });
       repo.git('add', 'a');
@@ -140,7 +140,7 @@ describe('restoring a Checkpoint', () => {
     });
   }
 
-  it("C12: needs nobody's index.lock, except to restore staging", async () => {
+  it("needs nobody's index.lock, except to restore staging", async () => {
     const repo = tempRepo({ a: '1' });
     await repo.checkpoint();
     repo.commit({ a: '2' });
@@ -150,7 +150,7 @@ describe('restoring a Checkpoint', () => {
     assert.deepEqual([repo.read('a'), repo.exists('.git/index.lock')], ['3', true]);
   });
 
-  it('C13: gives each worktree its own list, latest and undo', async () => {
+  it('gives each worktree its own list, latest and undo', async () => {
     const repo = tempRepo({ a: '1' });
     const linked = addWorktree(repo);
     await linked.checkpoint();
@@ -164,7 +164,7 @@ describe('restoring a Checkpoint', () => {
     assert.deepEqual(await numbers(addWorktree(repo, linked.root)), []);
   });
 
-  it('C14: skips a huge file, and refuses a huge folder by name', async () => {
+  it('skips a huge file, and refuses a huge folder by name', async () => {
     const repo = tempRepo({ a: '1' });
     repo.write({ huge: '' });
     truncateSync(repo.path('huge'), 2 ** 32 + 5);
@@ -195,7 +195,7 @@ describe('restoring a Checkpoint', () => {
     assert.deepEqual(kept, [{ path: 'node_modules', reason: 'over-limit' }]);
   });
 
-  it('C15: sees hidden edits, and no deletion in a sparse checkout', async () => {
+  it('sees hidden edits, and no deletion in a sparse checkout', async () => {
     const repo = tempRepo({ 'in/a': '1', 'in/b': '1', 'out/c': '1' });
     repo.git('sparse-checkout', 'set', 'in');
     repo.git('update-index', '--assume-unchanged', 'in/a');
@@ -205,7 +205,7 @@ describe('restoring a Checkpoint', () => {
     assert.equal(repo.git('show', `${safety}:out/c`), '1');
   });
 
-  it('C16: never calls the signer', async () => {
+  it('never calls the signer', async () => {
     const repo = tempRepo({ a: '1' });
     repo.write({ '.git/signer': '#!/bin/sh\ntouch "$0.called"; exit 1' });
     chmodSync(repo.path('.git/signer'), 0o755);
@@ -216,7 +216,7 @@ describe('restoring a Checkpoint', () => {
   });
 
   for (const committed of [false, true]) {
-    it(`C17: round-trips odd names, links and modes, ${committed ? 'committed' : 'untracked'}`, async () => {
+    it(`round-trips odd names, links and modes, ${committed ? 'committed' : 'untracked'}`, async () => {
       const [repo, outside] = [tempRepo(), tempFolder()];
       const names = ['日本語', 'a b', 'line\nbreak', '-dash', '[x]', ':colon', 'file', 'folder/x'];
       repo.write(Object.fromEntries(names.map((name) => [name, name])));
@@ -232,13 +232,13 @@ describe('restoring a Checkpoint', () => {
     });
   }
 
-  it('C18: gives back the same line endings', async () => {
+  it('gives back the same line endings', async () => {
     const repo = tempRepo({ '.gitattributes': '* text=auto', a: '1\n' }, { config: { 'core.autocrlf': 'input' } });
     repo.write({ a: 'x\r\ny\n', b: 'x\r\n' });
     await roundTrip(repo, () => repo.commit({ a: 'x\ny\r\n', b: 'x\n' }));
   });
 
-  it('C18: gives back content and not a pointer, and undoes exactly under a filter that drops content', async () => {
+  it('gives back content and not a pointer, and undoes exactly under a filter that drops content', async () => {
     const config = {
       'filter.f.clean': 'sed -e /local/d -e s/content/pointer/',
       'filter.f.smudge': 'sed s/pointer/content/',
@@ -247,7 +247,7 @@ describe('restoring a Checkpoint', () => {
     await roundTrip(repo, () => repo.commit({ a: 'content 2\nlocal\n' }));
   });
 
-  it('C19: leaves a merge in conflict, and can bring its stages back', async () => {
+  it('leaves a merge in conflict, and can bring its stages back', async () => {
     const repo = conflicted();
     const state = () => [repo.git('ls-files', '--stage'), repo.read('.git/MERGE_HEAD')];
     const before = state();
@@ -260,7 +260,7 @@ describe('restoring a Checkpoint', () => {
     assert.equal(repo.git('show', ':a'), 'resolved');
   });
 
-  it('C20: touches no stash, and stores no duplicate', async () => {
+  it('touches no stash, and stores no duplicate', async () => {
     const repo = tempRepo({ a: '1' }, { config: { 'cairn.maxCheckpoints': '2' } });
     repo.write({ a: 'mine' });
     repo.git('stash');
@@ -271,7 +271,7 @@ describe('restoring a Checkpoint', () => {
     assert.deepEqual([await numbers(repo), repo.git('stash', 'list', '--format=%H')], [[2, 1], stashes]);
   });
 
-  it('C21: covers every type of file', async () => {
+  it('covers every type of file', async () => {
     const files = (byte) =>
       Object.fromEntries(['a.sql', 'b.lock', 'c.png'].map((n) => [n, Buffer.from([0, 255, byte])]));
     const repo = tempRepo(files(1));

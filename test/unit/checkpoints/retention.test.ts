@@ -32,7 +32,7 @@ describe('retention', () => {
     assert.deepEqual(await numbers(repo), [5, 4, 1]);
   });
 
-  it('C14: bounds the space of a binary rewritten every turn, and says what Git will free', async () => {
+  it('bounds the space of a binary rewritten every turn, and says what Git will free', async () => {
     const repo = tempRepo({ a: '1' }, { config: { 'cairn.maxCheckpointSpace': '250k' } });
     await turns(repo, 5, 100_000);
     assert.equal(Math.round((await checkpointUsage(await repo.open())).bytes / 100_000), 5);

@@ -102,7 +102,7 @@ describe('pushing Points', () => {
     ]);
   });
 
-  it('P1: stops at a secret in an event, message, manifest or file, until each is forgotten', async () => {
+  it('stops at a secret in an event, message, manifest or file, until each is forgotten', async () => {
     const { ours, remote } = team();
     const password = fakePassword();
     const url = fakeDatabaseUrl(password);
@@ -134,7 +134,7 @@ describe('pushing Points', () => {
     assert.deepEqual((await planPush(await ours.open())).secrets, []);
   });
 
-  it('P2: keeps to the chosen remote, even when that is down or removed', async () => {
+  it('keeps to the chosen remote, even when that is down or removed', async () => {
     const { ours, remote } = team();
     ours.git('remote', 'add', 'private', bareRemote().root);
     await say(ours, 'one', 'First');
@@ -147,7 +147,7 @@ describe('pushing Points', () => {
     assert.deepEqual(refsOf(remote), ['refs/heads/main']);
   });
 
-  it('P12: tells the loser of a race how to continue from both', async () => {
+  it('tells the loser of a race how to continue from both', async () => {
     const { ours, theirs, remote } = team();
     const [own, other] = [await say(ours, 'one', 'Ours'), await say(theirs, 'two', 'Theirs')];
     const plan = await planPush(await ours.open());
@@ -160,7 +160,7 @@ describe('pushing Points', () => {
     assert.equal(remote.git('log', '-1', '--format=%P', MASTER), `${own} ${other}`);
   });
 
-  it('P12: knows a race that is lost on the server', async () => {
+  it('knows a race that is lost on the server', async () => {
     const { ours, theirs, remote } = team();
     await say(ours, 'one', 'Ours');
     const other = await say(theirs, 'two', 'Theirs', { branch: 'side' });
@@ -169,7 +169,7 @@ describe('pushing Points', () => {
     await assert.rejects(push(ours), { code: 'branch-diverged' });
   });
 
-  it("P12: explains a refusal in the server's words", async () => {
+  it("explains a refusal in the server's words", async () => {
     const { ours, remote } = team();
     await say(ours, 'one', 'First');
     writeScript(remote.path('hooks'), 'pre-receive', 'echo "Only refs/heads may be pushed" >&2; exit 1');

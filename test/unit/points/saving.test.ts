@@ -123,7 +123,7 @@ describe('saving a Session', () => {
     assert.deepEqual(await texts(repo), ['one', 'did one']);
   });
 
-  it('P1: keeps a secret out of every object, wherever it stood', async () => {
+  it('keeps a secret out of every object, wherever it stood', async () => {
     const repo = tempRepo();
     const [password, token] = [fakePassword(), fakeToken()];
     const url = fakeDatabaseUrl(password);
@@ -139,7 +139,7 @@ describe('saving a Session', () => {
     assert.ok(!objects.includes(password) && !objects.includes(token));
   });
 
-  it('P4: splits more than 40 MB into a chain, and cuts a 20 MB line', async function () {
+  it('splits more than 40 MB into a chain, and cuts a 20 MB line', async function () {
     this.timeout(120_000);
     const repo = tempRepo();
     const session = talk(repo).answer('. '.repeat(10 * MB));
@@ -162,7 +162,7 @@ describe('saving a Session', () => {
     assert.equal((await save(repo, session)).id, null);
   });
 
-  it('P5, P10: counts damaged records, and stores an unfinished last message once it is whole', async () => {
+  it('counts damaged records, and stores an unfinished last message once it is whole', async () => {
     const repo = tempRepo();
     const session = talk(repo);
     appendFileSync(session.path, '{"type":"user",\n\0\0\0\0');
@@ -200,7 +200,7 @@ describe('saving a Session', () => {
 
 describe('forks and clones', () => {
   for (const order of ['origin first', 'fork first']) {
-    it(`P7: links a fork and its origin, with no event twice (${order})`, async () => {
+    it(`links a fork and its origin, with no event twice (${order})`, async () => {
       const repo = tempRepo();
       const origin = talk(repo);
       const fork = origin.fork().turn('fork', 'did fork');
@@ -214,7 +214,7 @@ describe('forks and clones', () => {
     });
   }
 
-  it('P7: skips what a fork stored before its origin got that far', async () => {
+  it('skips what a fork stored before its origin got that far', async () => {
     const repo = tempRepo();
     const origin = talk(repo);
     await save(repo, origin, { branch: 'try' });

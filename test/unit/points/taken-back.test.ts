@@ -26,7 +26,7 @@ async function saver() {
 const rewound = (markdown: string) =>
   [...markdown.matchAll(/\*\*User\*\*.*rewound.*\n```\n(.*)/g)].map(([, text]) => text);
 
-describe('P8: a rewind past several prompts marks just those', () => {
+describe('a rewind past several prompts marks just those', () => {
   it('in Claude Code, where a built-in command lies between them', async () => {
     const log = new ClaudeTranscript(tempFolder(), '/shop').turn('a', '1');
     const { tip } = log;

@@ -52,7 +52,7 @@ describe('findSecrets', () => {
     it(`finds a made-up password in ${JSON.stringify(place)}`, () => assertRedacts(place, password));
   }
   for (const text of HARMLESS) {
-    it(`S3, P11: leaves ${JSON.stringify(text)} alone`, () => {
+    it(`leaves ${JSON.stringify(text)} alone`, () => {
       for (const wrap of LEVELS) assert.deepEqual(findSecrets(wrap(text)), []);
     });
   }

@@ -24,7 +24,7 @@ const anyText = fc.array(piece, { maxLength: 10 }).map((pieces) => pieces.join('
 const numRuns = Number(process.env.CAIRN_FUZZ_RUNS ?? 3000);
 
 describe('redact', () => {
-  it('P1: removes the password of a database URL, and counts', () => {
+  it('removes the password of a database URL, and counts', () => {
     assert.deepEqual(redact(`${fakeDatabaseUrl()} ${fakeToken()}`), {
       text: `${fakeDatabaseUrl('[redacted]')} [redacted]`,
       count: 2,
@@ -49,7 +49,7 @@ describe('redact', () => {
     fc.assert(fc.property(anyText, check), { numRuns });
   });
 
-  it('P11: keeps JSON valid and its shape, at one and two levels', () => {
+  it('keeps JSON valid and its shape, at one and two levels', () => {
     const check = (first, second, indent) => {
       const json = JSON.stringify([first, second, { password: first, [second]: 1 }, 7], null, indent);
       assert.equal(JSON.parse(redact(json).text).length, 4);

@@ -28,7 +28,7 @@ describe('parsing a Savepoint', () => {
     'after an indented fence that never closes': { 'Retry failed uploads.': 'Quote:\n  ```\n  ## Markers' },
   };
   for (const [where, changes] of Object.entries(quotings)) {
-    it(`S8: takes headings, labels and markers ${where} for text`, () => {
+    it(`takes headings, labels and markers ${where} for text`, () => {
       const document = parseSavepoint(sample(changes));
       assert.equal(document.sections.length, 8);
       assert.deepEqual(lintSavepoint(document), []);
@@ -98,7 +98,7 @@ describe('reading project validation', () => {
     it(`reads ${JSON.stringify(value)} as ${status}`, () => assert.equal(readValidation(value).status, status));
   }
 
-  it('S3: sees a failure only where one is reported', () => {
+  it('sees a failure only where one is reported', () => {
     const failures = ['3 failed', '10 failed', '1 error', 'errors: 2', '0 errors, 4 failures', 'lint failed', 'FAIL'];
     const successes = [
       '12 passed, 0 failed',

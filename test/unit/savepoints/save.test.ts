@@ -31,7 +31,7 @@ describe('saving a Savepoint', () => {
     detached: (repo) => repo.git('switch', '-q', '--detach'),
   };
   for (const [name, arrange] of Object.entries(trees)) {
-    it(`S2: is ready for both validators when the tree is ${name}`, async () => {
+    it(`is ready for both validators when the tree is ${name}`, async () => {
       const repo = shop();
       arrange(repo);
       await assertReady(await save(repo));
@@ -55,7 +55,7 @@ describe('saving a Savepoint', () => {
     assert.deepEqual({ resumeReady, point }, { resumeReady: true, point: saved.point });
   });
 
-  it('S3: takes "0 failed", a type parameter and a hyphenated name for what they are', async () => {
+  it('takes "0 failed", a type parameter and a hyphenated name for what they are', async () => {
     const repo = shop();
     const nextAction = 'Return `Promise<void>` from save';
     await assertReady(await save(repo, { nextAction, validation: claimedPass('12 passed, 0 failed') }));
@@ -90,7 +90,7 @@ describe('saving a Savepoint', () => {
     assert.equal(repo.git('status', '--porcelain=v2', '--branch'), status);
   });
 
-  it('S4: is not ready during a conflict, or without a file to inspect first', async () => {
+  it('is not ready during a conflict, or without a file to inspect first', async () => {
     const repo = shop();
     assert.deepEqual((await save(repo, { filesToInspectFirst: ['gone.js'] })).blockers, ['required-file-missing']);
     repo.git('switch', '-qc', 'other');
@@ -111,7 +111,7 @@ describe('saving a Savepoint', () => {
     assert.match(repo.read(SAVEPOINT), /first:\n {3}- `lib\/tax.js`\n {3}- `cart.js:3`\n {3}- `lib`\n/);
   });
 
-  it('S6: keeps each handoff in a Point when several agents save at once', async () => {
+  it('keeps each handoff in a Point when several agents save at once', async () => {
     const repo = shop();
     const goals = ['First', 'Second', 'Third'];
     const saves = await Promise.all(goals.map((goal) => save(repo, { goal })));
@@ -123,7 +123,7 @@ describe('saving a Savepoint', () => {
     assert.equal((await load(repo)).point, repo.git('rev-parse', 'refs/points/heads/master'));
   });
 
-  it('S7: stays short with 5,000 changed files, and lists them in a detail file', async () => {
+  it('stays short with 5,000 changed files, and lists them in a detail file', async () => {
     const repo = shop();
     repo.write(Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`made/${n}.txt`, ''])));
     const saved = await save(repo);

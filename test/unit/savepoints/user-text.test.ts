@@ -67,7 +67,7 @@ const outline = ({ sections, fields, earlierMarkers, details }) => ({
 
 describe("users' text in a Savepoint", () => {
   for (const status of ['passed', 'failed-expected', 'not-run-justified']) {
-    it(`S8: stays text and reads back exactly, whatever it is (${status})`, async () => {
+    it(`stays text and reads back exactly, whatever it is (${status})`, async () => {
       const plain = await compose(['a', 'b', 'c', 'd'], status);
       const property = fc.asyncProperty(fc.tuple(text, text, text, text), async (texts) => {
         const { handoff, text, blockers, document } = await compose(texts, status);
@@ -85,7 +85,7 @@ describe("users' text in a Savepoint", () => {
     });
   }
 
-  it('S8: a whole Savepoint as the goal cannot make a file ready', async () => {
+  it('a whole Savepoint as the goal cannot make a file ready', async () => {
     const repo = tempRepo({ 'cart.js': 'one\n' });
     await save(repo);
     const goal = repo.read(SAVEPOINT).trim();

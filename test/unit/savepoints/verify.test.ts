@@ -43,7 +43,7 @@ describe('loading a Savepoint', () => {
     );
   });
 
-  it('S1: names a modified file that was edited again, and forgets it when the edit is undone', async () => {
+  it('names a modified file that was edited again, and forgets it when the edit is undone', async () => {
     const repo = edited();
     await save(repo);
     repo.write({ 'cart.js': 'six\n' });
@@ -73,7 +73,7 @@ describe('loading a Savepoint', () => {
     assert.deepEqual([state, missingFiles], ['blocked', ['plan.txt']]);
   });
 
-  it('S5: says that the repository was copied, and judges by content', async () => {
+  it('says that the repository was copied, and judges by content', async () => {
     const repo = edited();
     await save(repo);
     const copy = new TestRepo(tempFolder('copy'));
@@ -86,7 +86,7 @@ describe('loading a Savepoint', () => {
     assert.equal((await loadSavepoint(repo.path(SAVEPOINT), { folder: copy.root })).state, 'drifted');
   });
 
-  it('S9: finds no drift after staging and committing under autocrlf', async () => {
+  it('finds no drift after staging and committing under autocrlf', async () => {
     const repo = edited({ config: { 'core.autocrlf': 'true' } });
     repo.write({ 'cart.js': 'two\r\nthree\r\n' });
     await observe(repo, 'npm test', 0);

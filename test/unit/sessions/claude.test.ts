@@ -96,14 +96,14 @@ describe('Claude Code transcripts', () => {
     assert.equal((await lines(log))[1], 'tool_result: one\ntwo\n[Saved to: /x/1.txt]');
   });
 
-  it('P7: gives a fork the ids of what it copied, and names its origin', async () => {
+  it('gives a fork the ids of what it copied, and names its origin', async () => {
     const log = start().turn('One', '1');
     const [first, fork] = [await readTranscript(log.path), await readTranscript(log.fork().turn('Two', '2').path)];
     assert.deepEqual(fork.events.slice(0, 2), first.events);
     assert.deepEqual([first.session.forkedFrom, fork.session.forkedFrom], [undefined, log.id]);
   });
 
-  it('P8: labels two compactions and a rewind, with each message once', async () => {
+  it('labels two compactions and a rewind, with each message once', async () => {
     const log = start().turn('One', '1').compact('First').turn('Two', '2').compact('Second').turn('Three', '3');
     const place = log.tip;
     log.turn('Four', '4').turn('Five', '5').tip = place;
@@ -146,7 +146,7 @@ describe('Claude Code transcripts', () => {
     ]);
   });
 
-  it('P8: notices records that are appended a second time', async () => {
+  it('notices records that are appended a second time', async () => {
     const log = start().turn('One', '1').turn('Two', '2');
     const { position } = await readTranscript(log.path);
     const history = readFileSync(log.path);

@@ -139,7 +139,7 @@ describe('Real transcripts of Codex, Gemini CLI and VS Code', () => {
       await assert.rejects(identifySession(join(corpus, named(end))), { code: 'subagent-transcript' });
   });
 
-  it('P7: links each fork to its parent, and shares the ids of their common events', async () => {
+  it('links each fork to its parent, and shares the ids of their common events', async () => {
     for (const ends of [
       ['33ccd52f93eb.jsonl', '65975af7b6ff.jsonl'],
       ['7fd607b1.jsonl', '4d06ac5f.jsonl'],

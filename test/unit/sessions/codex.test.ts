@@ -102,7 +102,7 @@ describe('Codex Sessions', () => {
     assert.deepEqual([session.cwd, outline(events), tally.unknown], ['/shop', ['user: hi', 'assistant: hello'], {}]);
   });
 
-  it('P7: gives a fork the history of its archived base, under the same ids', async () => {
+  it('gives a fork the history of its archived base, under the same ids', async () => {
     const shared = [codex.header('t1', '/shop'), ...codex.turn('a')];
     const parent = await readTranscript(put('t1', [...shared, ...codex.turn('b')], 'archived_sessions'));
     const path = put('t2', [
@@ -116,7 +116,7 @@ describe('Codex Sessions', () => {
     assert.deepEqual((await readTranscript(path, fork.position)).events, []);
   });
 
-  it('P7: gives the copied history of an older fork the same ids', async () => {
+  it('gives the copied history of an older fork the same ids', async () => {
     const history = [codex.header('t1', '/shop', legacy), ...codex.legacyTurn('a')];
     const ids = async (path) => (await readTranscript(path)).events.map(({ id }) => id);
     assert.deepEqual(
@@ -132,7 +132,7 @@ describe('Codex Sessions', () => {
     }
   });
 
-  it('P8: follows a rewind into its new file without starting over', async () => {
+  it('follows a rewind into its new file without starting over', async () => {
     const root = tempFolder('shop');
     const kept = [codex.header('t1', root), ...codex.turn('a')];
     const before = await readTranscript(put('t1', [...kept, ...codex.turn('b')]));
@@ -167,7 +167,7 @@ describe('Codex Sessions', () => {
     assert.deepEqual([outline(events), events[0].subagent, tally.restarted], [['  assistant: four'], 'counter', false]);
   });
 
-  it('P3: finds Sessions by their recorded folder, archived ones too', async () => {
+  it('finds Sessions by their recorded folder, archived ones too', async () => {
     const folder = tempFolder('projects');
     put('t1', [codex.header('t1', join(folder, 'a_b', 'src')), ...codex.turn('a')], 'archived_sessions');
     put('t2', [codex.header('t2', join(folder, 'a-b')), ...codex.turn('b')]);
@@ -177,7 +177,7 @@ describe('Codex Sessions', () => {
     );
   });
 
-  it('P9: names the version that wrote unknown records', async () => {
+  it('names the version that wrote unknown records', async () => {
     const { session, tally } = await read([codex.item('Utterance', 'u', { text: 'hi' })]);
     assert.match(formatWarning(session, tally, 0), /^Codex 0\.177\.3 .*Utterance/);
   });

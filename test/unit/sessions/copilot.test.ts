@@ -34,7 +34,7 @@ describe('Copilot CLI transcripts', () => {
     assert.deepEqual([call?.tool?.paths, call?.tool?.edits], [['a.ts', 'b.ts'], true]);
   });
 
-  it('P8: starts again after a rewind cut the file, with the same ids', async () => {
+  it('starts again after a rewind cut the file, with the same ids', async () => {
     const log = start().turn('One', '1');
     const { size } = statSync(log.path);
     const before = await readTranscript(log.turn('Two', '2').path);

@@ -34,7 +34,7 @@ describe('finding Sessions', () => {
     assert.deepEqual(warnings, []);
   });
 
-  it('P3: tells apart projects that share an encoded name', async () => {
+  it('tells apart projects that share an encoded name', async () => {
     const names = ['a_b', 'a-b', 'a-b-c', '商店', '仓库'];
     for (const name of names) session(folder(name), name);
     for (const name of names) assert.deepEqual(await titles(join(parent, name)), [name]);
@@ -58,7 +58,7 @@ describe('finding Sessions', () => {
     for (const each of [root, link]) assert.deepEqual(await titles(each), ['linked', 'real']);
   });
 
-  it('P9: warns with the agent and version when the format has changed', async () => {
+  it('warns with the agent and version when the format has changed', async () => {
     const root = folder('shop');
     const renamed = new ClaudeTranscript(home, root).record({ type: 'utterance', version: '9.0.0' });
     const unheardOf = new ClaudeTranscript(home, root).raw({ kind: 'turn', version: '10.0.0' });
@@ -72,7 +72,7 @@ describe('finding Sessions', () => {
     assert.equal((await identifySession(unheardOf.path)).agent, 'claude');
   });
 
-  it('P9: warns about new kinds of record among known ones, and only then', async () => {
+  it('warns about new kinds of record among known ones, and only then', async () => {
     const log = session(folder('shop'), 'One');
     const warning = async () => {
       const { session, tally, events } = await readTranscript(log.path);

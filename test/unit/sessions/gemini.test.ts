@@ -13,7 +13,7 @@ const said = (events) => outline(events.filter(({ tool }) => !tool));
 describe('Gemini CLI Sessions', () => {
   afterEach(() => delete process.env.GEMINI_CLI_HOME);
 
-  it('P8: tells each message once across two compressions and a rewind', async () => {
+  it('tells each message once across two compressions and a rewind', async () => {
     const { events } = await read([
       ...gemini.turn('a', 0),
       ...gemini.compress('a', 10),
@@ -36,7 +36,7 @@ describe('Gemini CLI Sessions', () => {
     );
   });
 
-  it('P7: keeps the tail in a fork of a compressed Session, where it is the only copy', async () => {
+  it('keeps the tail in a fork of a compressed Session, where it is the only copy', async () => {
     const { events } = await read(gemini.compress('a', 10).slice(0, -1));
     assert.deepEqual(said(events).slice(1), ['user: ask a', 'assistant: done a 🪨']);
   });
@@ -105,7 +105,7 @@ describe('Gemini CLI Sessions', () => {
     assert.deepEqual([outline(events), tally.restarted], [['assistant: hello'], false]);
   });
 
-  it('P3: finds Sessions by their recorded folder, or in older versions by its hash', async () => {
+  it('finds Sessions by their recorded folder, or in older versions by its hash', async () => {
     const [home, folder] = [tempFolder('gemini'), tempFolder('projects')];
     process.env.GEMINI_CLI_HOME = home;
     const root = join(folder, 'a_b');
@@ -125,7 +125,7 @@ describe('Gemini CLI Sessions', () => {
     assert.deepEqual((await findSessions({ root })).sessions.map(({ id }) => id).sort(), ['s1', 's2']);
   });
 
-  it('P9: names the agent that wrote unknown records', async () => {
+  it('names the agent that wrote unknown records', async () => {
     const { session, tally } = await read([{ id: 'u', type: 'human', content: 'hi' }]);
     assert.match(formatWarning(session, tally, 0), /^Gemini CLI .*human/);
   });

@@ -111,7 +111,7 @@ describe('reading a transcript', () => {
     });
   }
 
-  it('P4: reads a 20 MB line, and counts one past the limit', async () => {
+  it('reads a 20 MB line, and counts one past the limit', async () => {
     const log = start().prompt([
       { type: 'image', source: { media_type: 'image/png', data: 'A'.repeat(20 * 2 ** 20) } },
     ]);
@@ -129,7 +129,7 @@ describe('reading a transcript', () => {
     assert.equal(tally.unreadable, 1);
   });
 
-  it('P5: counts damaged records, and leaves an unfinished one for the next read', async () => {
+  it('counts damaged records, and leaves an unfinished one for the next read', async () => {
     const log = start().prompt('One');
     appendFileSync(log.path, `{"type":"user",\n${'{"a":'.repeat(201)}1${'}'.repeat(201)}\n\0\0\0\0`);
     const whole = readFileSync(log.answer('1').prompt('Two').path);
@@ -146,7 +146,7 @@ describe('reading a transcript', () => {
     assert.equal((await readTranscript(start().prompt(text).path)).events[0]?.text, text);
   });
 
-  it('P6: keeps line separators, and emoji across every read boundary', async () => {
+  it('keeps line separators, and emoji across every read boundary', async () => {
     const text = `a\u2028b\u2029${'🎉x'.repeat(300_000)}`;
     assert.ok((await readTranscript(start().prompt(text).path)).events[0]?.text === text);
   });

@@ -33,7 +33,7 @@ describe('VS Code chats', () => {
     assert.deepEqual(outline(events), ['user: ask b', 'assistant: done']);
   });
 
-  it('P8: keeps a request that was taken back, and labels the rewind', async () => {
+  it('keeps a request that was taken back, and labels the rewind', async () => {
     assert.deepEqual(said((await read([...log, ...vscode.turn('b', 0)])).events), [
       'user: ask a',
       'assistant: done a 🪨',
@@ -58,7 +58,7 @@ describe('VS Code chats', () => {
     assert.deepEqual([events.length, tally.unreadable, 'polluted' in {}], [4, 4, false]);
   });
 
-  it('P3: finds chats by the folders of their workspace', async () => {
+  it('finds chats by the folders of their workspace', async () => {
     const [storage, folder] = [tempFolder('storage'), tempFolder('projects')];
     const root = join(folder, 'a b');
     const uri = (path) => pathToFileURL(path).href;
@@ -93,7 +93,7 @@ describe('VS Code chats', () => {
     }
   });
 
-  it('P9: names the version that wrote unknown parts', async () => {
+  it('names the version that wrote unknown parts', async () => {
     const request = vscode.request('a', { modelState: { value: 1 }, response: [{ kind: 'speech' }] });
     const { session, tally } = await read([vscode.header('s1', [request])]);
     assert.match(formatWarning(session, tally, 1), /^VS Code chat 0\.37\.1 .*speech/);
