@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createCheckpoint } from '../../core/checkpoints/create';
 import { openRepo } from '../../core/git/repo';
@@ -48,7 +48,7 @@ export class TestRepo {
   commit(files: Files = {}, message = 'Change the files') {
     this.write(files);
     this.git('add', '-A');
-    this.git('commit', '--quiet', '--allow-empty', '-m', message);
+    this.git('-c', 'maintenance.auto=false', 'commit', '--quiet', '--allow-empty', '-m', message);
     return this.git('rev-parse', 'HEAD');
   }
 
@@ -66,15 +66,27 @@ export class TestRepo {
 /** A repository on `main`, with `files` as its first commit. Without them it has no commit. */
 export function tempRepo(files?: Files, options: { objectFormat?: string; config?: Record<string, string> } = {}) {
   const repo = new TestRepo(tempFolder('repo'));
-  repo.git('init', '--quiet', '--initial-branch=main', `--object-format=${options.objectFormat ?? 'sha1'}`);
-  withIdentity(repo);
+  cpSync(emptyRepo(options.objectFormat ?? 'sha1'), repo.root, { recursive: true });
   for (const [key, value] of Object.entries(options.config ?? {})) repo.git('config', key, value);
   if (files) repo.commit(files, 'Start');
   return repo;
 }
 
+const emptyRepos = new Map<string, string>();
+
+/** Made once and then copied, which costs less than starting Git. */
+function emptyRepo(objectFormat: string) {
+  if (!emptyRepos.has(objectFormat)) {
+    const repo = new TestRepo(tempFolder('empty'));
+    repo.git('init', '--quiet', '--template=', '--initial-branch=main', `--object-format=${objectFormat}`);
+    mkdirSync(repo.path('.git/hooks'));
+    repo.write({ '.git/info/exclude': '' });
+    emptyRepos.set(objectFormat, withIdentity(repo).root);
+  }
+  return emptyRepos.get(objectFormat);
+}
+
 function withIdentity(repo: TestRepo) {
-  repo.git('config', 'user.name', 'Test');
-  repo.git('config', 'user.email', 'test@example.invalid');
+  appendFileSync(repo.path('.git/config'), '[user]\n\tname = Test\n\temail = test@example.invalid\n');
   return repo;
 }

@@ -1,4 +1,6 @@
 import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { CairnError } from '../../../core/platform/errors';
 
@@ -6,10 +8,36 @@ export const ROOT = path.resolve(__dirname, '../../..');
 export const VSIX = path.join(ROOT, 'cairn.vsix');
 export const RESULTS = path.join(ROOT, 'test-results');
 
-/** Builds the named bundles into dist/, or all of them. */
-export function build(only: string[] = []) {
-  const args = only.length > 0 ? ['--env', `only=${only.join(',')}`] : [];
-  runTool('The build', 'webpack/bin/webpack.js', args);
+export const BUNDLES = ['cli', 'extension', 'worker', 'language-server', 'webview'];
+const SOURCES = ['core', 'cli', 'extension', 'language-server', 'webview-ui', 'skills'];
+const SETTINGS = ['package.json', 'package-lock.json', 'tsconfig.json', 'webpack.config.js'];
+
+/** Builds these bundles into dist/, except those that are as the same sources left them. */
+export function build(bundles = BUNDLES) {
+  const sources = fingerprint([...SOURCES, ...SETTINGS]);
+  const state = (name: string) => sources + fingerprint([`dist/${name}.js`, `dist/chunks/${name}`]);
+  const stamp = (name: string) => path.join(ROOT, '.cache/built', name);
+  const stale = bundles.filter((name) => !existsSync(stamp(name)) || readFileSync(stamp(name), 'utf8') !== state(name));
+  if (stale.length === 0) return;
+  runTool('The build', 'webpack/bin/webpack.js', ['--env', `only=${stale.join(',')}`]);
+  mkdirSync(stamp(''), { recursive: true });
+  for (const name of stale) writeFileSync(stamp(name), state(name));
+}
+
+function fingerprint(places: string[]) {
+  const hash = createHash('sha1');
+  for (const file of places.flatMap((place) => filesAt(path.join(ROOT, place))))
+    hash.update(file).update(readFileSync(file));
+  return hash.digest('hex');
+}
+
+/** The file itself, or every file below the folder. */
+export function filesAt(place: string): string[] {
+  if (!existsSync(place)) return [];
+  if (!statSync(place).isDirectory()) return [place];
+  return readdirSync(place)
+    .sort()
+    .flatMap((name) => filesAt(path.join(place, name)));
 }
 
 /** Packs what is in dist/ now. */
