@@ -52,7 +52,7 @@ module.exports = ts.config(
       globals: { __dirname: 'readonly', __filename: 'readonly', process: 'readonly' },
     },
   },
-  { files: ['test/**/*.ts'], extends: [ts.configs.recommended] },
+  { files: ['{scripts,test}/**/*.ts'], extends: [ts.configs.recommended] },
   {
     files: ['core', ...HOSTS].map((folder) => `${folder}/**/*.{ts,tsx}`),
     extends: [ts.configs.strictTypeChecked],

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { tempFolder } from '../support/environment';
-import { condaPackage } from '../support/scripts/programs';
+import { condaPackage } from '../../scripts/programs';
 import { cairnIn, NODE_START } from './commands';
 import type { Benchmark, Command } from './measure';
 import { EDITED_FILES, editFiles, largeRepository } from './repository';

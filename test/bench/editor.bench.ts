@@ -3,7 +3,7 @@ import type { Workbench } from '../support/editor/workbench';
 import { startLanguageServer } from '../support/language-client';
 import { tempRepo, type TestRepo } from '../support/repo';
 import { save, SAVEPOINT } from '../support/savepoint';
-import { build, packExtension } from '../support/scripts/project';
+import { build, packExtension } from '../../scripts/project';
 import { median, type Benchmark, type Measurement } from './measure';
 
 const KEYSTROKES_A_ROUND = 10;

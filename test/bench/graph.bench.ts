@@ -3,7 +3,7 @@ import { closeEditor, openWorkbench } from '../support/editor/open';
 import type { Workbench } from '../support/editor/workbench';
 import { writeHistory, type PointSketch } from '../support/history';
 import { tempRepo } from '../support/repo';
-import { build, packExtension } from '../support/scripts/project';
+import { build, packExtension } from '../../scripts/project';
 import { median, type Benchmark } from './measure';
 
 /**

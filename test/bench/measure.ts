@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { CairnError } from '../../core/platform/errors';
+import { Failure } from '../../scripts/project';
 
 /** A whole process to time. It must exit 0. */
 export interface Command {
@@ -71,7 +71,7 @@ function time({ argv, cwd, input, before, timesItself }: Command, env: NodeJS.Pr
   });
   const elapsed = performance.now() - start;
   if (status !== 0) {
-    throw new CairnError('command-failed', `${argv.join(' ')} exited ${status}:\n${error?.message ?? stdout + stderr}`);
+    throw new Failure(`${argv.join(' ')} exited ${status}:\n${error?.message ?? stdout + stderr}`);
   }
   return timesItself ? Number.parseFloat(stdout) : elapsed;
 }

@@ -2,7 +2,7 @@ import { closeEditor } from '../support/editor/open';
 import { openReaderOn } from '../support/editor/reader';
 import { reply, turn, writeHistory } from '../support/history';
 import { tempRepo } from '../support/repo';
-import { build, packExtension } from '../support/scripts/project';
+import { build, packExtension } from '../../scripts/project';
 import { median, type Benchmark } from './measure';
 
 const conversation = (events: number) =>

@@ -7,7 +7,7 @@ const redacting = (input: string, length: number): Command => ({
   argv: [
     process.execPath,
     '--require',
-    require.resolve('../support/typescript'),
+    require.resolve('../../scripts/typescript'),
     require.resolve('./redaction-process'),
     input,
     String(length),

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, renameSync } from 'node:fs';
 import path from 'node:path';
-import { toolFolder } from '../support/scripts/programs';
+import { toolFolder } from '../../scripts/programs';
 import { tempFolder } from '../support/environment';
 
 /** The path of a generated repository's nth file. Fifty files share a folder, and twenty folders a package. */

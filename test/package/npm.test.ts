@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { ROOT } from '../support/scripts/project';
+import { ROOT } from '../../scripts/project';
 import { tempFolder } from '../support/environment';
 
 const WINDOWS = process.platform === 'win32';

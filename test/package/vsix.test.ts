@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { listFiles, PackageManager } from '@vscode/vsce';
-import { packExtension, ROOT } from '../support/scripts/project';
+import { packExtension, ROOT } from '../../scripts/project';
 import { tempFolder } from '../support/environment';
 
 describe('the .vsix', () => {

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
+import { Failure } from '../../scripts/project';
 import { beginObserving, finishObserving } from '../../core/evidence/observe';
-import { CairnError } from '../../core/platform/errors';
 import { applyPush, planPush } from '../../core/points/sharing/push';
 import type { SavepointInput } from '../../core/savepoints/input';
 import { saveSavepoint } from '../../core/savepoints/save';
@@ -18,10 +18,10 @@ import { TestRepo } from './repo';
  */
 export async function createDemo(folder: string) {
   if (homedir() === userInfo().homedir) {
-    throw new CairnError('real-home', "The demo writes agents' transcripts, so it needs a temporary HOME.");
+    throw new Failure("The demo writes agents' transcripts, so it needs a temporary HOME.");
   }
   mkdirSync(folder, { recursive: true });
-  if (readdirSync(folder).length > 0) throw new CairnError('not-empty', `The demo needs an empty folder: ${folder}`);
+  if (readdirSync(folder).length > 0) throw new Failure(`The demo needs an empty folder: ${folder}`);
   const shop = new TestRepo(folder);
   shop.git('init', '--quiet', '--initial-branch=main');
   shop.git('config', 'user.name', 'Cairn demo');

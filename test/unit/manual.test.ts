@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { createProgram } from '../../cli/program';
-import { commandReference } from '../support/reference';
-import { ROOT } from '../support/scripts/project';
+import { commandReference } from '../../scripts/reference';
+import { ROOT } from '../../scripts/project';
 
 const read = (name) => readFileSync(path.join(ROOT, name), 'utf8');
 const filesIn = (folder, ending) =>

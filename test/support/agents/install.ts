@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { CairnError } from '../../../core/platform/errors';
-import { toolFolder } from '../scripts/programs';
+import { Failure } from '../../../scripts/project';
+import { findProgram, toolFolder } from '../../../scripts/programs';
+import { AGENTS } from './agents';
 import type { AgentCli } from './cli';
 
 const prefixOf = ({ id, version }: AgentCli) => toolFolder(path.join('agents', `${id}-${version}`));
@@ -13,7 +14,9 @@ export function agentCommand(agent: AgentCli): string[] {
   return [process.execPath, entry];
 }
 
-export function installAgent(agent: AgentCli) {
+export const installAgents = () => AGENTS.forEach(installAgent);
+
+function installAgent(agent: AgentCli) {
   const prefix = prefixOf(agent);
   const finished = path.join(prefix, '.installed');
   if (existsSync(finished)) return;
@@ -25,7 +28,16 @@ export function installAgent(agent: AgentCli) {
   // Each agent's binary is an optional dependency, which its entry script finds without an install script.
   const command = `npm install --prefix . --ignore-scripts --include=optional --no-audit --no-fund ${spec}`;
   if (spawnSync(command, { cwd: prefix, shell: true, stdio: ['ignore', 2, 2] }).status !== 0) {
-    throw new CairnError('npm-failed', `npm could not install ${spec}.`, { hint: 'Its output above gives the cause.' });
+    throw new Failure(`npm could not install ${spec}.`, 'Its output above gives the cause.');
   }
   writeFileSync(finished, '');
+}
+
+/** A command that runs the rest of its arguments where only loopback can be reached, if the system allows that. */
+export function loopbackOnly(): string[] | undefined {
+  const [unshare, ip] = [findProgram('unshare'), findProgram('ip', '/usr/sbin/ip', '/sbin/ip')];
+  if (!unshare || !ip) return undefined;
+  const user = process.getuid?.() === 0 ? [] : ['--map-root-user'];
+  const args = [...user, '--net', 'sh', '-c', '"$0" link set lo up && exec "$@"', ip];
+  return spawnSync(unshare, [...args, 'true']).status === 0 ? [unshare, ...args] : undefined;
 }

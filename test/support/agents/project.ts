@@ -5,7 +5,7 @@ import { readActivity } from '../../../core/agents/activity';
 import { cairnJson } from '../cli';
 import { tempFolder } from '../environment';
 import { tempRepo, TestRepo } from '../repo';
-import { findProgram } from '../scripts/programs';
+import { findProgram } from '../../../scripts/programs';
 import type { AgentCli } from './cli';
 import type { Step } from './script';
 import { runTurn } from './turn';

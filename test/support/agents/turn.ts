@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { RESULTS } from '../scripts/project';
+import { RESULTS } from '../../../scripts/project';
 import type { AgentCli } from './cli';
 import { agentCommand } from './install';
 import { startModelServer } from './model-server';

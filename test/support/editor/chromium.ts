@@ -1,6 +1,6 @@
 import { chromium, type Browser } from 'playwright-core';
-import { findBrowser } from './find';
-import type { Profile } from './profile';
+import { findBrowser } from '../../../scripts/editor/find';
+import type { Profile } from '../../../scripts/editor/profile';
 
 export const WINDOW_SIZE = { width: 1400, height: 850 };
 

@@ -1,3 +1,3 @@
 // The module that the extension host loads to run tests. It loads only JavaScript by itself.
-require('../typescript');
+require('../../../scripts/typescript');
 module.exports = require('./host-suite.ts');

@@ -4,11 +4,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { runTests, TestRunFailedError } from '@vscode/test-electron';
 import { tempFolder } from '../environment';
-import { ROOT } from '../scripts/project';
-import { readTally, sumTallies, type Tally } from '../scripts/tally';
-import { editorVariables, type Editor } from './find';
+import { ROOT } from '../../../scripts/project';
+import { readTally, sumTallies, type Tally } from '../../../scripts/mocha';
+import { editorVariables, type Editor } from '../../../scripts/editor/find';
 import type { HostPlan } from './host-suite';
-import { createProfile, desktopArguments, trustSettings, type Profile } from './profile';
+import { createProfile, desktopArguments, trustSettings, type Profile } from '../../../scripts/editor/profile';
 
 /** Runs test files inside the editor's extension host: one trusted window, and one in Restricted Mode. */
 export async function runInExtensionHost(editor: Editor, files: string[], mochaArgs: string[]) {
@@ -32,7 +32,7 @@ async function runWindow(editor: Editor, trusted: boolean, files: string[], moch
   const [program, ...launcher] =
     editor.kind === 'desktop'
       ? [editor.executable]
-      : [process.execPath, '--require', require.resolve('../typescript'), require.resolve('./launcher')];
+      : [process.execPath, '--require', require.resolve('../../../scripts/typescript'), require.resolve('./launcher')];
   const launchArgs = [...launcher, createWorkspace(profile), ...desktopArguments(profile)];
   const paths = { extensionDevelopmentPath: ROOT, extensionTestsPath: require.resolve('./host-entry.js') };
 

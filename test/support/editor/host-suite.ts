@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import Mocha from 'mocha';
-import TallyReporter from '../scripts/tally';
+import TallyReporter from '../../../scripts/reporter';
 
 /** What to run, handed to the extension host in CAIRN_TEST_PLAN. */
 export interface HostPlan {

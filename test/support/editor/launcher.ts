@@ -1,12 +1,11 @@
 // Takes desktop VS Code's arguments for a test run and carries them out in code-server, so one suite serves both.
 import { pathToFileURL } from 'node:url';
 import { format, parseArgs } from 'node:util';
-import { CairnError } from '../../../core/platform/errors';
-import { runScript } from '../scripts/project';
+import { Failure, runScript } from '../../../scripts/project';
 import { freshPage, launchChromium } from './chromium';
-import { folderAddress, startCodeServer } from './code-server';
-import { findEditor } from './find';
-import { createProfile } from './profile';
+import { folderAddress, startCodeServer } from '../../../scripts/editor/code-server';
+import { findEditor } from '../../../scripts/editor/find';
+import { createProfile } from '../../../scripts/editor/profile';
 
 const TIME_LIMIT_MINUTES = 20;
 const WORKBENCH_CHATTER =
@@ -33,7 +32,7 @@ runScript(async () => {
     const address = `${folderAddress(server.url, String(positionals[0]))}&payload=${encodeURIComponent(payload)}`;
 
     return await new Promise<number>((resolve, reject) => {
-      const fail = (message: string) => reject(new CairnError('editor-stopped', message));
+      const fail = (message: string) => reject(new Failure(message));
       setTimeout(fail, TIME_LIMIT_MINUTES * 60_000, `The tests did not finish in ${TIME_LIMIT_MINUTES} minutes.`);
       void server.stopped.then((log) => fail(`code-server stopped:\n${log}`));
       page.on('crash', () => fail('The browser crashed.'));

@@ -1,5 +1,5 @@
 import { eventually } from './eventually';
-import { trustSettings, type Settings } from './profile';
+import { trustSettings, type Settings } from '../../../scripts/editor/profile';
 import { startDrivenEditor, type DrivenEditor, type EditorWindow } from './windows';
 import { Workbench } from './workbench';
 

@@ -1,9 +1,9 @@
 import { _electron, type Page } from 'playwright-core';
-import { VSIX } from '../scripts/project';
+import { VSIX } from '../../../scripts/project';
 import { freshPage, launchChromium, WINDOW_SIZE } from './chromium';
-import { folderAddress, startCodeServer } from './code-server';
-import { findEditor, type CodeServer } from './find';
-import { createProfile, desktopArguments, installExtension, type Profile } from './profile';
+import { folderAddress, startCodeServer } from '../../../scripts/editor/code-server';
+import { findEditor, type CodeServer } from '../../../scripts/editor/find';
+import { createProfile, desktopArguments, installExtension, type Profile } from '../../../scripts/editor/profile';
 
 export interface EditorWindow {
   page: Page;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import type { Locator, Page } from 'playwright-core';
-import { RESULTS } from '../scripts/project';
+import { RESULTS } from '../../../scripts/project';
 import { eventually } from './eventually';
 
 type Text = string | RegExp;

@@ -28,7 +28,7 @@ describe('a lock', () => {
       console.log('held');
       setInterval(() => {}, 1000);
     }))`;
-    const owner = spawn(process.execPath, ['-r', './test/support/typescript.js', '-e', script, path]);
+    const owner = spawn(process.execPath, ['-r', './scripts/typescript.js', '-e', script, path]);
     try {
       await once(owner.stdout, 'data');
       await assert.rejects(

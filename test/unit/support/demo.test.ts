@@ -44,6 +44,6 @@ describe('the demo repository', () => {
   });
 
   it('refuses a folder that holds something', async () => {
-    await assert.rejects(createDemo(tempRepo({ 'README.md': 'mine' }).root), { code: 'not-empty' });
+    await assert.rejects(createDemo(tempRepo({ 'README.md': 'mine' }).root), /needs an empty folder/);
   });
 });

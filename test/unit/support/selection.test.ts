@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { tempFolder } from '../../support/environment';
-import { selectTests } from '../../support/scripts/selection';
+import { selectTests } from '../../../scripts/selection';
 
 describe('the arguments of npm test', () => {
   const root = tempFolder();
@@ -31,7 +31,7 @@ describe('the arguments of npm test', () => {
   });
 
   it('refuse a mistyped suite or path', () => {
-    assert.throws(() => select('units'), { code: 'unknown-tests' });
-    assert.throws(() => select('test/unit/gone.test.ts'), { code: 'unknown-tests' });
+    assert.throws(() => select('units'), /is neither a suite nor a path in one/);
+    assert.throws(() => select('test/unit/gone.test.ts'), /is neither a suite nor a path in one/);
   });
 });

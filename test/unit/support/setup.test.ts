@@ -3,10 +3,10 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { tempFolder } from '../../support/environment';
-import { ROOT } from '../../support/scripts/project';
+import { ROOT } from '../../../scripts/project';
 
 describe('the first-run install', () => {
-  const SCRIPT = 'test/support/scripts/install.js';
+  const SCRIPT = 'scripts/run.js';
 
   /** A project with one local dependency, so that `npm ci` needs no registry. */
   function project() {
@@ -43,7 +43,7 @@ describe('the first-run install', () => {
 
 describe('npm start without an editor', () => {
   function start(variables) {
-    const args = ['--require', './test/support/typescript.js', 'test/support/scripts/start.ts'];
+    const args = ['scripts/run.js', 'start'];
     const env = { HOME: tempFolder(), PATH: tempFolder(), ...variables };
     const { status, stderr } = spawnSync(process.execPath, args, { cwd: ROOT, encoding: 'utf8', env });
     assert.equal(status, 1, stderr);

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { CairnError, hasCode } from '../../../core/platform/errors';
+import { Failure } from '../project';
 import type { CodeServer } from './find';
 import type { Profile } from './profile';
 
@@ -54,7 +54,7 @@ export async function startCodeServer(
     try {
       if (server.pid) process.kill(-server.pid, 'SIGKILL');
     } catch (error) {
-      if (!hasCode(error, 'ESRCH')) throw error;
+      if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
     }
   };
   // Ahead of the listener that deletes the profile under it.
@@ -71,7 +71,7 @@ export async function startCodeServer(
       });
     }
     server.on('error', reject);
-    void stopped.then(() => reject(new CairnError('editor-stopped', `code-server did not start:\n${log}`)));
+    void stopped.then(() => reject(new Failure(`code-server did not start:\n${log}`)));
   });
 
   return {

@@ -4,7 +4,7 @@ const { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } = requi
 const path = require('node:path');
 const { version } = require('esbuild/package.json');
 
-const CACHE = path.join(__dirname, '..', '..', '.cache', 'typescript');
+const CACHE = path.join(__dirname, '..', '.cache', 'typescript');
 const OPTIONS = { format: 'cjs', target: 'node20', sourcemap: 'inline', supported: { 'dynamic-import': false } };
 
 function transform(sourcefile) {

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { CairnError } from '../../../core/platform/errors';
+import { Failure, filesAt } from './project';
 
 export interface Selection {
   /** The test files of each suite to run. */
@@ -24,9 +24,7 @@ export function selectTests(args: string[], suites: string[], tests: string, cwd
   const paths = picked.filter((arg) => !suites.includes(arg));
   const unknown = paths.find((arg) => !suiteOf(arg) || !existsSync(path.resolve(cwd, arg)));
   if (unknown !== undefined) {
-    throw new CairnError('unknown-tests', `"${unknown}" is neither a suite nor a path in one.`, {
-      hint: `The suites are ${suites.join(', ')}.`,
-    });
+    throw new Failure(`"${unknown}" is neither a suite nor a path in one.`, `The suites are ${suites.join(', ')}.`);
   }
 
   const files = new Map<string, string[]>();
@@ -38,11 +36,4 @@ export function selectTests(args: string[], suites: string[], tests: string, cwd
   return { files, mochaArgs: args.filter((arg, index) => !picks(arg, index)) };
 }
 
-function testFiles(place: string) {
-  if (!existsSync(place)) return [];
-  if (statSync(place).isFile()) return [place];
-  return readdirSync(place, { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.test.ts'))
-    .sort()
-    .map((file) => path.join(place, file));
-}
+const testFiles = (place: string) => filesAt(place).filter((file) => file.endsWith('.test.ts'));

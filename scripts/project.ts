@@ -2,11 +2,17 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { CairnError } from '../../../core/platform/errors';
 
-export const ROOT = path.resolve(__dirname, '../../..');
+export const ROOT = path.resolve(__dirname, '..');
 export const VSIX = path.join(ROOT, 'cairn.vsix');
 export const RESULTS = path.join(ROOT, 'test-results');
+
+/** A failure whose message says all that there is to know, so it is shown without a stack. */
+export class Failure extends Error {
+  constructor(...lines: string[]) {
+    super(lines.join('\n'));
+  }
+}
 
 export const BUNDLES = ['cli', 'extension', 'worker', 'language-server', 'webview'];
 const SOURCES = ['core', 'cli', 'extension', 'language-server', 'webview-ui', 'skills'];
@@ -14,6 +20,7 @@ const SETTINGS = ['package.json', 'package-lock.json', 'tsconfig.json', 'webpack
 
 /** Builds these bundles into dist/, except those that are as the same sources left them. */
 export function build(bundles = BUNDLES) {
+  if (bundles.length === 0) return;
   const sources = fingerprint([...SOURCES, ...SETTINGS]);
   const state = (name: string) => sources + fingerprint([`dist/${name}.js`, `dist/chunks/${name}`]);
   const stamp = (name: string) => path.join(ROOT, '.cache/built', name);
@@ -51,20 +58,20 @@ function runTool(job: string, script: string, args: string[]) {
     cwd: ROOT,
     encoding: 'utf8',
   });
-  if (status !== 0) throw new CairnError('tool-failed', `${job} failed:\n${stdout}${stderr}`);
+  if (status !== 0) throw new Failure(`${job} failed:\n${stdout}${stderr}`);
 }
 
 export function describeFailure(error: unknown) {
-  if (error instanceof CairnError) return [error.message, error.hint].filter(Boolean).join('\n');
+  if (error instanceof Failure) return error.message;
   return error instanceof Error ? error.stack : String(error);
 }
 
 /** Runs a script's body, and exits with the code that it returns. */
-export function runScript(main: () => Promise<number>) {
+export function runScript(main: () => Promise<number | void>) {
   // A signal's default action skips the `exit` listeners that stop servers and remove temporary folders.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(130));
   main().then(
-    (code) => process.exit(code),
+    (code) => process.exit(code ?? 0),
     (error) => {
       console.error(describeFailure(error));
       process.exit(1);

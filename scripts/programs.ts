@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { CairnError } from '../../../core/platform/errors';
-import { ROOT } from './project';
+import { Failure, ROOT } from './project';
 
 /** The first of these programs that exists. Each is an absolute path, or a name to look up on the PATH. */
 export function findProgram(...candidates: (string | undefined)[]) {
@@ -25,7 +24,7 @@ export function toolFolder(name: string) {
 /** Installs a package from conda-forge on first use, and returns the folder that holds its `bin`. */
 export function condaPackage(name: string, version: string) {
   if (!/^\d[\w.]*$/.test(version)) {
-    throw new CairnError('bad-version', `"${version}" is not a version of ${name}.`, { hint: 'Give one like 1.2.3.' });
+    throw new Failure(`"${version}" is not a version of ${name}.`, 'Give one like 1.2.3.');
   }
   const prefix = toolFolder(`${name}-${version}`);
   const finished = path.join(prefix, '.installed');
@@ -33,18 +32,20 @@ export function condaPackage(name: string, version: string) {
 
   const conda = findProgram('micromamba', process.env.MAMBA_EXE, 'mamba', 'conda', process.env.CONDA_EXE);
   if (!conda) {
-    throw new CairnError('no-conda', `${name} comes from conda-forge, and there is no program to install it with.`, {
-      hint: 'Install micromamba, mamba or conda, then try again.',
-    });
+    throw new Failure(
+      `${name} comes from conda-forge, and there is no program to install it with.`,
+      'Install micromamba, mamba or conda, then try again.',
+    );
   }
   console.error(`Installing ${name} ${version} from conda-forge into ${prefix}…`);
   rmSync(prefix, { recursive: true, force: true });
   const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
   const { status } = spawnSync(conda, [...args, `${name}=${version}`], { stdio: ['ignore', 2, 2] });
   if (status !== 0) {
-    throw new CairnError('conda-failed', `${path.basename(conda)} could not install ${name} ${version}.`, {
-      hint: 'Its output above gives the cause.',
-    });
+    throw new Failure(
+      `${path.basename(conda)} could not install ${name} ${version}.`,
+      'Its output above gives the cause.',
+    );
   }
   writeFileSync(finished, '');
   return prefix;

@@ -1,6 +1,6 @@
 // Writes test/stored/<version>/: a repository with every kind of thing that this version stores.
-// Run it once for a release that stores something new: `node -r ./test/support/typescript.js THIS_FILE`, after a build.
-import '../isolate';
+// Run it once for a release that stores something new: `node scripts/run.js write-stored`.
+import '../test/support/isolate';
 import {
   existsSync,
   mkdirSync,
@@ -12,14 +12,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import { CairnError } from '../../../core/platform/errors';
-import manifest from '../../../package.json';
-import { cairnJson } from '../cli';
-import { tempFolder } from '../environment';
-import { HookedClaude, HookedCopilot } from '../hooked';
-import { tempRepo } from '../repo';
-import { observe, STORED } from '../stored';
-import { runScript } from './project';
+import manifest from '../package.json';
+import { cairnJson } from '../test/support/cli';
+import { tempFolder } from '../test/support/environment';
+import { HookedClaude, HookedCopilot } from '../test/support/hooked';
+import { tempRepo } from '../test/support/repo';
+import { observe, STORED } from '../test/support/stored';
+import { build, Failure } from './project';
 
 function tellStory() {
   const repo = tempRepo({ 'cart.js': 'let total = 0;\n', 'test.js': '', '.gitignore': 'out/\n' });
@@ -70,10 +69,10 @@ function tellStory() {
   return repo;
 }
 
-runScript(async () => {
+export function writeStored() {
   const folder = path.join(STORED, manifest.version);
-  if (existsSync(folder))
-    throw new CairnError('exists', `${folder} exists. What a release stored is never written again.`);
+  if (existsSync(folder)) throw new Failure(`${folder} exists. What a release stored is never written again.`);
+  build(['cli']);
   const repo = tellStory();
   rmSync(repo.path('.git/cairn/index'), { recursive: true });
   const files = ['.git/cairn', '.savepoint']
@@ -93,5 +92,4 @@ runScript(async () => {
   repo.git('bundle', 'create', path.join(folder, 'refs.bundle'), '--all');
   writeFileSync(path.join(folder, 'state.json'), `${JSON.stringify(state, null, 2)}\n`);
   writeFileSync(path.join(folder, 'expected.json'), `${JSON.stringify(expected, null, 2)}\n`);
-  return 0;
-});
+}

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { resolveCliPathFromVSCodeExecutablePath } from '@vscode/test-electron';
-import { CairnError } from '../../../core/platform/errors';
-import { isolatedEnvironment, tempFolder } from '../environment';
+import { Failure } from '../project';
+import { isolatedEnvironment, tempFolder } from '../../test/support/environment';
 import { codeServerCommand } from './code-server';
 import { displayVariables, type Editor } from './find';
 
@@ -88,6 +88,6 @@ export function installExtension(editor: Editor, profile: Profile, vsix: string)
     },
   );
   if (status !== 0) {
-    throw new CairnError('install-failed', `The editor did not install ${vsix}:\n${error?.message ?? stdout + stderr}`);
+    throw new Failure(`The editor did not install ${vsix}:\n${error?.message ?? stdout + stderr}`);
   }
 }

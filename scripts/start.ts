@@ -3,20 +3,19 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { CairnError } from '../../../core/platform/errors';
-import { folderAddress, startCodeServer } from '../editor/code-server';
-import { findEditor } from '../editor/find';
-import { createProfile, desktopArguments, installExtension, type Profile } from '../editor/profile';
-import { build, packExtension, runScript } from './project';
-import { tempFolder } from '../environment';
+import { folderAddress, startCodeServer } from './editor/code-server';
+import { findEditor } from './editor/find';
+import { createProfile, desktopArguments, installExtension, type Profile } from './editor/profile';
+import { build, Failure, packExtension } from './project';
+import { tempFolder } from '../test/support/environment';
 
 function chosenFolder(args: string[]) {
-  if (args.length > 1) throw new CairnError('usage', 'Usage: npm start [-- DIR]');
+  if (args.length > 1) throw new Failure('Usage: npm start [-- DIR]');
   if (args[0] === undefined) return undefined;
   // npm runs scripts at the root of the checkout, and keeps the folder that it was called from in INIT_CWD.
   const folder = path.resolve(process.env.INIT_CWD ?? '.', args[0]);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new CairnError('no-folder', `${folder} is not a folder.`, { hint: 'Run `npm start` alone to open a demo.' });
+    throw new Failure(`${folder} is not a folder.`, 'Run `npm start` alone to open a demo.');
   }
   return folder;
 }
@@ -24,9 +23,9 @@ function chosenFolder(args: string[]) {
 /** The demo is made in a process of its own, so that core sees the temporary HOME and none of the user's agents. */
 async function demoFolder(profile: Profile) {
   const folder = path.join(tempFolder('demo'), 'shop');
-  const args = ['--require', require.resolve('../typescript'), require.resolve('./make-demo'), folder];
+  const args = [require.resolve('./run.js'), 'demo', folder];
   const [code] = await once(spawn(process.execPath, args, { env: profile.env, stdio: 'inherit' }), 'exit');
-  if (code !== 0) throw new CairnError('demo-failed', 'The demo repository could not be created.');
+  if (code !== 0) throw new Failure('The demo repository could not be created.');
   return folder;
 }
 
@@ -34,8 +33,8 @@ async function demoFolder(profile: Profile) {
 const ownEnvironment = () =>
   Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(VSCODE_|ELECTRON_|npm_)/.test(name)));
 
-runScript(async () => {
-  const chosen = chosenFolder(process.argv.slice(2));
+export async function start(args: string[]) {
+  const chosen = chosenFolder(args);
   const editor = await findEditor();
 
   console.log('Building the extension…');
@@ -65,5 +64,5 @@ runScript(async () => {
   const server = await startCodeServer(editor, profile, { password, folder });
   console.log(`\n  Open      ${folderAddress(server.url, folder)}\n  Password  ${password}\n`);
   console.log(`Press Ctrl+C to stop. ${discarded} then deleted.`);
-  throw new CairnError('editor-stopped', `code-server stopped:\n${await server.stopped}`);
-});
+  throw new Failure(`code-server stopped:\n${await server.stopped}`);
+}

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { CairnError } from '../../../core/platform/errors';
-import { condaPackage, findProgram, toolFolder } from '../scripts/programs';
+import { Failure } from '../project';
+import { condaPackage, findProgram, toolFolder } from '../programs';
 
 export interface CodeServer {
   kind: 'code-server';
@@ -26,9 +26,10 @@ async function search(): Promise<Editor> {
   if (chosen === 'code-server') return codeServer();
   if (chosen) {
     if (path.isAbsolute(chosen) && findProgram(chosen)) return { kind: 'desktop', executable: chosen };
-    throw new CairnError('no-editor', `CAIRN_EDITOR is "${chosen}", which is not an editor.`, {
-      hint: 'Set it to `code-server` or to the full path of the VS Code executable, or unset it.',
-    });
+    throw new Failure(
+      `CAIRN_EDITOR is "${chosen}", which is not an editor.`,
+      'Set it to `code-server` or to the full path of the VS Code executable, or unset it.',
+    );
   }
 
   const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
@@ -37,12 +38,13 @@ async function search(): Promise<Editor> {
   try {
     return codeServer();
   } catch (error) {
-    if (!(error instanceof CairnError)) throw error;
+    if (!(error instanceof Failure)) throw error;
     const desktop = hasDisplay ? 'VS Code is not installed and could not be downloaded.' : 'VS Code has no display.';
     const remedy = hasDisplay ? 'Install VS Code (https://code.visualstudio.com).' : 'Run this under `xvfb-run`.';
-    throw new CairnError('no-editor', `There is no editor to run. ${desktop} ${error.message}`, {
-      hint: `${remedy} Or, on Linux and macOS, install micromamba, mamba or conda to use code-server.`,
-    });
+    throw new Failure(
+      `There is no editor to run. ${desktop} ${error.message}`,
+      `${remedy} Or, on Linux and macOS, install micromamba, mamba or conda to use code-server.`,
+    );
   }
 }
 
@@ -111,9 +113,10 @@ export function findBrowser() {
       );
   if (browser) return browser;
   const cause = chosen ? `CAIRN_BROWSER is "${chosen}", which is not a program.` : 'None was found.';
-  throw new CairnError('no-browser', `Tests in code-server need a browser. ${cause}`, {
-    hint: 'Install Chromium or Google Chrome, or set CAIRN_BROWSER to its path.',
-  });
+  throw new Failure(
+    `Tests in code-server need a browser. ${cause}`,
+    'Install Chromium or Google Chrome, or set CAIRN_BROWSER to its path.',
+  );
 }
 
 /** What a desktop program needs to open a window. */

@@ -1,9 +1,10 @@
-// Runs ahead of every npm script, so that each works on a fresh clone. Plain JavaScript: nothing is installed yet.
+// `node scripts/run.js TASK` installs the dependencies if need be, then runs a task of tasks.ts. So every npm script
+// works on a fresh clone. Plain JavaScript: nothing is installed yet.
 const { spawnSync } = require('node:child_process');
 const { lstatSync } = require('node:fs');
 const path = require('node:path');
 
-const root = path.join(__dirname, '..', '..', '..');
+const root = path.join(__dirname, '..');
 const stat = (file) => lstatSync(path.join(root, file), { throwIfNoEntry: false });
 
 // For a global install from a git URL, npm links to its temporary clone, then deletes the clone and reports success.
@@ -22,5 +23,12 @@ if (!linked && installedAt < stat('package-lock.json').mtimeMs) {
   // No dependency needs its install script, and ours would build a second time. The other flags undo what an
   // enclosing `npm install --global` or `npm pack --dry-run` passes down.
   const command = 'npm ci --ignore-scripts --include=dev --global=false --dry-run=false --no-audit --no-fund';
-  process.exitCode = spawnSync(command, { cwd: root, shell: true, stdio: ['ignore', 2, 2] }).status ?? 1;
+  const { status } = spawnSync(command, { cwd: root, shell: true, stdio: ['ignore', 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const [task, ...args] = process.argv.slice(2);
+if (task) {
+  require('./typescript');
+  require('./tasks').runTask(task, args);
 }

@@ -1,2 +1,0 @@
-// Mocha takes a reporter only as a module's whole export.
-module.exports = require('./tally.ts').default;
