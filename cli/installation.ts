@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import type { Installation } from '../core/agents/launcher';
+import type { Installation } from '../core/setup/launcher';
 import manifest from '../package.json';
 
 /** This very copy of the CLI, for the launcher. */

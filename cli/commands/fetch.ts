@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { describeFetch } from '../../core/points/sharing/describe';
-import { fetchPoints } from '../../core/points/sharing/fetch';
+import { describeFetch } from '../../core/sharing/describe';
+import { fetchPoints } from '../../core/sharing/fetch';
 import { remoteConnection } from '../connection';
 import { repoOf } from '../input';
 import { respond } from '../output';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { applyForget } from '../../core/points/forget/apply';
-import { describeForget, describeForgotten } from '../../core/points/forget/describe';
-import { planForget } from '../../core/points/forget/plan';
+import { applyForget } from '../../core/forget/apply';
+import { describeForget, describeForgotten } from '../../core/forget/describe';
+import { planForget } from '../../core/forget/plan';
 import { confirm, repoOf } from '../input';
 import { respond } from '../output';
 

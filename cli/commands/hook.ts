@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { buffer } from 'node:stream/consumers';
-import { HOOK_EVENTS } from '../../core/agents/hooks/payload';
-import { runHook } from '../../core/agents/hooks/run';
 import { repoAt } from '../../core/git/repo';
 import { toCairnError } from '../../core/platform/errors';
+import { HOOK_EVENTS } from '../../core/workflows/hooks/payload';
+import { runHook } from '../../core/workflows/hooks/run';
 import { takeRepo } from '../early-repo';
 import { folderOf } from '../input';
 import { warn } from '../output';

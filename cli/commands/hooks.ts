@@ -1,8 +1,8 @@
 import { Argument, type Command } from 'commander';
 import { text } from 'node:stream/consumers';
-import { onGitHook } from '../../core/agents/git-events';
-import { GIT_HOOKS, type GitHook } from '../../core/agents/git-hook-script';
-import { installGitHooks, uninstallGitHooks } from '../../core/agents/git-hooks';
+import { GIT_HOOKS, type GitHook } from '../../core/setup/git-hook-script';
+import { installGitHooks, uninstallGitHooks } from '../../core/setup/git-hooks';
+import { onGitHook } from '../../core/workflows/hooks/git';
 import { repoOf } from '../input';
 import { thisInstallation } from '../installation';
 import { respond } from '../output';

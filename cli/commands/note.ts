@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { addNote } from '../../core/points/note';
+import { addNote } from '../../core/briefing/notes';
 import { repoOf } from '../input';
 import { respond } from '../output';
 import { describeNote } from '../reports/note';

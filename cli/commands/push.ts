@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { describePush } from '../../core/points/sharing/describe';
-import { applyPush, needsConsent, planPush, refuseSecrets, sendsNothing } from '../../core/points/sharing/push';
+import { describePush } from '../../core/sharing/describe';
+import { applyPush, needsConsent, planPush, refuseSecrets, sendsNothing } from '../../core/sharing/push';
 import { remoteConnection } from '../connection';
 import { confirm, repoOf } from '../input';
 import { respond } from '../output';

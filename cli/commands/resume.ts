@@ -1,16 +1,16 @@
 import { Option, type Command } from 'commander';
 import { pipeline } from 'node:stream/promises';
+import { DEFAULT_BUDGET, streamWholeHistory, writeBriefing } from '../../core/briefing/briefing';
+import { streamHistory } from '../../core/briefing/history';
 import type { Repo } from '../../core/git/repo';
 import { hasCode } from '../../core/platform/errors';
 import { printable } from '../../core/platform/text';
-import { DEFAULT_BUDGET, streamWholeHistory, writeBriefing } from '../../core/points/reading/briefing';
-import { streamHistory } from '../../core/points/reading/history';
 import { resume, type Resumed, type ResumeRequest } from '../../core/workflows/resume';
 import { repoOf, wholeNumber } from '../input';
 import { wantsJson, warn } from '../output';
-import { sandboxHint } from '../sandbox';
-import { describeWorktree, describeResumed } from '../reports/resume';
 import { NO_POINTS_ON_MASTER } from '../reports/no-points';
+import { describeResumed, describeWorktree } from '../reports/resume';
+import { sandboxHint } from '../sandbox';
 
 interface Options extends ResumeRequest {
   budget: number;

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { changesNothing } from '../../core/checkpoints/restore/model';
-import { planRevert } from '../../core/turns/revert';
+import { planRevert } from '../../core/history/revert';
 import { repoOf } from '../input';
 import { warn } from '../output';
-import { carryOutRestore, showPlan } from '../restore';
 import { revertTitle } from '../reports/revert';
+import { carryOutRestore, showPlan } from '../restore';
 
 export function register(program: Command): void {
   program

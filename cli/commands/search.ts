@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { SEARCH_LIMIT, searchPoints } from '../../core/points/reading/search';
+import { SEARCH_LIMIT, searchPoints } from '../../core/points/search';
 import { repoOf, wholeNumber } from '../input';
 import { respond, warn } from '../output';
 import { matchRows } from '../reports/search';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { oneLine, timeAgo } from '../../core/platform/text';
-import { listSessions, type ListedSession } from '../../core/points/saving/unsaved';
+import { listSessions, type ListedSession } from '../../core/recording/unsaved';
 import { repoOf } from '../input';
 import { respond, table, warn } from '../output';
 

@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
-import { applySetup } from '../../core/agents/setup/apply';
-import { changeOf, describeSetup, diffOf } from '../../core/agents/setup/describe';
-import { isFailure, SCOPES, SETUP_AGENTS, type Scope, type SetupAgent } from '../../core/agents/setup/model';
-import { planSetup } from '../../core/agents/setup/plan';
+import { applySetup } from '../../core/setup/apply';
+import { changeOf, describeSetup, diffOf } from '../../core/setup/describe';
+import { isFailure, SCOPES, SETUP_AGENTS, type Scope, type SetupAgent } from '../../core/setup/model';
+import { planSetup } from '../../core/setup/plan';
 import { repoOf } from '../input';
 import { thisInstallation } from '../installation';
 import { respond, warn } from '../output';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { showPoint } from '../../core/points/reading/show';
+import { showPoint } from '../../core/briefing/show';
 import { repoOf } from '../input';
 import { respond } from '../output';
 

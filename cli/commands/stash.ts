@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
-import { stash } from '../../core/points/saving/stash';
+import { stash } from '../../core/recording/stash';
 import { repoOf } from '../input';
 import { respond, warn } from '../output';
-import { stashedWarnings, describeStashed } from '../reports/stash';
+import { describeStashed, stashedWarnings } from '../reports/stash';
 
 interface Flags {
   session?: string;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { whyLine } from '../../core/history/why';
 import { CairnError } from '../../core/platform/errors';
-import { whyLine } from '../../core/turns/why';
 import { repoOf } from '../input';
 import { respond } from '../output';
 import { describeOrigin } from '../reports/why';

@@ -3,7 +3,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
-import { serveUnnamedCallers } from '../../core/sessions/calling';
+import { serveUnnamedCallers } from '../../core/agents/calling';
 import manifest from '../../package.json';
 import { warn } from '../output';
 import { describeFailure } from './failure';

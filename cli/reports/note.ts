@@ -1,6 +1,6 @@
+import { shortAddress } from '../../core/briefing/markdown';
+import type { SavedNote } from '../../core/briefing/notes';
 import { plural, shortId } from '../../core/platform/text';
-import type { SavedNote } from '../../core/points/note';
-import { shortAddress } from '../../core/points/reading/markdown';
 
 export const describeNote = ({ id, target, branch, redactions }: SavedNote): string[] => [
   `Saved note ${shortId(id)} on ${branch}. It corrects ${shortAddress(target)}.`,

@@ -1,6 +1,6 @@
 import { SKIP_REASONS } from '../../core/checkpoints/model';
 import { oneLine, plural, quotePath, shortId } from '../../core/platform/text';
-import { describeSession } from '../../core/points/saving/save-session';
+import { describeSession } from '../../core/recording/save-session';
 import { STATUS_WORDS } from '../../core/savepoints/format/validation';
 import type { SavedSavepoint } from '../../core/savepoints/save';
 import { draftedItems } from '../../core/savepoints/write/fields';

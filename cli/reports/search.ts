@@ -1,5 +1,5 @@
-import { shortAddress } from '../../core/points/reading/markdown';
-import type { SearchMatch } from '../../core/points/reading/search';
+import { shortAddress } from '../../core/briefing/markdown';
+import type { SearchMatch } from '../../core/points/search';
 import { table } from '../output';
 
 export const matchRows = (matches: SearchMatch[]): string[] =>

@@ -1,6 +1,6 @@
 import { plural, shortId } from '../../core/platform/text';
-import { describeSession } from '../../core/points/saving/save-session';
-import type { Stashed } from '../../core/points/saving/stash';
+import { describeSession } from '../../core/recording/save-session';
+import type { Stashed } from '../../core/recording/stash';
 
 export function stashedWarnings({ session, warnings }: Stashed): string[] {
   if (session.foundBy !== 'newest') return warnings;

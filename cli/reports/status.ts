@@ -1,8 +1,8 @@
-import type { Activity } from '../../core/agents/activity';
-import type { AgentStatus } from '../../core/agents/setup/connections';
+import { agentName } from '../../core/agents/session';
 import { summarizeStatus } from '../../core/milestones/model';
 import { formatBytes, oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
-import { agentName } from '../../core/sessions/session';
+import type { Activity } from '../../core/recording/activity';
+import type { AgentStatus } from '../../core/setup/connections';
 import type { Status } from '../../core/workflows/status';
 import { table } from '../output';
 

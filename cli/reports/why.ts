@@ -1,7 +1,7 @@
+import { agentName } from '../../core/agents/session';
+import { quote, shortAddress } from '../../core/briefing/markdown';
+import type { LineOrigin } from '../../core/history/why';
 import { oneLine, shortId, timeAgo } from '../../core/platform/text';
-import { quote, shortAddress } from '../../core/points/reading/markdown';
-import { agentName } from '../../core/sessions/session';
-import type { LineOrigin } from '../../core/turns/why';
 
 const QUOTED = 4000;
 

@@ -1,9 +1,9 @@
+import { callsUnnamed, insideGemini, namedByEnvironment } from '../agents/calling';
 import type { Repo } from '../git/repo';
 import { CairnError, hasCode, toCairnError } from '../platform/errors';
-import { chooseSession } from '../points/saving/choose';
-import { callsUnnamed, insideGemini, namedByEnvironment } from '../sessions/calling';
-import { listSpans, listUnderWay, type Span } from '../sessions/under-way';
-import { latestTurn, type Turn } from '../turns/turn';
+import { chooseSession } from '../recording/choose';
+import { latestTurn, type Turn } from '../recording/turn';
+import { listSpans, listUnderWay, type Span } from '../recording/under-way';
 
 export interface Caller {
   /** A Session's id or its start, alone or as `AGENT/ID`. */

@@ -1,5 +1,5 @@
+import type { Session } from '../agents/session';
 import { firstFew, plural, quotePath, someOf } from '../platform/text';
-import type { Session } from '../sessions/session';
 import type { MilestoneMode } from './mode';
 
 /** Where a gate found its cause. Lines count from 1. */

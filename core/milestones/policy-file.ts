@@ -1,11 +1,11 @@
+import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
-import { jsonFault } from '../savepoints/format/json-syntax';
+import { jsonFault } from '../platform/json-syntax';
 import { isMode, type MilestoneMode } from './mode';
 
 export const POLICY_FILE = '.codex-checkpoint.json';

@@ -4,7 +4,7 @@ import { booleanSetting, textSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
 import { readState, writeState } from '../platform/files';
 import { shortHash } from '../platform/hash';
-import type { Turn } from '../turns/turn';
+import type { Turn } from '../recording/turn';
 import { isMode, MODE_SETTING, stricter, type MilestoneMode } from './mode';
 import { parsePolicy, readPolicyText, type Rules } from './policy-file';
 

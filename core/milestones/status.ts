@@ -3,7 +3,7 @@ import type { Repo } from '../git/repo';
 import { withScratchObjects } from '../git/scratch';
 import { textSetting } from '../git/settings';
 import { toCairnError } from '../platform/errors';
-import type { Turn } from '../turns/turn';
+import type { Turn } from '../recording/turn';
 import { turnToJudge, type Caller } from './caller';
 import { finishInterrupted } from './commit/attempts';
 import type { Facts, Finding, Gate, Refusal } from './gates/gate';

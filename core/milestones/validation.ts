@@ -2,9 +2,9 @@ import { evidenceFor } from '../evidence/runs';
 import { transcriptRuns } from '../evidence/transcript';
 import type { Repo } from '../git/repo';
 import { oneLine } from '../platform/text';
+import type { Turn } from '../recording/turn';
 import { redact } from '../redaction/redact';
 import { readLiveSession } from '../savepoints/drafting/live-session';
-import type { Turn } from '../turns/turn';
 import type { Validation } from './model';
 
 /** Each command's latest result on these files, among those recorded and those still only in the turn's transcript. */

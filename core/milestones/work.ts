@@ -8,7 +8,7 @@ import { importTree, Mode } from '../git/fast-import';
 import { objectSizes, treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { quotePath } from '../platform/text';
-import type { Mark } from '../turns/turn';
+import type { Mark } from '../recording/turn';
 
 /** What has changed since a turn's baseline, compared as Git would commit it. */
 export interface Work {

@@ -56,7 +56,7 @@ export async function deleteBranch(repo: Repo, { name, tip }: Branch): Promise<v
 
 /** It brings in all that saves Sessions, which listing branches should not wait for. */
 async function followBranch(repo: Repo, branch: string, name: string | undefined): Promise<void> {
-  await (await import('./saving/binding')).followBranch(repo, branch, name);
+  await (await import('../recording/binding')).followBranch(repo, branch, name);
 }
 
 export async function findBranch(repo: Repo, name: string): Promise<Branch> {

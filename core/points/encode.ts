@@ -1,8 +1,8 @@
+import type { SessionEvent } from '../agents/events';
 import { shortHash } from '../platform/hash';
 import { formatBytes, MB, oneLine } from '../platform/text';
 import { findSecrets } from '../redaction/find';
 import { redact } from '../redaction/redact';
-import type { SessionEvent } from '../sessions/events';
 
 const MAX_TEXT_BYTES = MB;
 const MAX_NAME_LENGTH = 200;

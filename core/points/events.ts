@@ -1,9 +1,9 @@
+import { EVENT_TYPES, ROLES, type SessionEvent } from '../agents/events';
+import { asInteger, asRecord, asString, isRecord, parseRecord } from '../agents/json';
 import { streamObjects, type GitObject } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { formatBytes, MB } from '../platform/text';
-import { EVENT_TYPES, ROLES, type SessionEvent } from '../sessions/events';
-import { asInteger, asRecord, asString, isRecord, parseRecord } from '../sessions/json';
 import { damagedPoint } from './manifest';
 import { resolvePoint } from './refs';
 

@@ -79,7 +79,7 @@ async function* walk(repo: Repo, args: string[], revisions: string[]): AsyncGene
     let index = 0;
     let schema = manifestSchema;
     for await (const file of streamObjects(repo, manifestNames(), MAX_MANIFEST_BYTES)) {
-      if (index === LONG_HISTORY) schema = (await import('./reading/compiled-manifest')).compiledSchema;
+      if (index === LONG_HISTORY) schema = (await import('./compiled-manifest')).compiledSchema;
       const [, id = '', parents, , author = '', time] = commits[index++] ?? [];
       const { kind, title, createdAt, manifest } = describe(id, file, Number(time), schema);
       yield { id, parents: parents ? parents.split(' ') : [], kind, title, author, createdAt, manifest };

@@ -1,3 +1,4 @@
+import type { SessionEvent } from '../agents/events';
 import { CAIRN_AUTHOR, importCommits, Mode } from '../git/fast-import';
 import { resolveCommit } from '../git/objects';
 import { updateRefs } from '../git/refs';
@@ -7,7 +8,6 @@ import { CairnError } from '../platform/errors';
 import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
 import { redact } from '../redaction/redact';
-import type { SessionEvent } from '../sessions/events';
 import { cleanTitle, encodeEvent } from './encode';
 import { POINT_FORMAT, type Manifest } from './manifest';
 import { branchRef, DEFAULT_BRANCH, isReachable } from './refs';

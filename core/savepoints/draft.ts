@@ -1,5 +1,5 @@
 import type { Repo } from '../git/repo';
-import type { SessionChoice } from '../points/saving/choose';
+import type { SessionChoice } from '../recording/choose';
 import { redact } from '../redaction/redact';
 import { readLiveSession } from './drafting/live-session';
 import { draftFrom, type SessionDraft } from './drafting/quotes';

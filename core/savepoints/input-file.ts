@@ -4,11 +4,11 @@ import { isSavepointPath } from '../checkpoints/scan';
 import { toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists, writeAtomic } from '../platform/files';
+import { jsonFault } from '../platform/json-syntax';
 import { SAVEPOINT_FILE } from './format/fields';
-import { jsonFault } from './format/json-syntax';
 import { readLimitedText } from './format/read';
 import { VALIDATION_STATUSES, type ValidationStatus } from './format/validation';
-import { LISTS, TEXTS, mapParts, type ClaimedValidation, type SavepointInput } from './input';
+import { LISTS, mapParts, TEXTS, type ClaimedValidation, type SavepointInput } from './input';
 import { prepareFolder } from './location';
 
 export interface InputFile {

@@ -6,7 +6,7 @@ import { statePath, toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { withLock } from '../platform/lock';
 import { plural } from '../platform/text';
-import type { SessionChoice } from '../points/saving/choose';
+import type { SessionChoice } from '../recording/choose';
 import { redact } from '../redaction/redact';
 import { blockerCodes, type Blocker } from './blocker';
 import { fillIn, needsDraft, nothingToDraftFrom } from './drafting/fill';

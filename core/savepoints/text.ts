@@ -1,10 +1,10 @@
 import type { Repo } from '../git/repo';
-import type { SessionChoice } from '../points/saving/choose';
+import type { SessionChoice } from '../recording/choose';
 import { fillIn, needsDraft, nothingToDraftFrom } from './drafting/fill';
 import { readLiveSession } from './drafting/live-session';
 import { fieldValue } from './format/document';
 import { STATUS_WORDS } from './format/validation';
-import { HANDOFF_PARTS, cleanInput, LISTS, TEXTS, type Handoff, type SavepointInput } from './input';
+import { cleanInput, HANDOFF_PARTS, LISTS, TEXTS, type Handoff, type SavepointInput } from './input';
 import { observedNow } from './observed';
 import { readMarked, recallHandoff } from './recall';
 import { escapeLine, unescapeText } from './write/escape';

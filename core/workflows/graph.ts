@@ -3,8 +3,8 @@ import { listBranches } from '../points/branches';
 import type { BranchLabel, GraphHistory, GraphPoint } from '../points/graph/model';
 import { commitLinks } from '../points/links';
 import { streamPoints, type Point } from '../points/log';
-import { listRemoteBranches } from '../points/sharing/remotes';
-import { sessionKey } from '../points/sharing/sessions';
+import { listRemoteBranches } from '../sharing/remotes';
+import { sessionKey } from '../sharing/sessions';
 
 async function branchLabels(repo: Repo): Promise<BranchLabel[]> {
   const [local, fetched] = await Promise.all([listBranches(repo), listRemoteBranches(repo)]);

@@ -1,12 +1,12 @@
+import { listPointIds } from '../briefing/history';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { shortId } from '../platform/text';
 import { listBranches, type Branch } from '../points/branches';
 import { commitLinks, type CommitLink } from '../points/links';
 import { logPoints, type LogQuery, type Point } from '../points/log';
-import { listPointIds } from '../points/reading/history';
 import { resolvePoint } from '../points/refs';
-import { defaultRemote, listRemoteBranches, type RemoteBranch } from '../points/sharing/remotes';
+import { defaultRemote, listRemoteBranches, type RemoteBranch } from '../sharing/remotes';
 
 export interface TrackedBranch extends Branch {
   /** How it stands to its namesake on the remote last used, else on any other. */

@@ -2,8 +2,8 @@ import type { Repo } from '../git/repo';
 import { isReadOnly, toCairnError } from '../platform/errors';
 import { createBranch, listBranches } from '../points/branches';
 import { branchRef, DEFAULT_BRANCH, resolvePoint } from '../points/refs';
-import { bindResume } from '../points/saving/binding';
-import { chooseSession } from '../points/saving/choose';
+import { bindResume } from '../recording/binding';
+import { chooseSession } from '../recording/choose';
 
 export interface ResumeRequest {
   /** Branches, `REMOTE/BRANCH` or ids. By default `branch` if it exists, else `master`. */

@@ -3,10 +3,10 @@ import type { RestorePlan, RestoreResult } from '../checkpoints/restore/model';
 import { planRequest } from '../checkpoints/restore/plan';
 import type { Repo } from '../git/repo';
 import { createBranch, freeRef } from '../points/branches';
+import { requireFilesOfPoint } from '../points/files';
 import { resolvePoint } from '../points/refs';
-import { bindResume } from '../points/saving/binding';
-import { chooseSession } from '../points/saving/choose';
-import { requireFilesOfPoint } from '../points/sharing/files/find';
+import { bindResume } from '../recording/binding';
+import { chooseSession } from '../recording/choose';
 import type { Resumed } from './resume';
 
 export interface RewindPlan {

@@ -1,6 +1,4 @@
 import { existsSync } from 'node:fs';
-import { gitHookStatus, type GitHookStatus } from '../agents/git-hooks';
-import { agentStatuses, type AgentStatus } from '../agents/setup/connections';
 import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
 import type { Checkpoint } from '../checkpoints/model';
 import { checkpointUsage } from '../checkpoints/retention';
@@ -13,6 +11,8 @@ import { listBranches, type Branch } from '../points/branches';
 import { defaultSavepointPath } from '../savepoints/location';
 import type { SavepointReport } from '../savepoints/report';
 import { loadSavepoint } from '../savepoints/verify';
+import { agentStatuses, type AgentStatus } from '../setup/connections';
+import { gitHookStatus, type GitHookStatus } from '../setup/git-hooks';
 
 export interface Status {
   root: string;

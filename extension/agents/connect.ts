@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { isFailure, SCOPES, type Scope } from '../../core/agents/setup/model';
 import { CairnError } from '../../core/platform/errors';
+import { isFailure, SCOPES, type Scope } from '../../core/setup/model';
 import type { Cairn } from '../cairn';
 import { installGitHooks, uninstallGitHooks } from '../launcher/git-hooks';
 import { thisInstallation } from '../launcher/installation';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { notify } from '../ui/notifications';
-import { choiceStep, choicesStep, runSteps, type Choice } from '../ui/steps';
+import { choicesStep, choiceStep, runSteps, type Choice } from '../ui/steps';
 import type { ResultOf } from '../worker/operations';
 import { previewSetup } from './preview';
 import { SCOPE_NAMES, sourcesOf, type Source } from './rows';

@@ -1,11 +1,11 @@
 import { realpath } from 'node:fs/promises';
-import { gitHookStatus } from '../../core/agents/git-hooks';
-import { commandLine, isOnPath, LAUNCHES, prepareLaunch, type LaunchRequest } from '../../core/agents/launch';
-import { applySetup } from '../../core/agents/setup/apply';
-import { agentStatuses } from '../../core/agents/setup/connections';
-import { changeOf, shortPath } from '../../core/agents/setup/describe';
-import type { SetupAgent, SetupOptions } from '../../core/agents/setup/model';
-import { planSetup } from '../../core/agents/setup/plan';
+import { applySetup } from '../../core/setup/apply';
+import { agentStatuses } from '../../core/setup/connections';
+import { changeOf, shortPath } from '../../core/setup/describe';
+import { gitHookStatus } from '../../core/setup/git-hooks';
+import type { SetupAgent, SetupOptions } from '../../core/setup/model';
+import { planSetup } from '../../core/setup/plan';
+import { commandLine, isOnPath, LAUNCHES, prepareLaunch, type LaunchRequest } from '../../core/workflows/launch';
 import type { OperationTable } from '../worker/protocol';
 
 export const agentOperations = {

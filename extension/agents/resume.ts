@@ -1,5 +1,5 @@
+import { agentName } from '../../core/agents/session';
 import { plural } from '../../core/platform/text';
-import { agentName } from '../../core/sessions/session';
 import type { Cairn } from '../cairn';
 import { choosePoints, type PointTarget } from '../points/choose';
 import { askDestination } from '../points/resume';

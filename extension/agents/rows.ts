@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { Activity } from '../../core/agents/activity';
-import type { Scope, SetupAgent } from '../../core/agents/setup/model';
+import { agentName } from '../../core/agents/session';
 import { oneLine } from '../../core/platform/text';
-import { agentName } from '../../core/sessions/session';
+import type { Activity } from '../../core/recording/activity';
+import type { Scope, SetupAgent } from '../../core/setup/model';
 import type { Repository } from '../repositories/repositories';
 import { editorHint } from '../ui/hints';
 import { fullTime, shortTime } from '../ui/text';

@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import type { Launch } from '../../core/agents/launch';
-import type { SetupAgent } from '../../core/agents/setup/model';
-import { agentName } from '../../core/sessions/session';
+import { agentName } from '../../core/agents/session';
+import type { SetupAgent } from '../../core/setup/model';
+import type { Launch } from '../../core/workflows/launch';
 import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { logError } from '../ui/notifications';

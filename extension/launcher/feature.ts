@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { launcherFolder, updateLauncher } from '../../core/agents/launcher';
+import { launcherFolder, updateLauncher } from '../../core/setup/launcher';
 import type { Cairn, Feature } from '../cairn';
 import { registerCommands } from '../ui/commands';
 import { explain, logError, notify, SHOW_LOG } from '../ui/notifications';

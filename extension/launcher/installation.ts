@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { Installation } from '../../core/agents/launcher';
+import type { Installation } from '../../core/setup/launcher';
 
 /** The CLI that this extension carries, run by the editor's own Node. */
 export const thisInstallation = (context: vscode.ExtensionContext): Installation => ({

@@ -11,7 +11,7 @@ import { planMilestoneRestore } from '../../core/milestones/restore';
 import { revertMilestone } from '../../core/milestones/revert';
 import { milestoneStatus } from '../../core/milestones/status';
 import { lstatIfExists } from '../../core/platform/files';
-import { listUnderWay } from '../../core/sessions/under-way';
+import { listUnderWay } from '../../core/recording/under-way';
 import type { OperationTable } from '../worker/protocol';
 
 /** An editor that was started from an agent's shell inherits its variables, so the environment cannot tell. */

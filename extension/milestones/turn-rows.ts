@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
+import { agentName } from '../../core/agents/session';
 import { MODE_MEANINGS } from '../../core/milestones/mode';
 import type { Blocker, MilestoneStatus, Place } from '../../core/milestones/model';
 import { plural, quotePath, shortId } from '../../core/platform/text';
-import { agentName } from '../../core/sessions/session';
 import type { Repository } from '../repositories/repositories';
 import { editorHint } from '../ui/hints';
 import type { Row } from '../ui/tree';
-import { type ChosenBlocker, titleOf } from './blockers';
-import { type ChangedFile, fileItem } from './file-item';
+import { titleOf, type ChosenBlocker } from './blockers';
+import { fileItem, type ChangedFile } from './file-item';
 import type { Reading } from './readings';
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Agent, agentName } from '../../core/sessions/session';
+import { agentName, type Agent } from '../../core/agents/session';
 
 const SCHEME = 'cairn-agent';
 

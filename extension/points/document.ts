@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { cite } from '../../core/briefing/markdown';
 import { oneLine, shortId } from '../../core/platform/text';
-import { cite } from '../../core/points/reading/markdown';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { withCancel } from '../ui/commands';

@@ -1,6 +1,6 @@
+import { describeForget, describeForgotten } from '../../core/forget/describe';
 import { shortId } from '../../core/platform/text';
-import { describeForget, describeForgotten } from '../../core/points/forget/describe';
-import { sessionKey } from '../../core/points/sharing/sessions';
+import { sessionKey } from '../../core/sharing/sessions';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { withCancel, withStatus } from '../ui/commands';

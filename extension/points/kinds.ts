@@ -1,7 +1,7 @@
+import { agentName } from '../../core/agents/session';
 import { shortId } from '../../core/platform/text';
 import { KIND_NAMES } from '../../core/points/graph/names';
 import type { Point } from '../../core/points/log';
-import { agentName } from '../../core/sessions/session';
 import type { ListedPoint } from '../../core/workflows/overview';
 import { shortTime } from '../ui/text';
 

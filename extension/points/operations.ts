@@ -1,11 +1,11 @@
+import { writeBriefing } from '../../core/briefing/briefing';
+import { showPoint } from '../../core/briefing/show';
+import { applyForget } from '../../core/forget/apply';
+import { planForget } from '../../core/forget/plan';
 import { createBranch, deleteBranch, listBranches, planBranchDeletion, renameBranch } from '../../core/points/branches';
-import { applyForget } from '../../core/points/forget/apply';
-import { planForget } from '../../core/points/forget/plan';
 import { readPoints } from '../../core/points/log';
-import { writeBriefing } from '../../core/points/reading/briefing';
-import { searchPoints } from '../../core/points/reading/search';
-import { showPoint } from '../../core/points/reading/show';
 import { resolvePoint } from '../../core/points/refs';
+import { searchPoints } from '../../core/points/search';
 import { branchOverview, listPoints, locatePoint } from '../../core/workflows/overview';
 import { resumeInNextSession } from '../../core/workflows/resume';
 import type { OperationTable } from '../worker/protocol';

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
+import { agentName } from '../../core/agents/session';
 import { plural, shortId } from '../../core/platform/text';
 import type { Branch } from '../../core/points/branches';
 import type { LogQuery } from '../../core/points/log';
-import type { RemoteBranch } from '../../core/points/sharing/remotes';
-import { sessionKey } from '../../core/points/sharing/sessions';
-import { agentName } from '../../core/sessions/session';
-import { type ListedPoint, tipsOf, type TrackedBranch } from '../../core/workflows/overview';
+import type { RemoteBranch } from '../../core/sharing/remotes';
+import { sessionKey } from '../../core/sharing/sessions';
+import { tipsOf, type ListedPoint, type TrackedBranch } from '../../core/workflows/overview';
 import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { fullTime } from '../ui/text';

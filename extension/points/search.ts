@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import { shortAddress } from '../../core/briefing/markdown';
 import { hasCode } from '../../core/platform/errors';
 import { plural } from '../../core/platform/text';
-import { shortAddress } from '../../core/points/reading/markdown';
-import type { SearchMatch, SearchResult } from '../../core/points/reading/search';
+import type { SearchMatch, SearchResult } from '../../core/points/search';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { entry, type Entry } from '../ui/entries';

@@ -1,4 +1,4 @@
-import { findPrivateFiles } from '../../core/points/sharing/private-files';
+import { findPrivateFiles } from '../../core/sharing/private-files';
 import type { OperationTable } from '../worker/protocol';
 
 export const repositoryOperations = {

@@ -1,9 +1,9 @@
+import { agentName } from '../../core/agents/session';
 import { oneLine } from '../../core/platform/text';
 import type { SavepointDraft } from '../../core/savepoints/draft';
 import { draftedAnswers, type Answers } from '../../core/savepoints/drafting/answers';
 import { splitGoal } from '../../core/savepoints/handoff-event';
 import { HANDOFF_PARTS, TEXTS } from '../../core/savepoints/input';
-import { agentName } from '../../core/sessions/session';
 import { entry, section, type Entry } from '../ui/entries';
 import { pickOne } from '../ui/questions';
 import { literal } from '../ui/text';

@@ -1,7 +1,7 @@
-import { type FSWatcher, watch } from 'node:fs';
+import { watch, type FSWatcher } from 'node:fs';
 import * as vscode from 'vscode';
 import { isMissing } from '../../core/platform/errors';
-import type { ListedSession } from '../../core/points/saving/unsaved';
+import type { ListedSession } from '../../core/recording/unsaved';
 import type { Cairn, Disposable } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { Batch } from '../ui/batch';

@@ -1,5 +1,5 @@
-import { stash } from '../../core/points/saving/stash';
-import { listSessions } from '../../core/points/saving/unsaved';
+import { stash } from '../../core/recording/stash';
+import { listSessions } from '../../core/recording/unsaved';
 import type { OperationTable } from '../worker/protocol';
 
 export const sessionOperations = {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
+import { agentName } from '../../core/agents/session';
 import { plural } from '../../core/platform/text';
-import type { ListedSession } from '../../core/points/saving/unsaved';
-import { agentName } from '../../core/sessions/session';
+import type { ListedSession } from '../../core/recording/unsaved';
 import type { Repository } from '../repositories/repositories';
 import { fullTime, shortTime } from '../ui/text';
 import type { Row } from '../ui/tree';

@@ -1,9 +1,9 @@
 import { plural } from '../../core/platform/text';
-import { describeFetch } from '../../core/points/sharing/describe';
-import type { BranchUpdate, FetchResult } from '../../core/points/sharing/fetch';
+import { describeFetch } from '../../core/sharing/describe';
+import type { BranchUpdate, FetchResult } from '../../core/sharing/fetch';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { type Action, notify, SHOW_LOG } from '../ui/notifications';
+import { notify, SHOW_LOG, type Action } from '../ui/notifications';
 import { chooseRemote, withRemote } from './remote';
 
 interface FetchTarget {

@@ -1,8 +1,8 @@
 import { plural, quotePath, shortId } from '../../core/platform/text';
-import type { FilesPlan } from '../../core/points/sharing/files/plan';
+import type { FilesPlan } from '../../core/sharing/files/plan';
 import type { Repository } from '../repositories/repositories';
 import { CHANGE_ICONS, compareSides } from '../revisions/compare';
-import { entry, type Entry, section } from '../ui/entries';
+import { entry, section, type Entry } from '../ui/entries';
 
 /** What goes with the Points, as in "2 files, 1 commit". */
 export function countFiles({ upToDate, changes, commits }: FilesPlan): string[] {

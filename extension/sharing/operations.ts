@@ -1,8 +1,8 @@
 import { listRemotes } from '../../core/git/remotes';
 import type { Repo } from '../../core/git/repo';
-import { fetchPoints } from '../../core/points/sharing/fetch';
-import { applyPush, planPush, type PushPlan } from '../../core/points/sharing/push';
-import { defaultRemote } from '../../core/points/sharing/remotes';
+import { fetchPoints } from '../../core/sharing/fetch';
+import { applyPush, planPush, type PushPlan } from '../../core/sharing/push';
+import { defaultRemote } from '../../core/sharing/remotes';
 import type { OperationTable } from '../worker/protocol';
 
 // As at a terminal, the user may be typing a password and can cancel, so silence is no reason to give up.

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
+import { agentName } from '../../core/agents/session';
+import { shortAddress } from '../../core/briefing/markdown';
 import { plural, quotePath } from '../../core/platform/text';
-import { shortAddress } from '../../core/points/reading/markdown';
-import { placeFileSecrets } from '../../core/points/sharing/files/describe';
-import type { PushPlan } from '../../core/points/sharing/push';
-import { agentName } from '../../core/sessions/session';
+import { placeFileSecrets } from '../../core/sharing/files/describe';
+import type { PushPlan } from '../../core/sharing/push';
 import type { Repository } from '../repositories/repositories';
-import { entry, type Entry, section } from '../ui/entries';
+import { entry, section, type Entry } from '../ui/entries';
 import { literal } from '../ui/text';
 import { countFiles, fileEntries } from './file-entries';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { hasCode } from '../../core/platform/errors';
-import { sendsNothing } from '../../core/points/sharing/push';
+import { sendsNothing } from '../../core/sharing/push';
 import type { Cairn } from '../cairn';
 import { chooseBranch } from '../points/choose';
 import { chooseRepository, type Target } from '../repositories/choose';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
+import { shortAddress } from '../../core/briefing/markdown';
 import { CairnError } from '../../core/platform/errors';
 import { plural } from '../../core/platform/text';
-import { shortAddress } from '../../core/points/reading/markdown';
 import type { Cairn } from '../cairn';
 import { choosePoints, type PointTarget } from '../points/choose';
 import { chooseRepository, type Target } from '../repositories/choose';

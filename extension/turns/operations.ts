@@ -1,11 +1,11 @@
+import { addNote } from '../../core/briefing/notes';
 import type { Repo } from '../../core/git/repo';
+import { planRevert } from '../../core/history/revert';
+import { whyLine } from '../../core/history/why';
 import { oneLine } from '../../core/platform/text';
 import { addressOf, streamEvents } from '../../core/points/events';
-import { addNote } from '../../core/points/note';
+import { requireFilesOfPoint } from '../../core/points/files';
 import { resolvePoint } from '../../core/points/refs';
-import { requireFilesOfPoint } from '../../core/points/sharing/files/find';
-import { planRevert } from '../../core/turns/revert';
-import { whyLine } from '../../core/turns/why';
 import { requireFreeFolder } from '../../core/workflows/new-worktree';
 import { resumeInWorktree } from '../../core/workflows/resume-worktree';
 import { applyRewind, planRewind, type RewindPlan } from '../../core/workflows/rewind';

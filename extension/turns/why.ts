@@ -1,9 +1,9 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { agentName } from '../../core/agents/session';
+import type { LineOrigin } from '../../core/history/why';
 import { CairnError } from '../../core/platform/errors';
 import { oneLine } from '../../core/platform/text';
-import { agentName } from '../../core/sessions/session';
-import type { LineOrigin } from '../../core/turns/why';
 import type { Cairn } from '../cairn';
 import { chooseRepository } from '../repositories/choose';
 import { relativePath, rootedPath } from '../repositories/repositories';

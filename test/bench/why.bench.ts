@@ -1,6 +1,6 @@
 import { CAIRN_AUTHOR, importCommits, Mode } from '../../core/git/fast-import';
 import { objectId } from '../../core/git/objects';
-import { lineHash } from '../../core/turns/changes';
+import { lineHash } from '../../core/recording/changes';
 import { writeHistory } from '../support/history';
 import { tempRepo } from '../support/repo';
 import { cairnIn, NODE_START } from './commands';

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { readActivity } from '../../core/agents/activity';
-import { streamHistory } from '../../core/points/reading/history';
-import { listUnderWay } from '../../core/sessions/under-way';
-import { latestTurn } from '../../core/turns/turn';
+import { streamHistory } from '../../core/briefing/history';
+import { readActivity } from '../../core/recording/activity';
+import { latestTurn } from '../../core/recording/turn';
+import { listUnderWay } from '../../core/recording/under-way';
 import { cairn } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { tempRepo } from '../support/repo';

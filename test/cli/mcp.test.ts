@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MCP_EQUIVALENTS } from '../../cli/sandbox';
-import { markTurn } from '../../core/sessions/under-way';
+import { markTurn } from '../../core/recording/under-way';
 import { cairn, cairnJson, CLI } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { connect, disconnectAll } from '../support/mcp';

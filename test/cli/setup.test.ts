@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SLASH_COMMANDS } from '../../core/agents/setup/slash-commands';
+import { SLASH_COMMANDS } from '../../core/setup/slash-commands';
 import { cairn, cairnJson } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { tempRepo, TestRepo } from '../support/repo';

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { readActivity } from '../../core/agents/activity';
+import { readActivity } from '../../core/recording/activity';
 import { readStatus } from '../../core/workflows/status';
 import { operations } from '../../extension/worker/operations';
 import { cairnJson, startCairn } from '../support/cli';

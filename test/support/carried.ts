@@ -1,4 +1,4 @@
-import { stash } from '../../core/points/saving/stash';
+import { stash } from '../../core/recording/stash';
 import { saveSavepoint } from '../../core/savepoints/save';
 import { loadSavepoint } from '../../core/savepoints/verify';
 import { resumeInWorktree } from '../../core/workflows/resume-worktree';

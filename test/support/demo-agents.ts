@@ -1,11 +1,10 @@
 // Stand-ins for two agents. Each writes a transcript in its agent's own format, and fires Cairn's hooks as it would.
-
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { runHook } from '../../core/agents/hooks/run';
-import { stash } from '../../core/points/saving/stash';
+import { stash } from '../../core/recording/stash';
+import { runHook } from '../../core/workflows/hooks/run';
 import { resume } from '../../core/workflows/resume';
 import { passMinutes } from './demo-clock';
 import type { TestRepo } from './repo';

@@ -1,6 +1,5 @@
 // The demo's conversations. They are made up, and recorded as any Session is.
-
-import { recordCommit } from '../../core/turns/commits';
+import { recordCommit } from '../../core/recording/commits';
 import { claude, codex } from './demo-agents';
 import { passMinutes } from './demo-clock';
 import { DISCOUNTS, SHIPPING, WEIGHTS } from './demo-files';

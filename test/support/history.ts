@@ -1,8 +1,8 @@
+import type { SessionEvent } from '../../core/agents/events';
 import { importCommits, Mode } from '../../core/git/fast-import';
 import type { Repo } from '../../core/git/repo';
 import type { Manifest } from '../../core/points/manifest';
 import { branchRef } from '../../core/points/refs';
-import type { SessionEvent } from '../../core/sessions/events';
 
 export interface PointSketch {
   /** Positions of earlier sketches. By default, the one before. */

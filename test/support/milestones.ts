@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { chmodSync } from 'node:fs';
-import { runHook } from '../../core/agents/hooks/run';
 import { commitMilestone } from '../../core/milestones/commit/milestone';
 import { milestoneStatus } from '../../core/milestones/status';
+import { runHook } from '../../core/workflows/hooks/run';
 import { HookedClaude } from './hooked';
 import { tempRepo, type Files, type TestRepo } from './repo';
 

@@ -1,9 +1,9 @@
 import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { logPoints } from '../../core/points/log';
-import { fetchPoints } from '../../core/points/sharing/fetch';
-import { applyPush, planPush } from '../../core/points/sharing/push';
 import { appendPoint } from '../../core/points/store';
+import { fetchPoints } from '../../core/sharing/fetch';
+import { applyPush, planPush } from '../../core/sharing/push';
 import { tempFolder } from './environment';
 import { tempRepo, TestRepo } from './repo';
 

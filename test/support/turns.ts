@@ -1,7 +1,7 @@
-import { commitPoint } from '../../core/points/store';
 import type { Changes } from '../../core/points/manifest';
-import { changesBetween } from '../../core/turns/changes';
-import { markFiles } from '../../core/turns/turn';
+import { commitPoint } from '../../core/points/store';
+import { changesBetween } from '../../core/recording/changes';
+import { markFiles } from '../../core/recording/turn';
 import { prompt, reply } from './history';
 import type { Files, TestRepo } from './repo';
 

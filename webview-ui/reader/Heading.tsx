@@ -1,13 +1,13 @@
+import { agentName } from '../../core/agents/session';
 import { plural, shortId } from '../../core/platform/text';
 import { KIND_NAMES } from '../../core/points/graph/names';
 import type { CommitLink } from '../../core/points/links';
-import { agentName } from '../../core/sessions/session';
 import type { ReaderCommit, ReaderHandoff, ReaderPoint } from '../../core/workflows/reader/model';
-import { send } from '../host';
 import { Icon } from '../Icon';
-import { useReading } from './context';
+import { send } from '../host';
 import { Address, Notes, useEventAttributes } from './Event';
 import { Text } from './Text';
+import { useReading } from './context';
 
 const ICONS: Record<ReaderPoint['kind'], string> = {
   savepoint: 'bookmark',

@@ -1,16 +1,16 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { agentName } from '../../core/sessions/session';
+import { agentName } from '../../core/agents/session';
 import { useMessage } from '../host';
-import { useAnswer } from './answers';
-import { ReadingContext } from './context';
 import { Files } from './Files';
 import { Commit, Handoff, Heading } from './Heading';
 import { Notice } from './Notice';
-import { keepPlace, keptPlace, returnTo, stepThrough, useJump } from './scrolling';
 import { Thread } from './Thread';
-import './reader.css';
+import { useAnswer } from './answers';
+import { ReadingContext } from './context';
 import './conversation.css';
 import './markdown.css';
+import './reader.css';
+import { keepPlace, keptPlace, returnTo, stepThrough, useJump } from './scrolling';
 
 export interface ReaderProps {
   point: string;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { addNote } from '../../../core/points/note';
+import { addNote } from '../../../core/briefing/notes';
 import { describeNote } from '../../reports/note';
 import { defineTool } from '../tool';
 

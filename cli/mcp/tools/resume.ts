@@ -1,5 +1,5 @@
+import { streamWholeHistory, writeBriefing } from '../../../core/briefing/briefing';
 import { shortId } from '../../../core/platform/text';
-import { streamWholeHistory, writeBriefing } from '../../../core/points/reading/briefing';
 import { resume as resumePoints } from '../../../core/workflows/resume';
 import { describeResumed } from '../../reports/resume';
 import { page, PAGE_BYTES } from '../paging';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { planRevert } from '../../../core/turns/revert';
+import { planRevert } from '../../../core/history/revert';
 import { revertTitle } from '../../reports/revert';
 import { CONFIRMATION, previewOrRestore } from '../restore';
 import { defineTool } from '../tool';

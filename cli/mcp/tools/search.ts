@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { searchPoints } from '../../../core/points/reading/search';
+import { searchPoints } from '../../../core/points/search';
 import { matchRows } from '../../reports/search';
 import { fittingLines } from '../paging';
 import { defineTool, OFFSET } from '../tool';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { showPoint } from '../../../core/points/reading/show';
+import { showPoint } from '../../../core/briefing/show';
 import { page } from '../paging';
 import { defineTool, OFFSET } from '../tool';
 

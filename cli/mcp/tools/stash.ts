@@ -1,4 +1,4 @@
-import { stash as stashSession } from '../../../core/points/saving/stash';
+import { stash as stashSession } from '../../../core/recording/stash';
 import { describeStashed, stashedWarnings } from '../../reports/stash';
 import { defineTool, optionalText, SESSION } from '../tool';
 

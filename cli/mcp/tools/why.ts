@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { whyLine } from '../../../core/turns/why';
+import { whyLine } from '../../../core/history/why';
 import { describeOrigin } from '../../reports/why';
 import { defineTool } from '../tool';
 

@@ -1,7 +1,7 @@
+import { identifySession } from '../../agents/read';
 import type { Repo } from '../../git/repo';
 import { toCairnError } from '../../platform/errors';
-import { identifySession } from '../../sessions/read';
-import { recordCommit } from '../../turns/commits';
+import { recordCommit } from '../../recording/commits';
 
 /** Gives the new commit its Points, unless the Git hook has. The commit stands either way, so a failure is a warning. */
 export async function givePoint(repo: Repo, transcript?: string): Promise<string[]> {

@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../checkpoints/snapshot';
 import type { Repo } from '../../git/repo';
-import type { Mark, Turn } from '../../turns/turn';
+import type { Mark, Turn } from '../../recording/turn';
 import type { Place, Validation } from '../model';
 import type { Policy } from '../policy';
 import type { Work } from '../work';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { runGit } from '../../git/run';
 import { textSetting } from '../../git/settings';
-import { jsonFault } from '../../savepoints/format/json-syntax';
+import { jsonFault } from '../../platform/json-syntax';
 import type { Place } from '../model';
 import { fileNamed, newContents } from './contents';
 import { refuseAt, turnGate } from './gate';

@@ -1,7 +1,7 @@
+import { agentName } from '../../agents/session';
 import { autoCheckpointsEnabled } from '../../checkpoints/settings';
 import { shortId } from '../../platform/text';
-import { agentName } from '../../sessions/session';
-import { othersActive } from '../../sessions/under-way';
+import { othersActive } from '../../recording/under-way';
 import { POLICY_FILE } from '../policy-file';
 import { describeValidation } from '../validation';
 import { refuseAt, refuseIf, turnGate, type Gate } from './gate';

@@ -1,6 +1,6 @@
+import type { SessionEvent } from '../../agents/events';
+import { isPrompt } from '../../briefing/document';
 import { parseShellLine } from '../../evidence/shell-line';
-import { isPrompt } from '../../points/reading/document';
-import type { SessionEvent } from '../../sessions/events';
 import { isInterruption, isSaveCall } from './wording';
 
 /** What a transcript shows to be running. */

@@ -1,6 +1,6 @@
-import { isPrompt } from '../../points/reading/document';
-import type { Extent, SessionEvent } from '../../sessions/events';
-import { takeBack } from '../../sessions/rewind';
+import type { Extent, SessionEvent } from '../../agents/events';
+import { takeBack } from '../../agents/rewind';
+import { isPrompt } from '../../briefing/document';
 import { planAfter, type Plan } from './plan';
 import { classifyPrompt, isInterruption, isSaveCall, typedPart, type PromptKind } from './wording';
 

@@ -1,6 +1,6 @@
-import { parseTree, getNodeValue } from 'jsonc-parser';
-import type { SessionEvent } from '../../sessions/events';
-import { asRecords, asString } from '../../sessions/json';
+import { getNodeValue, parseTree } from 'jsonc-parser';
+import type { SessionEvent } from '../../agents/events';
+import { asRecords, asString } from '../../agents/json';
 
 /** An agent's plan or to-do list. */
 export type Plan = { id?: string | undefined; text: string; status: string }[];

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../sessions/events';
+import type { SessionEvent } from '../../agents/events';
 
 /** `filler` lets the agent go on, `housekeeping` is about the conversation itself, and only a `task` asks for work. */
 export type PromptKind = 'task' | 'filler' | 'housekeeping';

@@ -1,10 +1,10 @@
+import type { SessionEvent } from '../../agents/events';
 import { changeKind, diffTrees } from '../../git/diff';
 import { emptyTree, objectSizes, readObjects } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { oneLine } from '../../platform/text';
 import { readPoints } from '../../points/log';
 import type { Changes, Manifest } from '../../points/manifest';
-import type { SessionEvent } from '../../sessions/events';
 import type { ReaderCommit, ReaderPoint } from './model';
 
 const LISTED_FILES = 500;

@@ -1,8 +1,8 @@
+import type { SessionEvent } from '../../agents/events';
+import type { Note } from '../../briefing/annotations';
 import type { ChangeKind } from '../../git/diff';
 import type { CommitLink } from '../../points/links';
 import type { Point } from '../../points/log';
-import type { Note } from '../../points/reading/annotations';
-import type { SessionEvent } from '../../sessions/events';
 
 export interface ReaderEvent extends Pick<SessionEvent, 'at' | 'role' | 'type' | 'target'> {
   line: number;

@@ -1,14 +1,14 @@
+import type { SessionEvent } from '../../agents/events';
+import { readAnnotations } from '../../briefing/annotations';
+import { withEvents } from '../../briefing/history';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
 import { oneLine, printable, shortId } from '../../platform/text';
 import { addressOf, resolveAddress, streamEvents, type PointEvents } from '../../points/events';
 import { readPoints, type Point } from '../../points/log';
-import { readAnnotations } from '../../points/reading/annotations';
-import { withEvents } from '../../points/reading/history';
 import { readHandoffEvent, splitGoal } from '../../savepoints/handoff-event';
 import { TEXTS } from '../../savepoints/input';
 import { REQUEST } from '../../savepoints/write/fields';
-import type { SessionEvent } from '../../sessions/events';
 import { describeCommit, describeFiles, pathShortener } from './files';
 import type { Hindsight, PageQuery, ReaderHandoff, ReaderPage, ReaderPoint } from './model';
 import { pageOf, readable } from './rows';

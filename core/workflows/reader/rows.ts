@@ -1,5 +1,5 @@
+import type { SessionEvent } from '../../agents/events';
 import { oneLine, plural, printable } from '../../platform/text';
-import type { SessionEvent } from '../../sessions/events';
 import type { PageQuery, ReaderEvent, ReaderPage, Row, ToolRow } from './model';
 
 const PAGE_ROWS = 30;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { runHook } from '../../../core/agents/hooks/run';
 import { validateSavepoint } from '../../../core/savepoints/inspect';
+import { runHook } from '../../../core/workflows/hooks/run';
 import { undo } from '../../support/checkpoints';
 import { HookedClaude } from '../../support/hooked';
 import { commit, status } from '../../support/milestones';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { readActivity } from '../../../core/agents/activity';
+import { readActivity } from '../../../core/recording/activity';
 import { cairnJson } from '../cli';
 import { tempFolder } from '../environment';
 import { tempRepo, TestRepo } from '../repo';

@@ -1,7 +1,7 @@
-import { newTally } from '../../../core/sessions/adapter';
-import type { SessionEvent } from '../../../core/sessions/events';
-import { identifySession, readSession } from '../../../core/sessions/read';
-import type { Session } from '../../../core/sessions/session';
+import type { SessionEvent } from '../../../core/agents/events';
+import { newTally } from '../../../core/agents/profile';
+import { identifySession, readSession } from '../../../core/agents/read';
+import type { Session } from '../../../core/agents/session';
 
 /** One read of a transcript. The position comes back as it would from a Point: through JSON. */
 export async function readTranscript(source: string | Session, from?: unknown) {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { statSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { writeBriefing } from '../../../core/points/reading/briefing';
-import { saveSession } from '../../../core/points/saving/save-session';
-import { identifySession } from '../../../core/sessions/read';
+import { identifySession } from '../../../core/agents/read';
+import { writeBriefing } from '../../../core/briefing/briefing';
+import { saveSession } from '../../../core/recording/save-session';
 import { tempFolder } from '../../support/environment';
 import { tempRepo } from '../../support/repo';
 import { ClaudeTranscript } from '../../support/transcripts/claude';

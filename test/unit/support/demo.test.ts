@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { listCheckpoints } from '../../../core/checkpoints/list';
-import { listSessions } from '../../../core/points/saving/unsaved';
+import { listSessions } from '../../../core/recording/unsaved';
 import { readGraph } from '../../../core/workflows/graph';
 import { branchOverview } from '../../../core/workflows/overview';
 import { createDemo } from '../../support/demo';

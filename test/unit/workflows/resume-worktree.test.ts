@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readNote } from '../../../core/points/saving/binding';
+import { readNote } from '../../../core/recording/binding';
 import { inWorktree, load, saveWith, stashWith } from '../../support/carried';
 import { tempFolder } from '../../support/environment';
 import { tempRepo } from '../../support/repo';

@@ -1,0 +1,128 @@
+import { realpath, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { isReadOnly } from '../../platform/errors';
+import { ifExists } from '../../platform/files';
+import { isInWorktree, listFolder } from '../folders';
+import { followFile } from '../follow';
+import { readHead, readTail } from '../head';
+import { asId, asRecord, asString } from '../json';
+import type { Adapter, JsonRecord } from '../profile';
+import { titleFrom } from '../session';
+import { subagentFiles } from '../subagent-files';
+import { BOOKKEEPING, claudeParser, userParts } from './parser';
+
+const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+/** Past this length Claude Code cuts a project folder's name and adds a hash. */
+const MAX_FOLDER_NAME = 200;
+/** The harness's own side conversations are logged like subagents, and copy the main one. */
+const SUBAGENT_FILE = /^agent-(?!acompact|aprompt_suggestion|aside_question)([\w-]+)\.jsonl$/;
+
+const projectsFolder = () => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'projects');
+
+export const claude: Adapter = {
+  agent: 'claude',
+
+  recognizes: (head, path) =>
+    head.some(isClaudeRecord) || (head.length > 0 && dirname(dirname(path)) === projectsFolder()),
+
+  async describe(path, head) {
+    const first = head.find(({ type }) => type === 'user' || type === 'assistant');
+    const name = basename(path, '.jsonl');
+    if (first?.isSidechain === true && (first.agentId !== undefined || name.startsWith('agent-'))) return undefined;
+    const field = (key: string) => head.map((record) => asString(record[key])).find(Boolean);
+    const id = UUID.test(name) ? name : (asId(field('sessionId')) ?? name);
+    const ends = [...head, ...(await readTail(path))].reverse();
+    const latest = (key: string) => ends.map((record) => asString(record[key])).find(Boolean);
+    // A copied record names the Session it came from; of several, the last is the nearest.
+    const forkedFrom = ends
+      .flatMap((record) => [
+        asRecord(record.forkedFrom).sessionId,
+        record.requestSessionId,
+        record.uuid && record.sessionId,
+      ])
+      .map(asId)
+      .find((other) => other !== undefined && other !== id && UUID.test(name));
+    const title = latest('customTitle') ?? latest('aiTitle') ?? firstPrompt(head);
+    return { id, cwd: field('cwd'), title: titleFrom(title), version: latest('version'), forkedFrom };
+  },
+
+  async locate({ root }) {
+    const encode = (path: string) =>
+      path
+        .replace(/[^A-Za-z0-9]/g, '-')
+        .slice(0, MAX_FOLDER_NAME)
+        .toLowerCase();
+    const prefixes = [root, await realpath(root)].map(encode);
+    const found: string[] = [];
+    for (const folder of await listFolder(projectsFolder())) {
+      const isNamed = prefixes.some((prefix) => basename(folder).toLowerCase().startsWith(prefix));
+      if (isNamed || (await isLinkedProject(folder, root))) found.push(...(await transcriptsIn(folder)));
+    }
+    return found;
+  },
+
+  async *read({ path }, position, tally) {
+    const known = asRecord(position);
+    const files = await subagentsIn(join(dirname(path), basename(path, '.jsonl'), 'subagents'));
+    // Those that still run have not reported back, so only their files tell of them.
+    const started = Object.fromEntries([...files.keys()].map((id) => [id, null]));
+    const open = (id: string) => {
+      // Claude Code 2.0 kept these beside the Session's own file.
+      const file = files.get(id) ?? join(dirname(path), `agent-${id}.jsonl`);
+      return Promise.resolve({ path: file, name: id, parse: claudeParser(id) });
+    };
+    const subagents = subagentFiles({ ...started, ...asRecord(known.subagents) }, open, tally);
+    const main = yield* subagents.weave(followFile(path, known.main, claudeParser(), tally));
+    return { main, subagents: yield* subagents.finish() };
+  },
+};
+
+function isClaudeRecord(record: JsonRecord): boolean {
+  if ('role' in record) return false;
+  if (record.type === 'summary') return 'leafUuid' in record;
+  if (record.type === 'file-history-snapshot') return true;
+  if (typeof record.uuid === 'string' && ('parentUuid' in record || 'sessionId' in record)) return true;
+  if ((record.type === 'user' || record.type === 'assistant') && 'sessionId' in record) return 'message' in record;
+  return 'sessionId' in record && (BOOKKEEPING.has(record.type) || ('cwd' in record && 'version' in record));
+}
+
+function firstPrompt(head: JsonRecord[]): string {
+  const parts = head.filter(({ type, isSidechain }) => type === 'user' && isSidechain !== true).flatMap(userParts);
+  const prompts = parts.filter(({ role }) => role === 'user').map(({ text }) => text);
+  // A bare command, such as /clear, says little about the work.
+  return prompts.find((text) => !/^\/\S+$/.test(text)) ?? prompts[0] ?? '';
+}
+
+async function transcriptsIn(folder: string): Promise<string[]> {
+  return (await listFolder(folder)).filter((path) => path.endsWith('.jsonl') && !basename(path).startsWith('agent-'));
+}
+
+/** A project that was opened through a symbolic link is filed under the link's name. */
+async function isLinkedProject(folder: string, root: string): Promise<boolean> {
+  const hasFolder = (record: JsonRecord) => typeof record.cwd === 'string';
+  try {
+    for (const path of await transcriptsIn(folder)) {
+      if (!(await ifExists(stat(path)))?.isFile()) continue;
+      const cwd = asString((await readHead(path, hasFolder)).find(hasFolder)?.cwd);
+      if (cwd !== undefined) return isInWorktree(root, cwd);
+    }
+  } catch (error) {
+    // Another project's folder may be closed to this user.
+    if (!isReadOnly(error)) throw error;
+  }
+  return false;
+}
+
+/** By subagent id. A workflow's subagents lie in folders of their own. */
+async function subagentsIn(folder: string, depth = 0): Promise<Map<string, string>> {
+  const files = new Map<string, string>();
+  for (const path of await listFolder(folder)) {
+    const name = basename(path);
+    const id = SUBAGENT_FILE.exec(name)?.[1];
+    if (id !== undefined) files.set(id, path);
+    else if (depth < 2 && !name.includes('.') && name !== 'model-calls')
+      for (const [inner, file] of await subagentsIn(path, depth + 1)) files.set(inner, file);
+  }
+  return files;
+}

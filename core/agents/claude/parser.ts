@@ -1,0 +1,152 @@
+import type { SessionEvent } from '../events';
+import type { RecordContext, RecordParser } from '../follow';
+import { asId, asRecord, asString, asTime } from '../json';
+import { openCalls } from '../open-calls';
+import { countUnknown, type JsonRecord } from '../profile';
+import { subagentMark } from '../subagent-files';
+import { blocksOf, blockText, classifyUserText, element, notice, withoutInjected, type Part } from './text';
+import { toolCall, toolResult } from './tools';
+import { followMainChain, nameSidechain } from './tree';
+
+type Calls = ReturnType<typeof openCalls>;
+
+const kinds = (list: string) => new Set<unknown>(list.split(' '));
+
+/** Copies of the conversation, and the harness's notes to itself. A `summary` record is only a title. */
+export const BOOKKEEPING = kinds(
+  'agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape ' +
+    'atis-latch attribution-snapshot bridge-session call-started content-replacement cost-state custom-title ' +
+    'file-history-delta file-history-snapshot frame-link last-prompt mode permission-mode pr-link progress ' +
+    'queue-operation relocated result started summary tag tools-used worktree-state',
+);
+const HIDDEN_BLOCKS = kinds('thinking redacted_thinking fallback');
+const SHOWN_NOTICES = kinds('api_refusal model_refusal_fallback');
+const PEOPLE = kinds('human cli user');
+const SHELL_ESCAPE = 'shell-escape';
+
+/** `owner` is the subagent whose file this is. */
+export function claudeParser(owner?: string): RecordParser {
+  const calls = openCalls();
+  let readUpTo: string | undefined;
+  return (record, context) => {
+    if (BOOKKEEPING.has(record.type)) return [];
+    let parts = partsOf(record, calls, context);
+    if (context.replayed) return [];
+    const { memory } = context;
+    const isInline = record.isSidechain === true && asRecord(record.origin).kind !== 'human';
+    const subagent = owner ?? (isInline ? (asId(record.agentId) ?? nameSidechain(record, memory)) : undefined);
+    // A subagent's prompt comes from the agent.
+    if (subagent !== undefined) parts = parts.map((part) => (part.role === 'user' ? notice(part.text) : part));
+
+    const id = asId(record.uuid) ?? `${asId(record.sessionId)?.slice(0, 8) ?? 'byte'}@${context.offset}`;
+    const at = asTime(record.timestamp);
+    const events = parts.map((part, index): SessionEvent => ({
+      id: index ? `${id}:${index}` : id,
+      at,
+      ...part,
+      subagent,
+    }));
+
+    // Some versions append earlier records again, with their old ids and times.
+    readUpTo ??= asString(memory.latest) ?? '';
+    const stamp = at !== undefined && events.length > 0 ? `${at} ${id}` : undefined;
+    const isCopy = stamp !== undefined && (stamp === readUpTo || `${at}~` < readUpTo);
+    if (isCopy) context.tally.restarted = true;
+    const isInOrder = stamp === undefined || `${at}~` > (asString(memory.latest) ?? '');
+    if (stamp !== undefined && isInOrder) memory.latest = stamp;
+
+    if (subagent === undefined && isInOrder) {
+      const rewind = followMainChain(record, startsTurn(record, parts) ? id : undefined, memory);
+      if (rewind) events.unshift({ ...rewind, at });
+    }
+    const [first] = events;
+    // A subagent's work goes before the event in which it reports back.
+    const reporter = first?.role === 'system' ? element(first.text, 'task-id') : finishedAgent(record);
+    return [...subagentMark(reporter), ...events];
+  };
+}
+
+function partsOf(record: JsonRecord, calls: Calls, context: RecordContext): Part[] {
+  const { type } = record;
+  if (type === 'attachment') return attachmentParts(asRecord(record.attachment));
+  if (type === 'system') return systemParts(record);
+  const { content } = asRecord(record.message);
+  if ((type !== 'user' && type !== 'assistant') || (typeof content !== 'string' && !Array.isArray(content))) {
+    countUnknown(context.tally, type);
+    return [];
+  }
+  const parts: Part[] = [];
+  for (const block of blocksOf(content)) {
+    const kind = asString(block.type) ?? '';
+    if (kind.endsWith('tool_use')) {
+      const call = toolCall(block);
+      calls.open(call.tool, context);
+      parts.push(call);
+    } else if (kind.endsWith('tool_result')) {
+      parts.push(toolResult(block, record, calls.close(asId(block.tool_use_id), context)));
+    } else if (!HIDDEN_BLOCKS.has(kind)) {
+      const text = blockText(block);
+      if (text === undefined) countUnknown(context.tally, `${type}/${kind}`);
+      else if (type === 'assistant' && text.trim() !== '') parts.push(answer(record, text));
+    }
+  }
+  if (type === 'assistant') return parts;
+  for (const part of userParts(record)) {
+    // A command that the user ran with `!` and its output are two records.
+    if (part.type === 'tool_result')
+      part.tool = { ...calls.close(SHELL_ESCAPE, context), name: 'Bash', callId: undefined };
+    else if (typeof content === 'string' && content.startsWith('<bash-input>'))
+      calls.open({ name: 'Bash', callId: SHELL_ESCAPE, command: part.text.slice(1) }, context);
+    parts.push(part);
+  }
+  return parts;
+}
+
+/** What a `user` record says besides tool results. */
+export function userParts(record: JsonRecord): Part[] {
+  const texts = blocksOf(asRecord(record.message).content).map((block) => withoutInjected(blockText(block) ?? ''));
+  const text = texts.filter(Boolean).join('\n');
+  if (text !== '' && record.isCompactSummary === true) return [{ role: 'system', type: 'summary', text }];
+  // The others are a command's or skill's expanded instructions, and hints for the model.
+  if (record.isMeta === true) return record.hookFeedback || /^Stop hook/.test(text) ? [notice(text)] : [];
+  const { kind } = asRecord(record.origin);
+  const isPerson = (kind === undefined || PEOPLE.has(kind)) && record.promptSource !== 'system';
+  const parts: Part[] = [];
+  for (const part of texts.flatMap((each) => classifyUserText(each) ?? [])) {
+    const previous = parts.at(-1);
+    if (part.role === 'user' && !isPerson) part.role = 'system';
+    if (previous?.role === part.role && previous.type === part.type) previous.text += `\n${part.text}`;
+    else parts.push(part);
+  }
+  return parts;
+}
+
+function answer(record: JsonRecord, text: string): Part {
+  const isHarness = record.isApiErrorMessage === true || asRecord(record.message).model === '<synthetic>';
+  return isHarness ? notice(text) : { role: 'assistant', type: 'message', text };
+}
+
+/** Attachments are context for the model, but for a prompt that was typed while the agent worked. */
+function attachmentParts({ type, prompt, commandMode, origin, isMeta }: JsonRecord): Part[] {
+  if (type !== 'queued_command') return [];
+  const promptSource = commandMode === undefined || commandMode === 'prompt' ? 'user' : 'system';
+  return userParts({ message: { content: prompt }, origin, isMeta, promptSource });
+}
+
+function systemParts({ subtype, content }: JsonRecord): Part[] {
+  if (typeof content !== 'string' || content === '') return [];
+  if (SHOWN_NOTICES.has(subtype)) return [notice(content)];
+  const part = subtype === 'local_command' && content.startsWith('<') ? classifyUserText(content) : undefined;
+  return part ? [part] : [];
+}
+
+/** A built-in command, such as /compact, is written name first and does not go to the model. */
+function startsTurn(record: JsonRecord, parts: Part[]): boolean {
+  if (record.type !== 'user' || parts[0]?.role !== 'user') return false;
+  return !asString(asRecord(record.message).content)?.startsWith('<command-name>');
+}
+
+function finishedAgent(record: JsonRecord): unknown {
+  const { agentId, status, isAsync } = asRecord(record.toolUseResult);
+  return status === 'async_launched' || isAsync === true ? undefined : agentId;
+}

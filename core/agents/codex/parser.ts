@@ -1,0 +1,126 @@
+import { shortHash } from '../../platform/hash';
+import type { SessionEvent } from '../events';
+import type { RecordContext, RecordParser } from '../follow';
+import { asInteger, asRecord, asString } from '../json';
+import { countUnknown, type JsonRecord } from '../profile';
+import { subagentMark } from '../subagent-files';
+import { callLedger } from './calls';
+import { NOTICES, SILENT } from './notices';
+import { isHarnessText, splitPrompt } from './prompts';
+import type { Header } from './rollouts';
+import { mediaLine, textOf } from './text';
+import { FINISHED_CALLS } from './tools';
+
+/** Older records have no id, and a fork copies them with new times. So each id is derived from the one before. */
+export interface IdChain {
+  last: string;
+}
+
+const CALLS = new Set(['function_call', 'custom_tool_call', 'local_shell_call', 'tool_search_call']);
+const OUTPUTS = new Set(['function_call_output', 'custom_tool_call_output', 'tool_search_output']);
+
+export function rolloutParser(header: Header, chain: IdChain): RecordParser {
+  const hasItems = header.format === 'items';
+  const calls = callLedger(hasItems);
+  let twin: { kind: string; text: string } | undefined;
+  let inherited = header.isSubagent && header.forkedFrom !== undefined && header.format === 'events';
+
+  function idFor(record: JsonRecord, text: string, { replayed, offset }: RecordContext): string {
+    if (hasItems) return `${asString(record.timestamp) ?? header.id}#${asInteger(record.ordinal) ?? offset}`;
+    // Only 16 bits of the text: an id must not confirm a guess at a redacted secret.
+    if (!replayed) chain.last = shortHash(chain.last + shortHash(text, 4), 24);
+    return chain.last;
+  }
+
+  /** Older rollouts hold most messages and searches twice, as two kinds of record, in either order. */
+  function isTwin(kind: string, text: string, context: RecordContext): boolean {
+    const repeats = twin !== undefined && twin.kind !== kind && twin.text === text;
+    twin = repeats ? undefined : { kind, text };
+    if (repeats) context.release('twin');
+    else context.retain('twin');
+    return repeats;
+  }
+
+  function eventsOf(record: JsonRecord, context: RecordContext): SessionEvent[] {
+    const payload = header.format === 'bare' ? record : asRecord(record.payload);
+    const wraps = header.format === 'bare' || record.type === 'event_msg' || record.type === 'response_item';
+    const body = payload.type === 'item_completed' ? asRecord(payload.item) : payload;
+    const kind = asString(wraps ? (body.type ?? body.record_type) : record.type) ?? '';
+    const ownId = () => (hasItems && body !== payload && asString(body.id)) || undefined;
+    const callId = () => asString(body.call_id ?? body.id) ?? idFor(record, kind, context);
+    const message = (role: SessionEvent['role'], text: string): SessionEvent[] => {
+      if (role === 'user') calls.newTurn(context);
+      if (text.trim() === '') return [];
+      if (!hasItems && isTwin(kind, role + text.replace(/\n\[image[^\]\n]{0,40}\]/g, ''), context)) return [];
+      return [{ id: ownId() ?? idFor(record, text, context), role, type: 'message', text }];
+    };
+    const prompt = (text: string): SessionEvent[] =>
+      message(isHarnessText(text) ? 'system' : 'user', text).flatMap(splitPrompt);
+
+    if (SILENT.has(kind)) return [];
+    if (CALLS.has(kind)) return calls.called(callId(), body, context);
+    if (OUTPUTS.has(kind)) return calls.answered(callId(), body, context);
+    const finished = FINISHED_CALLS.get(kind)?.(body);
+    if (finished) {
+      const isSearch = kind.startsWith('web_search');
+      if (isSearch && (hasItems || isTwin(kind, finished.input, context))) return [];
+      return calls.finished(callId(), finished, context);
+    }
+    const notice = NOTICES.get(kind)?.(body);
+    if (notice) return notice.text ? [{ id: ownId() ?? idFor(record, notice.text, context), ...notice }] : [];
+
+    switch (kind) {
+      case 'UserMessage':
+        return prompt(textOf(body.content));
+      case 'AgentMessage':
+        return message('assistant', textOf(body.content));
+      case 'user_message': {
+        if (hasItems || body.kind === 'environment_context' || body.kind === 'user_instructions') return [];
+        const images = Array.isArray(body.images) ? body.images.map((image) => mediaLine(image)) : [];
+        return prompt([textOf(body.message), ...images].join('\n'));
+      }
+      case 'agent_message':
+        if (record.type === 'event_msg') return hasItems ? [] : message('assistant', textOf(body.message));
+        // Mail between agents, whose text is in the sender's call or answer.
+        return [];
+      case 'message': {
+        if (hasItems || asRecord(record.metadata).compaction_output) return [];
+        const text = textOf(body.content);
+        if (body.role === 'assistant') return message('assistant', text);
+        if (body.role !== 'user') return [];
+        if (text.startsWith('<hook_prompt')) return message('system', text.replace(/<\/?hook_prompt[^<>]*>/g, ''));
+        return header.format === 'bare' && !isHarnessText(text) ? prompt(text) : [];
+      }
+      case 'session_meta':
+        // A fork that copies its history also copies its ancestors' headers, the oldest last.
+        if (chain.last.startsWith('-') && !header.isSubagent) chain.last = `-${shortHash(textOf(body.id), 24)}`;
+        return [];
+      case 'SubAgentActivity':
+      case 'sub_agent_activity':
+      case 'collab_agent_spawn_end':
+        return subagentMark(body.agent_thread_id ?? body.new_thread_id);
+      case 'CollabAgentToolCall':
+        return Array.isArray(body.receiver_thread_ids) ? body.receiver_thread_ids.flatMap(subagentMark) : [];
+      default:
+        if (header.format !== 'bare' || context.offset > 0) countUnknown(context.tally, kind);
+        return [];
+    }
+  }
+
+  return (record, context) => {
+    if (context.offset === 0 && !context.replayed) chain.last = `-${shortHash(header.id ?? '', 24)}`;
+    if (header.isSubagent && (asInteger(record.ordinal) ?? Infinity) < (header.firstOrdinal ?? 0)) return [];
+    if (inherited) {
+      // Ids begin with the time, so the subagent's own first turn is the first that is younger than the subagent.
+      const { type, turn_id: turn } = asRecord(record.payload);
+      if (type !== 'task_started' || textOf(turn) < (header.id ?? '')) return [];
+      inherited = false;
+      context.retain('own turn');
+    }
+    const events = eventsOf(record, context);
+    const at = asString(record.timestamp);
+    if (at !== undefined) for (const event of events) event.at = at;
+    const spawned = events.find(({ type, tool }) => type === 'tool_result' && tool?.name === 'spawn_agent');
+    return spawned ? [...events, ...subagentMark(/"agent_id":\s*"([\w-]+)"/.exec(spawned.text)?.[1])] : events;
+  };
+}

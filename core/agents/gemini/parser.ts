@@ -1,0 +1,143 @@
+import { rewindEvent, type SessionEvent } from '../events';
+import type { RecordContext, RecordParser } from '../follow';
+import { asRecord, asRecords, asString, isRecord } from '../json';
+import { countUnknown, type JsonRecord } from '../profile';
+import { subagentMark } from '../subagent-files';
+import { callEvent, partsOf, promptOf, resultEvent, textOf } from './parts';
+
+interface Recent {
+  message: JsonRecord;
+  /** The ids of the events that this message has given. */
+  told: Set<string>;
+}
+
+/** Gemini writes a message again only while its calls run, so few need remembering. */
+const MAX_RECENT = 8;
+/** `/compress` writes its copies in one go. */
+const COPY_MS = 2000;
+const ENDED = new Set<unknown>(['success', 'error', 'cancelled']);
+const NOTICES = new Set<unknown>(['info', 'warning', 'error']);
+const ACKNOWLEDGEMENT = /^Got it\. Thanks for the (?:additional )?context!$/;
+const FILLER = /^(?:\[The previous response was interrupted|System: |Please continue\.$)/;
+
+const timeOf = (message?: JsonRecord) => Date.parse(asString(message?.timestamp) ?? '');
+
+function callsOf(message: JsonRecord): JsonRecord[] {
+  if (Array.isArray(message.toolCalls)) return asRecords(message.toolCalls);
+  return asRecords(partsOf(message.content).map(({ functionCall }) => functionCall));
+}
+
+/**
+ * Tells each message as it was first written. Patches and removals only edit what the model is sent next:
+ * obeying them would lose prompts that the user did write.
+ */
+export function chatParser(): RecordParser {
+  const recent = new Map<string, Recent>();
+  let compression: { id: string; until: number } | undefined;
+  let previous: JsonRecord | undefined;
+
+  function remember(id: string, message: JsonRecord, context: RecordContext): Recent {
+    const entry = { message, told: recent.get(id)?.told ?? new Set<string>() };
+    recent.delete(id);
+    recent.set(id, entry);
+    context.retain(`message ${id}`);
+    if (recent.size > MAX_RECENT) {
+      const oldest = recent.keys().next().value ?? '';
+      recent.delete(oldest);
+      context.release(`message ${oldest}`);
+      context.release(`compressed ${oldest}`);
+    }
+    return entry;
+  }
+
+  function endCompression(context: RecordContext): void {
+    if (compression) context.retain(`compressed ${compression.id}`);
+    compression = undefined;
+  }
+
+  /** A hook's reason for blocking a stop is written as a prompt, but sooner after the answer than anyone types. */
+  function isStopReason(message: JsonRecord, text: string): boolean {
+    const gap = timeOf(message) - timeOf(previous);
+    const answered = previous?.type === 'gemini' && isRecord(previous.tokens) && callsOf(previous).length === 0;
+    return text.startsWith('[cairn]') || (answered && gap >= 10 && gap < 1000);
+  }
+
+  /** A result that no call holds, as in a fork of a compressed Session. */
+  function lateResult(part: JsonRecord): SessionEvent[] {
+    const callId = asString(asRecord(part.functionResponse).id);
+    if (callId === undefined) return [];
+    for (const { message, told } of recent.values()) {
+      const call = callsOf(message).find(({ id }) => id === callId);
+      if (!call || told.has(`${callId}:result`)) continue;
+      told.add(`${callId}:result`);
+      return [resultEvent(call, callId, part)];
+    }
+    return [];
+  }
+
+  function upsert(message: JsonRecord, context: RecordContext): SessionEvent[] {
+    const { type } = message;
+    const id = asString(message.id);
+    if (!id || (type !== 'user' && type !== 'gemini' && !NOTICES.has(type))) {
+      countUnknown(context.tally, type ?? Object.keys(message)[0]);
+      return [];
+    }
+    const text = type === 'user' ? promptOf(message) : textOf(message.content);
+    if (text.startsWith('<session_context>') || text.startsWith('This is the Gemini CLI. We are setting up')) return [];
+    if (compression && timeOf(message) <= compression.until) return [];
+    if (type === 'gemini' && ACKNOWLEDGEMENT.test(text)) return [];
+
+    const events: SessionEvent[] = [];
+    if (type === 'user' && /^(?:<scratchpad>[^]*<\/scratchpad>\s*|```\w*\s*)?<state_snapshot>/.test(text)) {
+      // In a fork nothing precedes the summary, and what follows it is the only copy.
+      const copies = !recent.has(id) && [...recent.values()].some((entry) => !NOTICES.has(entry.message.type));
+      if (copies) compression = { id, until: timeOf(message) + COPY_MS };
+      events.push({ id, role: 'system', type: 'summary', text: text.slice(text.lastIndexOf('<state_snapshot>')) });
+    } else if (NOTICES.has(type) || FILLER.test(text)) {
+      if (text) events.push({ id, role: 'system', type: 'other', text });
+    } else if (text.trim()) {
+      const role = type === 'gemini' ? 'assistant' : isStopReason(message, text) ? 'system' : 'user';
+      events.push({ id, role, type: 'message', text });
+    }
+    for (const [index, call] of callsOf(message).entries()) {
+      const callId = asString(call.id) ?? `${id}:${index}`;
+      events.push(callEvent(call, callId), ...subagentMark(call.agentId));
+      if (ENDED.has(call.status)) events.push(resultEvent(call, callId, call.result ?? call.status));
+    }
+
+    const late = type === 'user' ? partsOf(message.content).flatMap(lateResult) : [];
+    const { told } = remember(id, message, context);
+    previous = message;
+    const fresh = [...late, ...events.filter((event) => event.id === '' || !told.has(event.id))];
+    const at = asString(message.timestamp);
+    for (const event of fresh) {
+      told.add(event.id);
+      if (at !== undefined) event.at = at;
+    }
+    return fresh;
+  }
+
+  /** A whole history again, of which only the end can be new. */
+  function replace(messages: unknown, context: RecordContext): SessionEvent[] {
+    if (!Array.isArray(messages)) return [];
+    const newest = Math.max(...[...recent.values()].map(({ message }) => timeOf(message) || 0));
+    const fresh = asRecords(messages).filter(
+      (message) => recent.size === 0 || recent.has(asString(message.id) ?? '') || timeOf(message) > newest,
+    );
+    const events = fresh.flatMap((message) => upsert(message, context));
+    endCompression(context);
+    return events;
+  }
+
+  return (record, context) => {
+    if ('$set' in record) return replace(asRecord(record.$set).messages, context);
+    if ('$patch' in record) {
+      endCompression(context);
+      return [];
+    }
+    const from = asString(record.$rewindTo);
+    // It can name a copy that `/compress` made, which is no event.
+    if (from !== undefined) return [rewindEvent(from, { from, prompts: 1 })];
+    return 'sessionId' in record && !('type' in record) ? replace(record.messages, context) : upsert(record, context);
+  };
+}

@@ -1,0 +1,77 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { unescape } from 'node:querystring';
+import { ifExists } from '../../platform/files';
+import { isInWorktree } from '../folders';
+import { asRecords, asString, parseRecord } from '../json';
+import type { Scope } from '../profile';
+
+const DESKTOPS = ['Code', 'Code - Insiders', 'Code - OSS', 'VSCodium', 'Cursor'];
+const SERVERS = ['.vscode-server', '.vscode-server-insiders', '.vscodium-server', '.cursor-server'];
+
+/** A chat belongs to every folder of a multi-root workspace. This is the one that was last looked for, by storage folder. */
+const soughtFolders = new Map<string, string>();
+
+/** Every `workspaceStorage` that an editor of the VS Code family may have on this system. */
+export function storageFolders(platform = process.platform, env = process.env, home = homedir()): string[] {
+  const [settings, data] =
+    platform === 'win32'
+      ? [env.APPDATA || join(home, 'AppData', 'Roaming'), env.LOCALAPPDATA || join(home, 'AppData', 'Local')]
+      : [
+          platform === 'darwin'
+            ? join(home, 'Library', 'Application Support')
+            : env.XDG_CONFIG_HOME || join(home, '.config'),
+          env.XDG_DATA_HOME || join(home, '.local', 'share'),
+        ];
+  return [
+    ...DESKTOPS.map((name) => join(settings, name)),
+    ...SERVERS.map((name) => join(home, name, 'data')),
+    join(data, 'code-server', platform === 'win32' ? 'Data' : ''),
+  ].map((folder) => join(folder, 'User', 'workspaceStorage'));
+}
+
+export async function locateChats({ root, workspaceStorage = [] }: Scope): Promise<string[]> {
+  const chats: string[] = [];
+  for (const storage of new Set([...workspaceStorage, ...storageFolders()])) {
+    for (const name of (await ifExists(readdir(storage))) ?? []) {
+      const workspace = join(storage, name);
+      const files = new Set(await ifExists(readdir(join(workspace, 'chatSessions'))));
+      if (files.size === 0) continue;
+      const folder = (await foldersOf(workspace)).find((each) => isInWorktree(root, each));
+      if (folder === undefined) continue;
+      soughtFolders.set(workspace, folder);
+      // An update copies a document into a log beside it.
+      const current = [...files].filter((file) => /\.jsonl?$/.test(file) && !files.has(`${file}l`));
+      chats.push(...current.map((file) => join(workspace, 'chatSessions', file)));
+    }
+  }
+  return chats;
+}
+
+export async function folderOf(chat: string): Promise<string | undefined> {
+  const workspace = dirname(dirname(chat));
+  return soughtFolders.get(workspace) ?? (await foldersOf(workspace))[0];
+}
+
+async function foldersOf(workspace: string): Promise<string[]> {
+  const described = await ifExists(readFile(join(workspace, 'workspace.json')));
+  const { folder, workspace: listed, configuration } = (described && parseRecord(described)) ?? {};
+  const single = localPath(folder);
+  if (single !== undefined) return [single];
+  const file = localPath(listed ?? configuration);
+  const text = file && (await ifExists(readFile(file, 'utf8')));
+  if (!file || !text) return [];
+  const { parse } = await import('jsonc-parser');
+  return asRecords((parse(text) as { folders?: unknown } | undefined)?.folders).flatMap(({ path, uri }) =>
+    typeof path === 'string' ? resolve(dirname(file), path) : (localPath(uri) ?? []),
+  );
+}
+
+/** A remote folder's URI has the path that the folder has on that machine, where Cairn runs too. */
+function localPath(uri: unknown): string | undefined {
+  const [, scheme, host, path] = /^(file|vscode-remote):\/\/([^/]*)(\/.*)/.exec(asString(uri) ?? '') ?? [];
+  if (path === undefined) return undefined;
+  const decoded = unescape(path).replace(/^\/(?=[a-z]:)/i, '');
+  return resolve(scheme === 'file' && host ? `//${host}${decoded}` : decoded);
+}

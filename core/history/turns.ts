@@ -1,0 +1,68 @@
+import { isPrompt } from '../briefing/document';
+import { FORGOTTEN } from '../forget/record';
+import type { Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { shortId } from '../platform/text';
+import { addressOf, streamEvents } from '../points/events';
+import { logPoints, readPoints, streamPoints, type Point } from '../points/log';
+import { resolvePoint } from '../points/refs';
+import { sessionKey } from '../sharing/sessions';
+
+const SUGGESTED = 5;
+
+/** The Points that hold the changes of the turn that `name` is part of, oldest first. Each stop of a turn makes one. */
+export async function findTurn(repo: Repo, name: string): Promise<[Point, ...Point[]]> {
+  const [point] = await readPoints(repo, [await resolvePoint(repo, name)]);
+  if (!point?.manifest) throw new CairnError('damaged-point', point?.title ?? `Point ${name} cannot be read.`);
+  const baseline = point.manifest.changes?.baseline;
+  if (baseline === undefined) throw await notATurn(repo, point);
+  const session: Point[] = [];
+  for await (const other of streamPoints(repo)) if (sessionKey(other) === sessionKey(point)) session.push(other);
+  const turn = session.filter(({ manifest }) => manifest?.changes?.baseline === baseline);
+  const [first, ...rest] = turn.filter(({ manifest }) => manifest?.changes?.files.length).reverse();
+  if (!first) return [point];
+
+  // A turn that changed nothing leaves its Checkpoint to be the next one's baseline too. Only their prompts differ.
+  const ids = session.map(({ id }) => id);
+  const [named, start] = [ids.indexOf(point.id), ids.indexOf(first.id)];
+  if (named <= start) return [first, ...rest];
+  const [own, next] = await Promise.all([named, start].map((from) => lastPrompt(repo, ids.slice(from))));
+  return own?.address === next?.address ? [first, ...rest] : [point];
+}
+
+async function notATurn(repo: Repo, point: Point): Promise<CairnError> {
+  const turns = (await logPoints(repo, { from: [point.id], limit: 200 }))
+    .filter(({ manifest }) => manifest?.changes?.files.length)
+    .slice(0, SUGGESTED)
+    .map(({ id, title }) => `\n  ${shortId(id)}  ${title}`);
+  const cause =
+    point.kind === 'turn'
+      ? 'has no record of changed files: no Checkpoint was taken before its turn'
+      : `is a ${point.kind} Point, and only a turn can be reverted`;
+  return new CairnError('not-a-turn', `Point ${shortId(point.id)} ${cause}.`, {
+    hint:
+      turns.length > 0
+        ? `Choose from the turns before it, or see \`cairn log --all\`:${turns.join('')}`
+        : 'See `cairn log --all` for the turns.',
+  });
+}
+
+/** The last prompt that the agent acted on in these Points of one Session, which are given newest first. */
+export async function lastPrompt(repo: Repo, ids: string[]): Promise<{ address: string; text: string } | undefined> {
+  let answered = false;
+  // Nearly always the first has it, and Git would read far ahead.
+  for (const batch of [ids.slice(0, 1), ids.slice(1)]) {
+    for await (const { id, events } of streamEvents(repo, batch)) {
+      let forgotten: string | undefined;
+      for (const [index, event] of [...events.entries()].reverse()) {
+        if (answered && isPrompt(event)) return { address: addressOf(id, index), text: event.text };
+        const isMarker = event.role === 'system' && event.text === FORGOTTEN;
+        if (answered && isMarker) forgotten = addressOf(id, index);
+        answered ||= isMarker || event.role === 'assistant' || event.role === 'tool';
+      }
+      // That was most likely the prompt, and an earlier turn's must not get the credit.
+      if (forgotten !== undefined) return { address: forgotten, text: FORGOTTEN };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,76 @@
+import type { SessionEvent } from '../agents/events';
+import { listPointIds, streamEventFiles } from '../briefing/history';
+import type { Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { oneLine } from '../platform/text';
+import { addressOf, parseEvents } from './events';
+import { damagedPoint } from './manifest';
+
+export interface SearchQuery {
+  text: string;
+  limit?: number;
+  offset?: number;
+  /** Ids of the Points whose history to search. By default, every Point. */
+  from?: string[];
+}
+
+export interface SearchMatch extends Pick<SessionEvent, 'role' | 'type' | 'at'> {
+  address: string;
+  point: string;
+  /** The first match in the event with some text around it, on one line. */
+  text: string;
+}
+
+export interface SearchResult {
+  matches: SearchMatch[];
+  /** Whether a higher offset would find more. */
+  more: boolean;
+  /** What is wrong with each Point that could not be searched. */
+  damaged: string[];
+}
+
+export const SEARCH_LIMIT = 50;
+const MAX_QUERY_LENGTH = 1000;
+const CONTEXT = 80;
+
+/** The events that hold `text` in any case, newest first. Reading stops once the page is full. */
+export async function searchPoints(repo: Repo, query: SearchQuery): Promise<SearchResult> {
+  const { text, limit = SEARCH_LIMIT, offset = 0, from } = query;
+  if (text.trim() === '' || text.length > MAX_QUERY_LENGTH) {
+    throw new CairnError('invalid-argument', 'The text to search for must have 1 to 1,000 characters.');
+  }
+  const wanted = new RegExp(literal(text), 'iu');
+  // Only a file that spells the text, or that has escapes which could spell it, is worth parsing.
+  const promising = new RegExp(`${literal(JSON.stringify(text).slice(1, -1))}|\\\\[u/]`, 'iu');
+  const result: SearchResult = { matches: [], more: false, damaged: [] };
+  const seen = new Set<string>();
+
+  for await (const [point, file] of streamEventFiles(repo, await listPointIds(repo, from))) {
+    if (file?.content && !promising.test(file.content.toString())) continue;
+    const events = parseEvents(file);
+    if (typeof events === 'string') {
+      result.damaged.push(damagedPoint(point, events).message);
+      continue;
+    }
+    for (const [index, event] of [...events.entries()].reverse()) {
+      const found = excerpt(event.text, wanted) ?? excerpt(event.tool?.command ?? '', wanted);
+      // Two clones can each have saved the same event.
+      if (found === undefined || seen.has(event.id + found)) continue;
+      if (seen.add(event.id + found).size <= offset) continue;
+      if (result.matches.length === limit) return { ...result, more: true };
+      const { role, type, at } = event;
+      result.matches.push({ address: addressOf(point, index), text: found, point, role, type, at });
+    }
+  }
+  return result;
+}
+
+const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+
+function excerpt(text: string, wanted: RegExp): string | undefined {
+  const match = wanted.exec(text);
+  if (!match) return undefined;
+  const [start, end] = [Math.max(0, match.index - CONTEXT), match.index + match[0].length + CONTEXT];
+  const part = text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '');
+  return `${start > 0 ? '…' : ''}${oneLine(part)}${end < text.length ? '…' : ''}`;
+}

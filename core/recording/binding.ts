@@ -1,0 +1,156 @@
+import { readdir, rm } from 'node:fs/promises';
+import { resolveCommit } from '../git/objects';
+import { listRefs } from '../git/refs';
+import { sharedPath, statePath, type Repo } from '../git/repo';
+import { ifExists, readState, writeState } from '../platform/files';
+import { withLock } from '../platform/lock';
+import { readPoints } from '../points/log';
+import { branchRef, DEFAULT_BRANCH, isBranchName, SESSION_REFS } from '../points/refs';
+import { stateOfEachWorktree } from '../points/worktrees';
+import { currentName } from './plain-file';
+import { readStanding, refOf, sessionStatePath, withSessionLock, type SessionName, type Standing } from './standing';
+
+export interface Resumed {
+  points: string[];
+  /** Null when detached. */
+  branch: string | null;
+}
+
+/** What this clone knows of a Session beyond its newest Point. */
+export interface Binding {
+  /** What it has resumed since. */
+  points: string[];
+  /** Overrides the branch of its newest Point. */
+  branch?: string | null;
+  /** The branch was deleted, and saving must not bring it back. */
+  deleted?: boolean;
+  /** Stands for the fetched branches as they were when last searched for Points of this Session. */
+  fetched?: string;
+}
+
+/** A `resume` that no Session called. */
+export interface ResumeNote extends Resumed, Pick<Binding, 'deleted'> {
+  at: string;
+}
+
+const NOTE_FILE = 'resumed.json';
+const NOTE_MS = 10 * 60_000;
+
+const bindingPath = (repo: Repo, ref: string) => `${sessionStatePath(repo, ref)}.json`;
+const withNoteLock = <T>(path: string, action: () => Promise<T>) => withLock(`${path}.lock`, action);
+
+export async function readBinding(repo: Repo, ref: string): Promise<Binding> {
+  return (await readState<Binding>(bindingPath(repo, ref))) ?? { points: [] };
+}
+
+/** The caller holds the Session's lock. */
+export const writeBinding = (repo: Repo, ref: string, binding: Binding): Promise<void> =>
+  writeState(bindingPath(repo, ref), binding);
+
+/** The branch that a Session is on, or null when it is detached. */
+export function branchOf(binding: Binding, { manifest }: Standing): string | null {
+  const branch = binding.branch === undefined ? manifest?.branch : binding.branch;
+  // A fetched manifest can name anything.
+  return branch === null || (branch !== undefined && isBranchName(branch)) ? branch : DEFAULT_BRANCH;
+}
+
+/** The branch that the Session's next Point would move, if any. */
+export async function currentBranch(repo: Repo, session: SessionName): Promise<string | null> {
+  const ref = refOf(await currentName(repo, session));
+  const binding = await readBinding(repo, ref);
+  const branch = branchOf(binding, await readStanding(repo, ref));
+  return branch !== null && (await staysDeleted(repo, binding, branch)) ? null : branch;
+}
+
+/** `master` starts anew with the next Point. Any other branch comes back only when someone makes it. */
+export async function staysDeleted(repo: Repo, { deleted }: Binding, branch: string): Promise<boolean> {
+  return deleted === true && branch !== DEFAULT_BRANCH && (await resolveCommit(repo, branchRef(branch))) === undefined;
+}
+
+/** Makes these Points parents of the Session's next Point, and puts it on the branch. Without a Session, leaves a note. */
+export async function bindResume(repo: Repo, session: SessionName | undefined, resumed: Resumed): Promise<void> {
+  const { points, branch } = resumed;
+  if (branch !== null) branchRef(branch);
+  if (session) return bind(repo, session, { points, branch });
+  const path = statePath(repo, NOTE_FILE);
+  return withNoteLock(path, () => writeState(path, { points, branch, at: new Date().toISOString() }));
+}
+
+async function bind(repo: Repo, session: SessionName, { points, branch, deleted }: Binding): Promise<void> {
+  const ref = refOf(session);
+  await withSessionLock(repo, ref, async () => {
+    const current = refOf(await currentName(repo, session));
+    const known = await readBinding(repo, current);
+    await writeBinding(repo, current, {
+      ...known,
+      points: [...new Set([...known.points, ...points])],
+      branch,
+      deleted,
+    });
+  });
+}
+
+/** For a Session that is starting: binds to it what was resumed here in the last ten minutes. Only one Session gets it. */
+export async function claimResumeNote(repo: Repo, session: SessionName): Promise<Resumed | undefined> {
+  const note = await takeNote(repo, NOTE_MS);
+  if (note) await bind(repo, session, note);
+  return note && { points: note.points, branch: note.branch };
+}
+
+export const readNote = (repo: Repo): Promise<ResumeNote | undefined> => readState(statePath(repo, NOTE_FILE));
+
+export async function takeNote(repo: Repo, maxAgeMs = Infinity): Promise<ResumeNote | undefined> {
+  if (!(await readNote(repo))) return undefined;
+  const path = statePath(repo, NOTE_FILE);
+  return withNoteLock(path, async () => {
+    const note = await readNote(repo);
+    if (!note || Date.now() - Date.parse(note.at) > maxAgeMs) return undefined;
+    await rm(path);
+    return note;
+  });
+}
+
+/** Keeps the Sessions of a branch on it when it gets another name, or none because it was deleted. */
+export async function followBranch(repo: Repo, branch: string, name: string | undefined): Promise<void> {
+  const moved = name === undefined ? { branch, deleted: true } : { branch: name };
+  await changeBindings(repo, (binding, standing) =>
+    branchOf(binding, standing) === branch ? { ...binding, ...moved } : undefined,
+  );
+}
+
+/** After Points were rewritten: what Sessions have resumed follows `replaced`, from each old id to those that stand for it. */
+export function followRewrite(repo: Repo, replaced: Map<string, string[]>): Promise<void> {
+  return changeBindings(repo, (binding) =>
+    binding.points.some((id) => replaced.has(id))
+      ? { ...binding, points: [...new Set(binding.points.flatMap((id) => replaced.get(id) ?? id))] }
+      : undefined,
+  );
+}
+
+/** Applies `change` to every Session's binding and every worktree's note. */
+async function changeBindings(
+  repo: Repo,
+  change: (binding: Binding, standing: Standing) => Binding | undefined,
+): Promise<void> {
+  const tips = await listRefs(repo, SESSION_REFS);
+  const manifests = new Map((await readPoints(repo, [...tips.values()])).map(({ id, manifest }) => [id, manifest]));
+  const bound = ((await ifExists(readdir(sharedPath(repo, 'sessions')))) ?? []).flatMap((file) => {
+    const [, agent, id] = /^([^.]+)\.([^.]+)\.json$/.exec(file) ?? [];
+    return agent && id ? `${SESSION_REFS}${agent}/${id}` : [];
+  });
+  for (const ref of new Set([...tips.keys(), ...bound])) {
+    await withSessionLock(repo, ref, async () => {
+      const changed = change(await readBinding(repo, ref), { manifest: manifests.get(tips.get(ref) ?? '') });
+      if (changed) await writeBinding(repo, ref, changed);
+    });
+  }
+  for (const worktree of await stateOfEachWorktree(repo)) {
+    const path = statePath(worktree, NOTE_FILE);
+    if (!(await readState(path))) continue;
+    await withNoteLock(path, async () => {
+      const note = await readState<ResumeNote>(path);
+      const changed = note && change(note, {});
+      if (changed) await writeState(path, changed);
+    });
+  }
+}

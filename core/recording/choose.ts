@@ -1,0 +1,107 @@
+import { dirname, resolve } from 'node:path';
+import { callsUnnamed, insideGemini, lastActive, namedByEnvironment } from '../agents/calling';
+import { findSessions } from '../agents/find';
+import { identifySession } from '../agents/read';
+import { agentName, type Session } from '../agents/session';
+import { withoutForgottenTitles } from '../forget/session-titles';
+import type { Repo } from '../git/repo';
+import { git } from '../git/run';
+import { CairnError } from '../platform/errors';
+import { listUnderWay } from './under-way';
+
+export interface SessionChoice {
+  /** A Session's id or its start, alone or as `AGENT/ID`. */
+  session?: string;
+  sessionFile?: string;
+  /** Whether this worktree's newest Session will do when none is calling. */
+  newest: boolean;
+  /** Further folders of VS Code's `workspaceStorage`. */
+  workspaceStorage?: string[];
+}
+
+export interface ChosenSession {
+  session: Session;
+  foundBy: 'file' | 'name' | 'variable' | 'turn' | 'newest';
+}
+
+type Name = Pick<Session, 'agent' | 'id'>;
+
+const HINT = 'See `cairn sessions`, then name one with --session, or its transcript with --session-file.';
+
+/** The calling Session, else the newest one where that is allowed. */
+export async function chooseSession(repo: Repo, choice: SessionChoice): Promise<ChosenSession | undefined> {
+  const chosen = await choose(repo, choice);
+  const [session] = chosen ? await withoutForgottenTitles(repo, [chosen.session]) : [];
+  return chosen && session && { ...chosen, session };
+}
+
+async function choose(repo: Repo, choice: SessionChoice): Promise<ChosenSession | undefined> {
+  if (choice.sessionFile !== undefined) {
+    return { session: await identifySession(resolve(repo.cwd, choice.sessionFile)), foundBy: 'file' };
+  }
+  const named = namedByEnvironment();
+  const underWay = (callsUnnamed() ? await listUnderWay(repo) : []).filter(
+    ({ agent }) => !insideGemini() || agent === 'gemini',
+  );
+  if (choice.session === undefined && named.length + underWay.length === 0 && !choice.newest) return undefined;
+
+  const { sessions: here } = await findSessions({ root: repo.root, workspaceStorage: choice.workspaceStorage });
+  if (choice.session !== undefined) return { session: await byName(repo, here, choice.session), foundBy: 'name' };
+
+  const running = here.filter(isAmong(underWay));
+  const gemini = insideGemini() ? here.filter(({ agent }) => agent === 'gemini') : [];
+  const caller = named.length > 0 ? lastActive(await findAround(repo, here, isAmong(named))) : undefined;
+  // Gemini may be the inner agent, and then the variable names the outer one.
+  if (caller && lastActive([caller, ...gemini]) === caller) return { session: caller, foundBy: 'variable' };
+
+  const [first] = named;
+  if (first && gemini.length === 0) {
+    // Any other Session would be someone else's conversation.
+    if (!choice.newest) return undefined;
+    throw unknownSession(`The transcript of the calling ${agentName(first.agent)} Session ${first.id} was not found.`);
+  }
+  if (running.length > 1) throw ambiguous('Several Sessions have a turn under way', running);
+  if (running[0]) return { session: running[0], foundBy: 'turn' };
+  const session = choice.newest ? lastActive(gemini.length > 0 ? gemini : here) : undefined;
+  return session && { session, foundBy: 'newest' };
+}
+
+const isAmong = (names: Name[]) => (session: Name) =>
+  names.some(({ agent, id }) => agent === session.agent && id === session.id);
+
+async function byName(repo: Repo, here: Session[], name: string): Promise<Session> {
+  const spellings = ({ agent, id }: Name) => [id, `${agent}/${id}`];
+  const matches = await findAround(
+    repo,
+    here,
+    (session) =>
+      name !== '' &&
+      spellings(session).some((spelling, full) => (!full || name.includes('/')) && spelling.startsWith(name)),
+  );
+  const exact = matches.filter((session) => spellings(session).includes(name));
+  const [session, another] = exact.length > 0 ? exact : matches;
+  if (another) throw ambiguous(`Several Sessions match "${name}"`, matches);
+  if (session) return session;
+  throw unknownSession(`This repository has no Session "${name}".`);
+}
+
+/** An agent may work here although it was started in another worktree, or in a folder above. */
+async function findAround(repo: Repo, here: Session[], wanted: (session: Session) => boolean): Promise<Session[]> {
+  if (here.some(wanted)) return here.filter(wanted);
+  const worktrees = (await git(repo, ['worktree', 'list', '--porcelain'])).matchAll(/^worktree (.+)$/gm);
+  const roots = new Set([...Array.from(worktrees, ([, path = '']) => resolve(path)), process.cwd()]);
+  for (let folder = repo.root; folder !== dirname(folder); folder = dirname(folder)) roots.add(dirname(folder));
+  roots.delete(repo.root);
+  for (const root of roots) {
+    const found = (await findSessions({ root })).sessions.filter(wanted);
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+const unknownSession = (message: string) => new CairnError('unknown-session', message, { hint: HINT });
+
+function ambiguous(cause: string, sessions: Session[]): CairnError {
+  const names = sessions.map(({ agent, id }) => `${agent}/${id}`).join(', ');
+  return new CairnError('ambiguous-session', `${cause}: ${names}.`, { hint: 'Name one with --session.' });
+}

@@ -1,0 +1,96 @@
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import type { Session } from '../agents/session';
+import { noteActions, recordTranscriptRuns, type Action } from '../evidence/transcript';
+import { diffTrees } from '../git/diff';
+import { objectSizes } from '../git/objects';
+import type { Repo } from '../git/repo';
+import { lstatIfExists } from '../platform/files';
+import type { Changes } from '../points/manifest';
+import { changesBetween } from './changes';
+import { noteEdits } from './edits';
+import { saveSession, type SavedSession } from './save-session';
+import type { Mark, Turn } from './turn';
+import { othersActive } from './under-way';
+
+export interface TurnEnd {
+  /** The files now. It is awaited late, so the transcript is read while Git scans. */
+  files: Promise<Mark | undefined>;
+  /** No hook said when the agent stopped, so a person may have edited since. */
+  interrupted: boolean;
+}
+
+/** A file written this long after the agent's last event may still be its work. */
+const SETTLING_MS = 2000;
+
+/** Stores a Session's new events as a `turn` Point, with what the turn did to the files since its last Point. */
+export async function recordTurn(
+  repo: Repo,
+  session: Session,
+  turn: Turn | undefined,
+  end: TurnEnd,
+): Promise<SavedSession> {
+  let lastActive = turn?.startedAt ?? 0;
+  let notes: Promise<PromiseSettledResult<void>[]> | undefined;
+  const actions: Action[] = [];
+  const saved = await saveSession(repo, session, {
+    kind: 'turn',
+    onEvents: (events) => {
+      noteActions(actions, events);
+      for (const { role, at } of events)
+        if (role !== 'user' && at) lastActive = Math.max(lastActive, Date.parse(at) || 0);
+    },
+    git: async () => {
+      const { head, branch, checkpoint } = (await end.files) ?? {};
+      return { head, branch, checkpoint };
+    },
+    changes: async () => {
+      const changes = turn && (await changesOf(repo, turn, await end.files));
+      if (changes && end.interrupted)
+        changes.files = changes.files.filter(({ path }) => writtenBy(repo, path, lastActive));
+      // These hold with or without the Point, so they are written while Git stores it.
+      const now = await end.files;
+      notes = setImmediate().then(() =>
+        Promise.allSettled([
+          uncommitted(repo, changes, turn, now).then((paths) => noteEdits(repo, session, paths)),
+          recordTranscriptRuns(repo, session, actions, now?.fingerprint),
+        ]),
+      );
+      return changes;
+    },
+  }).finally(() => notes);
+  if (turn) turn.recorded = (await end.files) ?? turn.recorded;
+  for (const note of (await notes) ?? []) if (note.status === 'rejected') throw note.reason;
+  return saved;
+}
+
+/** What the turn itself committed, or pulled, must not earn it a later commit of the same path. */
+async function uncommitted(repo: Repo, changes?: Changes, turn?: Turn, now?: Mark): Promise<string[]> {
+  const paths = changes?.files.map(({ path }) => path) ?? [];
+  if (paths.length === 0 || !now?.head || now.head === (turn?.recorded ?? turn?.baseline)?.head) return paths;
+  const dirty = new Set((await diffTrees(repo, now.head, now.fingerprint.tree)).map(({ path }) => path));
+  return paths.filter((path) => dirty.has(path));
+}
+
+async function changesOf(repo: Repo, turn: Turn, now: Mark | undefined): Promise<Changes | undefined> {
+  const { baseline, recorded = baseline } = turn;
+  if (!baseline || !recorded || !now) return undefined;
+  const from = recorded.fingerprint.tree;
+  const [difference, others] = await Promise.all([
+    changesBetween(repo, from, now.fingerprint.tree).catch(async (error: unknown) => {
+      // The baseline was pruned while the Session lay idle. Its events are still worth saving.
+      if ((await objectSizes(repo, [from])).has(from)) throw error;
+      return undefined;
+    }),
+    othersActive(repo, turn.session.id, turn.startedAt),
+  ]);
+  return difference && { baseline: baseline.checkpoint, ...difference, concurrent: others.length > 0 || undefined };
+}
+
+/** A deletion leaves its time on the folder, and a move shows only in the change time. */
+function writtenBy(repo: Repo, path: string, time: number): boolean {
+  let file = join(repo.root, path);
+  let stat;
+  while (!(stat = lstatIfExists(file))) file = join(file, '..');
+  return Math.max(Number(stat.mtimeMs), Number(stat.ctimeMs)) <= time + SETTLING_MS;
+}

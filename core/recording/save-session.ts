@@ -1,0 +1,229 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import type { SessionEvent } from '../agents/events';
+import { formatWarning } from '../agents/find';
+import { describeGaps } from '../agents/plain-layout';
+import { agentName, type Session } from '../agents/session';
+import { isPrompt } from '../briefing/document';
+import { resolveCommit } from '../git/objects';
+import { listRefs } from '../git/refs';
+import { sharedPath, type Repo } from '../git/repo';
+import { writeAtomic } from '../platform/files';
+import { shortHash } from '../platform/hash';
+import { withLock } from '../platform/lock';
+import { plural, shortId } from '../platform/text';
+import { cleanEvent, storedId } from '../points/encode';
+import { readForgotten, type Forgotten } from '../points/forgotten';
+import type { Changes, Manifest } from '../points/manifest';
+import { branchRef, isReachable, REMOTE_REFS, sessionRef } from '../points/refs';
+import { commitPoint, draftManifest, sessionMark, writePoint } from '../points/store';
+import { branchOf, readBinding, takeNote, writeBinding, type Binding } from './binding';
+import { LineChain } from './chain';
+import { findDestination, type Destination } from './destination';
+import { findRoot, findStart, isForgotten, newFound, readNewEvents, type Start } from './new-events';
+import { currentName, isPlain } from './plain-file';
+import { indexPoints, type IndexedPoint } from './relatives';
+import { readStanding, refOf, withSessionLock } from './standing';
+
+export interface SaveRequest {
+  kind: 'turn' | 'stash' | 'savepoint' | 'commit';
+  /** By default, the first new prompt. */
+  title?: string;
+  /** Puts the Session on this branch from now on. */
+  branch?: string;
+  /** Where the project stands. A function is called only if a Point is made. */
+  git?: Manifest['git'] | (() => Promise<Manifest['git']>);
+  /** Events that follow the transcript's, such as a handoff. */
+  extraEvents?: SessionEvent[];
+  /** Further files of the Point's tree, by path. Their text must be redacted already. */
+  files?: Record<string, string>;
+  /** A function is called once the transcript has been read. */
+  changes?: Changes | (() => Promise<Changes | undefined>);
+  /** Sees each batch of the transcript's new events, redacted, before it is stored. */
+  onEvents?: (events: SessionEvent[]) => void;
+}
+
+export interface SavedSession {
+  /** The last Point of the chain. Null when there was nothing to save. */
+  id: string | null;
+  parents: string[];
+  /** Null when detached. */
+  branch: string | null;
+  events: number;
+  redactions: number;
+  unreadable: number;
+  /** Records of a kind that the adapter does not know, by kind. */
+  unknown: Record<string, number>;
+  warnings: string[];
+}
+
+/**
+ * Stores a Session's new events, and moves its ref and, but for a `turn`, its branch.
+ * With nothing new, a `turn` makes a Point only for its `changes`, and a `stash` only to accept earlier turns.
+ */
+export async function saveSession(repo: Repo, session: Session, request: SaveRequest): Promise<SavedSession> {
+  if (request.branch !== undefined) branchRef(request.branch);
+  return withSessionLock(repo, refOf(session), async () => {
+    const name = await currentName(repo, session);
+    const [standing, forgotten, remotes] = await Promise.all([
+      readStanding(repo, refOf(name)),
+      readForgotten(repo),
+      listRefs(repo, REMOTE_REFS),
+    ]);
+    if (isForgotten(forgotten, name)) {
+      const warnings = [`${describeSession(session)} was forgotten, so it is not saved again.`];
+      return { id: null, parents: [], branch: null, events: 0, redactions: 0, unreadable: 0, unknown: {}, warnings };
+    }
+    const root = standing.manifest?.source?.root ?? (await findRoot(session));
+    return withFamilyLock(repo, root, async () => {
+      const known = await readBinding(repo, refOf(name));
+      const fetched = remotes.size === 0 ? undefined : shortHash([...remotes.values()].join());
+      const overtaken = overtakenPath(repo, sessionMark(name.agent, storedId(name.id)));
+      const search = fetched !== known.fetched || existsSync(overtaken);
+      let index: Promise<IndexedPoint[]> | undefined;
+      const loadIndex = () => (index ??= indexPoints(repo));
+      const start = await findStart(repo, session, { name, standing, root, forgotten, search }, loadIndex);
+      const ref = sessionRef({ agent: name.agent, id: start.source.session });
+      const begunAnew = ref !== refOf(name);
+      const inherited = begunAnew && known.points.length === 0 ? { points: [] } : known;
+      const binding = await settleBinding(repo, ref, start, inherited, request);
+
+      const saved = await store(
+        repo,
+        start,
+        request,
+        { ref, from: begunAnew ? undefined : standing.tip },
+        binding,
+        forgotten,
+      );
+      // Without a Point the position stays, so the next read meets the same events and needs the same search.
+      const next = saved.id === null ? binding : { ...binding, points: [], fetched };
+      if (JSON.stringify(next) !== JSON.stringify(known)) await writeBinding(repo, ref, next);
+      if (saved.id !== null && search) await rm(overtaken, { force: true });
+      return saved;
+    });
+  });
+}
+
+export const describeSession = ({ agent, id }: Pick<Session, 'agent' | 'id'>): string =>
+  `${agentName(agent)} Session ${shortId(storedId(id))}`;
+
+/** A Session and its forks share events, so they are saved one at a time. */
+const withFamilyLock = <T>(repo: Repo, root: string | undefined, action: () => Promise<T>): Promise<T> =>
+  root === undefined ? action() : withLock(sharedPath(repo, 'sessions', `${shortHash(root)}.lock`), action);
+
+/** This file tells a Session that a fork may have stored events that it has yet to read. */
+const overtakenPath = (repo: Repo, mark: string) => sharedPath(repo, 'sessions', `${mark}.overtaken`);
+
+/** Adds what this save decides: the branch asked for, the worktree's note, or the branch of a fork's origin. */
+async function settleBinding(repo: Repo, ref: string, start: Start, known: Binding, request: SaveRequest) {
+  let binding = known;
+  if (start.previous.tip === undefined && known.points.length === 0) {
+    const note = request.kind === 'stash' || request.kind === 'savepoint' ? await takeNote(repo) : undefined;
+    const { agent, forkedFrom } = start.source;
+    if (note) {
+      binding = { points: note.points, branch: note.branch, deleted: note.deleted };
+      // The note is gone, and must outlive a save that fails.
+      await writeBinding(repo, ref, binding);
+    } else if (forkedFrom !== undefined && known.branch === undefined) {
+      const origin = sessionRef({ agent, id: forkedFrom });
+      const theirs = await readBinding(repo, origin);
+      binding = { points: [], branch: branchOf(theirs, await readStanding(repo, origin)), deleted: theirs.deleted };
+    }
+  }
+  return request.branch === undefined ? binding : { ...binding, branch: request.branch, deleted: undefined };
+}
+
+async function store(
+  repo: Repo,
+  start: Start,
+  request: SaveRequest,
+  own: { ref: string; from: string | undefined },
+  binding: Binding,
+  forgotten: Forgotten,
+): Promise<SavedSession> {
+  const { session, source, previous } = start;
+  const { kind, files } = request;
+  const destination = await findDestination(repo, binding, previous, forgotten);
+  const { branch } = destination;
+  const accepts = kind !== 'turn';
+  let { resumedFrom } = destination;
+  let parents = [...new Set([...(previous.tip === undefined ? [] : [previous.tip]), ...resumedFrom])];
+  let title = request.title || undefined;
+  let project: Promise<Manifest['git']> | undefined;
+  const describe = async () => ({
+    title: title ?? describeSession(session),
+    parents,
+    resumedFrom,
+    branch,
+    git: await (project ??= Promise.resolve(typeof request.git === 'function' ? request.git() : (request.git ?? {}))),
+  });
+
+  const chain = new LineChain(async (content, events) => {
+    // Only the last Point of a chain is the Savepoint, or belongs to the commit.
+    const part = await describe();
+    const git = { ...part.git, commit: undefined };
+    const manifest = draftManifest({ ...part, kind: accepts ? 'stash' : 'turn', source, git, events });
+    [parents, resumedFrom] = [[await writePoint(repo, manifest, { 'session.jsonl': content })], []];
+  });
+  const counts = { events: 0, redactions: 0 };
+  const clean = (event: SessionEvent) => {
+    const cleaned = cleanEvent(event);
+    counts.events++;
+    counts.redactions += cleaned.redactions;
+    return cleaned.event;
+  };
+  const add = (events: SessionEvent[]) => chain.add(events.map((event) => `${JSON.stringify(event)}\n`));
+
+  const found = newFound();
+  for await (const batch of readNewEvents(repo, start, found)) {
+    const events = batch.map(clean);
+    title ??= events.find((event) => isPrompt(event) && /\S/.test(event.text))?.text;
+    request.onEvents?.(events);
+    await add(events);
+  }
+  const warning = formatWarning(session, found.tally, counts.events);
+  await add((request.extraEvents ?? []).map(clean));
+  const { content, lines } = await chain.finish();
+
+  const { unreadable, unknown } = found.tally;
+  const warnings = [...(accepts ? destination.warnings : []), ...(warning === undefined ? [] : [warning])];
+  if (unreadable > 0) warnings.push(`Skipped ${plural(unreadable, 'unreadable record')} of ${session.path}.`);
+  if (isPlain(session)) warnings.push(...(await describeGaps(session.path, found.tally, found.position)));
+  const result = { branch, ...counts, unreadable, unknown, warnings };
+  const earlier = [...(previous.tip === undefined ? [] : [previous.tip]), ...found.links];
+  const changes = typeof request.changes === 'function' ? await request.changes() : request.changes;
+  if (counts.events === 0 && !(await isNeededEmpty(repo, { kind, changes }, destination, earlier))) {
+    return { id: null, parents: [], ...result };
+  }
+  if (previous.tip === undefined) for (const mark of found.relatives) await writeAtomic(overtakenPath(repo, mark), '');
+  const last = await describe();
+  const point = await commitPoint(
+    repo,
+    {
+      ...last,
+      kind,
+      parents: [...new Set([...last.parents, ...found.links])],
+      source: { ...source, position: found.position },
+      changes,
+      events: lines,
+    },
+    { ...files, 'session.jsonl': content },
+    { branch: accepts ? branch : null, session: own },
+  );
+  return { ...point, ...result };
+}
+
+async function isNeededEmpty(
+  repo: Repo,
+  { kind, changes }: Pick<Manifest, 'kind' | 'changes'>,
+  { branch }: Destination,
+  earlier: string[],
+) {
+  if (kind === 'turn') return (changes?.files.length ?? 0) > 0;
+  if (kind !== 'stash') return true;
+  if (branch === null) return false;
+  const tip = await resolveCommit(repo, branchRef(branch));
+  for (const id of earlier) if (tip === undefined || !(await isReachable(repo, id, [tip]))) return true;
+  return false;
+}

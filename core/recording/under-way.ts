@@ -1,0 +1,50 @@
+import type { Session } from '../agents/session';
+import { statePath, type Repo } from '../git/repo';
+import { lstatIfExists, readState, writeState } from '../platform/files';
+import { withLock } from '../platform/lock';
+
+/** The time during which a Session had a turn under way in this worktree. */
+export interface Span extends Pick<Session, 'agent' | 'id' | 'path'> {
+  from: number;
+  /** Undefined until a hook says that it ended. */
+  to?: number;
+}
+
+/** An interrupted turn fires no hook, so it counts as over once its transcript has not grown for this long. */
+const SILENCE_MS = 30 * 60_000;
+const KEPT_SPANS = 200;
+
+const spansPath = (repo: Repo) => statePath(repo, 'spans.json');
+
+/** Oldest first. */
+export const listSpans = async (repo: Repo): Promise<Span[]> => (await readState<Span[]>(spansPath(repo))) ?? [];
+
+function endOf({ from, to, path }: Span): number {
+  return to ?? Math.max(from, Number(lstatIfExists(path)?.mtimeMs ?? 0)) + SILENCE_MS;
+}
+
+export async function listUnderWay(repo: Repo): Promise<Span[]> {
+  return (await listSpans(repo)).filter((span) => span.to === undefined && endOf(span) > Date.now());
+}
+
+/** The other Sessions that had a turn under way at any time between these two, each once. */
+export async function othersActive(repo: Repo, id: string, from: number, to = Date.now()): Promise<Span[]> {
+  const spans = (await listSpans(repo)).filter((span) => span.id !== id && span.from <= to && endOf(span) >= from);
+  return [...new Map(spans.map((span) => [span.id, span])).values()];
+}
+
+/** Ends the Session's turn under way, if it has one, and with `begin` starts its next. */
+export function markTurn(
+  repo: Repo,
+  { agent, id, path }: Pick<Session, 'agent' | 'id' | 'path'>,
+  mark: 'begin' | 'end',
+): Promise<void> {
+  return withLock(`${spansPath(repo)}.lock`, async () => {
+    const now = Date.now();
+    const spans = (await listSpans(repo)).map((span) =>
+      span.id === id ? { ...span, to: Math.min(endOf(span), now) } : span,
+    );
+    if (mark === 'begin') spans.push({ agent, id, path, from: now });
+    await writeState(spansPath(repo), spans.slice(-KEPT_SPANS));
+  });
+}

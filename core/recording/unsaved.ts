@@ -1,0 +1,106 @@
+import type { SessionEvent } from '../agents/events';
+import { findSessions, formatWarning } from '../agents/find';
+import type { Scope } from '../agents/profile';
+import type { Session } from '../agents/session';
+import { withoutForgottenTitles } from '../forget/session-titles';
+import { statePath, type Repo } from '../git/repo';
+import { hasCode, isMissing, isReadOnly, toCairnError } from '../platform/errors';
+import { lstatIfExists, readState, writeState } from '../platform/files';
+import { shortHash } from '../platform/hash';
+import { cleanTitle, storedId } from '../points/encode';
+import { readForgotten, type Forgotten } from '../points/forgotten';
+import { kinOf } from '../points/store';
+import { findRoot, findStart, isForgotten, newFound, readNewEvents } from './new-events';
+import { currentName } from './plain-file';
+import { indexPoints, relativesOf, type IndexedPoint } from './relatives';
+import { readStanding, readStandings, refOf, type Standing } from './standing';
+
+/** A Session, with its title redacted. */
+export interface ListedSession extends Session {
+  unsavedEvents: number;
+  /** Its newest Point. */
+  point: string | null;
+  /** Why its events could not all be counted. */
+  warning?: string;
+}
+
+/** A Session's last count, which stands while its transcript and the Points of its family do. */
+interface Count extends Pick<ListedSession, 'unsavedEvents' | 'warning'> {
+  root?: string;
+  key: string;
+}
+
+/** The events that a save would store now, a batch at a time. Nothing is written, and nothing is redacted. */
+export async function* readUnsavedEvents(repo: Repo, session: Session): AsyncGenerator<SessionEvent[]> {
+  const name = await currentName(repo, session);
+  const [standing, forgotten] = await Promise.all([readStanding(repo, refOf(name)), readForgotten(repo)]);
+  if (isForgotten(forgotten, name)) return;
+  const root = standing.manifest?.source?.root ?? (await findRoot(session));
+  const index = indexPoints(repo);
+  const start = await findStart(repo, session, { name, standing, root, forgotten, search: true }, () => index);
+  yield* readNewEvents(repo, start, newFound());
+}
+
+/** This worktree's Sessions, newest first, less the forgotten ones. */
+export async function listSessions(
+  repo: Repo,
+  scope: Scope = { root: repo.root },
+): Promise<{ sessions: ListedSession[]; warnings: string[] }> {
+  const cachePath = statePath(repo, 'unsaved.json');
+  const [all, forgotten, index, cache] = await Promise.all([
+    findSessions(scope),
+    readForgotten(repo),
+    indexPoints(repo),
+    readState<Record<string, Count>>(cachePath),
+  ]);
+  const sessions = await withoutForgottenTitles(
+    repo,
+    all.sessions.filter((session) => !isForgotten(forgotten, session)),
+  );
+  const standings = await readStandings(repo, sessions.map(refOf));
+  const counts: Record<string, Count> = {};
+  const listed: ListedSession[] = [];
+  for (const [position, session] of sessions.entries()) {
+    const standing = standings[position] ?? {};
+    const entry = { ...session, title: cleanTitle(session.title), point: standing.tip ?? null };
+    try {
+      const count = await countUnsaved(repo, session, { standing, forgotten, index }, cache?.[session.path]);
+      counts[session.path] = count;
+      listed.push({ ...entry, unsavedEvents: count.unsavedEvents, warning: count.warning });
+    } catch (error) {
+      if (hasCode(error, 'git-failed')) throw error;
+      // Agents delete old transcripts at any time.
+      if (!isMissing(error)) listed.push({ ...entry, unsavedEvents: 0, warning: toCairnError(error).message });
+    }
+  }
+  if (JSON.stringify(counts) !== JSON.stringify(cache ?? {})) {
+    await writeState(cachePath, counts).catch((error: unknown) => {
+      if (!isReadOnly(error)) throw error;
+    });
+  }
+  return {
+    sessions: listed,
+    warnings: [...new Set([...all.warnings, ...listed.flatMap(({ warning }) => warning ?? [])])],
+  };
+}
+
+async function countUnsaved(
+  repo: Repo,
+  session: Session,
+  { standing, forgotten, index }: { standing: Standing; forgotten: Forgotten; index: IndexedPoint[] },
+  cached: Count | undefined,
+): Promise<Count> {
+  const { agent, id, forkedFrom, path, updatedAt } = session;
+  const root = standing.manifest?.source?.root ?? cached?.root ?? (await findRoot(session));
+  const family = relativesOf(index, kinOf({ agent, session: storedId(id), root, forkedFrom }));
+  const key = shortHash(
+    [updatedAt, lstatIfExists(path)?.size, forgotten.events.length, ...family.map((point) => point.id)].join(),
+  );
+  if (cached?.key === key) return cached;
+  const known = { name: session, standing, root, forgotten, search: true };
+  const start = await findStart(repo, session, known, () => Promise.resolve(index));
+  const found = newFound();
+  let unsavedEvents = 0;
+  for await (const events of readNewEvents(repo, start, found)) unsavedEvents += events.length;
+  return { root, key, unsavedEvents, warning: formatWarning(session, found.tally, unsavedEvents) };
+}

@@ -1,0 +1,142 @@
+import { existsSync } from 'node:fs';
+import { lstat, readdir, readFile, rename, rm, stat, symlink } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import type { Repo } from '../git/repo';
+import { git } from '../git/run';
+import { textSetting } from '../git/settings';
+import { CairnError } from '../platform/errors';
+import { ifExists, lstatIfExists, makeFolder, writeAtomic } from '../platform/files';
+import { isWithin } from '../platform/paths';
+import { readActivity, type Activity } from '../recording/activity';
+import { chainingScript, GIT_HOOKS, hasBlock, isShellScript, MOVED_SUFFIX, withBlock, withoutBlock, type GitHook } from './git-hook-script';
+import { updateLauncher, workingLauncher, type Installation } from './launcher';
+
+export interface GitHookStatus extends Activity {
+  installed: boolean;
+  folder: string;
+  /** Why a commit makes no Point although the user may expect one. */
+  problem: string | null;
+}
+
+interface HooksFolder {
+  path: string;
+  /** Other repositories or other people use it too. */
+  shared: boolean;
+  /** Husky regenerates the folder that Git runs, and runs the scripts beside it with `sh`. */
+  husky: boolean;
+}
+
+export async function installGitHooks(
+  repo: Repo,
+  installation: Installation,
+  { shared = false } = {},
+): Promise<GitHookStatus> {
+  const folder = await hooksFolder(repo);
+  if (folder.shared && !shared && !(await isInstalled(folder))) {
+    throw new CairnError('shared-hooks', `${whyShared(folder)} Nothing was changed.`, {
+      hint: "To add Cairn's lines there, run `cairn hooks install --shared`. They do nothing for someone without Cairn.",
+    });
+  }
+  await updateLauncher(installation);
+  if (!folder.shared || shared) for (const hook of GIT_HOOKS) await install(folder, hook);
+  return gitHookStatus(repo);
+}
+
+/** Leaves the user's hooks as they were before. */
+export async function uninstallGitHooks(repo: Repo): Promise<GitHookStatus> {
+  for (const folder of new Set([(await hooksFolder(repo)).path, join(repo.commonDir, 'hooks')])) {
+    for (const hook of GIT_HOOKS) {
+      const path = join(folder, hook);
+      const script = await readScript(path);
+      if (script === undefined || !hasBlock(script)) continue;
+      const [rest, moved] = [withoutBlock(script), join(folder + MOVED_SUFFIX, hook)];
+      if (rest !== undefined) await writeScript(path, rest, (await stat(path)).mode);
+      else if (lstatIfExists(moved)) await rename(moved, path);
+      else await rm(path);
+    }
+    // All that is left there then are links to the hooks folder.
+    const aside = folder + MOVED_SUFFIX;
+    if (!GIT_HOOKS.some((hook) => lstatIfExists(join(aside, hook)))) await rm(aside, { recursive: true, force: true });
+  }
+  return gitHookStatus(repo);
+}
+
+export async function gitHookStatus(repo: Repo): Promise<GitHookStatus> {
+  const folder = await hooksFolder(repo);
+  const [installed, activity] = await Promise.all([isInstalled(folder), readActivity(repo, 'git')]);
+  let problem = null;
+  if (!installed && folder.shared)
+    problem = `${whyShared(folder)} \`cairn hooks install --shared\` adds Cairn's lines there.`;
+  else if (!installed && activity.recordedAt)
+    problem = 'It was removed or replaced. `cairn hooks install` puts it back.';
+  else if (installed && !(await workingLauncher()))
+    problem = 'The launcher in ~/.cairn/bin leads nowhere. `cairn hooks install` mends it.';
+  return { installed, folder: folder.path, problem, ...activity };
+}
+
+async function hooksFolder(repo: Repo): Promise<HooksFolder> {
+  const own = join(repo.commonDir, 'hooks');
+  const configured = textSetting(repo, 'core.hooksPath');
+  const expanded = configured?.startsWith('~')
+    ? await git(repo, ['config', '--file', '-', '--type=path', '--default', configured, 'cairn.path'])
+    : configured;
+  const path = expanded === undefined ? own : resolve(repo.root, expanded);
+  const husky = basename(path) === '_' && existsSync(join(path, 'h'));
+  const shared = !isWithin(repo.commonDir, path) || lstatIfExists(path)?.isSymbolicLink() === true;
+  return { path: husky ? dirname(path) : path, shared, husky };
+}
+
+const whyShared = ({ path, husky }: HooksFolder) =>
+  `${husky ? 'Husky' : 'Git'} runs the hooks in ${path}, which may be tracked or shared with other repositories.`;
+
+async function isInstalled(folder: HooksFolder): Promise<boolean> {
+  for (const hook of GIT_HOOKS) {
+    const path = join(folder.path, hook);
+    if (!hasBlock((await readScript(path)) ?? '') || !(await runs(folder, path))) return false;
+  }
+  return true;
+}
+
+const runs = async (folder: HooksFolder, path: string) =>
+  folder.husky || process.platform === 'win32' || ((await stat(path)).mode & 0o111) !== 0;
+
+async function install(folder: HooksFolder, hook: GitHook): Promise<void> {
+  const path = join(folder.path, hook);
+  const [entry, script] = await Promise.all([ifExists(lstat(path)), readScript(path)]);
+  const moved = join(folder.path + MOVED_SUFFIX, hook);
+  if (script !== undefined && hasBlock(script) && entry) {
+    await writeScript(
+      path,
+      script.includes(MOVED_SUFFIX) ? chainingScript(hook) : withBlock(script, hook),
+      entry.mode | 0o100,
+    );
+  } else if (!entry || (entry.isFile() && isShellScript(script ?? '') && (await runs(folder, path)))) {
+    await writeScript(path, withBlock(script, hook), entry?.mode ?? 0o755);
+  } else {
+    // Another language, a link, or a hook that is switched off.
+    await moveAside(folder.path, hook, moved);
+    await writeScript(path, chainingScript(hook), 0o755);
+  }
+}
+
+async function moveAside(folder: string, hook: GitHook, moved: string): Promise<void> {
+  if (lstatIfExists(moved)) {
+    throw new CairnError('hook-exists', `Both ${join(folder, hook)} and an earlier ${moved} exist.`, {
+      hint: 'Delete the one that you no longer use, then install again.',
+    });
+  }
+  makeFolder(dirname(moved));
+  // The hook may load files that lie beside it.
+  for (const name of process.platform === 'win32' ? [] : await readdir(folder)) {
+    const link = join(dirname(moved), name);
+    if (GIT_HOOKS.some((ours) => ours === name) || name.endsWith('.sample') || lstatIfExists(link)) continue;
+    await symlink(relative(dirname(moved), join(folder, name)), link);
+  }
+  await rename(join(folder, hook), moved);
+}
+
+// As Latin-1, every byte of the user's script comes back as it was.
+const readScript = (path: string) => ifExists(readFile(path, 'latin1'));
+
+const writeScript = (path: string, script: string, mode: number) =>
+  writeAtomic(path, Buffer.from(script, 'latin1'), mode & 0o7777);

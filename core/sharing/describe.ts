@@ -1,0 +1,67 @@
+import { agentName } from '../agents/session';
+import { oneLine, plural, quotePath, shortId } from '../platform/text';
+import type { BranchUpdate, FetchResult } from './fetch';
+import { describeFiles } from './files/describe';
+import type { PushPlan } from './push';
+import type { FoundSecret } from './scan';
+import { section } from './section';
+import type { SessionSummary } from './sessions';
+
+export const describeSummary = ({ agent, id, title, points }: SessionSummary): string =>
+  oneLine(`${agentName(agent)} ${id}: ${title} (${plural(points, 'Point')})`);
+
+export const describeSecrets = (secrets: FoundSecret[]): string =>
+  section(
+    '',
+    secrets.map(({ address, kind, place }) => `${address}  ${kind} in ${quotePath(place)}`),
+  )
+    .slice(1)
+    .join('\n');
+
+export function describePush(plan: PushPlan): string {
+  const { remote, branch, sessions } = plan;
+  const carried = plan.files ? describeFiles(plan.files, `${remote} (${plan.urls.join(', ')})`) : [];
+  if (plan.upToDate) return [`${remote} has all of ${branch} already.`, ...carried].join('\n');
+  const files = plan.privateFiles.map(({ path, reason }) => `${quotePath(path)} (${reason})`);
+  // The user agrees to these lists, so they are never cut short.
+  return [
+    `${plural(plan.points, 'Point')} of ${branch} for ${remote} (${plan.urls.join(', ')})`,
+    ...section(`Sessions new to ${remote}:`, sessions.filter(({ isNew }) => isNew).map(describeSummary), Infinity),
+    ...section('More of these Sessions:', sessions.filter(({ isNew }) => !isNew).map(describeSummary), Infinity),
+    ...section('They quote files that are ignored or outside the repository:', files, Infinity),
+    ...carried,
+  ].join('\n');
+}
+
+const OUTCOMES: Record<BranchUpdate['outcome'], (update: BranchUpdate) => string> = {
+  created: ({ tip }) => `created at ${shortId(tip)}`,
+  'fast-forwarded': ({ behind }) => plural(behind, 'new Point'),
+  joined: ({ behind, tip }) => `joined with ${plural(behind, 'new Point')} at ${shortId(tip)}`,
+  diverged: ({ ahead, behind }) => `diverged, ${ahead} ahead and ${behind} behind`,
+  ahead: ({ ahead }) => `${plural(ahead, 'Point')} to push`,
+  'up-to-date': () => 'up to date',
+};
+
+export function describeFetch(result: FetchResult): string {
+  const { remote, branches, files, deleted, skipped, damaged, withheld } = result;
+  const updates = branches.map((update) => `${update.name}: ${OUTCOMES[update.outcome](update)}`);
+  return [
+    ...(updates.length > 0
+      ? section(`Fetched from ${remote}:`, updates, Infinity)
+      : [`No Points came from ${remote}.`]),
+    ...(files > 0 ? [`The files of ${plural(files, 'Point')} came too: cairn resume [BRANCH] --worktree DIR`] : []),
+    ...section(`Deleted on ${remote}; your own branches stay:`, deleted),
+    ...section(
+      'Skipped:',
+      skipped.map(({ name, reason }) => `${name}: ${reason}`),
+    ),
+    ...section(
+      'These cannot be read; the rest work:',
+      damaged.map(({ reason }) => oneLine(reason)),
+    ),
+    ...section(`What you forgot was left out, but ${remote} still has it on:`, withheld),
+    ...(branches.some(({ outcome }) => outcome === 'diverged')
+      ? ['To continue from both sides: cairn fetch --join']
+      : []),
+  ].join('\n');
+}

@@ -1,0 +1,109 @@
+import { readMarks, withForgetLock } from '../forget/record';
+import { resolveCommit } from '../git/objects';
+import { listRefs, updateRefs } from '../git/refs';
+import { fetchRefs, type Connection } from '../git/remotes';
+import type { Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { listBranches } from '../points/branches';
+import { fetchedFilesRefs, PUBLISHED_FILES } from '../points/published';
+import { BRANCH_REFS, branchRef } from '../points/refs';
+import { rewriteRefs } from '../points/rewrite';
+import { appendPoint } from '../points/store';
+import { inspectFetchedFiles } from './files/inspect';
+import { inspectFetched, type DamagedPoint, type SkippedBranch } from './inspect';
+import { chooseRemote, countApart, rememberRemote, trackingRefs } from './remotes';
+
+export interface BranchUpdate {
+  name: string;
+  outcome: 'created' | 'fast-forwarded' | 'joined' | 'diverged' | 'ahead' | 'up-to-date';
+  /** The local branch's tip afterwards. */
+  tip: string;
+  /** How many Points only the local branch had, and how many it lacked. */
+  ahead: number;
+  behind: number;
+}
+
+export interface FetchResult {
+  remote: string;
+  branches: BranchUpdate[];
+  /** For how many Points files came that were not here before. */
+  files: number;
+  /** Branches that the remote no longer has. */
+  deleted: string[];
+  skipped: SkippedBranch[];
+  damaged: DamagedPoint[];
+  /** Branches that hold something forgotten here, and came without it. */
+  withheld: string[];
+}
+
+/** Fetches a remote's Point branches and published files, and brings the local ones up to date where that only adds to them. */
+export async function fetchPoints(
+  repo: Repo,
+  options: Connection & { remote?: string; join?: boolean } = {},
+): Promise<FetchResult> {
+  const remote = await chooseRemote(repo, options.remote);
+  const prefix = trackingRefs(remote);
+  const listFetched = async () =>
+    new Map([...(await listRefs(repo, prefix))].map(([ref, tip]) => [ref.slice(prefix.length), tip]));
+  const before = await listFetched();
+  const filesPrefix = fetchedFilesRefs(remote);
+  const filesBefore = await listRefs(repo, filesPrefix);
+  await fetchRefs(repo, remote, { [BRANCH_REFS]: prefix, [PUBLISHED_FILES]: filesPrefix }, options);
+  await rememberRemote(repo, remote);
+  const files = await inspectFetchedFiles(repo, filesPrefix, filesBefore);
+
+  return withForgetLock(repo, async () => {
+    const fetched = await listFetched();
+    const accepted = (await listBranches(repo)).map(({ tip }) => tip);
+    const { skipped, damaged } = await inspectFetched(repo, fetched, accepted);
+    // Left in place, what is no Point would show in every log and search.
+    await updateRefs(
+      repo,
+      skipped.map(({ name }) => ({ ref: prefix + name, from: undefined, to: undefined })),
+    );
+    const marks = await readMarks(repo);
+    const rewritten = marks ? (await rewriteRefs(repo, prefix, marks, accepted)).refs : [];
+
+    const branches: BranchUpdate[] = [];
+    for (const [name, tip] of await listFetched()) {
+      const clash = (await listBranches(repo)).find((own) => isBelow(own.name, name) || isBelow(name, own.name));
+      if (clash) skipped.push({ name, reason: `Git cannot keep it beside your branch ${clash.name}` });
+      else branches.push(await updateBranch(repo, { remote, name, tip }, options.join ?? false));
+    }
+    const deleted = [...before.keys()].filter((name) => !fetched.has(name));
+    const withheld = rewritten.map((ref) => ref.slice(prefix.length));
+    skipped.push(...files.skipped);
+    return { remote, branches, files: files.arrived, deleted, skipped, damaged, withheld };
+  });
+}
+
+const isBelow = (name: string, folder: string) => name.startsWith(`${folder}/`);
+
+async function updateBranch(
+  repo: Repo,
+  { remote, name, tip }: { remote: string; name: string; tip: string },
+  join: boolean,
+): Promise<BranchUpdate> {
+  const ref = branchRef(name);
+  for (let attempt = 0; attempt < 100; attempt++) {
+    const own = await resolveCommit(repo, ref);
+    const apart = own === undefined ? { ahead: 0, behind: 0 } : await countApart(repo, own, tip);
+    const update = (outcome: BranchUpdate['outcome'], now: string) => ({ name, outcome, tip: now, ...apart });
+    if (own !== undefined && apart.behind === 0) return update(apart.ahead > 0 ? 'ahead' : 'up-to-date', own);
+    if (own !== undefined && apart.ahead > 0) {
+      if (!join) return update('diverged', own);
+      const title = `Join ${remote}/${name}`;
+      const joined = await appendPoint(repo, {
+        kind: 'join',
+        title,
+        branch: name,
+        parents: [tip],
+        git: {},
+        events: [],
+      });
+      return update('joined', joined.id);
+    }
+    if (await updateRefs(repo, [{ ref, from: own, to: tip }])) return update(own ? 'fast-forwarded' : 'created', tip);
+  }
+  throw new CairnError('branch-busy', `Others keep moving the branch ${name}.`, { hint: 'Try again.' });
+}

@@ -1,0 +1,192 @@
+import { readReplacements } from '../forget/record';
+import { objectSizes, resolveCommit } from '../git/objects';
+import { updateRefs } from '../git/refs';
+import { askDestinations, pushRefs, type Connection, type Destination, type PushOutcome } from '../git/remotes';
+import type { Repo } from '../git/repo';
+import { CairnError, toCairnError } from '../platform/errors';
+import { shellQuote } from '../platform/shell';
+import { shortId } from '../platform/text';
+import { findBranch } from '../points/branches';
+import { logPoints, type Point } from '../points/log';
+import { PUBLISHED_FILES } from '../points/published';
+import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, isReachable } from '../points/refs';
+import { describeSecrets } from './describe';
+import { listFileSecrets } from './files/describe';
+import { planFiles, type FilesPlan } from './files/plan';
+import { findPrivateFiles, type PrivateFile } from './private-files';
+import { chooseRemote, countApart, rememberRemote, trackingRefs } from './remotes';
+import { scanPoints, type FoundSecret } from './scan';
+import { section } from './section';
+import { sessionKey, summarizeSessions, type SessionSummary } from './sessions';
+
+export interface PushPlan {
+  remote: string;
+  /** Where the push really goes, without credentials. */
+  urls: string[];
+  branch: string;
+  /** What is sent, even if the branch moves on meanwhile. */
+  tip: string;
+  /** The remote's branch has the tip already. */
+  upToDate: boolean;
+  /** How many Points the remote lacks. */
+  points: number;
+  /** The Sessions of those Points. `isNew` when the remote has nothing of one yet. */
+  sessions: (SessionSummary & { isNew: boolean })[];
+  privateFiles: PrivateFile[];
+  /** Any of these stops the push. */
+  secrets: FoundSecret[];
+  /** Only when the tip's files were asked for. */
+  files?: FilesPlan;
+}
+
+/** Asks the remote what it has, and works out what a push would add. Moves no ref. */
+export async function planPush(
+  repo: Repo,
+  options: Connection & { branch?: string; remote?: string; withFiles?: boolean } = {},
+): Promise<PushPlan> {
+  const { name: branch, tip } = await findBranch(repo, options.branch ?? DEFAULT_BRANCH);
+  const remote = await chooseRemote(repo, options.remote);
+  const destinations = await askDestinations(repo, remote, options.withFiles ? 'refs/' : BRANCH_REFS, options);
+  const replaced = await readReplacements(repo);
+  const outgoing = new Map<string, Point>();
+  const newSessions = new Set<string | undefined>();
+  let upToDate = true;
+  for (const destination of destinations) {
+    const held = await knownTips(repo, destination);
+    const theirs = destination.refs.get(branchRef(branch));
+    if (theirs !== undefined) {
+      if (held.includes(theirs) && (await isReachable(repo, tip, [theirs]))) continue;
+      if (replaced.has(theirs)) throw holdsForgotten(remote, branch);
+      if (!held.includes(theirs) || !(await isReachable(repo, theirs, [tip]))) throw diverged(remote, branch);
+    }
+    upToDate = false;
+    const shared = new Set((await logPoints(repo, { from: held })).map(sessionKey));
+    for (const point of await logPoints(repo, { from: [tip], not: held })) {
+      if (replaced.has(point.id)) throw forgottenIsBack(point.id);
+      outgoing.set(point.id, point);
+      if (!shared.has(sessionKey(point))) newSessions.add(sessionKey(point));
+    }
+  }
+  const { secrets, paths } = await scanPoints(repo, [...outgoing.keys()]);
+  return {
+    remote,
+    urls: destinations.map(({ url }) => url),
+    branch,
+    tip,
+    upToDate,
+    points: outgoing.size,
+    sessions: summarizeSessions([...outgoing.values()]).map((each) => ({ ...each, isNew: newSessions.has(each.key) })),
+    privateFiles: await findPrivateFiles(repo, paths),
+    secrets,
+    ...(options.withFiles && { files: await planFiles(repo, tip, remote, destinations) }),
+  };
+}
+
+/** Whether the push shows the remote something of a kind that the user has not agreed to yet. */
+export const needsConsent = (plan: PushPlan): boolean =>
+  plan.sessions.some(({ isNew }) => isNew) || plan.privateFiles.length > 0 || plan.files?.upToDate === false;
+
+export const sendsNothing = ({ upToDate, files }: PushPlan): boolean => upToDate && files?.upToDate !== false;
+
+/** Fails if the plan cannot be applied, so that a host need not ask first. */
+export function refuseSecrets({ secrets, files }: PushPlan): void {
+  if (files?.secrets.length) {
+    const lines = section('Nothing was sent, since these look like secrets:', listFileSecrets(files));
+    throw new CairnError('secret-in-files', lines.join('\n'), {
+      hint: 'Take each out or have Git ignore its file, and rewrite any commit that has one. Then save or stash, and push again.',
+    });
+  }
+  const [first] = secrets;
+  if (!first) return;
+  throw new CairnError(
+    'secret-found',
+    `Nothing was sent, since these look like secrets:\n${describeSecrets(secrets)}`,
+    {
+      hint: `Remove each with \`cairn forget ADDRESS\`, as in \`cairn forget ${first.address}\`, then push again.`,
+    },
+  );
+}
+
+/** `verify: false` skips the repository's `pre-push` hook. */
+export async function applyPush(repo: Repo, plan: PushPlan, options: Connection & { verify?: boolean } = {}) {
+  const { branch, tip } = plan;
+  const remote = await chooseRemote(repo, plan.remote);
+  refuseSecrets(plan);
+  if ((await readReplacements(repo)).has(tip)) {
+    throw new CairnError('branch-moved', 'Something in this push was forgotten meanwhile, so nothing was sent.', {
+      hint: 'Push again.',
+    });
+  }
+  if (!plan.upToDate) {
+    const outcome = await pushRefs(repo, remote, { [branchRef(branch)]: tip }, options);
+    if (outcome.status === 'behind') throw diverged(remote, branch);
+    requirePushed(outcome, remote, BRANCH_REFS);
+  }
+  try {
+    await notePushed(repo, plan);
+  } catch (cause) {
+    const { code, message, hint } = toCairnError(cause);
+    throw new CairnError(code, `${remote} has the Points, but that could not be noted here. ${message}`, {
+      hint,
+      cause,
+    });
+  }
+  // After the Points, so that a push which loses a race publishes no files.
+  if (plan.files?.upToDate === false) {
+    const outcome = await pushRefs(repo, remote, { [plan.files.ref]: plan.files.commit }, options);
+    requirePushed(outcome, remote, PUBLISHED_FILES, `${remote} has the Points, but not their files.\n`);
+  }
+}
+
+async function notePushed(repo: Repo, { remote, branch, tip, upToDate }: PushPlan): Promise<void> {
+  await rememberRemote(repo, remote);
+  const ref = trackingRefs(remote) + branch;
+  const known = await resolveCommit(repo, ref);
+  // With nothing to send, an earlier push may have been cut short before it got here.
+  if (!upToDate || known === undefined || (known !== tip && (await countApart(repo, tip, known)).behind === 0)) {
+    // Should a fetch move it first, that one has the later news.
+    await updateRefs(repo, [{ ref, from: known, to: tip }]);
+  }
+}
+
+/** The remote's tips that are here too. What lies below the others is unknown, and so counts as new. */
+async function knownTips(repo: Repo, { refs }: Destination): Promise<string[]> {
+  const tips = [...refs].flatMap(([ref, id]) => (ref.startsWith(BRANCH_REFS) ? id : []));
+  return [...(await objectSizes(repo, tips)).keys()];
+}
+
+/** `refs` is where the push wrote, and `done` what went through before it. */
+function requirePushed(outcome: PushOutcome, remote: string, refs: string, done = ''): void {
+  if (outcome.status === 'pushed') return;
+  if (outcome.status === 'stopped') {
+    throw new CairnError('push-failed', `${done}The push to ${remote} did not go through.\n${outcome.words}`.trim(), {
+      hint: 'If the pre-push hook stopped it, --no-verify skips the hook. Otherwise check your access to the remote.',
+    });
+  }
+  throw new CairnError('push-refused', `${done}${remote} refused the push:\n${outcome.words}`, {
+    hint: `Your Points are safe here. Ask whether the server allows ${refs}*, or choose another with --remote.`,
+  });
+}
+
+function diverged(remote: string, branch: string): CairnError {
+  return new CairnError('branch-diverged', `${remote} has Points on ${branch} that you lack, so the push stopped.`, {
+    hint: `Run \`cairn fetch --join${remote === 'origin' ? '' : ` --remote ${shellQuote(remote)}`}\`, then push again.`,
+  });
+}
+
+function holdsForgotten(remote: string, branch: string): CairnError {
+  const deletion = `git push ${shellQuote(remote)} --delete ${shellQuote(branchRef(branch))}`;
+  return new CairnError(
+    'remote-holds-forgotten',
+    `${branch} on ${remote} holds what you forgot, and Cairn never forces.`,
+    {
+      hint: `To replace it, run \`cairn fetch --join\`, then \`${deletion}\`, and push again. Or push under another branch name.`,
+    },
+  );
+}
+
+function forgottenIsBack(id: string): CairnError {
+  return new CairnError('forgotten-point', `The branch holds Point ${shortId(id)}, which \`forget\` had replaced.`, {
+    hint: 'Run the same `cairn forget` again, then push.',
+  });
+}

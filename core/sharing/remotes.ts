@@ -1,0 +1,65 @@
+import { listRefs } from '../git/refs';
+import { listRemotes } from '../git/remotes';
+import { sharedPath, type Repo } from '../git/repo';
+import { git } from '../git/run';
+import { CairnError } from '../platform/errors';
+import { readState, writeState } from '../platform/files';
+import { BRANCH_REFS, REMOTE_REFS } from '../points/refs';
+
+/** A remote's branch as last fetched or pushed. */
+export interface RemoteBranch {
+  remote: string;
+  name: string;
+  tip: string;
+  /** How many Points only the local branch of that name has, and how many it lacks. Null without such a branch. */
+  local: { ahead: number; behind: number } | null;
+}
+
+const lastUsedPath = (repo: Repo) => sharedPath(repo, 'remote.json');
+
+export const trackingRefs = (remote: string): string => `${REMOTE_REFS}${remote}/`;
+
+/** The remote that `push` and `fetch` take when given none. */
+export async function defaultRemote(repo: Repo): Promise<string> {
+  return (await readState<{ remote: string }>(lastUsedPath(repo)))?.remote ?? 'origin';
+}
+
+export const rememberRemote = (repo: Repo, remote: string): Promise<void> => writeState(lastUsedPath(repo), { remote });
+
+/** Never falls back to another remote: Points meant for a private one must not reach a public one. */
+export async function chooseRemote(repo: Repo, wanted?: string): Promise<string> {
+  const remote = wanted ?? (await defaultRemote(repo));
+  const known = await listRemotes(repo);
+  if (known.includes(remote)) return remote;
+  throw new CairnError('unknown-remote', `There is no remote "${remote}".`, {
+    hint:
+      known.length > 0 ? `Choose one with --remote: ${known.join(', ')}.` : 'Add one with `git remote add NAME URL`.',
+  });
+}
+
+/** Asks no remote, so it is quick and works offline. */
+export async function listRemoteBranches(repo: Repo): Promise<RemoteBranch[]> {
+  const refs = await listRefs(repo, BRANCH_REFS, REMOTE_REFS);
+  const fetched = [...refs].filter(([ref]) => ref.startsWith(REMOTE_REFS));
+  const remotes = fetched.length > 0 ? await listRemotes(repo) : [];
+  const branches: RemoteBranch[] = [];
+  for (const [ref, tip] of fetched) {
+    const { remote, name } = splitTrackingRef(ref, remotes);
+    const own = refs.get(BRANCH_REFS + name);
+    branches.push({ remote, name, tip, local: own === undefined ? null : await countApart(repo, own, tip) });
+  }
+  return branches;
+}
+
+export async function countApart(repo: Repo, own: string, other: string): Promise<{ ahead: number; behind: number }> {
+  const counts = own === other ? '' : await git(repo, ['rev-list', '--left-right', '--count', `${own}...${other}`]);
+  const [ahead = 0, behind = 0] = counts.split('\t').map(Number);
+  return { ahead, behind };
+}
+
+/** A remote's name may hold a slash, and its refs outlive `git remote remove`. */
+function splitTrackingRef(ref: string, remotes: string[]): { remote: string; name: string } {
+  const path = ref.slice(REMOTE_REFS.length);
+  const remote = remotes.find((each) => path.startsWith(`${each}/`)) ?? path.replace(/\/.*/, '');
+  return { remote, name: path.slice(remote.length + 1) };
+}

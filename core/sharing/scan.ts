@@ -1,0 +1,72 @@
+import { asRecord, asString, parseRecord } from '../agents/json';
+import type { Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { shortId } from '../platform/text';
+import { EVENTS_FILE, MANIFEST_FILE, readStoredPoints, splitLines, streamAttachments, streamFile } from '../points/contents';
+import { addressOf } from '../points/events';
+import { findSecrets } from '../redaction/find';
+import { REDACTED } from '../redaction/redact';
+
+export interface FoundSecret {
+  /** What to give `forget`. Line 0 stands for a Point's title and files. */
+  address: string;
+  kind: string;
+  /** Where in the Point it is. */
+  place: string;
+}
+
+/** A title's end can fall inside the marker, and what is left of it must not pass for a value. */
+const CUT_MARKER = /\[r?e?d?a?c?t?e?d?…\n?$/;
+
+/** Reads all that these Points hold: for secrets, which the rules of their day may have missed, and for the paths that tools used. */
+export async function scanPoints(repo: Repo, ids: string[]): Promise<{ secrets: FoundSecret[]; paths: string[] }> {
+  const secrets = new Map<string, FoundSecret>();
+  const paths = new Set<string>();
+  const check = (point: string, index: number, place: string, value: unknown) => {
+    const [kind, address] = [secretIn(value), addressOf(point, index)];
+    if (kind !== undefined && !secrets.has(address)) secrets.set(address, { address, kind, place });
+  };
+  const points = await readStoredPoints(repo, ids);
+  for (const { id, message, oversized } of points) {
+    if (oversized) throw tooLarge(id);
+    check(id, -1, 'title', message);
+  }
+  for await (const { point, content, oversized } of streamFile(repo, points, MANIFEST_FILE)) {
+    if (oversized) throw tooLarge(point.id);
+    check(point.id, -1, MANIFEST_FILE, content && (parseRecord(content) ?? content.toString()));
+  }
+  for await (const { point, path, text } of streamAttachments(repo, points)) {
+    if (text === undefined) throw tooLarge(point);
+    check(point, -1, path, text);
+  }
+  for await (const { point, content, oversized } of streamFile(repo, points, EVENTS_FILE)) {
+    if (oversized) throw tooLarge(point.id);
+    for (const [index, line] of splitLines(content).entries()) {
+      const event = parseRecord(line);
+      check(point.id, index, EVENTS_FILE, event ?? line.toString());
+      for (const path of [asRecord(event?.['tool'])['paths']].flat()) paths.add(asString(path) ?? '');
+    }
+  }
+  return { secrets: [...secrets.values()], paths: [...paths].filter(Boolean) };
+}
+
+/** JSON is scanned string by string, as it was redacted. */
+function secretIn(value: unknown): string | undefined {
+  if (typeof value === 'string') return findSecrets(value.replace(CUT_MARKER, REDACTED))[0]?.kind;
+  if (!(value instanceof Object)) return undefined;
+  for (const each of Object.values(value)) {
+    const kind = secretIn(each);
+    if (kind !== undefined) return kind;
+  }
+  return undefined;
+}
+
+function tooLarge(id: string): CairnError {
+  return new CairnError(
+    'damaged-point',
+    `Point ${shortId(id)} is too large to check for secrets, so nothing was sent.`,
+    {
+      hint: 'Forget its Session, or push a branch that starts before it.',
+    },
+  );
+}

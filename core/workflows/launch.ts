@@ -1,0 +1,97 @@
+import { randomBytes } from 'node:crypto';
+import { readdir, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeBriefing } from '../briefing/briefing';
+import { quote } from '../briefing/markdown';
+import type { Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { ifExists, writeAtomic } from '../platform/files';
+import { findPrograms, searchFolders } from '../platform/programs';
+import { resolvePoint } from '../points/refs';
+import { RESUME_OPENING } from '../savepoints/drafting/wording';
+import { SAVEPOINT_FOLDER } from '../savepoints/format/fields';
+import { defaultSavepointPath, prepareFolder, refuseLink } from '../savepoints/location';
+import { renderReport } from '../savepoints/report';
+import { handoffText } from '../savepoints/text';
+import { loadSavepoint } from '../savepoints/verify';
+import type { SetupAgent } from '../setup/model';
+
+/** The words that open an interactive Session with a first prompt, and the npm package. The program has the agent's name. */
+export const LAUNCHES: Record<SetupAgent, { command: string; package: string }> = {
+  claude: { command: 'claude', package: '@anthropic-ai/claude-code' },
+  codex: { command: 'codex', package: '@openai/codex' },
+  gemini: { command: 'gemini --prompt-interactive', package: '@google/gemini-cli' },
+  copilot: { command: 'copilot --interactive', package: '@github/copilot' },
+};
+
+export interface LaunchRequest {
+  points: string[];
+  /** The path of a Savepoint to hand over as well. */
+  savepoint?: string;
+  /** Whether the agent runs Cairn's start hook. */
+  connected: boolean;
+}
+
+export interface Launch {
+  /** Cairn's own words. What the Points say is only ever in `file`. */
+  prompt: string;
+  file: string;
+  damaged: string[];
+}
+
+/** Inside the worktree, because agents ask before they read anywhere else. */
+const FOLDER = `${SAVEPOINT_FOLDER}/briefings`;
+const KEPT_MS = 60 * 60_000;
+const REPORT_LIMIT = 20_000;
+
+/** Writes the briefing for an agent that is about to start, and words its first prompt. */
+export async function prepareLaunch(repo: Repo, request: LaunchRequest): Promise<Launch> {
+  const { savepoint, connected } = request;
+  const tips = await Promise.all(request.points.map((id) => resolvePoint(repo, id)));
+  const { markdown, damaged } = await writeBriefing(repo, tips);
+  const name = `${FOLDER}/${randomBytes(4).toString('hex')}.md`;
+  const file = join(repo.root, name);
+  const text = [...(savepoint === undefined ? [] : await savepointParts(savepoint)), markdown].join('\n');
+  await prepareBriefings(join(repo.root, FOLDER), file);
+  await writeAtomic(file, text, 0o600);
+
+  // The hook hands over Points, and knows of no Savepoint but the worktree's own.
+  const hooked = connected && tips.length > 0 && (savepoint === undefined || savepoint === defaultSavepointPath(repo));
+  const read = `read ${name}, from the shell if your file tool skips ignored files.`;
+  const prompt = [
+    RESUME_OPENING,
+    // An agent skips hooks that its user has not approved, and says nothing.
+    hooked ? `Cairn has given you a briefing. If you see none, ${read}` : `For the briefing, ${read}`,
+    ...(hooked && savepoint !== undefined ? [`Read ${SAVEPOINT_FOLDER}/SAVEPOINT.md too.`] : []),
+    'Say where the work stands and what you would do next, then wait for me.',
+  ].join(' ');
+  return { prompt, file, damaged };
+}
+
+async function savepointParts(file: string): Promise<string[]> {
+  const [handoff, report] = await Promise.all([handoffText(file), loadSavepoint(file)]);
+  return [handoff, `# The Savepoint, checked against the files now\n\n${quote(renderReport(report), REPORT_LIMIT)}\n`];
+}
+
+async function prepareBriefings(folder: string, file: string): Promise<void> {
+  refuseLink(folder);
+  await prepareFolder(file);
+  // Some people track their Savepoint, and a conversation must not be committed with it.
+  await writeAtomic(join(folder, '.gitignore'), '*\n');
+  for (const name of (await readdir(folder)).filter((each) => /^[0-9a-f]{8}\.md$/.test(each))) {
+    const written = (await ifExists(stat(join(folder, name))))?.mtimeMs ?? Infinity;
+    if (Date.now() - written > KEPT_MS) await rm(join(folder, name), { force: true });
+  }
+}
+
+/** A line that means the same to POSIX shells, fish, PowerShell and cmd, since it holds nothing that any of them expands. */
+export function commandLine(agent: SetupAgent, prompt: string): string {
+  if (!/^[A-Za-z][\w .,/]*$/.test(prompt)) {
+    throw new CairnError('unsafe-prompt', 'An opening prompt may hold only plain words.');
+  }
+  return `${LAUNCHES[agent].command} "${prompt}"`;
+}
+
+/** Whether a shell with this PATH would find the agent. */
+export const isOnPath = (agent: SetupAgent, path?: string): boolean =>
+  findPrograms(agent, searchFolders(path)).length > 0;

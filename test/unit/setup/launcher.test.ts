@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { launcherFolder, launcherScripts, updateLauncher } from '../../../core/setup/launcher';
+import { tempFolder } from '../../support/environment';
+
+function installation(version) {
+  const cli = join(tempFolder("it's $here"), 'cli.js');
+  writeFileSync(cli, `console.log('${version}', ...process.argv.slice(2))`);
+  return { node: process.execPath, cli, version };
+}
+
+function launch(...args) {
+  const { status, stdout } = spawnSync(join(launcherFolder(), 'cairn'), args, {
+    encoding: 'utf8',
+    env: { PATH: '/nowhere' },
+  });
+  return [status, stdout.trim()];
+}
+
+describe('the launcher', () => {
+  beforeEach(() => rmSync(dirname(launcherFolder()), { recursive: true, force: true }));
+
+  it('starts the newest copy that is still there, and without any fails only for a person', async () => {
+    const [older, newer] = [installation('0.9.0'), installation('0.10.0')];
+    await updateLauncher(newer, { agents: true });
+    await updateLauncher(older);
+    assert.deepEqual(launch('a b'), [0, '0.10.0 a b']);
+    rmSync(newer.cli);
+    assert.deepEqual(launch('hook', 'stop'), [0, '0.9.0 hook stop']);
+    rmSync(older.cli);
+    assert.deepEqual(
+      [launch('hook', 'stop'), launch('status')],
+      [
+        [0, ''],
+        [1, ''],
+      ],
+    );
+  });
+
+  it("passes no agent's event on until the user has run set-up", async () => {
+    const copy = installation('1.0.0');
+    await updateLauncher(copy);
+    assert.deepEqual(
+      [launch('hook', 'stop'), launch('hooks', 'run')],
+      [
+        [0, ''],
+        [0, '1.0.0 hooks run'],
+      ],
+    );
+    await updateLauncher(copy, { agents: true });
+    assert.deepEqual(launch('hook', 'stop'), [0, '1.0.0 hook stop']);
+  });
+
+  it('quotes Windows paths for both of its shells', () => {
+    const copy = { node: 'C:\\Program Files\\Code.exe', cli: 'C:\\100%\\cli.js', version: '1.0.0' };
+    const scripts = launcherScripts({ installations: [copy], agents: true }, 'win32');
+    assert.match(scripts.cairn, /^node='C:\/Program Files\/Code\.exe'$/m);
+    assert.ok(scripts['cairn.cmd'].includes('"C:\\Program Files\\Code.exe" "C:\\100%%\\cli.js" %*\r\n'));
+  });
+
+  it('gets a path with accents past the code page of cmd', () => {
+    const batch = (cli) =>
+      launcherScripts(
+        { installations: [{ node: 'C:\\node.exe', cli, version: '1.0.0' }], agents: true },
+        'win32',
+        'C:\\Users\\Café',
+      )['cairn.cmd'];
+    const atHome = batch('c:\\Users\\Café\\.vscode\\cli.js');
+    assert.ok(atHome.includes('"C:\\node.exe" "%USERPROFILE%\\.vscode\\cli.js" %*'));
+    assert.doesNotMatch(atHome, /é|chcp/);
+    assert.match(batch('D:\\Café\\cli.js'), /chcp\.com" 65001 <nul[^]*"D:\\Café\\cli\.js"/);
+  });
+});
