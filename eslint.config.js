@@ -1,19 +1,27 @@
+const { existsSync, readFileSync } = require('node:fs');
+const path = require('node:path');
 const js = require('@eslint/js');
+const { preProcessFile } = require('typescript');
 const ts = require('typescript-eslint');
 
 /** A folder of `core` imports only the folders before it. */
 const LAYERS = [
   'platform',
   'git',
+  'state',
   'redaction',
   'checkpoints',
   'evidence',
-  'sessions',
+  'agents',
   'points',
-  'turns',
+  'recording',
+  'briefing',
+  'history',
+  'sharing',
+  'forget',
   'savepoints',
   'milestones',
-  'agents',
+  'setup',
   'workflows',
 ];
 const HOSTS = ['cli', 'extension', 'language-server', 'webview-ui'];
@@ -27,7 +35,7 @@ const noProtocols = {
   message: 'core knows no editor, terminal or protocol.',
 };
 /** The modules of `core` that run in a browser. */
-const PURE = ['platform/text', 'points/graph/\\w+', 'sessions/session'];
+const PURE = ['platform/text', 'points/graph/\\w+', 'agents/session'];
 const onlyPure = {
   regex: `^node:|^(\\.\\./)+core/(?!(${PURE.join('|')})$)`,
   allowTypeImports: true,
@@ -41,6 +49,46 @@ const restrict = (folder, patterns) => ({
   files: [`${folder}/**`],
   rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns: [noTests, ...patterns] }] },
 });
+
+const sourceAt = (from, name) =>
+  name.startsWith('.')
+    ? ['.ts', '.tsx'].map((end) => path.resolve(from, '..', name + end)).find(existsSync)
+    : undefined;
+const imported = new Map();
+
+function importsOf(file) {
+  if (!imported.has(file)) {
+    const { importedFiles } = preProcessFile(readFileSync(file, 'utf8'));
+    imported.set(
+      file,
+      importedFiles.flatMap(({ fileName }) => sourceAt(file, fileName) ?? []),
+    );
+  }
+  return imported.get(file);
+}
+
+/** The shortest chain of imports from one file to another. */
+function chain(from, to) {
+  const chains = new Map([[from, [from]]]);
+  for (const [file, way] of chains)
+    for (const next of importsOf(file)) if (!chains.has(next)) chains.set(next, [...way, next]);
+  return chains.get(to);
+}
+
+/** Unlike the published rules, this counts imports of types: they too tie two files together. */
+const noCycle = {
+  create: (context) => ({
+    Program() {
+      imported.delete(context.filename);
+    },
+    ':matches(ImportDeclaration, ImportExpression, ExportNamedDeclaration) > Literal.source'(node) {
+      const target = sourceAt(context.filename, node.value);
+      const way = target && chain(target, context.filename);
+      const names = way?.map((file) => path.relative(path.dirname(context.filename), file));
+      if (names) context.report({ node, message: `This import leads back here: ${names.join(' -> ')}.` });
+    },
+  }),
+};
 
 module.exports = ts.config(
   { ignores: ['dist', '.cache', '.tools', '.vscode-test', 'test-results'] },
@@ -57,7 +105,9 @@ module.exports = ts.config(
     files: ['core', ...HOSTS].map((folder) => `${folder}/**/*.{ts,tsx}`),
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: __dirname } },
+    plugins: { cairn: { rules: { 'no-cycle': noCycle } } },
     rules: {
+      'cairn/no-cycle': 'error',
       '@typescript-eslint/consistent-type-imports': ['error', { fixStyle: 'inline-type-imports' }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],

@@ -5,9 +5,9 @@ import { describeSkipped } from '../core/checkpoints/model';
 import { planRestore } from '../core/checkpoints/restore/plan';
 import { deleteCheckpoints, pruneCheckpoints, requireDeletable } from '../core/checkpoints/retention';
 import { formatBytes, plural, quotePath, shortId } from '../core/platform/text';
-import { checkpointRows } from './checkpoint-rows';
 import { confirm, repoOf, splitAtDashes } from './input';
 import { respond, wantsJson, warn } from './output';
+import { checkpointRows } from './reports/checkpoints';
 import { carryOutRestore, restoreTitle } from './restore';
 
 const fileLines = ({ files }: Difference) => files.map(({ path, change }) => `${change.padEnd(8)} ${quotePath(path)}`);

@@ -3,37 +3,37 @@ import manifest from '../package.json';
 import { reportError } from './output';
 import { withSandboxHint } from './sandbox';
 
-/** Each command's module adds it to the program. They load on demand, since hooks run the CLI on every turn. */
-const COMMANDS: Record<string, () => Promise<{ register: (program: Command) => void }>> = {
-  save: () => import('./commands/save'),
-  load: () => import('./commands/load'),
-  text: () => import('./commands/text'),
-  validate: () => import('./commands/validate'),
-  inspect: () => import('./commands/inspect'),
-  'init-input': () => import('./commands/init-input'),
-  setup: () => import('./commands/setup'),
-  status: () => import('./commands/status'),
-  run: () => import('./commands/run'),
-  checkpoint: () => import('./commands/checkpoint'),
-  undo: () => import('./commands/undo'),
-  sessions: () => import('./commands/sessions'),
-  stash: () => import('./commands/stash'),
-  resume: () => import('./commands/resume'),
-  rewind: () => import('./commands/rewind'),
-  log: () => import('./commands/log'),
-  show: () => import('./commands/show'),
-  search: () => import('./commands/search'),
-  revert: () => import('./commands/revert'),
-  why: () => import('./commands/why'),
-  note: () => import('./commands/note'),
-  hook: () => import('./commands/hook'),
-  hooks: () => import('./commands/hooks'),
-  branch: () => import('./commands/branch'),
-  push: () => import('./commands/push'),
-  fetch: () => import('./commands/fetch'),
-  forget: () => import('./commands/forget'),
-  milestone: () => import('./commands/milestone'),
-  mcp: () => import('./commands/mcp'),
+/** What adds each command to the program. They load on demand, since hooks run the CLI on every turn. */
+const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
+  save: async () => (await import('./commands/save')).addSaveCommand,
+  load: async () => (await import('./commands/savepoint')).addLoadCommand,
+  text: async () => (await import('./commands/save')).addTextCommand,
+  validate: async () => (await import('./commands/savepoint')).addValidateCommand,
+  inspect: async () => (await import('./commands/savepoint')).addInspectCommand,
+  'init-input': async () => (await import('./commands/savepoint')).addInitInputCommand,
+  setup: async () => (await import('./commands/setup')).addSetupCommand,
+  status: async () => (await import('./commands/setup')).addStatusCommand,
+  run: async () => (await import('./commands/run')).addRunCommand,
+  checkpoint: async () => (await import('./commands/checkpoint')).addCheckpointCommand,
+  undo: async () => (await import('./commands/going-back')).addUndoCommand,
+  sessions: async () => (await import('./commands/sessions')).addSessionsCommand,
+  stash: async () => (await import('./commands/sessions')).addStashCommand,
+  resume: async () => (await import('./commands/resume')).addResumeCommand,
+  rewind: async () => (await import('./commands/going-back')).addRewindCommand,
+  log: async () => (await import('./commands/log')).addLogCommand,
+  show: async () => (await import('./commands/reading')).addShowCommand,
+  search: async () => (await import('./commands/reading')).addSearchCommand,
+  revert: async () => (await import('./commands/going-back')).addRevertCommand,
+  why: async () => (await import('./commands/reading')).addWhyCommand,
+  note: async () => (await import('./commands/reading')).addNoteCommand,
+  hook: async () => (await import('./commands/hook')).addHookCommand,
+  hooks: async () => (await import('./commands/setup')).addHooksCommand,
+  branch: async () => (await import('./commands/branch')).addBranchCommand,
+  push: async () => (await import('./commands/sharing')).addPushCommand,
+  fetch: async () => (await import('./commands/sharing')).addFetchCommand,
+  forget: async () => (await import('./commands/sharing')).addForgetCommand,
+  milestone: async () => (await import('./commands/milestone')).addMilestoneCommand,
+  mcp: async () => (await import('./commands/setup')).addMcpCommand,
 };
 
 /** The program with the command that `args` name, or with every command if they name none. */
@@ -47,7 +47,7 @@ export async function createProgram(args: string[] = []): Promise<Command> {
     .exitOverride();
   const name = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '--repo');
   const named = Object.entries(COMMANDS).filter(([candidate]) => candidate === name);
-  for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) (await load()).register(program);
+  for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) (await load())(program);
   return program;
 }
 

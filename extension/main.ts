@@ -1,41 +1,33 @@
 import * as vscode from 'vscode';
 import { agents } from './agents/feature';
+import { launcher } from './agents/launcher';
 import type { Cairn, Feature } from './cairn';
-import { checkpoints } from './checkpoints/feature';
-import { evidence } from './evidence/feature';
+import { checkpoints } from './checkpoints/rows';
+import { commands } from './commands';
+import { evidence } from './evidence';
 import { graph } from './graph/feature';
-import { language } from './language/feature';
-import { launcher } from './launcher/feature';
+import { language } from './language';
 import { milestones } from './milestones/feature';
 import { points } from './points/feature';
 import { repositories } from './repositories/feature';
 import { Repositories } from './repositories/repositories';
-import { restore } from './restore/feature';
-import { revisions } from './revisions/feature';
-import { savepoints } from './savepoints/feature';
-import { sessions } from './sessions/feature';
-import { sharing } from './sharing/feature';
-import { turns } from './turns/feature';
-import { walkthrough } from './walkthrough/feature';
+import { revisions } from './revisions';
+import { savepoints } from './savepoints/status-bar';
 import { Core } from './worker/client';
 
 const FEATURES: Feature[] = [
   repositories,
   revisions,
-  restore,
   savepoints,
   evidence,
   points,
   graph,
-  sessions,
-  sharing,
-  turns,
   checkpoints,
   milestones,
   language,
   launcher,
   agents,
-  walkthrough,
+  commands,
 ];
 
 export function activate(context: vscode.ExtensionContext): void {

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { plural, shortId } from '../../core/platform/text';
-import { createBranch, deleteBranch, listBranches, planBranchDeletion, renameBranch } from '../../core/points/branches';
+import { createBranch, listBranches, planBranchDeletion } from '../../core/points/branches';
+import { deleteBranch, renameBranch } from '../../core/recording/binding';
 import { confirm, repoOf } from '../input';
 import { respond } from '../output';
-import { describeBranches, describeCreatedBranch } from '../reports/branch';
+import { describeBranches, describeCreatedBranch } from '../reports/points';
 
-export function register(program: Command): void {
+export function addBranchCommand(program: Command): void {
   const branch = program.command('branch').description('list, create, rename or delete Point branches');
 
   branch

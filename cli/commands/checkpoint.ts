@@ -3,7 +3,7 @@ import { createCheckpoint } from '../../core/checkpoints/create';
 import type * as actions from '../checkpoint-actions';
 import { repoOf, wholeNumber } from '../input';
 import { respond } from '../output';
-import { describeCreatedCheckpoint } from '../reports/checkpoint';
+import { describeCreatedCheckpoint } from '../reports/checkpoints';
 
 const NAME = 'its number, its id, or latest';
 
@@ -13,7 +13,7 @@ const action =
   async (...args: unknown[]): Promise<void> =>
     (await import('../checkpoint-actions'))[name](args.at(-1) as Command);
 
-export function register(program: Command): void {
+export function addCheckpointCommand(program: Command): void {
   const checkpoint = program.command('checkpoint').description('save the files as they are, compare them, and go back');
 
   checkpoint

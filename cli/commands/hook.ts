@@ -8,7 +8,7 @@ import { takeRepo } from '../early-repo';
 import { folderOf } from '../input';
 import { warn } from '../output';
 
-export function register(program: Command): void {
+export function addHookCommand(program: Command): void {
   program
     .command('hook')
     .description('record an event of an agent, whose payload is on standard input; always exits 0')

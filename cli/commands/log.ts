@@ -7,9 +7,9 @@ import { streamPoints, type Point } from '../../core/points/log';
 import { DEFAULT_BRANCH, resolvePoint } from '../../core/points/refs';
 import { repoOf, wholeNumber } from '../input';
 import { respond, table } from '../output';
-import { NO_POINTS, NO_POINTS_ON_MASTER } from '../reports/no-points';
+import { NO_POINTS, NO_POINTS_ON_MASTER } from '../reports/points';
 
-export function register(program: Command): void {
+export function addLogCommand(program: Command): void {
   program
     .command('log')
     .description('list Points, newest first')

@@ -4,20 +4,19 @@ import type { Caller } from '../../core/milestones/caller';
 import { commitMilestone } from '../../core/milestones/commit/milestone';
 import { listMilestones, showMilestone } from '../../core/milestones/history';
 import { initMilestones, type InitRequest } from '../../core/milestones/init';
-import { MODES } from '../../core/milestones/mode';
+import { MODES } from '../../core/milestones/model';
 import { POLICY_FILE } from '../../core/milestones/policy-file';
-import { planMilestoneRestore } from '../../core/milestones/restore';
-import { revertMilestone } from '../../core/milestones/revert';
+import { planMilestoneRestore, revertMilestone } from '../../core/milestones/revert';
 import { milestoneStatus } from '../../core/milestones/status';
 import { oneLine, quotePath, shortId, timeAgo } from '../../core/platform/text';
 import { repoOf, wholeNumber } from '../input';
 import { respond, table, warn } from '../output';
+import { describeCommitted, describeInit, describeStatus, indented } from '../reports/milestone';
 import { describeRestored, restoreTitle } from '../restore';
-import { indented, describeInit, describeStatus, describeCommitted } from '../reports/milestone';
 
 const SESSION = ['--session <id>', "judge this Session's latest turn"] as const;
 
-export function register(program: Command): void {
+export function addMilestoneCommand(program: Command): void {
   const milestone = program.command('milestone').description("commit a turn's work when every gate passes");
 
   milestone

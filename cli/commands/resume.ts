@@ -1,15 +1,14 @@
 import { Option, type Command } from 'commander';
 import { pipeline } from 'node:stream/promises';
 import { DEFAULT_BUDGET, streamWholeHistory, writeBriefing } from '../../core/briefing/briefing';
-import { streamHistory } from '../../core/briefing/history';
 import type { Repo } from '../../core/git/repo';
 import { hasCode } from '../../core/platform/errors';
 import { printable } from '../../core/platform/text';
+import { streamHistory } from '../../core/points/events';
 import { resume, type Resumed, type ResumeRequest } from '../../core/workflows/resume';
 import { repoOf, wholeNumber } from '../input';
 import { wantsJson, warn } from '../output';
-import { NO_POINTS_ON_MASTER } from '../reports/no-points';
-import { describeResumed, describeWorktree } from '../reports/resume';
+import { describeResumed, describeWorktree, NO_POINTS_ON_MASTER } from '../reports/points';
 import { sandboxHint } from '../sandbox';
 
 interface Options extends ResumeRequest {
@@ -18,7 +17,7 @@ interface Options extends ResumeRequest {
   worktree?: string;
 }
 
-export function register(program: Command): void {
+export function addResumeCommand(program: Command): void {
   program
     .command('resume')
     .description('read the history of Points, and continue from them')

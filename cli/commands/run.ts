@@ -8,7 +8,7 @@ import { shellQuote } from '../../core/platform/shell';
 import { repoOf } from '../input';
 import { respond, wantsJson, warn } from '../output';
 
-export function register(program: Command): void {
+export function addRunCommand(program: Command): void {
   program
     .command('run')
     .description('run a command, and record whether it passed on the files as they are')

@@ -1,11 +1,18 @@
-import { Option, type Command } from 'commander';
+import { Argument, Option, type Command } from 'commander';
+import { realpathSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
 import { applySetup } from '../../core/setup/apply';
 import { changeOf, describeSetup, diffOf } from '../../core/setup/describe';
+import { GIT_HOOKS, installGitHooks, uninstallGitHooks, type GitHook } from '../../core/setup/git-hooks';
+import type { Installation } from '../../core/setup/launcher';
 import { isFailure, SCOPES, SETUP_AGENTS, type Scope, type SetupAgent } from '../../core/setup/model';
 import { planSetup } from '../../core/setup/plan';
-import { repoOf } from '../input';
-import { thisInstallation } from '../installation';
+import { onGitHook } from '../../core/workflows/hooks/git';
+import { readStatus } from '../../core/workflows/status';
+import manifest from '../../package.json';
+import { folderOf, repoOf } from '../input';
 import { respond, warn } from '../output';
+import { describeStatus } from '../reports/status';
 
 interface Options {
   agent?: SetupAgent[];
@@ -14,7 +21,7 @@ interface Options {
   remove?: boolean;
 }
 
-export function register(program: Command): void {
+export function addSetupCommand(program: Command): void {
   program
     .command('setup')
     .description('connect coding agents: hooks, the skill, slash commands and the MCP server')
@@ -43,3 +50,61 @@ export function register(program: Command): void {
       process.exitCode = 1;
     });
 }
+
+export function addHooksCommand(program: Command): void {
+  const hooks = program.command('hooks').description('make a Point for each commit that a Session worked on');
+
+  hooks
+    .command('install')
+    .description("add Cairn's lines to the post-commit and post-rewrite hooks")
+    .option('--shared', 'do so even where the hooks folder is tracked or shared, as with Husky or core.hooksPath')
+    .action(async (options: { shared?: boolean }, command: Command) => {
+      const status = await installGitHooks(await repoOf(command), thisInstallation(), options);
+      respond(
+        command,
+        status,
+        ({ folder }) => `Installed in ${folder}. A commit that a Session worked on now gets a Point.`,
+      );
+    });
+
+  hooks
+    .command('uninstall')
+    .description("take Cairn's lines out again")
+    .action(async (_options: unknown, command: Command) => {
+      respond(command, await uninstallGitHooks(await repoOf(command)), () => 'Commits no longer get Points.');
+    });
+
+  hooks
+    .command('run', { hidden: true })
+    .addArgument(new Argument('<hook>').choices(GIT_HOOKS))
+    .action(async (hook: GitHook, _options: unknown, command: Command) => {
+      await onGitHook(await repoOf(command), hook, await text(process.stdin));
+    });
+}
+
+export function addStatusCommand(program: Command): void {
+  program
+    .command('status')
+    .description('show the Savepoint, Checkpoints, Points, observed results and agents of this worktree')
+    .action(async (_options: unknown, command: Command) => {
+      respond(command, await readStatus(await repoOf(command)), describeStatus);
+    });
+}
+
+export function addMcpCommand(program: Command): void {
+  program
+    .command('mcp')
+    .description("serve Cairn's tools to an agent, by the Model Context Protocol on standard input and output")
+    .action(async (_options: unknown, command: Command) => {
+      // Help loads every command, and should not pay for the SDK.
+      const { serve } = await import('../mcp/server');
+      await serve(command.optsWithGlobals<{ repo?: string }>().repo === undefined ? undefined : folderOf(command));
+    });
+}
+
+/** This very copy of the CLI, for the launcher. */
+const thisInstallation = (): Installation => ({
+  node: process.execPath,
+  cli: realpathSync(process.argv[1] ?? ''),
+  version: manifest.version,
+});

@@ -1,5 +1,5 @@
 import { toCairnError } from '../../core/platform/errors';
-import type { Blocker } from '../../core/savepoints/blocker';
+import type { Blocker } from '../../core/savepoints/format/marker';
 
 const SAVE_OPTIONS =
   /--(goal|current-state|next-action|project-status|reason|next-validation|assert-no-active-commands)(?![\w-])/g;

@@ -1,16 +1,20 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
+import { existsSync, realpathSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 import { serveUnnamedCallers } from '../../core/agents/calling';
+import { repoAt, type Repo } from '../../core/git/repo';
+import { CairnError } from '../../core/platform/errors';
 import manifest from '../../package.json';
 import { warn } from '../output';
 import { describeFailure } from './failure';
 import { bounded } from './paging';
-import { chooseRepo } from './repository';
 import { optionalText, type Effect, type Tool } from './tool';
-import { TOOLS } from './tools/table';
+import { checkpointCreate, checkpointList, checkpointRestore, milestoneCommit, revert, rewind } from './tools/files';
+import { load, save, status } from './tools/handoff';
+import { branch, note, resume, search, show, stash, why } from './tools/points';
 
 const INSTRUCTIONS =
   'Cairn is version control for the context of coding agents. A Checkpoint is the files at one moment. A Point is a ' +
@@ -72,3 +76,46 @@ async function clientFolders({ server }: McpServer): Promise<string[]> {
     : { roots: [] };
   return roots.length > 0 ? roots.map(({ uri }) => fileURLToPath(uri)) : [process.cwd()];
 }
+
+/**
+ * The repository that a call is about, of those that `folders` lie in: the only one, the one `wanted`, or else the one
+ * that the server runs in. A caller cannot name any other, since the server may have rights that its sandbox lacks.
+ */
+async function chooseRepo(folders: string[], wanted: string | undefined): Promise<Repo> {
+  const opened = await Promise.all(folders.map((folder) => repoAt(folder)));
+  const repos = new Map(opened.flatMap((repo) => (repo ? [[repo.root, repo] as const] : [])));
+  const roots = [...repos.keys()];
+  if (roots.length === 0) {
+    throw new CairnError('no-repository', `No working tree of a Git repository was found at ${folders.join(' or ')}.`);
+  }
+  const implied = async () => (roots.length === 1 ? roots[0] : (await repoAt('.'))?.root);
+  const root = wanted === undefined ? await implied() : existsSync(wanted) ? realpathSync.native(wanted) : wanted;
+  const repo = root === undefined ? undefined : repos.get(root);
+  // Results give paths from the root, and a caller cannot know where the server runs.
+  if (repo) return { ...repo, cwd: repo.root };
+  throw new CairnError(
+    'ambiguous-repository',
+    wanted === undefined ? 'Several repositories are open.' : `This server does not work in ${wanted}.`,
+    { hint: `Call again with \`repo\` set to one of: ${roots.join(', ')}` },
+  );
+}
+
+/** None of them may reach a remote: publishing is the user's decision. */
+const TOOLS: Tool[] = [
+  status,
+  save,
+  load,
+  stash,
+  resume,
+  rewind,
+  search,
+  show,
+  branch,
+  checkpointCreate,
+  checkpointList,
+  checkpointRestore,
+  milestoneCommit,
+  revert,
+  why,
+  note,
+];

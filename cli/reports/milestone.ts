@@ -1,9 +1,8 @@
 import type { CommittedMilestone } from '../../core/milestones/commit/milestone';
 import type { Initialised } from '../../core/milestones/init';
-import { MODE_MEANINGS } from '../../core/milestones/mode';
-import { describeBlocker, summarizeStatus, type MilestoneStatus } from '../../core/milestones/model';
+import { describeBlocker, MODE_MEANINGS, summarizeStatus, type MilestoneStatus } from '../../core/milestones/model';
 import { POLICY_FILE } from '../../core/milestones/policy-file';
-import { describeValidation } from '../../core/milestones/validation';
+import { describeValidation } from '../../core/milestones/work';
 import { plural, quotePath, shortId } from '../../core/platform/text';
 
 export const indented = (paths: string[]) => paths.map((path) => `  ${quotePath(path)}`);

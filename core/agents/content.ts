@@ -1,7 +1,7 @@
 import { formatBytes, oneLine } from '../platform/text';
-import { isSecretFile } from '../redaction/files';
-import type { SessionEvent } from './events';
+import { isSecretFile } from '../redaction/redact';
 import { isRecord } from './json';
+import type { SessionEvent } from './session';
 import { secretFilesIn } from './shell-files';
 
 /** How base64 begins for the formats that tools hand to a model. */

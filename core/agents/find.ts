@@ -2,9 +2,9 @@ import { isMissing, toCairnError } from '../platform/errors';
 import { oneLine, plural } from '../platform/text';
 import { isInWorktree } from './folders';
 import { readHead } from './head';
-import { asRecord, asString } from './json';
+import { asRecord, asString, type JsonRecord } from './json';
 import { ADAPTERS } from './list';
-import { newTally, type Adapter, type JsonRecord, type Scope, type Tally } from './profile';
+import { newTally, type Adapter, type Scope, type Tally } from './profile';
 import { describeSession, readSession } from './read';
 import { agentName, type Session } from './session';
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { open, type FileHandle } from 'node:fs/promises';
-import type { SessionEvent } from './events';
-import { asInteger, asRecord } from './json';
-import type { JsonRecord, Tally } from './profile';
+import { asInteger, asRecord, type JsonRecord } from './json';
+import type { Tally } from './profile';
 import { readRecords } from './records';
+import type { SessionEvent } from './session';
 
 /** Where to read on in a file of JSON lines. */
 export interface FilePosition {

@@ -1,7 +1,6 @@
 import { open, type FileHandle } from 'node:fs/promises';
 import { MB } from '../platform/text';
-import { parseRecord } from './json';
-import type { JsonRecord } from './profile';
+import { parseRecord, type JsonRecord } from './json';
 import { MAX_LINE_BYTES, readRecords } from './records';
 
 const CHUNK_BYTES = 64 * 1024;

@@ -1,5 +1,3 @@
-import type { JsonRecord } from './profile';
-
 const MAX_DEPTH = 200;
 
 const decoder = new TextDecoder();
@@ -49,3 +47,5 @@ export const asId = (value: unknown): string | undefined =>
 
 export const asTime = (value: unknown): string | undefined =>
   typeof value === 'string' && /^\d{4}-\d\d-\d\dT[\d:.]{5,18}(?:Z|[+-][\d:]{4,5})?$/.test(value) ? value : undefined;
+
+export type JsonRecord = Record<string, unknown>;

@@ -5,11 +5,10 @@ import { basename } from 'node:path';
 import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
 import { attachmentLine } from './content';
-import type { SessionEvent } from './events';
 import { followFile, type RecordParser } from './follow';
-import { asInteger, asRecord, asString, asTime, isRecord } from './json';
-import type { Adapter, JsonRecord } from './profile';
-import { titleFrom } from './session';
+import { asInteger, asRecord, asString, asTime, isRecord, type JsonRecord } from './json';
+import type { Adapter } from './profile';
+import { titleFrom, type SessionEvent } from './session';
 
 type Part = Pick<SessionEvent, 'role' | 'type' | 'text'>;
 

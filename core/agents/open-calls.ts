@@ -1,5 +1,5 @@
-import type { SessionEvent } from './events';
 import type { RecordContext } from './follow';
+import type { SessionEvent } from './session';
 
 export type Tool = NonNullable<SessionEvent['tool']>;
 

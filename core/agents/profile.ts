@@ -1,7 +1,5 @@
-import type { SessionEvent } from './events';
-import type { Agent, Session } from './session';
-
-export type JsonRecord = Record<string, unknown>;
+import type { JsonRecord } from './json';
+import type { Agent, Session, SessionEvent } from './session';
 
 /** What a read found besides events. */
 export interface Tally {

@@ -3,13 +3,13 @@ import { resolve } from 'node:path';
 import { CairnError } from '../platform/errors';
 import { ifExists } from '../platform/files';
 import { applyContentRules } from './content';
-import type { SessionEvent } from './events';
 import { readHead } from './head';
+import type { JsonRecord } from './json';
 import { jsonl } from './jsonl';
 import { ADAPTERS } from './list';
 import { refuseOtherJson } from './plain-layout';
-import type { Adapter, JsonRecord, Tally } from './profile';
-import { agentName, type Session } from './session';
+import type { Adapter, Tally } from './profile';
+import { agentName, type Session, type SessionEvent } from './session';
 
 /** One read knows at least this many of its latest ids. Knowing all would make memory grow with the transcript. */
 const REMEMBERED_IDS = 100_000;

@@ -1,7 +1,7 @@
 import type { FileHandle } from 'node:fs/promises';
 import { MB } from '../platform/text';
-import { parseRecord } from './json';
-import type { JsonRecord, Tally } from './profile';
+import { parseRecord, type JsonRecord } from './json';
+import type { Tally } from './profile';
 
 export const MAX_LINE_BYTES = 64 * MB;
 

@@ -2,10 +2,10 @@ import { readFile, stat } from 'node:fs/promises';
 import { CairnError } from '../platform/errors';
 import { shortHash } from '../platform/hash';
 import { formatBytes } from '../platform/text';
-import type { SessionEvent } from './events';
-import { asInteger, asRecord, parseRecord } from './json';
-import type { JsonRecord, Tally } from './profile';
+import { asInteger, asRecord, parseRecord, type JsonRecord } from './json';
+import type { Tally } from './profile';
 import { MAX_LINE_BYTES } from './records';
+import type { SessionEvent } from './session';
 
 /** Where to read on in a transcript that its agent rewrites, where offsets mean nothing. */
 export interface EventPosition {

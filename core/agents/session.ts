@@ -32,3 +32,81 @@ export interface Session {
 
 /** Long, and with its line breaks, since redaction comes later and needs a secret whole and in its setting. */
 export const titleFrom = (text: string): string => text.slice(0, 10_000).trim();
+
+export const ROLES = ['user', 'assistant', 'tool', 'system'] as const;
+
+export const EVENT_TYPES = [
+  'message',
+  'tool_call',
+  'tool_result',
+  'summary',
+  'rewind',
+  'handoff',
+  'note',
+  'other',
+] as const;
+
+/** One thing that a participant of a Session could see: one line of a Point's `session.jsonl`. */
+export interface SessionEvent {
+  /** Stable: the same event has the same id in every import, and in a fork of its Session. */
+  id: string;
+  at?: string;
+  /** `user` is only ever what a person wrote. */
+  role: (typeof ROLES)[number];
+  type: (typeof EVENT_TYPES)[number];
+  text: string;
+  /** A result repeats its call's `name`, `command` and `paths`. */
+  tool?: {
+    name: string;
+    callId?: string;
+    command?: string;
+    /** The files that the call reads or edits, as the agent gave them. */
+    paths?: string[];
+    /** The call changes its `paths`. */
+    edits?: true;
+    /** On a result, and only when certain. */
+    exitCode?: number;
+    /** On a result: the call failed or was refused, so it edited nothing. */
+    failed?: true;
+  };
+  /** Names the subagent whose event this is. */
+  subagent?: string;
+  /** On a note: the address that it corrects. */
+  target?: string;
+  /** On a rewind, where the agent recorded it. */
+  undoes?: Extent;
+}
+
+/** What a rewind took back, up to the rewind itself. The first of these that names a stored event counts. */
+export interface Extent {
+  /** The id of the first event to go. */
+  from?: string;
+  /** The id of the last event to stay. Empty when none did. */
+  after?: string;
+  /** How many of the latest prompts went. */
+  prompts?: number;
+}
+
+export const rewindEvent = (id: string, undoes: Extent, text = 'Rewound to an earlier prompt.'): SessionEvent => ({
+  id: `${id}:rewind`,
+  role: 'system',
+  type: 'rewind',
+  text,
+  undoes,
+});
+
+/** Removes what a rewind is known to have undone. */
+export function takeBack<Item extends { id: string; prompt: boolean }>(
+  earlier: Item[],
+  { from, after, prompts = 0 }: Extent = {},
+): Item[] {
+  const indexOf = (name?: string) => earlier.findLastIndex(({ id }) => id === name);
+  const [first, last] = [indexOf(from), indexOf(after)];
+  if (first >= 0) return earlier.splice(first);
+  if (last >= 0 || after === '') return earlier.splice(last + 1);
+  const [oldest] = prompts > 0 ? earlier.filter(({ prompt }) => prompt).slice(-prompts) : [];
+  return oldest ? earlier.splice(earlier.lastIndexOf(oldest)) : [];
+}
+
+export const isPrompt = ({ role, type, subagent }: SessionEvent): boolean =>
+  role === 'user' && type === 'message' && subagent === undefined;

@@ -1,4 +1,4 @@
-import { isSecretFile } from '../redaction/files';
+import { isSecretFile } from '../redaction/redact';
 
 const names = (list: string) => new Set(list.split(' '));
 

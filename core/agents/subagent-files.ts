@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { ifExists } from '../platform/files';
-import type { SessionEvent } from './events';
 import { followFile, type RecordParser } from './follow';
 import { asRecord } from './json';
 import { newTally, type Tally } from './profile';
+import type { SessionEvent } from './session';
 
 /** Where to read on in each subagent's file, by the subagent's id. */
 export type SubagentPositions = Record<string, unknown>;
@@ -15,7 +15,7 @@ type Batches<Position> = AsyncGenerator<SessionEvent[], Position>;
 const SAFE_ID = /^[a-z\d][\w-]{0,99}$/i;
 
 /** What a parser returns in the place where a subagent's events belong. */
-export const subagentMark = (id: unknown): SessionEvent[] =>
+export const subagentLink = (id: unknown): SessionEvent[] =>
   typeof id === 'string' ? [{ id: '', role: 'system', type: 'other', text: '', subagent: id }] : [];
 
 /** Weaves the files of subagents into their parent's events. */

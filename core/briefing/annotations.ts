@@ -1,11 +1,8 @@
-import { takeBack } from '../agents/rewind';
+import { isPrompt, takeBack } from '../agents/session';
 import type { Repo } from '../git/repo';
-import { addressOf, streamEvents } from '../points/events';
+import { addressOf, streamEventFiles, streamEvents } from '../points/events';
 import { commitLinks, type CitingPoint, type CommitLink } from '../points/links';
-import { streamPoints, type Point } from '../points/log';
-import { sessionKey } from '../sharing/sessions';
-import { isPrompt } from './document';
-import { streamEventFiles } from './history';
+import { sessionKey, streamPoints, type Point } from '../points/log';
 
 export interface Note {
   address: string;

@@ -1,10 +1,10 @@
 import type { Repo } from '../git/repo';
 import { plural, shortId } from '../platform/text';
+import { streamHistory } from '../points/events';
 import { readAnnotations } from './annotations';
 import { addToDigest, emptyDigest, type Digest } from './digest';
 import { pointBlocks } from './document';
 import { fitSections } from './fit';
-import { streamHistory } from './history';
 import { utcTime } from './markdown';
 import { briefingSections } from './sections';
 

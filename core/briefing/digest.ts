@@ -1,9 +1,9 @@
 import { isAbsolute } from 'node:path';
+import { isPrompt } from '../agents/session';
 import { pathInside } from '../platform/paths';
-import { addressOf } from '../points/events';
+import { addressOf, type PointWithEvents } from '../points/events';
 import type { Annotations } from './annotations';
-import { changedPaths, isPrompt, type PlacedEvent } from './document';
-import type { PointWithEvents } from './history';
+import { changedPaths, type PlacedEvent } from './document';
 
 export interface Entry extends PlacedEvent {
   /** Its place among all the events of the history. */
@@ -11,7 +11,7 @@ export interface Entry extends PlacedEvent {
 }
 
 /** The latest values under their keys. Older ones drop out, so a history of any length takes bounded memory. */
-export class Latest<T> {
+class Latest<T> {
   private readonly values = new Map<string, T>();
   private dropped = 0;
 

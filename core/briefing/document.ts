@@ -1,9 +1,7 @@
-import type { SessionEvent } from '../agents/events';
-import { agentName } from '../agents/session';
+import { agentName, isPrompt, type SessionEvent } from '../agents/session';
 import { shortId } from '../platform/text';
-import { addressOf } from '../points/events';
+import { addressOf, type PointWithEvents } from '../points/events';
 import type { Annotations, Note } from './annotations';
-import type { PointWithEvents } from './history';
 import { cite, code, inline, quote, utcTime } from './markdown';
 
 export interface PlacedEvent {
@@ -24,9 +22,6 @@ const LABELS: Partial<Record<SessionEvent['type'], string>> = {
   note: 'Note',
   other: 'Other',
 };
-
-export const isPrompt = ({ role, type, subagent }: SessionEvent): boolean =>
-  role === 'user' && type === 'message' && subagent === undefined;
 
 /** A Point as Markdown, a block at a time. `level` is that of its heading. */
 export function* pointBlocks(point: PointWithEvents, annotations: Annotations, level = 1): Generator<string> {

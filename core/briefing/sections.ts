@@ -1,7 +1,8 @@
+import { isPrompt } from '../agents/session';
 import { shortId } from '../platform/text';
 import type { Annotations } from './annotations';
 import { MAX_QUOTE, type Digest, type Entry } from './digest';
-import { eventLabel, isPrompt, renderEvent, renderNotes } from './document';
+import { eventLabel, renderEvent, renderNotes } from './document';
 import type { Item, Section } from './fit';
 import { cite, code, inline, quote } from './markdown';
 

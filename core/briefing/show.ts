@@ -1,5 +1,5 @@
 import { sep } from 'node:path';
-import type { SessionEvent } from '../agents/events';
+import type { SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { addressOf, readEvents, resolveAddress } from '../points/events';

@@ -1,9 +1,8 @@
 import { diffTrees } from '../git/diff';
 import { importTree } from '../git/fast-import';
 import { emptyTree, treeOf } from '../git/objects';
-import type { Repo } from '../git/repo';
+import { textSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
-import { textSetting } from '../git/settings';
 import { oneLine } from '../platform/text';
 import type { Moment } from './model';
 
@@ -24,7 +23,7 @@ export interface ClaudekitStash {
 
 /** Newest first. All worktrees share one stash list. */
 export async function listClaudekitStashes(repo: Repo): Promise<ClaudekitStash[]> {
-  const mark = `${textSetting(repo, 'cairn.claudekitPrefix') ?? 'claude'}-checkpoint: `;
+  const prefix = `${textSetting(repo, 'cairn.claudekitPrefix') ?? 'claude'}-checkpoint: `;
   const format = '--format=%H%x00%P%x00%ct%x00%gs%x00%s';
   const output = await git(repo, [
     'log',
@@ -39,8 +38,8 @@ export async function listClaudekitStashes(repo: Repo): Promise<ClaudekitStash[]
     const [id = '', parentIds = '', time, subject = '', title = ''] = line.split('\0');
     const message = subject.replace(/^On [^:]+: /, '');
     const parents = parentIds.split(' ');
-    if (!message.startsWith(mark) || parents.length < 2) return [];
-    const description = oneLine(message.slice(mark.length), 200);
+    if (!message.startsWith(prefix) || parents.length < 2) return [];
+    const description = oneLine(message.slice(prefix.length), 200);
     const createdAt = new Date(Number(time) * 1000).toISOString();
     return {
       id,

@@ -11,13 +11,13 @@ import { renderFiles } from './render';
 import { isSavepointPath } from './scan';
 import { readRaw, takeSnapshot, treeEdits } from './snapshot';
 
-export interface FileChange {
+export interface ChangedPath {
   path: string;
   change: ChangeKind;
 }
 
 export interface Difference {
-  files: FileChange[];
+  files: ChangedPath[];
   /** Left out of either side, so not compared. */
   skipped: Skipped[];
   patch?: string;

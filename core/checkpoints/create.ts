@@ -5,11 +5,19 @@ import { writeState } from '../platform/files';
 import { oneLine } from '../platform/text';
 import { setCaption } from './captions';
 import { isOwnFingerprint, writeFingerprint } from './fingerprint';
-import { checkpointRef, ledgerPath, listCheckpoints, readLedger, withCheckpointLock } from './list';
 import type { Checkpoint, CheckpointKind, Fingerprint, Skipped } from './model';
 import type { Scan } from './scan';
 import { snapshotDigest, takeSnapshot, type Snapshot } from './snapshot';
-import { readCheckpoint, writeCheckpoint, type StateExtras } from './store';
+import {
+  checkpointRef,
+  ledgerPath,
+  listCheckpoints,
+  readCheckpoint,
+  readLedger,
+  withCheckpointLock,
+  writeCheckpoint,
+  type StateExtras,
+} from './store';
 
 type RequestedKind = Exclude<CheckpointKind, 'safety'>;
 

@@ -4,9 +4,8 @@ import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { captioned, readCaptions } from './captions';
 import { listClaudekitStashes, stashMoment, type ClaudekitStash } from './claudekit';
-import { checkpointRef, listCheckpoints, readLedger } from './list';
 import type { Checkpoint, Moment } from './model';
-import { readCheckpoint, stateOf } from './store';
+import { checkpointRef, listCheckpoints, readCheckpoint, readLedger, stateOf } from './store';
 
 export type ListedCheckpoint = Checkpoint | ClaudekitStash;
 

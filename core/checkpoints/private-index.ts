@@ -1,6 +1,7 @@
 import {
   closeSync,
   fstatSync,
+  linkSync,
   openSync,
   readdirSync,
   readFileSync,
@@ -8,7 +9,6 @@ import {
   rmSync,
   utimesSync,
   writeFileSync,
-  linkSync,
   type BigIntStats,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -18,8 +18,7 @@ import { git, joinRecords } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
 import { parseIndex, type Entry } from '../git/status';
 import { hasCode, isMissing, isReadOnly } from '../platform/errors';
-import { lstatIfExists, makeFolder, uniqueName } from '../platform/files';
-import { isInUse, whenFree } from '../platform/replace';
+import { isInUse, lstatIfExists, makeFolder, uniqueName, whenFree } from '../platform/files';
 
 /** What the user's index holds that `git status` does not tell. */
 export interface IndexFacts {

@@ -1,16 +1,15 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { clearLeftovers } from '../git/leftovers';
 import { listRefs, updateRefs } from '../git/refs';
-import type { Repo } from '../git/repo';
+import { numberSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
-import { numberSetting } from '../git/settings';
+import { clearLeftovers } from '../git/scratch';
 import { CairnError } from '../platform/errors';
 import { ifExists, readState, writeState } from '../platform/files';
 import { MB, shortId } from '../platform/text';
 import { dropCaptions } from './captions';
-import { checkpointRef, ledgerPath, listCheckpoints, readLedger, withCheckpointLock, type Ledger } from './list';
 import type { Checkpoint } from './model';
+import { checkpointRef, ledgerPath, listCheckpoints, readLedger, withCheckpointLock, type Ledger } from './store';
 
 export interface Pruning {
   pruned: Checkpoint[];

@@ -1,5 +1,30 @@
-import type { Repo } from '../git/repo';
-import { booleanSetting } from '../git/settings';
+import { booleanSetting, type Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { formatBytes, MB, plural } from '../platform/text';
 
 /** Whether agents' hooks take Checkpoints by themselves. A restore takes its safety Checkpoint regardless. */
 export const autoCheckpointsEnabled = (repo: Repo): boolean => booleanSetting(repo, 'cairn.autoCheckpoints', true);
+
+const MAX_FILES = 100_000;
+export const MAX_BYTES = 1024 * MB;
+
+/** Refuses a snapshot that is too big, and names the folder to blame. */
+export function enforceLimits(files: { path: string; size: number }[]): void {
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  if (files.length <= MAX_FILES && bytes <= MAX_BYTES) return;
+
+  const byCount = files.length > MAX_FILES;
+  const format = byCount ? (count: number) => plural(count, 'file') : formatBytes;
+  const folders = new Map<string, number>();
+  for (const { path, size } of files) {
+    const folder = path.slice(0, path.indexOf('/') + 1) || './';
+    folders.set(folder, (folders.get(folder) ?? 0) + (byCount ? 1 : size));
+  }
+  const [folder, share] = [...folders].reduce((largest, next) => (next[1] > largest[1] ? next : largest));
+  const [total, limit] = byCount ? [files.length, MAX_FILES] : [bytes, MAX_BYTES];
+  throw new CairnError(
+    'checkpoint-too-large',
+    `The changes come to ${format(total)}, and a Checkpoint holds at most ${format(limit)}. The largest folder is ${folder} with ${format(share)}.`,
+    { hint: 'Add what is generated to .gitignore, or commit it.' },
+  );
+}

@@ -2,17 +2,16 @@ import { readFileSync, readlinkSync, type BigIntStats } from 'node:fs';
 import { join } from 'node:path';
 import { Mode, type TreeEdit } from '../git/fast-import';
 import { objectId } from '../git/objects';
-import type { Repo } from '../git/repo';
+import { booleanSetting, numberSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
-import { booleanSetting, numberSetting } from '../git/settings';
 import type { Entry, StatusEntry } from '../git/status';
 import { CairnError, hasCode, isMissing } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
-import { enforceLimits } from './limits';
 import type { IndexChange, Skipped, SkipReason } from './model';
 import { isSavepointPath, scanWorktree, type Scan } from './scan';
+import { enforceLimits } from './settings';
 
 /** A file to be stored as the bytes that it has on disk. */
 export interface RawFile extends Entry {

@@ -1,4 +1,4 @@
-import { programName } from './shell-line';
+import { programName } from '../platform/shell';
 
 const anyOf = (patterns: string[]) => new RegExp(`^(?:${patterns.join('|')})(?: |$)`);
 

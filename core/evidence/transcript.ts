@@ -1,14 +1,14 @@
-import { resolve } from 'node:path';
+import { join, posix, resolve } from 'node:path';
 import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
 import type { Fingerprint } from '../checkpoints/model';
 import { isSavepointPath } from '../checkpoints/scan';
 import { toRepoPath, type Repo } from '../git/repo';
-import { lastChange } from './file-times';
-import { isHarmless } from './harmless';
+import { git, splitRecords } from '../git/run';
+import { lstatIfExists } from '../platform/files';
+import { parseShellLine, programName, type ShellStep } from '../platform/shell';
+import { unwrap } from './runners';
 import { recordRun, type Run } from './runs';
-import { parseShellLine } from './shell-line';
-import { enteredBy, findTests, testPatterns } from './test-command';
-import { folderAfter, verdictsOf, type Verdict } from './verdicts';
+import { enteredBy, findTests, folderAfter, isTestStep, testPatterns, verdictsOf, type Verdict } from './test-command';
 
 /** What is needed of a Session's event. */
 export interface ToolEvent {
@@ -35,7 +35,7 @@ interface Result extends Verdict {
 const KEPT_ACTIONS = 1000;
 
 /** Keeps the latest commands and edits, in bounded memory. */
-export function noteActions(actions: Action[], events: ToolEvent[]): void {
+export function trackActions(actions: Action[], events: ToolEvent[]): void {
   for (const { type, at = '', text, tool } of events) {
     if (!tool || (tool.command === undefined && !tool.edits && !tool.paths)) continue;
     const isCall = type === 'tool_call';
@@ -118,4 +118,64 @@ function stayIn(repo: Repo, cwd: string, command: string): string | undefined {
   if (command.startsWith('(') || !command.includes('cd ')) return cwd;
   const folder = folderAfter(cwd, enteredBy(parseShellLine(command) ?? []));
   return folder !== undefined && toRepoPath(repo, folder) !== undefined ? folder : undefined;
+}
+
+const READERS = new Set(
+  `cd pushd popd pwd ls dir tree cat head tail wc nl cut tr column grep egrep rg ag diff cmp stat file du df which type
+  echo printf date sleep true false test [ export set clear jq ps basename dirname realpath whoami uname`.split(/\s+/),
+);
+
+/** Commands that leave the working tree alone unless they have certain words. Committing changes no fingerprint. */
+const READING = [
+  /^git(?: -C \S+| -c \S+| --no-pager)* (?:status|diff|log|show|blame|grep|ls-files|rev-parse|branch|remote|add|commit|tag|fetch|push|stash list)\b/,
+  /^sed -n(?!.* -i)/,
+  /^find(?!.* -(?:delete|exec|ok|fprint))/,
+  /^sort(?!.* -o)/,
+  /^cairn (?:save|text|load|status|validate|inspect|init-input|stash|log|show|search|sessions|why|checkpoint (?:create|list|show|diff))\b/,
+];
+
+/** Whether a command line is known to change none of the project's files. Tests count as such, if their times agree. */
+function isHarmless(line: string, patterns: string[]): boolean {
+  return parseShellLine(line)?.every((step) => isHarmlessStep(step, patterns)) ?? false;
+}
+
+function isHarmlessStep({ words, outputs }: ShellStep, patterns: string[]): boolean {
+  if (!outputs.every((file) => /^(?:\/dev\/|\/tmp\/|nul$|\$null$)/i.test(file) || isSavepointPath(file))) return false;
+  const [first, ...rest] = unwrap(words).at(-1) ?? [];
+  const program = programName(first);
+  if (program === 'cairn' && rest[0] === 'run')
+    return isTestStep({ words: rest.slice(rest[1] === '--' ? 2 : 1) }, patterns);
+  return (
+    first === undefined ||
+    READERS.has(program) ||
+    READING.some((pattern) => pattern.test([program, ...rest].join(' '))) ||
+    isTestStep({ words }, patterns)
+  );
+}
+
+export interface LastChange {
+  /** When a file of the project was last written. */
+  file: number;
+  /** When one of its folders last gained or lost an entry, which is all that a deletion leaves behind. */
+  folder: number;
+}
+
+/** Looks at every file that Git does not ignore, since one that was put back as committed shows in no status. */
+async function lastChange(repo: Repo): Promise<LastChange> {
+  const listed = await git(repo, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  const folders = new Set(['.']);
+  const last = { file: 0, folder: 0 };
+  for (const path of splitRecords(listed)) {
+    if (isSavepointPath(path)) continue;
+    const stat = lstatIfExists(join(repo.root, path));
+    // The change time too, since a copy or a move keeps an old modification time.
+    if (stat && !stat.isDirectory()) last.file = Math.max(last.file, Number(stat.mtimeMs), Number(stat.ctimeMs));
+    for (let folder = posix.dirname(path); !folders.has(folder); folder = posix.dirname(folder)) folders.add(folder);
+  }
+  const ownFolderMade = lstatIfExists(join(repo.root, '.savepoint'))?.birthtimeNs;
+  for (const folder of folders) {
+    const stat = lstatIfExists(join(repo.root, folder));
+    if (stat && stat.mtimeNs !== ownFolderMade) last.folder = Math.max(last.folder, Number(stat.mtimeMs));
+  }
+  return last;
 }

@@ -3,16 +3,22 @@ import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { oneLine } from '../platform/text';
-import { attachmentsOf, EVENTS_FILE, readStoredPoints, splitLines, streamAttachments, streamFile } from '../points/contents';
+import {
+  attachmentsOf,
+  EVENTS_FILE,
+  readStoredPoints,
+  splitLines,
+  streamAttachments,
+  streamFile,
+} from '../points/contents';
 import { cleanTitle } from '../points/encode';
 import { addressOf } from '../points/events';
-import type { Forgotten } from '../points/forgotten';
-import { logPoints, readPoints, type Point } from '../points/log';
+import { eventTombstone, FORGOTTEN, sessionTitleTombstone, type Forgotten, type Tombstones } from '../points/forgotten';
+import { logPoints, readPoints, sessionKey, summarizeSessions, type Point, type SessionSummary } from '../points/log';
 import { REMOTE_REFS, resolvePoint } from '../points/refs';
+import { titleTombstone } from '../points/rewrite';
 import { findCaptioned } from '../recording/captions';
 import { redact } from '../redaction/redact';
-import { sessionKey, summarizeSessions, type SessionSummary } from '../sharing/sessions';
-import { eventMark, FORGOTTEN, sessionTitleMark, titleMark, type Marks } from './record';
 
 export interface ForgetPlan {
   /** Line 0 of an address stands for a Point's title and files. */
@@ -29,7 +35,7 @@ export interface ForgetPlan {
   repeatedAt: string[];
   /** Each `REMOTE/BRANCH` that held any of it when last fetched or pushed. */
   pushedTo: string[];
-  marks: Marks;
+  tombstones: Tombstones;
   neverImport: Forgotten;
 }
 
@@ -38,7 +44,7 @@ interface Selection {
   subject: ForgetPlan['subject'];
   /** The Points whose title and files go, whatever they say. */
   emptied: Point[];
-  events: { mark: string; key: string | undefined }[];
+  events: { tombstone: string; key: string | undefined }[];
   /** Text to look for in titles and files, on one line. */
   quotes: string[];
 }
@@ -55,7 +61,7 @@ export async function planForget(repo: Repo, name: string): Promise<ForgetPlan> 
     ? await selectAddress(repo, name)
     : await selectSession(repo, points, findSession(sessions, name));
   const { subject, emptied, quotes } = selection;
-  const marked = new Set(selection.events.map(({ mark }) => mark));
+  const buried = new Set(selection.events.map(({ tombstone }) => tombstone));
   const telling = quotes.filter((quote) => quote.length >= TELLING_LENGTH);
   const repeats = (text: string) => telling.some((quote) => text.includes(quote));
 
@@ -66,7 +72,7 @@ export async function planForget(repo: Repo, name: string): Promise<ForgetPlan> 
   for await (const { point, content } of streamFile(repo, points, EVENTS_FILE)) {
     for (const [index, line] of splitLines(content).entries()) {
       const event = parseRecord(line);
-      if (marked.has(eventMark(event, line))) {
+      if (buried.has(eventTombstone(event, line))) {
         holders.add(point);
         events++;
         if (event?.['role'] === 'user')
@@ -113,7 +119,7 @@ export async function planForget(repo: Repo, name: string): Promise<ForgetPlan> 
   );
   // A Session is called by its first prompt, whatever its Points are called.
   const sessionTitles = [...(isAddress ? prompted : [])].flatMap(([point, texts]) =>
-    texts.map((text) => sessionTitleMark(sessionKey(point) ?? '', cleanTitle(text))),
+    texts.map((text) => sessionTitleTombstone(sessionKey(point) ?? '', cleanTitle(text))),
   );
   const forgottenSessions = 'session' in subject ? [subject.session.key] : [];
   return {
@@ -124,10 +130,10 @@ export async function planForget(repo: Repo, name: string): Promise<ForgetPlan> 
     checkpoints,
     repeatedAt,
     pushedTo: await remotesHolding(repo, new Set([...[...holders].map(({ id }) => id), ...titles, ...files])),
-    marks: {
+    tombstones: {
       sessions: forgottenSessions,
-      events: [...marked],
-      titles: [...titled.map(titleMark), ...sessionTitles],
+      events: [...buried],
+      titles: [...titled.map(titleTombstone), ...sessionTitles],
       attachments: [...attachments],
     },
     neverImport: { sessions: forgottenSessions, events: selection.events.flatMap(({ key }) => key ?? []) },
@@ -173,10 +179,15 @@ async function selectAddress(repo: Repo, address: string): Promise<Selection> {
     if (number === 0) return { subject: about(point.title), emptied: points, events: [], quotes: [point.title] };
     const line = splitLines(content)[number - 1];
     if (!line) break;
-    const { type, text, mark, key } = readLine(point, line);
+    const { type, text, tombstone, key } = readLine(point, line);
     if (text === FORGOTTEN) throw new CairnError('already-forgotten', `${address} is forgotten already.`);
     // A handoff only sums up the title and Savepoint of its Point.
-    return { subject: about(text), emptied: type === 'handoff' ? points : [], events: [{ mark, key }], quotes: [text] };
+    return {
+      subject: about(text),
+      emptied: type === 'handoff' ? points : [],
+      events: [{ tombstone, key }],
+      quotes: [text],
+    };
   }
   throw new CairnError('unknown-address', `Point ${name} has no event ${number}.`, {
     hint: `See \`cairn show ${name}\`.`,
@@ -187,7 +198,7 @@ function readLine({ manifest }: Point, line: Buffer) {
   const event = parseRecord(line);
   const [id, role, type, text = line.toString()] = ['id', 'role', 'type', 'text'].map((key) => asString(event?.[key]));
   const key = manifest?.source && id !== undefined ? `${manifest.source.agent}/${id}` : undefined;
-  return { mark: eventMark(event, line), key, role, type, text: oneLine(text) };
+  return { tombstone: eventTombstone(event, line), key, role, type, text: oneLine(text) };
 }
 
 async function remotesHolding(repo: Repo, ids: Set<string>): Promise<string[]> {

@@ -1,10 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { CairnError } from '../platform/errors';
-import { userEnvironment } from './environment';
-import { endProcessTree } from './process-tree';
-import { gitProgram } from './program';
-import type { GitExit, GitPlace } from './run';
+import { endProcessTree } from '../platform/programs';
+import { gitProgram, userEnvironment, type GitExit, type GitPlace } from './run';
 
 export interface PorcelainOptions {
   env?: Record<string, string>;
@@ -74,7 +72,7 @@ export async function runPorcelain(
 function supervise(signal: AbortSignal | undefined, silenceMs: number) {
   const controller = new AbortController();
   const started: ChildProcess[] = [];
-  const note = (message: unknown) => void started.push((message as { process: ChildProcess }).process);
+  const collect = (message: unknown) => void started.push((message as { process: ChildProcess }).process);
   let git: ChildProcess | undefined;
   let timer: NodeJS.Timeout | undefined;
   const stop = () => {
@@ -82,7 +80,7 @@ function supervise(signal: AbortSignal | undefined, silenceMs: number) {
     if (git?.pid !== undefined && git.exitCode === null && git.signalCode === null) endProcessTree(git.pid);
     controller.abort();
   };
-  subscribe('child_process', note);
+  subscribe('child_process', collect);
   if (signal?.aborted) stop();
   signal?.addEventListener('abort', stop);
   return {
@@ -93,7 +91,7 @@ function supervise(signal: AbortSignal | undefined, silenceMs: number) {
       for (const pipe of [git?.stdout, git?.stderr]) pipe?.on('data', () => timer?.refresh());
     },
     dispose() {
-      unsubscribe('child_process', note);
+      unsubscribe('child_process', collect);
       signal?.removeEventListener('abort', stop);
       clearTimeout(timer);
       // What Git left running, such as a shared ssh connection, must not keep us running by its end of these pipes.

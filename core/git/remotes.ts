@@ -3,9 +3,8 @@ import { plural } from '../platform/text';
 import { mindingLocks, packedRefsLocks } from './abandoned-locks';
 import { runPorcelain, type PorcelainOptions } from './porcelain';
 import { retryingPastOwnLocks } from './refs';
-import type { Repo } from './repo';
+import { numberSetting, type Repo } from './repo';
 import { git, GitError, gitFailure } from './run';
-import { numberSetting } from './settings';
 
 export interface Connection {
   signal?: AbortSignal;

@@ -1,9 +1,11 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Repo } from './repo';
+import { ifExists, lstatIfExists } from '../platform/files';
+import { SCRATCH_REF } from './fast-import';
+import { statePath, type Repo } from './repo';
 
-export const TEMPORARY_PREFIX = 'cairn-scratch-';
+const TEMPORARY_PREFIX = 'cairn-scratch-';
 
 export async function withTemporaryFolder<T>(action: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), TEMPORARY_PREFIX));
@@ -26,4 +28,44 @@ export function withScratchObjects<T>(repo: Repo, action: (scratch: Repo) => Pro
     await writeFile(join(folder, 'info', 'alternates'), `${objects}\n`);
     return action({ ...repo, env: { ...repo.env, GIT_OBJECT_DIRECTORY: folder } });
   });
+}
+
+const DAY_MS = 24 * 60 * 60_000;
+
+interface Leftover {
+  folder: (repo: Repo) => string;
+  recursive?: boolean;
+  name: RegExp;
+  /** For a name that others use too. */
+  content?: RegExp;
+}
+
+/** What `writeAtomic` and `withLock` make, and then rename. */
+const UNFINISHED = /\.\d+-\w+\.tmp$|\.lock\.\d+-\w+$/;
+
+/** Temporary packs and loose objects are not here: `git gc` removes those. */
+const LEFTOVERS: Leftover[] = [
+  { folder: (repo) => repo.gitDir, name: /^fast_import_crash_\d+$/, content: new RegExp(SCRATCH_REF) },
+  // It would keep the pack from `git gc` for ever, with whatever in it has been pruned or forgotten.
+  {
+    folder: (repo) => join(repo.commonDir, 'objects', 'pack'),
+    name: /\.keep$/,
+    content: /^(fast-import|fetch-pack \d+ on \S+)\n?$/,
+  },
+  { folder: (repo) => statePath(repo), recursive: true, name: UNFINISHED },
+  { folder: () => tmpdir(), name: new RegExp(`^${TEMPORARY_PREFIX}\\w{6}$`) },
+];
+
+/** Removes what killed commands left a day or more ago. None of it blocks anything, but it would pile up. */
+export async function clearLeftovers(repo: Repo): Promise<void> {
+  for (const { folder, recursive = false, name, content } of LEFTOVERS) {
+    const names = (await ifExists(readdir(folder(repo), { recursive }))) ?? [];
+    for (const path of names.filter((each) => name.test(each)).map((each) => join(folder(repo), each))) {
+      const stat = lstatIfExists(path);
+      if (!stat || Date.now() - Number(stat.mtimeMs) < DAY_MS) continue;
+      if (process.getuid && Number(stat.uid) !== process.getuid()) continue;
+      if (content && !content.test((await ifExists(readFile(path, 'latin1'))) ?? '')) continue;
+      await rm(path, { recursive: true, force: true });
+    }
+  }
 }

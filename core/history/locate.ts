@@ -1,11 +1,9 @@
-import type { Changes } from '../points/manifest';
+import type { FileChange } from '../points/manifest';
 import { lineHash } from '../recording/changes';
 import { alignLines } from './align';
 
-export type FileChange = Changes['files'][number];
-
 /** One line of one version of a file, counted from 0. */
-export interface Place {
+export interface LineInText {
   lines: string[];
   at: number;
 }
@@ -28,7 +26,7 @@ const weight = (text = '') => text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
 export const hashesOf = (line: string): string[] => [lineHash(line), lineHash(BOM + line)];
 
 /** The lines around `at`, itself included, for as long as `matches` holds for their distance from it. */
-function runAround({ lines, at }: Place, matches: (step: number) => boolean): string[] {
+function runAround({ lines, at }: LineInText, matches: (step: number) => boolean): string[] {
   let [first, last] = [at, at];
   while (first > 0 && matches(first - 1 - at)) first--;
   while (last + 1 < lines.length && matches(last + 1 - at)) last++;
@@ -36,7 +34,7 @@ function runAround({ lines, at }: Place, matches: (step: number) => boolean): st
 }
 
 /** Where the same line stands in an older version. Equal text is not enough: it must have kept its company. */
-export function locateInText(place: Place, old: string[]): number | undefined {
+export function locateInText(place: LineInText, old: string[]): number | undefined {
   const { lines, at } = place;
   if (!old.includes(lines[at] ?? '')) return undefined;
   const places = alignLines(old, lines);
@@ -83,7 +81,7 @@ function writtenHashes({ hunks, lines }: FileChange): Map<number, string | undef
  * Whether a change wrote this line, when the version that it left is gone. `before` is the one that it started from,
  * if that is still there, and gives the neighbours outside its hunks.
  */
-export function wroteByHashes(change: FileChange, place: Place, before: string[] | undefined): boolean {
+export function wroteByHashes(change: FileChange, place: LineInText, before: string[] | undefined): boolean {
   const { lines, at } = place;
   const written = writtenHashes(change);
   const known = new Map<string, string[]>();

@@ -1,16 +1,14 @@
-import { MAX_BYTES } from '../checkpoints/limits';
 import { diskReader } from '../checkpoints/restore/disk';
 import { KEEP_REASONS, type RestorePlan } from '../checkpoints/restore/model';
 import { planRequest } from '../checkpoints/restore/plan';
+import { MAX_BYTES } from '../checkpoints/settings';
 import { readRaw } from '../checkpoints/snapshot';
 import { importTree, Mode } from '../git/fast-import';
 import { emptyTree, objectId, resolveCommit } from '../git/objects';
-import type { Repo } from '../git/repo';
-import { booleanSetting } from '../git/settings';
+import { booleanSetting, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { plural, quotePath, shortId } from '../platform/text';
-import { resembles } from './align';
-import { byteLines, isBinary, sameText, takeBack } from './take-back';
+import { byteLines, isBinary, resembles, sameText, takeBack } from './align';
 import { findTurn } from './turns';
 import { readEdits, type Edit, type Version } from './versions';
 

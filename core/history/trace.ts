@@ -4,9 +4,10 @@ import { objectId, readObjects } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { lstatIfExists } from '../platform/files';
 import { MB } from '../platform/text';
+import type { FileChange } from '../points/manifest';
 import { lineHash } from '../recording/changes';
 import { resembles } from './align';
-import { locateInText, placeBefore, textLines, wroteByHashes, type FileChange, type Place } from './locate';
+import { locateInText, placeBefore, textLines, wroteByHashes, type LineInText } from './locate';
 
 /** What one Point changed. Only a file in which it wrote the text in question keeps its `lines`. */
 export interface Step {
@@ -19,7 +20,7 @@ export interface Step {
 interface Trail {
   path: string;
   /** Where it was last seen in a text. */
-  place: Place;
+  place: LineInText;
   /** Where it stands in a blob, which need not exist any more. */
   exact?: { id: string | null; at: number };
 }

@@ -1,12 +1,11 @@
-import { isPrompt } from '../briefing/document';
-import { FORGOTTEN } from '../forget/record';
+import { isPrompt } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { shortId } from '../platform/text';
 import { addressOf, streamEvents } from '../points/events';
-import { logPoints, readPoints, streamPoints, type Point } from '../points/log';
+import { FORGOTTEN } from '../points/forgotten';
+import { logPoints, readPoints, sessionKey, streamPoints, type Point } from '../points/log';
 import { resolvePoint } from '../points/refs';
-import { sessionKey } from '../sharing/sessions';
 
 const SUGGESTED = 5;
 

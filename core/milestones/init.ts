@@ -1,12 +1,12 @@
-import { join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
+import { join } from 'node:path';
 import { mindingLocks } from '../git/abandoned-locks';
 import { openRepo, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError, hasCode } from '../platform/errors';
 import { writeAtomic } from '../platform/files';
 import { isAgent, type Caller } from './caller';
-import { MODE_SETTING, stricter, type MilestoneMode } from './mode';
+import { MODE_SETTING, stricter, type MilestoneMode } from './model';
 import { approvePolicy, readPolicy } from './policy';
 import { parsePolicy, POLICY_FILE, readPolicyText } from './policy-file';
 

@@ -6,7 +6,7 @@ import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { jsonFault } from '../platform/json-syntax';
-import { isMode, type MilestoneMode } from './mode';
+import { isMode, type MilestoneMode } from './model';
 
 export const POLICY_FILE = '.codex-checkpoint.json';
 

@@ -1,12 +1,12 @@
-import { statePath, type Repo } from '../git/repo';
+import { readFileAt } from '../git/objects';
+import { booleanSetting, statePath, textSetting, type Repo } from '../git/repo';
 import { git, splitRecords } from '../git/run';
-import { booleanSetting, textSetting } from '../git/settings';
-import { CairnError } from '../platform/errors';
+import { CairnError, hasCode } from '../platform/errors';
 import { readState, writeState } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import type { Turn } from '../recording/turn';
-import { isMode, MODE_SETTING, stricter, type MilestoneMode } from './mode';
-import { parsePolicy, readPolicyText, type Rules } from './policy-file';
+import { isMode, MODE_SETTING, stricter, type MilestoneMode } from './model';
+import { parsePolicy, POLICY_FILE, policyText, readPolicyText, type Rules } from './policy-file';
 
 const CLEAN_SETTING = 'cairn.milestoneRequireCleanBaseline';
 /** They are no policy, but they decide what a gate sees. */
@@ -80,4 +80,28 @@ export const isApproved = async (repo: Repo, { digest }: Policy): Promise<boolea
 export async function changedDuring(repo: Repo, { digest }: Policy, turn: Turn): Promise<boolean> {
   const approval = await readApproval(repo);
   return digest !== (approval && approval.at >= turn.startedAt ? approval.digest : turn.policy);
+}
+
+/** Whether a policy permits anything that the policy file in this tree forbids. */
+export async function loosensCommitted(repo: Repo, tree: string, policy: Policy): Promise<boolean> {
+  const [{ mode, allow, deny }, rules] = [policy, await rulesIn(repo, tree)];
+  const { mode: limit = mode, allow_paths: allowed = [], deny_paths: denied = [] } = rules;
+  const keepsAllowList = allow.some((list) => list.every((pattern) => allowed.includes(pattern)));
+  return (
+    stricter(mode, limit) !== mode ||
+    (rules.require_clean_baseline === true && !policy.requireCleanBaseline) ||
+    denied.some((pattern) => !deny.includes(pattern)) ||
+    (allowed.length > 0 && !keepsAllowList)
+  );
+}
+
+async function rulesIn(repo: Repo, tree: string): Promise<Rules> {
+  const content = await readFileAt(repo, tree, POLICY_FILE);
+  try {
+    return content ? parsePolicy(policyText(content)) : {};
+  } catch (error) {
+    // A broken policy permits nothing.
+    if (hasCode(error, 'invalid-policy')) return { mode: 'off' };
+    throw error;
+  }
 }

@@ -1,26 +1,70 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Moment } from '../checkpoints/model';
+import { toRepoPaths } from '../checkpoints/paths';
 import { applyRestore } from '../checkpoints/restore/apply';
+import type { RestorePlan } from '../checkpoints/restore/model';
 import { planRequest, planUndo } from '../checkpoints/restore/plan';
 import { requireFreeIndex } from '../checkpoints/restore/staging';
 import { isSavepointPath, scanWorktree } from '../checkpoints/scan';
-import { diffTrees } from '../git/diff';
+import { diffTrees, treeEntries } from '../git/diff';
 import { emptyTree, resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git, runGit } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
 import { parseIndex } from '../git/status';
 import { CairnError } from '../platform/errors';
-import { shortId } from '../platform/text';
+import { quotePath, shortId } from '../platform/text';
 import { isAgent, turnToJudge, type Caller } from './caller';
 import { settleAttempts, withCommitLock } from './commit/attempts';
-import { commitExactly, type Committed } from './commit/exact';
-import { givePoint } from './commit/point';
+import { commitExactly, givePoint, type Committed } from './commit/exact';
 import { operationUnderWay } from './gates/repository';
-import { showMilestone, type Milestone } from './history';
+import { requireCommit, showMilestone, type Milestone } from './history';
 import { listPaths } from './model';
 import { changedDuring, readPolicy } from './policy';
-import { treeMoment } from './restore';
+
+const treeMoment = (name: string, tree: string, head: string | null): Moment => ({
+  name,
+  tree,
+  head,
+  raw: [],
+  skipped: [],
+  index: [],
+});
+
+/** Plans bringing back paths as a commit has them, for `applyRestore`. It refuses to replace uncommitted content. */
+export async function planMilestoneRestore(repo: Repo, revision: string, given: string[]): Promise<RestorePlan> {
+  if (given.length === 0) {
+    throw new CairnError('invalid-argument', 'No path was given.', { hint: 'Name the files to restore after `--`.' });
+  }
+  const [commit, paths] = [await requireCommit(repo, revision), toRepoPaths(repo, given)];
+  const name = `commit ${shortId(commit)}`;
+  for (const path of paths) {
+    if (path !== '' && (await git(repo, ['ls-tree', commit, '--', path])) === '') {
+      throw new CairnError('unknown-path', `There is no ${quotePath(path)} in ${name}.`, {
+        hint: 'Paths are relative to the current folder.',
+      });
+    }
+  }
+  const planned = await planRequest(repo, {
+    source: treeMoment(name, commit, null),
+    paths,
+    description: `Before restoring from ${name}`,
+  });
+  // After the plan, so that an edit in between shows here, and a later one makes the plan stale.
+  const scan = await scanWorktree(repo);
+  const replaced = planned.steps.filter(({ found }) => found).map(({ path }) => path);
+  const committed = await treeEntries(repo, scan.headTree, replaced);
+  const changed = new Set(scan.entries.map(({ path }) => path));
+  const modified = replaced.filter((path) => changed.has(path) || !committed.has(path));
+  if (modified.length > 0) {
+    throw new CairnError('modified-files', `Uncommitted changes would be lost in ${listPaths(modified)}.`, {
+      hint: 'Commit or stash them first. Nothing was restored.',
+    });
+  }
+  const source = { ...planned.request.source, head: scan.head ?? null };
+  return { ...planned, request: { ...planned.request, source }, headChanged: false };
+}
 
 export interface Reverted extends Committed {
   /** The milestone that `commit` takes back. */

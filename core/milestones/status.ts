@@ -1,19 +1,16 @@
 import { takeSnapshot } from '../checkpoints/snapshot';
-import type { Repo } from '../git/repo';
+import { textSetting, type Repo } from '../git/repo';
 import { withScratchObjects } from '../git/scratch';
-import { textSetting } from '../git/settings';
 import { toCairnError } from '../platform/errors';
 import type { Turn } from '../recording/turn';
 import { turnToJudge, type Caller } from './caller';
 import { finishInterrupted } from './commit/attempts';
 import type { Facts, Finding, Gate, Refusal } from './gates/gate';
 import { GATES } from './gates/table';
-import { isMode, MODE_SETTING } from './mode';
-import type { Blocker, MilestoneStatus } from './model';
+import { isMode, MODE_SETTING, type Blocker, type MilestoneStatus } from './model';
 import { readPolicy } from './policy';
 import { POLICY_FILE, PolicyFileError } from './policy-file';
-import { observedValidation } from './validation';
-import { readWork } from './work';
+import { observedValidation, readWork } from './work';
 
 /** Whether the caller's turn could be committed now, with every blocker. */
 export async function milestoneStatus(repo: Repo, caller: Caller = {}): Promise<MilestoneStatus> {
@@ -44,7 +41,7 @@ export async function judge(
   const results = await Promise.all(GATES.map(async (gate) => [gate.code, await findingsOf(gate, facts)] as const));
   for (const [code, findings] of results) {
     for (const finding of findings) {
-      if ('note' in finding) notes.push(finding.note);
+      if ('remark' in finding) notes.push(finding.remark);
       else blockers.push(toBlocker(code, finding));
     }
   }

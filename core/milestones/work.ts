@@ -3,12 +3,17 @@ import { SKIP_REASONS, type Skipped } from '../checkpoints/model';
 import { isSavepointPath } from '../checkpoints/scan';
 import type { Snapshot } from '../checkpoints/snapshot';
 import { readCheckpointState } from '../checkpoints/store';
+import { evidenceFor } from '../evidence/runs';
+import { transcriptRuns } from '../evidence/transcript';
 import { diffTrees, type TreeChange } from '../git/diff';
 import { importTree, Mode } from '../git/fast-import';
 import { objectSizes, treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
-import { quotePath } from '../platform/text';
-import type { Mark } from '../recording/turn';
+import { oneLine, quotePath } from '../platform/text';
+import type { Capture, Turn } from '../recording/turn';
+import { redact } from '../redaction/redact';
+import { readLiveSession } from '../savepoints/drafting/live-session';
+import type { Validation } from './model';
 
 /** What has changed since a turn's baseline, compared as Git would commit it. */
 export interface Work {
@@ -33,7 +38,7 @@ export interface Work {
 const isRepository = ({ before, after }: TreeChange) => [before?.mode, after?.mode].includes(Mode.submodule);
 
 /** Writes the objects of the tree to `repo`. Undefined when the baseline has been pruned. */
-export async function readWork(repo: Repo, snapshot: Snapshot, baseline: Mark): Promise<Work | undefined> {
+export async function readWork(repo: Repo, snapshot: Snapshot, baseline: Capture): Promise<Work | undefined> {
   const { scan } = snapshot;
   const from = baseline.fingerprint;
   if (!(await objectSizes(repo, [from.tree])).has(from.tree)) return undefined;
@@ -78,3 +83,24 @@ export async function readWork(repo: Repo, snapshot: Snapshot, baseline: Mark): 
     ],
   };
 }
+
+/** Each command's latest result on these files, among those recorded and those still only in the turn's transcript. */
+export async function observedValidation(
+  repo: Repo,
+  turn: Turn,
+  fingerprint: string,
+): Promise<{ validation: Validation[]; notes: string[] }> {
+  const { live, unread } = await readLiveSession(repo, { sessionFile: turn.session.path });
+  const unrecorded = live ? await transcriptRuns(repo, live.session, live.actions) : [];
+  const runs = [...(await evidenceFor(repo, fingerprint)), ...unrecorded]
+    .filter((run) => run.fingerprint === fingerprint)
+    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
+    .map(({ command, folder, exitCode }) => ({ command: redact(command).text, folder, exitCode }));
+  return {
+    validation: [...new Map(runs.map((run) => [`${run.folder}\0${run.command}`, run])).values()],
+    notes: unread === undefined ? [] : [`Test results in the agent's transcript were not checked. ${unread}`],
+  };
+}
+
+export const describeValidation = ({ command, folder, exitCode }: Validation): string =>
+  oneLine(`${exitCode === 0 ? 'passed' : `failed (exit ${exitCode})`}: ${command}${folder && ` (in ${folder})`}`, 200);

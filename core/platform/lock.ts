@@ -3,8 +3,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CairnError, hasCode, isMissing, isReadOnly, readOnly } from './errors';
-import { lstatIfExists, makeFolder, uniqueName } from './files';
-import { isInUse, whenFree } from './replace';
+import { isInUse, lstatIfExists, makeFolder, uniqueName, whenFree } from './files';
 
 const WAIT_MS = 60_000;
 /** How long a lock counts as held when there is no way to see whether its owner still runs. */

@@ -47,3 +47,10 @@ export function timeAgo(time: string, now = Date.now()): string {
 }
 
 export const shortId = (id: string): string => id.slice(0, 8);
+
+const MAX_LISTED = 50;
+
+/** Indented lines under a heading, or nothing if there are none. */
+export function section(heading: string, lines: string[], limit = MAX_LISTED): string[] {
+  return lines.length === 0 ? [] : [heading, ...firstFew(lines, limit).map((line) => `  ${line}`)];
+}

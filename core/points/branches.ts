@@ -1,7 +1,6 @@
 import { listRefs, updateRefs, type RefUpdate } from '../git/refs';
-import type { Repo } from '../git/repo';
+import { booleanSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
-import { booleanSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
 import { foldName } from '../platform/paths';
 import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, POINT_REFS, resolvePoint } from './refs';
@@ -32,14 +31,13 @@ export async function createBranch(repo: Repo, name: string, from = DEFAULT_BRAN
   return { name, tip };
 }
 
-export async function renameBranch(repo: Repo, oldName: string, name: string): Promise<Branch> {
+export async function renameBranchRef(repo: Repo, oldName: string, name: string): Promise<Branch> {
   const { tip } = await findBranch(repo, oldName);
   const ref = await freeRef(repo, name);
   await apply(repo, [
     { ref, from: undefined, to: tip },
     { ref: branchRef(oldName), from: tip, to: undefined },
   ]);
-  await followBranch(repo, oldName, name);
   return { name, tip };
 }
 
@@ -49,14 +47,8 @@ export async function planBranchDeletion(repo: Repo, name: string): Promise<Bran
   return { ...branch, orphaned: Number(await git(repo, ['rev-list', '--count', branch.tip, '--not', ...others])) };
 }
 
-export async function deleteBranch(repo: Repo, { name, tip }: Branch): Promise<void> {
+export async function deleteBranchRef(repo: Repo, { name, tip }: Branch): Promise<void> {
   await apply(repo, [{ ref: branchRef(name), from: tip, to: undefined }]);
-  await followBranch(repo, name, undefined);
-}
-
-/** It brings in all that saves Sessions, which listing branches should not wait for. */
-async function followBranch(repo: Repo, branch: string, name: string | undefined): Promise<void> {
-  await (await import('../recording/binding')).followBranch(repo, branch, name);
 }
 
 export async function findBranch(repo: Repo, name: string): Promise<Branch> {

@@ -1,8 +1,7 @@
-import type { SessionEvent } from '../agents/events';
+import type { SessionEvent } from '../agents/session';
 import { shortHash } from '../platform/hash';
 import { formatBytes, MB, oneLine } from '../platform/text';
-import { findSecrets } from '../redaction/find';
-import { redact } from '../redaction/redact';
+import { findSecrets, redact } from '../redaction/redact';
 
 const MAX_TEXT_BYTES = MB;
 const MAX_NAME_LENGTH = 200;

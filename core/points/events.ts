@@ -1,11 +1,13 @@
-import { EVENT_TYPES, ROLES, type SessionEvent } from '../agents/events';
 import { asInteger, asRecord, asString, isRecord, parseRecord } from '../agents/json';
+import { EVENT_TYPES, ROLES, type SessionEvent } from '../agents/session';
 import { streamObjects, type GitObject } from '../git/objects';
 import type { Repo } from '../git/repo';
+import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { formatBytes, MB } from '../platform/text';
+import { streamPoints, type Point } from './log';
 import { damagedPoint } from './manifest';
-import { resolvePoint } from './refs';
+import { POINT_REFS, resolvePoint } from './refs';
 
 /** Hosts refuse large files, so a longer run of events is split into a chain of Points. */
 export const MAX_POINT_BYTES = 40 * MB;
@@ -91,4 +93,38 @@ function toEvent(value: unknown): SessionEvent | undefined {
   if (failed === true) event.tool.failed = true;
   if (asInteger(exitCode) !== undefined) event.tool.exitCode = asInteger(exitCode);
   return event;
+}
+
+export type PointWithEvents = Point & PointEvents;
+
+/** Each Point that `tips` reach, once and after its parents. Only one Point's events are in memory at a time. */
+export async function* streamHistory(repo: Repo, tips: string[]): AsyncGenerator<PointWithEvents> {
+  const files = streamEvents(repo, (await listPointIds(repo, tips)).reverse());
+  try {
+    for await (const point of streamPoints(repo, { from: tips, oldestFirst: true })) {
+      const file = await files.next();
+      if (!file.done) yield withEvents(point, file.value);
+    }
+  } finally {
+    await files.return(undefined);
+  }
+}
+
+/** Without a manifest that this version can read, there is no telling what the events mean. */
+export const withEvents = (point: Point, events: PointEvents): PointWithEvents =>
+  point.manifest ? { ...point, ...events } : { ...point, events: [], damage: point.title };
+
+/** In the order of `logPoints`, without reading a manifest. By default, every Point. */
+export async function listPointIds(repo: Repo, tips?: string[]): Promise<string[]> {
+  const input = (tips ?? []).map((tip) => `${tip}\n`).join('');
+  const args = ['rev-list', '--date-order', tips ? '--stdin' : `--glob=${POINT_REFS}*`];
+  const output = await git(repo, args, { input, env: { GIT_FLUSH: '0' } });
+  return output ? output.split('\n') : [];
+}
+
+/** Each Point's `session.jsonl` unparsed, for a reader that can rule out most Points by their bytes. */
+export async function* streamEventFiles(repo: Repo, ids: string[]): AsyncGenerator<[string, GitObject | undefined]> {
+  const names = ids.map((id) => `${id}:session.jsonl\n`).join('');
+  let index = 0;
+  for await (const file of streamObjects(repo, names, MAX_POINT_BYTES)) yield [ids[index++] ?? '', file];
 }

@@ -4,7 +4,7 @@ import { shortId } from '../platform/text';
 
 export const POINT_FORMAT = 1;
 
-export const POINT_KINDS = ['turn', 'stash', 'savepoint', 'commit', 'link', 'join', 'note'] as const;
+const POINT_KINDS = ['turn', 'stash', 'savepoint', 'commit', 'link', 'join', 'note'] as const;
 
 // A fetched manifest is untrusted, and its ids become arguments to Git.
 const objectId = z.string().check(z.regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/));
@@ -73,6 +73,7 @@ export const manifestSchema = z.object({
 export type Manifest = z.infer<typeof manifestSchema>;
 
 export type Changes = z.infer<typeof changesSchema>;
+export type FileChange = Changes['files'][number];
 
 export type PointKind = Manifest['kind'];
 

@@ -1,8 +1,8 @@
-import { readReplacements } from '../forget/record';
 import { resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
+import { readReplacements } from './forgotten';
 
 export const DEFAULT_BRANCH = 'master';
 

@@ -1,14 +1,29 @@
 import { asString, parseRecord } from '../agents/json';
-import { addReplacements, eventMark, FORGOTTEN, readReplacements, titleMark, type Marks } from '../forget/record';
 import { PackWriter } from '../git/pack';
 import { listRefs, updateRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { shortId } from '../platform/text';
 import { redact } from '../redaction/redact';
-import { sessionKey } from '../sharing/sessions';
-import { attachmentsOf, encodeTree, EVENTS_FILE, MANIFEST_FILE, readStoredPoints, splitLines, streamFile, type StoredPoint } from './contents';
-import { logPoints, type Point } from './log';
+import {
+  attachmentsOf,
+  encodeTree,
+  EVENTS_FILE,
+  MANIFEST_FILE,
+  readStoredPoints,
+  splitLines,
+  streamFile,
+  type StoredPoint,
+} from './contents';
+import {
+  addReplacements,
+  eventTombstone,
+  FORGOTTEN,
+  readReplacements,
+  sessionTitleTombstone,
+  type Tombstones,
+} from './forgotten';
+import { logPoints, sessionKey, type Point } from './log';
 import { KIN_TRAILER } from './store';
 
 /** A Point, and what has to go from it. */
@@ -27,14 +42,14 @@ const KIN = new RegExp(`^${KIN_TRAILER}[0-9a-f ]+$`);
 type Rename = (id: string) => string;
 
 /**
- * Moves the refs below `prefix`, all at once, to Points without what is marked. `clean` Points are not looked into.
- * The same marks always give the same ids, so a rewritten fetch continues the rewritten local branch.
+ * Moves the refs below `prefix`, all at once, to Points without what the tombstones name. `clean` Points are not looked into.
+ * The same tombstones always give the same ids, so a rewritten fetch continues the rewritten local branch.
  */
-export async function rewriteRefs(repo: Repo, prefix: string, marks: Marks, clean: string[] = []) {
+export async function rewriteRefs(repo: Repo, prefix: string, tombstones: Tombstones, clean: string[] = []) {
   for (let attempt = 0; attempt < 20; attempt++) {
     const refs = await listRefs(repo, prefix);
     const points = await logPoints(repo, { from: [...refs.values()], not: clean });
-    const replaced = await rewritePoints(repo, await findCandidates(repo, points, marks));
+    const replaced = await rewritePoints(repo, await findCandidates(repo, points, tombstones));
     if (replaced.size === 0) return { refs: [], replaced };
     await addReplacements(repo, replaced);
     const updates = [...refs].flatMap(([ref, from]) =>
@@ -50,8 +65,12 @@ export async function rewriteRefs(repo: Repo, prefix: string, marks: Marks, clea
   });
 }
 
-async function findCandidates(repo: Repo, points: Point[], marks: Marks): Promise<Candidate[]> {
-  const [events, titles, attachments] = [new Set(marks.events), new Set(marks.titles), new Set(marks.attachments)];
+async function findCandidates(repo: Repo, points: Point[], tombstones: Tombstones): Promise<Candidate[]> {
+  const [events, titles, attachments] = [
+    new Set(tombstones.events),
+    new Set(tombstones.titles),
+    new Set(tombstones.attachments),
+  ];
   const stored = await readStoredPoints(
     repo,
     points.map(({ id }) => id),
@@ -59,12 +78,12 @@ async function findCandidates(repo: Repo, points: Point[], marks: Marks): Promis
   const candidates: Candidate[] = [];
   for await (const { point, content } of streamFile(repo, points, EVENTS_FILE)) {
     const own = stored[candidates.length] as StoredPoint;
-    const whole = marks.sessions.includes(sessionKey(point) ?? '');
+    const whole = tombstones.sessions.includes(sessionKey(point) ?? '');
     const [lines, targets] = [new Set<number>(), [] as string[]];
     for (const [index, line] of splitLines(whole ? undefined : content).entries()) {
       const event = parseRecord(line);
       const target = asString(event?.['target']);
-      if (events.has(eventMark(event, line))) lines.add(index);
+      if (events.has(eventTombstone(event, line))) lines.add(index);
       else if (target !== undefined) targets.push(target.replace(/:\d+$/, ''));
     }
     candidates.push({
@@ -72,7 +91,7 @@ async function findCandidates(repo: Repo, points: Point[], marks: Marks): Promis
       parents: point.parents,
       targets,
       lines: whole ? 'all' : lines,
-      losesTitle: whole || titles.has(titleMark(point)),
+      losesTitle: whole || titles.has(titleTombstone(point)),
       lostAttachments: attachmentsOf(own)
         .filter(({ id }) => whole || attachments.has(id))
         .map(({ name }) => name),
@@ -177,3 +196,6 @@ function rewriteCommit({ headers, message, losesTitle }: Candidate, tree: string
   const untitled = trailer === undefined ? `${FORGOTTEN}\n` : `${FORGOTTEN}\n\n${trailer}\n`;
   return Buffer.concat([head, Buffer.from(losesTitle ? untitled : message)]);
 }
+
+export const titleTombstone = (point: Point): string =>
+  sessionTitleTombstone(sessionKey(point) ?? point.createdAt, point.title);

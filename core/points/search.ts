@@ -1,9 +1,8 @@
-import type { SessionEvent } from '../agents/events';
-import { listPointIds, streamEventFiles } from '../briefing/history';
+import type { SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { oneLine } from '../platform/text';
-import { addressOf, parseEvents } from './events';
+import { addressOf, listPointIds, parseEvents, streamEventFiles } from './events';
 import { damagedPoint } from './manifest';
 
 export interface SearchQuery {

@@ -1,9 +1,8 @@
-import type { SessionEvent } from '../agents/events';
+import type { SessionEvent } from '../agents/session';
 import { CAIRN_AUTHOR, importCommits, Mode } from '../git/fast-import';
 import { resolveCommit } from '../git/objects';
 import { updateRefs } from '../git/refs';
-import type { Repo } from '../git/repo';
-import { textSetting } from '../git/settings';
+import { textSetting, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
@@ -39,11 +38,11 @@ export type ManifestDraft = Omit<Manifest, 'format' | 'createdAt'>;
 
 export const KIN_TRAILER = 'Cairn-Session: ';
 
-export const sessionMark = (agent: string, session: string): string => shortHash(`${agent}/${session}`);
+export const sessionHash = (agent: string, session: string): string => shortHash(`${agent}/${session}`);
 
-/** Marks in a Point's commit message, its own Session's first. A fork shares one with its origin. */
+/** Hashes in a Point's commit message, its own Session's first. A fork shares one with its origin. */
 export function kinOf({ agent, session, root, forkedFrom }: NonNullable<Manifest['source']>): string[] {
-  return [session, forkedFrom, root].flatMap((name) => (name === undefined ? [] : sessionMark(agent, name)));
+  return [session, forkedFrom, root].flatMap((name) => (name === undefined ? [] : sessionHash(agent, name)));
 }
 
 /** Stores a Point and moves its branch forward to it. */

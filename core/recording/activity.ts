@@ -21,10 +21,10 @@ export async function readActivity(repo: Repo, source: string): Promise<Activity
   return { recordedAt, failure };
 }
 
-export const noteRecorded = (repo: Repo, source: string): Promise<void> =>
+export const recordSuccess = (repo: Repo, source: string): Promise<void> =>
   writeState(path(repo, source, 'recordedAt'), new Date().toISOString());
 
-export async function noteFailure(repo: Repo, source: string, event: string, error: unknown): Promise<void> {
+export async function recordFailure(repo: Repo, source: string, event: string, error: unknown): Promise<void> {
   const { redact } = await import('../redaction/redact');
   const { code, message, hint } = toCairnError(error);
   const failure = { at: new Date().toISOString(), event, code, message: oneLine(redact(message).text, 500), hint };

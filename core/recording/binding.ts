@@ -4,6 +4,7 @@ import { listRefs } from '../git/refs';
 import { sharedPath, statePath, type Repo } from '../git/repo';
 import { ifExists, readState, writeState } from '../platform/files';
 import { withLock } from '../platform/lock';
+import { deleteBranchRef, renameBranchRef, type Branch } from '../points/branches';
 import { readPoints } from '../points/log';
 import { branchRef, DEFAULT_BRANCH, isBranchName, SESSION_REFS } from '../points/refs';
 import { stateOfEachWorktree } from '../points/worktrees';
@@ -29,15 +30,15 @@ export interface Binding {
 }
 
 /** A `resume` that no Session called. */
-export interface ResumeNote extends Resumed, Pick<Binding, 'deleted'> {
+export interface PendingResume extends Resumed, Pick<Binding, 'deleted'> {
   at: string;
 }
 
-const NOTE_FILE = 'resumed.json';
-const NOTE_MS = 10 * 60_000;
+const PENDING_FILE = 'resumed.json';
+const PENDING_MS = 10 * 60_000;
 
 const bindingPath = (repo: Repo, ref: string) => `${sessionStatePath(repo, ref)}.json`;
-const withNoteLock = <T>(path: string, action: () => Promise<T>) => withLock(`${path}.lock`, action);
+const withPendingLock = <T>(path: string, action: () => Promise<T>) => withLock(`${path}.lock`, action);
 
 export async function readBinding(repo: Repo, ref: string): Promise<Binding> {
   return (await readState<Binding>(bindingPath(repo, ref))) ?? { points: [] };
@@ -67,13 +68,13 @@ export async function staysDeleted(repo: Repo, { deleted }: Binding, branch: str
   return deleted === true && branch !== DEFAULT_BRANCH && (await resolveCommit(repo, branchRef(branch))) === undefined;
 }
 
-/** Makes these Points parents of the Session's next Point, and puts it on the branch. Without a Session, leaves a note. */
+/** Makes these Points parents of the Session's next Point, and puts it on the branch. Without a Session, leaves that pending. */
 export async function bindResume(repo: Repo, session: SessionName | undefined, resumed: Resumed): Promise<void> {
   const { points, branch } = resumed;
   if (branch !== null) branchRef(branch);
   if (session) return bind(repo, session, { points, branch });
-  const path = statePath(repo, NOTE_FILE);
-  return withNoteLock(path, () => writeState(path, { points, branch, at: new Date().toISOString() }));
+  const path = statePath(repo, PENDING_FILE);
+  return withPendingLock(path, () => writeState(path, { points, branch, at: new Date().toISOString() }));
 }
 
 async function bind(repo: Repo, session: SessionName, { points, branch, deleted }: Binding): Promise<void> {
@@ -91,27 +92,39 @@ async function bind(repo: Repo, session: SessionName, { points, branch, deleted 
 }
 
 /** For a Session that is starting: binds to it what was resumed here in the last ten minutes. Only one Session gets it. */
-export async function claimResumeNote(repo: Repo, session: SessionName): Promise<Resumed | undefined> {
-  const note = await takeNote(repo, NOTE_MS);
-  if (note) await bind(repo, session, note);
-  return note && { points: note.points, branch: note.branch };
+export async function claimPendingResume(repo: Repo, session: SessionName): Promise<Resumed | undefined> {
+  const pending = await takePendingResume(repo, PENDING_MS);
+  if (pending) await bind(repo, session, pending);
+  return pending && { points: pending.points, branch: pending.branch };
 }
 
-export const readNote = (repo: Repo): Promise<ResumeNote | undefined> => readState(statePath(repo, NOTE_FILE));
+export const readPendingResume = (repo: Repo): Promise<PendingResume | undefined> =>
+  readState(statePath(repo, PENDING_FILE));
 
-export async function takeNote(repo: Repo, maxAgeMs = Infinity): Promise<ResumeNote | undefined> {
-  if (!(await readNote(repo))) return undefined;
-  const path = statePath(repo, NOTE_FILE);
-  return withNoteLock(path, async () => {
-    const note = await readNote(repo);
-    if (!note || Date.now() - Date.parse(note.at) > maxAgeMs) return undefined;
+export async function takePendingResume(repo: Repo, maxAgeMs = Infinity): Promise<PendingResume | undefined> {
+  if (!(await readPendingResume(repo))) return undefined;
+  const path = statePath(repo, PENDING_FILE);
+  return withPendingLock(path, async () => {
+    const pending = await readPendingResume(repo);
+    if (!pending || Date.now() - Date.parse(pending.at) > maxAgeMs) return undefined;
     await rm(path);
-    return note;
+    return pending;
   });
 }
 
+export async function renameBranch(repo: Repo, oldName: string, name: string): Promise<Branch> {
+  const branch = await renameBranchRef(repo, oldName, name);
+  await followBranch(repo, oldName, name);
+  return branch;
+}
+
+export async function deleteBranch(repo: Repo, branch: Branch): Promise<void> {
+  await deleteBranchRef(repo, branch);
+  await followBranch(repo, branch.name, undefined);
+}
+
 /** Keeps the Sessions of a branch on it when it gets another name, or none because it was deleted. */
-export async function followBranch(repo: Repo, branch: string, name: string | undefined): Promise<void> {
+async function followBranch(repo: Repo, branch: string, name: string | undefined): Promise<void> {
   const moved = name === undefined ? { branch, deleted: true } : { branch: name };
   await changeBindings(repo, (binding, standing) =>
     branchOf(binding, standing) === branch ? { ...binding, ...moved } : undefined,
@@ -127,7 +140,7 @@ export function followRewrite(repo: Repo, replaced: Map<string, string[]>): Prom
   );
 }
 
-/** Applies `change` to every Session's binding and every worktree's note. */
+/** Applies `change` to every Session's binding and every worktree's pending resume. */
 async function changeBindings(
   repo: Repo,
   change: (binding: Binding, standing: Standing) => Binding | undefined,
@@ -145,11 +158,11 @@ async function changeBindings(
     });
   }
   for (const worktree of await stateOfEachWorktree(repo)) {
-    const path = statePath(worktree, NOTE_FILE);
+    const path = statePath(worktree, PENDING_FILE);
     if (!(await readState(path))) continue;
-    await withNoteLock(path, async () => {
-      const note = await readState<ResumeNote>(path);
-      const changed = note && change(note, {});
+    await withPendingLock(path, async () => {
+      const pending = await readState<PendingResume>(path);
+      const changed = pending && change(pending, {});
       if (changed) await writeState(path, changed);
     });
   }

@@ -4,11 +4,9 @@ import { withoutIndex, type Repo } from '../git/repo';
 import { startGit } from '../git/run';
 import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
-import type { Changes } from '../points/manifest';
-import { isSecretFile } from '../redaction/files';
-import { redact } from '../redaction/redact';
+import type { Changes, FileChange } from '../points/manifest';
+import { isSecretFile, redact } from '../redaction/redact';
 
-type FileChange = Changes['files'][number];
 type Lines = Pick<FileChange, 'hunks' | 'lines'>;
 
 // A pull or a generator can change any amount in one turn, and a manifest must stay small.

@@ -3,10 +3,10 @@ import { callsUnnamed, insideGemini, lastActive, namedByEnvironment } from '../a
 import { findSessions } from '../agents/find';
 import { identifySession } from '../agents/read';
 import { agentName, type Session } from '../agents/session';
-import { withoutForgottenTitles } from '../forget/session-titles';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
+import { withoutForgottenTitles } from '../points/forgotten';
 import { listUnderWay } from './under-way';
 
 export interface SessionChoice {

@@ -81,7 +81,7 @@ export async function uncommittedEdits(repo: Repo, session: Session): Promise<Ma
 }
 
 /** Adds changes that no transcript names, such as those of a shell command. */
-export async function noteEdits(repo: Repo, session: SessionName, paths: string[]): Promise<void> {
+export async function addEdits(repo: Repo, session: SessionName, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   await change(repo, session, (edits) => paths.map((path) => edits.set(path, Date.now())));
 }

@@ -1,17 +1,15 @@
-import type { SessionEvent } from '../agents/events';
 import { newTally, type Tally } from '../agents/profile';
 import { readSession } from '../agents/read';
-import type { Session } from '../agents/session';
+import type { Session, SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { shortHash } from '../platform/hash';
 import { cleanEvent, storedId } from '../points/encode';
 import type { Forgotten } from '../points/forgotten';
-import { ancestry } from '../points/graph/ancestry';
+import { ancestry } from '../points/graph/layout';
 import type { Manifest } from '../points/manifest';
 import { kinOf } from '../points/store';
 import { countSavedStart, currentName, isPlain } from './plain-file';
-import { findHolders, relativesOf, type IndexedPoint } from './relatives';
-import { readStanding, type SessionName, type Standing } from './standing';
+import { findHolders, readStanding, relativesOf, type IndexedPoint, type SessionName, type Standing } from './standing';
 
 export type Source = NonNullable<Manifest['source']>;
 
@@ -35,7 +33,7 @@ export interface Found {
   position?: unknown;
   /** Points that hold events of this Session, and that its previous Point does not lead to. */
   links: string[];
-  /** The marks of its forks and origin. */
+  /** The hashes of its forks and origin. */
   relatives: string[];
 }
 
@@ -81,8 +79,8 @@ export async function findStart(
 
 /** Another clone with the same transcript may have saved further than this one. */
 async function newestPoint(repo: Repo, index: IndexedPoint[], source: Source, own: Standing): Promise<Standing> {
-  const [mark] = kinOf(source);
-  const newest = index.find(({ kin }) => kin[0] === mark)?.id;
+  const [hash] = kinOf(source);
+  const newest = index.find(({ kin }) => kin[0] === hash)?.id;
   if (newest === undefined || newest === own.tip) return own;
   return own.tip === undefined || ancestry(index, [newest]).has(own.tip) ? readStanding(repo, newest) : own;
 }
@@ -150,7 +148,7 @@ class StoredEvents {
     const met = this.points.filter(({ id }) => this.met.has(id) && !this.reached.has(id));
     // A Session's newest Point leads to its earlier ones.
     const newest = new Map(met.reverse().map(({ id, kin }) => [kin[0], id]));
-    const marks = new Set(this.points.flatMap(({ kin }) => kin[0] ?? []));
-    return { links: [...newest.values()], relatives: [...marks].filter((mark) => mark !== own) };
+    const hashes = new Set(this.points.flatMap(({ kin }) => kin[0] ?? []));
+    return { links: [...newest.values()], relatives: [...hashes].filter((hash) => hash !== own) };
   }
 }

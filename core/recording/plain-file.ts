@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { SessionEvent } from '../agents/events';
 import { newTally } from '../agents/profile';
 import { readSession } from '../agents/read';
-import type { Session } from '../agents/session';
+import type { Session, SessionEvent } from '../agents/session';
 import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { cleanEvent, storedId } from '../points/encode';

@@ -1,21 +1,21 @@
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Session } from '../agents/session';
-import { noteActions, recordTranscriptRuns, type Action } from '../evidence/transcript';
+import { trackActions, recordTranscriptRuns, type Action } from '../evidence/transcript';
 import { diffTrees } from '../git/diff';
 import { objectSizes } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { lstatIfExists } from '../platform/files';
 import type { Changes } from '../points/manifest';
 import { changesBetween } from './changes';
-import { noteEdits } from './edits';
+import { addEdits } from './edits';
 import { saveSession, type SavedSession } from './save-session';
-import type { Mark, Turn } from './turn';
+import type { Capture, Turn } from './turn';
 import { othersActive } from './under-way';
 
 export interface TurnEnd {
   /** The files now. It is awaited late, so the transcript is read while Git scans. */
-  files: Promise<Mark | undefined>;
+  files: Promise<Capture | undefined>;
   /** No hook said when the agent stopped, so a person may have edited since. */
   interrupted: boolean;
 }
@@ -31,12 +31,12 @@ export async function recordTurn(
   end: TurnEnd,
 ): Promise<SavedSession> {
   let lastActive = turn?.startedAt ?? 0;
-  let notes: Promise<PromiseSettledResult<void>[]> | undefined;
+  let extras: Promise<PromiseSettledResult<void>[]> | undefined;
   const actions: Action[] = [];
   const saved = await saveSession(repo, session, {
     kind: 'turn',
     onEvents: (events) => {
-      noteActions(actions, events);
+      trackActions(actions, events);
       for (const { role, at } of events)
         if (role !== 'user' && at) lastActive = Math.max(lastActive, Date.parse(at) || 0);
     },
@@ -50,29 +50,29 @@ export async function recordTurn(
         changes.files = changes.files.filter(({ path }) => writtenBy(repo, path, lastActive));
       // These hold with or without the Point, so they are written while Git stores it.
       const now = await end.files;
-      notes = setImmediate().then(() =>
+      extras = setImmediate().then(() =>
         Promise.allSettled([
-          uncommitted(repo, changes, turn, now).then((paths) => noteEdits(repo, session, paths)),
+          uncommitted(repo, changes, turn, now).then((paths) => addEdits(repo, session, paths)),
           recordTranscriptRuns(repo, session, actions, now?.fingerprint),
         ]),
       );
       return changes;
     },
-  }).finally(() => notes);
+  }).finally(() => extras);
   if (turn) turn.recorded = (await end.files) ?? turn.recorded;
-  for (const note of (await notes) ?? []) if (note.status === 'rejected') throw note.reason;
+  for (const extra of (await extras) ?? []) if (extra.status === 'rejected') throw extra.reason;
   return saved;
 }
 
 /** What the turn itself committed, or pulled, must not earn it a later commit of the same path. */
-async function uncommitted(repo: Repo, changes?: Changes, turn?: Turn, now?: Mark): Promise<string[]> {
+async function uncommitted(repo: Repo, changes?: Changes, turn?: Turn, now?: Capture): Promise<string[]> {
   const paths = changes?.files.map(({ path }) => path) ?? [];
   if (paths.length === 0 || !now?.head || now.head === (turn?.recorded ?? turn?.baseline)?.head) return paths;
   const dirty = new Set((await diffTrees(repo, now.head, now.fingerprint.tree)).map(({ path }) => path));
   return paths.filter((path) => dirty.has(path));
 }
 
-async function changesOf(repo: Repo, turn: Turn, now: Mark | undefined): Promise<Changes | undefined> {
+async function changesOf(repo: Repo, turn: Turn, now: Capture | undefined): Promise<Changes | undefined> {
   const { baseline, recorded = baseline } = turn;
   if (!baseline || !recorded || !now) return undefined;
   const from = recorded.fingerprint.tree;

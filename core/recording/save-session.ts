@@ -1,29 +1,26 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import type { SessionEvent } from '../agents/events';
 import { formatWarning } from '../agents/find';
 import { describeGaps } from '../agents/plain-layout';
-import { agentName, type Session } from '../agents/session';
-import { isPrompt } from '../briefing/document';
-import { resolveCommit } from '../git/objects';
+import { agentName, isPrompt, type Session, type SessionEvent } from '../agents/session';
+import { objectSizes, resolveCommit } from '../git/objects';
 import { listRefs } from '../git/refs';
 import { sharedPath, type Repo } from '../git/repo';
 import { writeAtomic } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import { withLock } from '../platform/lock';
 import { plural, shortId } from '../platform/text';
+import { checkBranchFits } from '../points/branches';
 import { cleanEvent, storedId } from '../points/encode';
+import { MAX_POINT_BYTES } from '../points/events';
 import { readForgotten, type Forgotten } from '../points/forgotten';
 import type { Changes, Manifest } from '../points/manifest';
 import { branchRef, isReachable, REMOTE_REFS, sessionRef } from '../points/refs';
-import { commitPoint, draftManifest, sessionMark, writePoint } from '../points/store';
-import { branchOf, readBinding, takeNote, writeBinding, type Binding } from './binding';
-import { LineChain } from './chain';
-import { findDestination, type Destination } from './destination';
+import { commitPoint, draftManifest, sessionHash, writePoint } from '../points/store';
+import { branchOf, readBinding, staysDeleted, takePendingResume, writeBinding, type Binding } from './binding';
 import { findRoot, findStart, isForgotten, newFound, readNewEvents, type Start } from './new-events';
 import { currentName, isPlain } from './plain-file';
-import { indexPoints, type IndexedPoint } from './relatives';
-import { readStanding, refOf, withSessionLock } from './standing';
+import { indexPoints, readStanding, refOf, withSessionLock, type IndexedPoint, type Standing } from './standing';
 
 export interface SaveRequest {
   kind: 'turn' | 'stash' | 'savepoint' | 'commit';
@@ -78,7 +75,7 @@ export async function saveSession(repo: Repo, session: Session, request: SaveReq
     return withFamilyLock(repo, root, async () => {
       const known = await readBinding(repo, refOf(name));
       const fetched = remotes.size === 0 ? undefined : shortHash([...remotes.values()].join());
-      const overtaken = overtakenPath(repo, sessionMark(name.agent, storedId(name.id)));
+      const overtaken = overtakenPath(repo, sessionHash(name.agent, storedId(name.id)));
       const search = fetched !== known.fetched || existsSync(overtaken);
       let index: Promise<IndexedPoint[]> | undefined;
       const loadIndex = () => (index ??= indexPoints(repo));
@@ -113,17 +110,18 @@ const withFamilyLock = <T>(repo: Repo, root: string | undefined, action: () => P
   root === undefined ? action() : withLock(sharedPath(repo, 'sessions', `${shortHash(root)}.lock`), action);
 
 /** This file tells a Session that a fork may have stored events that it has yet to read. */
-const overtakenPath = (repo: Repo, mark: string) => sharedPath(repo, 'sessions', `${mark}.overtaken`);
+const overtakenPath = (repo: Repo, hash: string) => sharedPath(repo, 'sessions', `${hash}.overtaken`);
 
-/** Adds what this save decides: the branch asked for, the worktree's note, or the branch of a fork's origin. */
+/** Adds what this save decides: the branch asked for, the worktree's pending resume, or the branch of a fork's origin. */
 async function settleBinding(repo: Repo, ref: string, start: Start, known: Binding, request: SaveRequest) {
   let binding = known;
   if (start.previous.tip === undefined && known.points.length === 0) {
-    const note = request.kind === 'stash' || request.kind === 'savepoint' ? await takeNote(repo) : undefined;
+    const pending =
+      request.kind === 'stash' || request.kind === 'savepoint' ? await takePendingResume(repo) : undefined;
     const { agent, forkedFrom } = start.source;
-    if (note) {
-      binding = { points: note.points, branch: note.branch, deleted: note.deleted };
-      // The note is gone, and must outlive a save that fails.
+    if (pending) {
+      binding = { points: pending.points, branch: pending.branch, deleted: pending.deleted };
+      // The pending resume is gone, and must outlive a save that fails.
       await writeBinding(repo, ref, binding);
     } else if (forkedFrom !== undefined && known.branch === undefined) {
       const origin = sessionRef({ agent, id: forkedFrom });
@@ -196,7 +194,7 @@ async function store(
   if (counts.events === 0 && !(await isNeededEmpty(repo, { kind, changes }, destination, earlier))) {
     return { id: null, parents: [], ...result };
   }
-  if (previous.tip === undefined) for (const mark of found.relatives) await writeAtomic(overtakenPath(repo, mark), '');
+  if (previous.tip === undefined) for (const hash of found.relatives) await writeAtomic(overtakenPath(repo, hash), '');
   const last = await describe();
   const point = await commitPoint(
     repo,
@@ -226,4 +224,91 @@ async function isNeededEmpty(
   const tip = await resolveCommit(repo, branchRef(branch));
   for (const id of earlier) if (tip === undefined || !(await isReachable(repo, id, [tip]))) return true;
   return false;
+}
+
+/** Where a Session's next Point goes. */
+export interface Destination {
+  /** Null when it is detached, or its branch was deleted. */
+  branch: string | null;
+  resumedFrom: string[];
+  warnings: string[];
+}
+
+async function findDestination(
+  repo: Repo,
+  binding: Binding,
+  previous: Standing,
+  forgotten: Forgotten,
+): Promise<Destination> {
+  const resumedFrom = await stillThere(repo, binding.points, forgotten);
+  const warnings = binding.points
+    .filter((id) => !resumedFrom.includes(id))
+    .map((id) => `The resumed Point ${shortId(id)} is gone, so it is not a parent.`);
+  const branch = branchOf(binding, previous);
+  if (branch === null) return { branch, resumedFrom, warnings };
+  if (await staysDeleted(repo, binding, branch)) {
+    warnings.push(`The Session's branch ${branch} was deleted, so no branch moves. Name one with \`stash --branch\`.`);
+    return { branch: null, resumedFrom, warnings };
+  }
+  if (binding.branch !== undefined && branch !== previous.manifest?.branch) await checkBranchFits(repo, branch);
+  return { branch, resumedFrom, warnings };
+}
+
+async function stillThere(repo: Repo, points: string[], forgotten: Forgotten): Promise<string[]> {
+  if (points.length === 0) return points;
+  // Git holds a Point that `forget` replaced until it next prunes, and a child would bring it back.
+  const mayBeReplaced = forgotten.sessions.length + forgotten.events.length > 0;
+  const there = mayBeReplaced
+    ? new Set((await indexPoints(repo)).map(({ id }) => id))
+    : await objectSizes(repo, points);
+  return points.filter((id) => there.has(id));
+}
+
+/**
+ * Gathers the lines of `session.jsonl`, and hands over each 40 MB as it fills.
+ * Two buffers take turns, so that Git stores one while the other fills, and memory does not grow with the transcript.
+ */
+class LineChain {
+  private buffer = Buffer.allocUnsafeSlow(64 * 1024);
+  private spare: Buffer<ArrayBuffer> | undefined;
+  private size = 0;
+  private lines = 0;
+  private storing: Promise<void> = Promise.resolve();
+
+  constructor(private readonly storePart: (content: Buffer, lines: number) => Promise<void>) {}
+
+  async add(lines: string[]): Promise<void> {
+    for (const line of lines) {
+      // A UTF-16 unit takes three bytes at most, so few lines need measuring.
+      if (this.size + 3 * line.length > this.buffer.length) {
+        const needed = this.size + Buffer.byteLength(line);
+        if (needed > MAX_POINT_BYTES) await this.handOver();
+        else if (needed > this.buffer.length) this.grow();
+      }
+      this.size += this.buffer.write(line, this.size);
+      this.lines++;
+    }
+  }
+
+  /** Waits until the full parts are stored, and gives what is left. */
+  async finish(): Promise<{ content: Buffer; lines: number }> {
+    await this.storing;
+    return { content: this.buffer.subarray(0, this.size), lines: this.lines };
+  }
+
+  /** Pages that are never written to cost nothing, so there is no gain in growing by steps. */
+  private grow(): void {
+    const larger = Buffer.allocUnsafeSlow(MAX_POINT_BYTES);
+    this.buffer.copy(larger, 0, 0, this.size);
+    this.buffer = larger;
+  }
+
+  private async handOver(): Promise<void> {
+    await this.storing;
+    this.storing = this.storePart(this.buffer.subarray(0, this.size), this.lines);
+    // The next hand-over, or `finish`, reports a failure.
+    this.storing.catch(() => undefined);
+    [this.buffer, this.spare] = [this.spare ?? Buffer.allocUnsafeSlow(MAX_POINT_BYTES), this.buffer];
+    [this.size, this.lines] = [0, 0];
+  }
 }

@@ -10,7 +10,7 @@ import { withLock } from '../platform/lock';
 import { listSpans } from './under-way';
 
 /** The files at one moment of a turn. */
-export interface Mark {
+export interface Capture {
   checkpoint: string;
   fingerprint: Fingerprint;
   head: string | null;
@@ -26,9 +26,9 @@ export interface Turn {
   /** The prompt said not to commit. */
   optedOut: boolean;
   /** Undefined when no Checkpoint could be taken. */
-  baseline?: Mark;
+  baseline?: Capture;
   /** Up to here, its changes are in a Point. A turn can stop several times. */
-  recorded?: Mark;
+  recorded?: Capture;
   /** Names the milestone policy that it began under. Undefined when milestones were off. */
   policy?: string;
   /** Set once its milestone has been offered. */
@@ -93,7 +93,11 @@ export async function latestTurn(repo: Repo, id?: string): Promise<Turn | undefi
 }
 
 /** `onAutomatic` gets the Checkpoint's id, unless the files are as in one that was made and described for another purpose. */
-export async function markFiles(repo: Repo, description: string, onAutomatic?: (id: string) => void): Promise<Mark> {
+export async function captureFiles(
+  repo: Repo,
+  description: string,
+  onAutomatic?: (id: string) => void,
+): Promise<Capture> {
   const { checkpoint, fingerprint, scan } = await createCheckpoint(repo, { kind: 'auto', description });
   if (checkpoint.kind === 'auto') onAutomatic?.(checkpoint.id);
   return { checkpoint: checkpoint.id, fingerprint, head: scan.head ?? null, branch: scan.branch ?? null };

@@ -34,17 +34,17 @@ export async function othersActive(repo: Repo, id: string, from: number, to = Da
 }
 
 /** Ends the Session's turn under way, if it has one, and with `begin` starts its next. */
-export function markTurn(
+export function recordSpan(
   repo: Repo,
   { agent, id, path }: Pick<Session, 'agent' | 'id' | 'path'>,
-  mark: 'begin' | 'end',
+  edge: 'begin' | 'end',
 ): Promise<void> {
   return withLock(`${spansPath(repo)}.lock`, async () => {
     const now = Date.now();
     const spans = (await listSpans(repo)).map((span) =>
       span.id === id ? { ...span, to: Math.min(endOf(span), now) } : span,
     );
-    if (mark === 'begin') spans.push({ agent, id, path, from: now });
+    if (edge === 'begin') spans.push({ agent, id, path, from: now });
     await writeState(spansPath(repo), spans.slice(-KEPT_SPANS));
   });
 }

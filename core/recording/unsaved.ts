@@ -1,19 +1,24 @@
-import type { SessionEvent } from '../agents/events';
 import { findSessions, formatWarning } from '../agents/find';
 import type { Scope } from '../agents/profile';
-import type { Session } from '../agents/session';
-import { withoutForgottenTitles } from '../forget/session-titles';
+import type { Session, SessionEvent } from '../agents/session';
 import { statePath, type Repo } from '../git/repo';
 import { hasCode, isMissing, isReadOnly, toCairnError } from '../platform/errors';
 import { lstatIfExists, readState, writeState } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import { cleanTitle, storedId } from '../points/encode';
-import { readForgotten, type Forgotten } from '../points/forgotten';
+import { readForgotten, withoutForgottenTitles, type Forgotten } from '../points/forgotten';
 import { kinOf } from '../points/store';
 import { findRoot, findStart, isForgotten, newFound, readNewEvents } from './new-events';
 import { currentName } from './plain-file';
-import { indexPoints, relativesOf, type IndexedPoint } from './relatives';
-import { readStanding, readStandings, refOf, type Standing } from './standing';
+import {
+  indexPoints,
+  readStanding,
+  readStandings,
+  refOf,
+  relativesOf,
+  type IndexedPoint,
+  type Standing,
+} from './standing';
 
 /** A Session, with its title redacted. */
 export interface ListedSession extends Session {

@@ -1,5 +1,5 @@
-import { SAMPLE_LENGTH } from './appearance';
-import { endOfMatch, matchAt, QUOTE } from './rule';
+import { isLiteral, isOrdinaryData, SAMPLE_LENGTH } from './appearance';
+import { BLANK, endOfMatch, lazyPattern, matchAt, NEXT_LINE, QUOTE, WORD_START, type Rule } from './rule';
 
 /** The value after a label. Its ends never split an escape, nor does it run past the end of a JSON string. */
 export interface Value {
@@ -79,4 +79,59 @@ function readQuoted(text: string, start: number, opening: string): Value | undef
   }
   // Long, cut off or never closed: take the first word.
   return readBare(text, start);
+}
+
+/** A string without spaces in a statement of code. */
+export interface Literal {
+  start: number;
+  end: number;
+  value: string;
+  /** The code between the start of the search and the literal. */
+  lead: string;
+}
+
+const MAX_LITERALS = 4;
+/** A field, keyword argument or attribute with a name of its own ends what the earlier name says. */
+const OTHER_LABEL = String.raw`(?:${NEXT_LINE}|${BLANK}){0,2}${QUOTE}?(?!(?:default|value|fallback)\b)[\w$-]{1,40}${QUOTE}? ?[:=](?![:=>]|\w{1,20}\])`;
+const STEP = [
+  String.raw`\w{1,40}(?!["'\\])|[^\r\n\\;,({}#"'/&|]|\{ get; (?:set|init); \}`,
+  String.raw`[,({"'](?!${OTHER_LABEL})(?:${NEXT_LINE})?`,
+  String.raw`(?<=[=:[] ?)(?!${OTHER_LABEL})${NEXT_LINE}`,
+  String.raw`\\{1,15}(?=["'t])|\|{1,2}|&(?=['\w])|#(?=\w)|/(?=\w)`,
+].join('|');
+
+// A step, once taken, is never taken another way: indentation could otherwise be split in exponentially many.
+// A quote that opens a string is told from one that closes a string by what stands on each side.
+const nextLiteral = lazyPattern(
+  String.raw`(?:(?=(${STEP}))\1){0,40}?(?<=[\s(,=:[{>]|\\[nt]|[\s(,=][bfrNu@])${QUOTE}{1,2}(?![,:;)}\].])(?=[^\s"'\x60\\\d!@#$%^&*]{0,19}[\d!@#$%^&*]|[^\s"'\x60\\]{20})([^\s"'\x60\\]{6,512})(?=${QUOTE}(?! ?:))`,
+);
+
+/** The first few literals from here to the end of the statement that are more than a short word. */
+export function readLiterals(text: string, from: number): Literal[] | undefined {
+  let literals: Literal[] | undefined;
+  for (let end = from, match; (match = matchAt(nextLiteral(), text, end));) {
+    const [whole, , value = ''] = match;
+    end += whole.length;
+    const start = end - value.length;
+    if ((literals ??= []).push({ start, end, value, lead: text.slice(from, start) }) === MAX_LITERALS) break;
+  }
+  return literals;
+}
+
+/** Another flag, the ports of `docker run -p`, or too little to be a password. */
+const OTHER_ARGUMENT = /^-[a-zA-Z-]*(?:=|$)|^-[a-zA-Z]\d+$|^[\d.]+:[\d:]+$|^.{1,3}$/;
+
+/** A place where a command or function takes a secret, so that any literal there is one. `before` leads up to it. */
+export function argumentRule(callee: string, before: string): Rule {
+  const lead = lazyPattern((/^[A-Z.]/.test(callee) ? '' : WORD_START) + callee.replace(/[.(]/g, '\\$&') + before);
+  return {
+    anchors: [callee],
+    find(text, at) {
+      const start = endOfMatch(lead(), text, at);
+      const value = start > at ? readValue(text, start) : undefined;
+      if (!value || !isLiteral(value.sample) || isOrdinaryData(value.sample)) return undefined;
+      if (!value.quoted && OTHER_ARGUMENT.test(value.sample)) return undefined;
+      return [{ start: value.start, end: fullEnd(text, value), kind: 'password' }];
+    },
+  };
 }

@@ -4,7 +4,7 @@ import type { Repo } from '../git/repo';
 import { shellQuote } from '../platform/shell';
 import { redact } from '../redaction/redact';
 import type { LiveSession } from './drafting/live-session';
-import { filesNow } from './fingerprint';
+import { filesNow } from './write/snapshot';
 import type { Check } from './write/validation';
 
 /**

@@ -21,7 +21,7 @@ import type { Additions } from './write/render';
 import type { Check } from './write/validation';
 
 /** Reads a file that must be a Savepoint, though it need not be a valid one. */
-export async function readMarked(file: string): Promise<SavepointDocument> {
+export async function readWithMarker(file: string): Promise<SavepointDocument> {
   const document = await readSavepoint(file);
   if (document.marker) return document;
   throw new CairnError('not-a-savepoint', `${file} has no SAVEPOINT_V1 marker.`, {

@@ -1,9 +1,10 @@
 import type { Session } from '../agents/session';
 import type { Checkpoint } from '../checkpoints/model';
 import { readObjects } from '../git/objects';
-import type { Repo } from '../git/repo';
+import { sharedPath, type Repo } from '../git/repo';
 import { hasCode, toCairnError } from '../platform/errors';
-import { logPoints, readPointFile } from '../points/log';
+import { lstatIfExists, writeAtomic } from '../platform/files';
+import { logPoints, readPointFile, readPoints } from '../points/log';
 import { branchRef, DEFAULT_BRANCH } from '../points/refs';
 import { appendPoint, type PointDraft } from '../points/store';
 import { currentBranch } from '../recording/binding';
@@ -126,4 +127,17 @@ export async function findRecord(
     }
     if (points.length < limit || points.every(({ createdAt }) => Date.parse(createdAt) < capturedAt)) return undefined;
   }
+}
+
+/** Who stands behind the word "observed" in a Savepoint that matches its Point. */
+export type Witness = { here: true } | { here: false; author: string };
+
+// A fetched Point can say anything, its author included, so only a file outside Git tells that it was made here.
+const witnessPath = (repo: Repo, point: string) => sharedPath(repo, 'saved-here', point);
+
+export const recordSavedHere = (repo: Repo, point: string): Promise<void> => writeAtomic(witnessPath(repo, point), '');
+
+export async function witnessOf(repo: Repo, point: string): Promise<Witness> {
+  if (lstatIfExists(witnessPath(repo, point))) return { here: true };
+  return { here: false, author: (await readPoints(repo, [point]))[0]?.author ?? '' };
 }

@@ -1,6 +1,6 @@
 import type { Drift } from '../checkpoints/drift';
 import { firstFew, oneLine, printable, quotePath } from '../platform/text';
-import type { Blocker } from './blocker';
+import type { Blocker } from './format/marker';
 import type { ValidationStatus } from './format/validation';
 import { TEXTS } from './input';
 import { REQUEST } from './write/fields';

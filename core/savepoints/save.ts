@@ -8,20 +8,18 @@ import { withLock } from '../platform/lock';
 import { plural } from '../platform/text';
 import type { SessionChoice } from '../recording/choose';
 import { redact } from '../redaction/redact';
-import { blockerCodes, type Blocker } from './blocker';
-import { fillIn, needsDraft, nothingToDraftFrom } from './drafting/fill';
+import { fillIn, needsDraft, nothingToDraftFrom } from './draft';
 import { readLiveSession } from './drafting/live-session';
 import { markerValue, type SavepointDocument } from './format/document';
 import { isAnswer } from './format/fields';
-import { splitBlockers } from './format/marker';
+import { blockerCodes, splitBlockers, type Blocker } from './format/marker';
 import type { ValidationStatus } from './format/validation';
 import { splitGoal } from './handoff-event';
 import { cleanInput, type CleanValidation, type Drafted, type Handoff, type SavepointInput } from './input';
 import { isPresent, ownPaths, prepareFolder } from './location';
 import { observedChecks } from './observed';
-import { readMarked, recallAdditions, recallHandoff, recallId } from './recall';
-import { recordSavepoint, stillDrafted, type RecordedSavepoint } from './record';
-import { markSavedHere } from './witness';
+import { readWithMarker, recallAdditions, recallHandoff, recallId } from './recall';
+import { recordSavedHere, recordSavepoint, stillDrafted, type RecordedSavepoint } from './record';
 import { checkSize, composeSavepoint } from './write/compose';
 import { FINGERPRINT, FINGERPRINT_APART } from './write/fields';
 import { ACTIVE_COMMANDS, authorBlockers, diskBlockers, missingFiles } from './write/readiness';
@@ -132,7 +130,7 @@ export async function refreshSavepoint(
 ): Promise<SavedSavepoint> {
   const path = resolveOutput(repo, file);
   return withSaveLock(repo, async () => {
-    const document = await readMarked(path);
+    const document = await readWithMarker(path);
     const handoff = { ...recallHandoff(document), drafted: await stillDrafted(repo, document) };
     const { live } = await readLiveSession(repo, {});
     if (live) await recordTranscriptRuns(repo, live.session, live.actions);
@@ -178,7 +176,7 @@ async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
   const replaced = existing?.recorded ? undefined : existing?.document?.text;
   const record = { handoff, checkpoint: created.checkpoint, ...composition, replaced };
   const recorded = await recordSavepoint(repo, record, plan.choice);
-  await markSavedHere(repo, recorded.point);
+  await recordSavedHere(repo, recorded.point);
   await writeSavepoint(path, composition);
   return {
     path,

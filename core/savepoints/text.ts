@@ -1,16 +1,15 @@
 import type { Repo } from '../git/repo';
 import type { SessionChoice } from '../recording/choose';
-import { fillIn, needsDraft, nothingToDraftFrom } from './drafting/fill';
+import { fillIn, needsDraft, nothingToDraftFrom } from './draft';
 import { readLiveSession } from './drafting/live-session';
 import { fieldValue } from './format/document';
 import { STATUS_WORDS } from './format/validation';
 import { cleanInput, HANDOFF_PARTS, LISTS, TEXTS, type Handoff, type SavepointInput } from './input';
 import { observedNow } from './observed';
-import { readMarked, recallHandoff } from './recall';
+import { readWithMarker, recallHandoff } from './recall';
 import { escapeLine, unescapeText } from './write/escape';
 import { bullets, draftedField, field, listValue, optionalField, pathValue, textValue } from './write/fields';
-import { describeCheck } from './write/render-validation';
-import { summaryFields } from './write/summary';
+import { describeCheck, summaryFields } from './write/render';
 import { resolveValidation, type Check } from './write/validation';
 
 /** A handoff to paste into a chat. It has no marker, since nothing in it can be checked against the files. */
@@ -34,7 +33,7 @@ export async function draftText(
 
 /** The text form of a Savepoint that is on disk. */
 export async function handoffText(file: string): Promise<string> {
-  const document = await readMarked(file);
+  const document = await readWithMarker(file);
   const { handoff } = cleanInput({ unresolvedBlockers: unescapeText(fieldValue(document, 'Blocker') ?? '') });
   return render(recallHandoff(document), handoff.unresolvedBlockers);
 }

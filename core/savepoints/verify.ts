@@ -2,18 +2,16 @@ import { dirname, resolve } from 'node:path';
 import { readCheckpoint } from '../checkpoints/store';
 import { repoAt, toRepoPath, type Repo } from '../git/repo';
 import { redact } from '../redaction/redact';
-import { blockerCodes } from './blocker';
 import type { SavepointDocument } from './format/document';
+import { blockerCodes } from './format/marker';
 import { splitGoal } from './handoff-event';
 import { validateDocument } from './inspect';
-import { compareFiles } from './load/compare';
-import { expectedDrift } from './load/expected';
+import { compareFiles, expectedDrift } from './load/compare';
 import { findings, furtherBlockers, toLine, type Facts, type Finding } from './load/findings';
 import { judgeValidation } from './load/standing';
-import { readMarked, recallHandoff, recallId } from './recall';
-import { findRecord } from './record';
+import { readWithMarker, recallHandoff, recallId } from './recall';
+import { findRecord, witnessOf } from './record';
 import type { SavepointReport } from './report';
-import { witnessOf } from './witness';
 import { CHECKPOINT } from './write/fields';
 import { missingFiles } from './write/readiness';
 
@@ -24,7 +22,7 @@ export interface VerifyOptions {
 
 /** Reads a Savepoint and checks it against the files. Throws if it is unreadable or has no marker. */
 export const loadSavepoint = async (file: string, options?: VerifyOptions): Promise<SavepointReport> =>
-  verifySavepoint(file, await readMarked(file), options);
+  verifySavepoint(file, await readWithMarker(file), options);
 
 /** Checks a document, which may be unsaved text of `file`, against the files by content. Writes nothing. */
 export async function verifySavepoint(

@@ -7,7 +7,7 @@ import type { HookFormat } from './json-parts';
 import { SETUP_AGENTS, type Scope, type SetupAgent } from './model';
 
 /** Where set-up writes: the home folder, or a worktree. */
-export interface Place {
+export interface SetupPlace {
   scope: Scope;
   root: string;
 }
@@ -106,10 +106,10 @@ export const AGENTS: Record<SetupAgent, AgentSettings> = {
   },
 };
 
-export const agentFolder = (agent: SetupAgent, { scope, root }: Place): string =>
+export const agentFolder = (agent: SetupAgent, { scope, root }: SetupPlace): string =>
   scope === 'user' ? AGENTS[agent].userFolder() : join(root, AGENTS[agent].repoFolder);
 
-export const hooksPath = (agent: SetupAgent, place: Place): string =>
+export const hooksPath = (agent: SetupAgent, place: SetupPlace): string =>
   join(agentFolder(agent, place), AGENTS[agent].hooksFile);
 
 /** The agents that have a settings folder, or a program on the PATH. */

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import type { Repo } from '../git/repo';
 import { toCairnError } from '../platform/errors';
 import { readActivity, type Activity } from '../recording/activity';
-import { AGENTS, hooksPath, installedAgents, type Place } from './agents';
+import { AGENTS, hooksPath, installedAgents, type SetupPlace } from './agents';
 import { destination, readSettings } from './disk';
 import { missingHooks } from './json-parts';
 import { workingLauncher } from './launcher';
@@ -18,7 +18,10 @@ export interface AgentStatus extends Activity {
 }
 
 /** Whether an agent's settings in one place hold any of Cairn's hooks. */
-export async function connection(agent: SetupAgent, place: Place): Promise<{ connected: boolean; problem?: string }> {
+export async function connection(
+  agent: SetupAgent,
+  place: SetupPlace,
+): Promise<{ connected: boolean; problem?: string }> {
   const path = hooksPath(agent, place);
   const { hooks } = AGENTS[agent];
   try {
@@ -33,7 +36,7 @@ export async function connection(agent: SetupAgent, place: Place): Promise<{ con
 }
 
 export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
-  const places: Place[] = [
+  const places: SetupPlace[] = [
     { scope: 'user', root: homedir() },
     { scope: 'repo', root: repo.root },
   ];

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { agentName } from '../agents/session';
 import { pathInside } from '../platform/paths';
 import { redact } from '../redaction/redact';
-import type { FileChange, SetupPlan } from './model';
+import type { SettingsEdit, SetupPlan } from './model';
 
-export const changeOf = ({ before, after }: FileChange): 'create' | 'change' | 'delete' =>
+export const changeOf = ({ before, after }: SettingsEdit): 'create' | 'change' | 'delete' =>
   before === null ? 'create' : after === null ? 'delete' : 'change';
 
 /** A file's change as the hunks of a unified diff. Settings hold keys, and the reader may be an agent, so it is redacted. */
-export function diffOf({ before, after }: FileChange): string {
+export function diffOf({ before, after }: SettingsEdit): string {
   const { hunks } = structuredPatch('', '', before ?? '', after ?? '', '', '', { context: 2 });
   const lines = hunks.flatMap((hunk) => [`@@ line ${hunk.newStart}`, ...hunk.lines.filter((line) => line[0] !== '\\')]);
   return redact(lines.join('\n').replaceAll('\r', '')).text;
@@ -22,7 +22,7 @@ export function shortPath({ root, scope }: SetupPlan, path: string): string {
 }
 
 /** A skill or command that comes or goes whole is only named. */
-const showsDiff = (file: FileChange) => changeOf(file) === 'change' || /(\.json|config\.toml)$/.test(file.path);
+const showsDiff = (file: SettingsEdit) => changeOf(file) === 'change' || /(\.json|config\.toml)$/.test(file.path);
 
 /** The plan for a person: with diffs as a preview, or in short once it is `applied`. */
 export function describeSetup(plan: SetupPlan, applied = false): string {

@@ -5,13 +5,13 @@ import { CairnError } from '../platform/errors';
 import { ifExists, lstatIfExists, readState } from '../platform/files';
 import { pathInside } from '../platform/paths';
 import { formatBytes, MB } from '../platform/text';
-import type { Place } from './agents';
+import type { SetupPlace } from './agents';
 import type { Empties } from './model';
 
 const MAX_BYTES = 50 * MB;
 
 /** Where a write to `path` would land. */
-export async function destination(path: string, { scope, root }: Place): Promise<string> {
+export async function destination(path: string, { scope, root }: SetupPlace): Promise<string> {
   const real = await resolveLinks(path);
   if (scope === 'user') return real;
   // A clone's links are somebody else's choice.

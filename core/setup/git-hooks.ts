@@ -1,15 +1,13 @@
 import { existsSync } from 'node:fs';
 import { lstat, readdir, readFile, rename, rm, stat, symlink } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import type { Repo } from '../git/repo';
+import { textSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
-import { textSetting } from '../git/settings';
 import { CairnError } from '../platform/errors';
 import { ifExists, lstatIfExists, makeFolder, writeAtomic } from '../platform/files';
 import { isWithin } from '../platform/paths';
 import { readActivity, type Activity } from '../recording/activity';
-import { chainingScript, GIT_HOOKS, hasBlock, isShellScript, MOVED_SUFFIX, withBlock, withoutBlock, type GitHook } from './git-hook-script';
-import { updateLauncher, workingLauncher, type Installation } from './launcher';
+import { LAUNCHER, updateLauncher, workingLauncher, type Installation } from './launcher';
 
 export interface GitHookStatus extends Activity {
   installed: boolean;
@@ -140,3 +138,61 @@ const readScript = (path: string) => ifExists(readFile(path, 'latin1'));
 
 const writeScript = (path: string, script: string, mode: number) =>
   writeAtomic(path, Buffer.from(script, 'latin1'), mode & 0o7777);
+
+export const GIT_HOOKS = ['post-commit', 'post-rewrite'] as const;
+
+export type GitHook = (typeof GIT_HOOKS)[number];
+
+/** Beside the hooks folder, so that a hook moved here keeps its name and its relative paths. */
+const MOVED_SUFFIX = '.before-cairn';
+
+const BEGIN = '# Cairn: begin. `cairn hooks uninstall` takes these lines out.';
+const END = '# Cairn: end.';
+const BLOCK = /^# Cairn: begin\.[^]*?^# Cairn: end\.\r?\n?/m;
+const SHEBANG = '#!/bin/sh\n';
+
+const call = (hook: GitHook) =>
+  `[ ! -x ${LAUNCHER.replace('$HOME', '${HOME-}')} ] || ${LAUNCHER} hooks run ${hook} >/dev/null 2>&1`;
+
+// Only shell built-ins: a commit from a GUI may come with a minimal PATH.
+const BODIES: Record<GitHook, string[]> = {
+  'post-commit': [`${call('post-commit')} </dev/null || :`],
+  'post-rewrite': [
+    "cairn_input=''",
+    'while IFS= read -r cairn_line; do cairn_input="${cairn_input:+$cairn_input',
+    '}$cairn_line"; done',
+    `${call('post-rewrite')} <<CAIRN || :`,
+    '$cairn_input',
+    'CAIRN',
+    '# What follows reads the same input.',
+    'exec <<CAIRN',
+    '$cairn_input',
+    'CAIRN',
+  ],
+};
+
+const block = (hook: GitHook, further: string[] = []) => [BEGIN, ...BODIES[hook], ...further, END, ''].join('\n');
+
+const hasBlock = (script: string): boolean => BLOCK.test(script);
+
+/** Git runs a file without a `#!` line with `sh`. */
+const isShellScript = (script: string): boolean =>
+  !script.includes('\0') && (!script.startsWith('#!') || /^#!\S*(\/env +|\/)(ba|da|k|z)?sh\b[^\r\n]*\n/.test(script));
+
+/** Our lines go first, since the user's may end in `exit` or `exec`. Their script keeps its name, place and input. */
+function withBlock(script: string | undefined, hook: GitHook): string {
+  const text = script?.replace(BLOCK, '') ?? SHEBANG;
+  const at = text.startsWith('#!') ? text.indexOf('\n') + 1 : 0;
+  return text.slice(0, at) + block(hook) + text.slice(at);
+}
+
+/** A script that runs our lines, then the hook that was moved aside. */
+function chainingScript(hook: GitHook): string {
+  return SHEBANG + block(hook, [`moved="\${0%/*}${MOVED_SUFFIX}/${hook}"`, '[ ! -x "$moved" ] || exec "$moved" "$@"']);
+}
+
+/** Undefined when nothing of the user's is left. */
+function withoutBlock(script: string): string | undefined {
+  const rest = script.replace(BLOCK, '');
+  return rest === SHEBANG ? undefined : rest;
+}

@@ -11,7 +11,7 @@ export interface SetupOptions {
   remove?: boolean;
 }
 
-export interface FileChange {
+export interface SettingsEdit {
   /** With links resolved. */
   path: string;
   /** `null` stands for no file. */
@@ -35,7 +35,7 @@ export type Empties = Record<string, string>;
 export interface SetupPlan extends Required<SetupOptions> {
   /** The home folder, or the worktree. */
   root: string;
-  files: FileChange[];
+  files: SettingsEdit[];
   skipped: SkippedFile[];
   /** What is left to the user. */
   steps: string[];

@@ -1,12 +1,12 @@
 import { dirname, join } from 'node:path';
-import { agentFolder, AGENTS, hooksPath, type Place } from './agents';
+import { agentFolder, AGENTS, hooksPath, type SetupPlace } from './agents';
 import { hooksPart, mcpPart } from './json-parts';
 import type { Part, SetupAgent } from './model';
 import { claudeCommands, copilotCommands, geminiCommands, skillPart } from './own-files';
 import { tomlMcpPart } from './toml-part';
 
 /** Each agent's MCP entry, skill and commands. All but Claude Code read skills from `.agents`. */
-const PARTS: Record<SetupAgent, (folder: string, place: Place) => Part[]> = {
+const PARTS: Record<SetupAgent, (folder: string, place: SetupPlace) => Part[]> = {
   claude: (folder, { scope, root }) => [
     mcpPart(
       scope === 'repo' ? join(root, '.mcp.json') : join(process.env.CLAUDE_CONFIG_DIR ? folder : root, '.claude.json'),
@@ -28,7 +28,7 @@ const PARTS: Record<SetupAgent, (folder: string, place: Place) => Part[]> = {
   ],
 };
 
-export const partsOf = (agent: SetupAgent, place: Place): Part[] => [
+export const partsOf = (agent: SetupAgent, place: SetupPlace): Part[] => [
   hooksPart(hooksPath(agent, place), AGENTS[agent].hooks),
   ...PARTS[agent](agentFolder(agent, place), place),
 ];

@@ -5,10 +5,17 @@ import { agentName } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { CairnError, toCairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
-import { AGENTS, installedAgents, type Place } from './agents';
+import { AGENTS, installedAgents, type SetupPlace } from './agents';
 import { connection } from './connections';
 import { destination, readEmpties, readSettings } from './disk';
-import { SETUP_AGENTS, type FileChange, type Part, type SetupAgent, type SetupOptions, type SetupPlan } from './model';
+import {
+  SETUP_AGENTS,
+  type SettingsEdit,
+  type Part,
+  type SetupAgent,
+  type SetupOptions,
+  type SetupPlan,
+} from './model';
 import { partsOf } from './parts';
 
 /** Works out what connecting these agents, or disconnecting them, would change. It writes nothing. */
@@ -25,7 +32,7 @@ export async function planSetup(repo: Repo | undefined, options: SetupOptions = 
   const plan: SetupPlan = { agents, scope, remove, root, files: [], skipped: [], steps: [], empties: {} };
   const shared = remove ? await stillNeeded(agents, place) : [];
   const empties = await readEmpties();
-  const files = new Map<string, FileChange>();
+  const files = new Map<string, SettingsEdit>();
 
   for (const part of agents.flatMap((agent) => partsOf(agent, place))) {
     try {
@@ -83,7 +90,7 @@ async function checkWritable(path: string): Promise<void> {
 }
 
 /** The files of the agents that stay connected. */
-async function stillNeeded(leaving: SetupAgent[], place: Place): Promise<string[]> {
+async function stillNeeded(leaving: SetupAgent[], place: SetupPlace): Promise<string[]> {
   const parts: Part[] = [];
   for (const agent of SETUP_AGENTS) {
     if (!leaving.includes(agent) && (await connection(agent, place)).connected) parts.push(...partsOf(agent, place));

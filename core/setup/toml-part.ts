@@ -7,7 +7,7 @@ import { foreignServer } from './json-parts';
 import type { Part } from './model';
 
 // The block has no closing mark: Codex adds its own tables before a comment that ends the file.
-const MARK = '# Added by `cairn setup`, and taken out by `cairn setup --remove`.';
+const COMMENT = '# Added by `cairn setup`, and taken out by `cairn setup --remove`.';
 
 // Codex gives a server few variables unless asked. With these, Cairn finds every agent's Sessions.
 const VARIABLES = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME', 'COPILOT_HOME', 'XDG_CONFIG_HOME'];
@@ -47,7 +47,7 @@ function withoutServer(text: string): string {
     for (let at = end; at < lines.length && !/^\s*\[/.test(lines[at] ?? ''); at++) {
       if (!/^\s*(#|$)/.test(lines[at] ?? '')) end = at + 1;
     }
-    if (lines[start - 1]?.trim() === MARK) start--;
+    if (lines[start - 1]?.trim() === COMMENT) start--;
     if (lines[start - 1]?.trim() === '') start--;
     lines.splice(start, end - start);
   }
@@ -66,7 +66,7 @@ export const tomlMcpPart = (path: string): Part => ({
     const { command, args } = mcpServer();
     const list = (items: string[]) => `[${items.map((item) => JSON.stringify(item)).join(', ')}]`;
     const keys = [`command = "${command}"`, `args = ${list(args)}`, `env_vars = ${list(VARIABLES)}`];
-    const block = [MARK, '[mcp_servers.cairn]', ...keys].join(eol);
+    const block = [COMMENT, '[mcp_servers.cairn]', ...keys].join(eol);
     if (text === '') return block + eol;
     return checked(text, text.endsWith('\n') ? text + eol + block + eol : text + eol + eol + block, true);
   },

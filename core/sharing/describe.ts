@@ -1,22 +1,12 @@
 import { agentName } from '../agents/session';
-import { oneLine, plural, quotePath, shortId } from '../platform/text';
+import { oneLine, plural, quotePath, section, shortId } from '../platform/text';
+import type { SessionSummary } from '../points/log';
 import type { BranchUpdate, FetchResult } from './fetch';
-import { describeFiles } from './files/describe';
+import type { FilesPlan } from './files';
 import type { PushPlan } from './push';
-import type { FoundSecret } from './scan';
-import { section } from './section';
-import type { SessionSummary } from './sessions';
 
 export const describeSummary = ({ agent, id, title, points }: SessionSummary): string =>
   oneLine(`${agentName(agent)} ${id}: ${title} (${plural(points, 'Point')})`);
-
-export const describeSecrets = (secrets: FoundSecret[]): string =>
-  section(
-    '',
-    secrets.map(({ address, kind, place }) => `${address}  ${kind} in ${quotePath(place)}`),
-  )
-    .slice(1)
-    .join('\n');
 
 export function describePush(plan: PushPlan): string {
   const { remote, branch, sessions } = plan;
@@ -64,4 +54,26 @@ export function describeFetch(result: FetchResult): string {
       ? ['To continue from both sides: cairn fetch --join']
       : []),
   ].join('\n');
+}
+
+const FILES_CHANGED =
+  'The files have changed since the last Point was saved, and go as they were then. To send them as they are now, ' +
+  'save or stash first.';
+
+const COMMITS_UNSURE = 'The remote may have some of these already. After `git fetch`, Cairn can tell.';
+
+/** The user agrees to these lists, so they are never cut short. */
+function describeFiles(files: FilesPlan, remote: string): string[] {
+  const changes = files.changes.map(({ path, change }) => `${change.padEnd(8)} ${quotePath(path)}`);
+  const leftOut = files.leftOut.map(({ path, reason }) => `${quotePath(path)} (${reason})`);
+  const commits = files.commits.map(({ id, subject }) => `${shortId(id)} ${subject}`);
+  const sent =
+    changes.length > 0 ? section(`Uncommitted files for ${remote}:`, changes, Infinity) : ['No file is uncommitted.'];
+  return [
+    ...(files.upToDate ? [`${remote} has the files already.`] : sent),
+    ...section('Not included:', leftOut, Infinity),
+    ...section(`${plural(commits.length, 'unpushed commit')} of the project will go along:`, commits, Infinity),
+    ...(files.unfetched && commits.length > 0 ? [COMMITS_UNSURE] : []),
+    ...(files.changedSince ? [FILES_CHANGED] : []),
+  ];
 }

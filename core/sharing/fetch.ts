@@ -1,16 +1,17 @@
-import { readMarks, withForgetLock } from '../forget/record';
-import { resolveCommit } from '../git/objects';
+import { isObjectId, readObjects, resolveCommit } from '../git/objects';
 import { listRefs, updateRefs } from '../git/refs';
 import { fetchRefs, type Connection } from '../git/remotes';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { listBranches } from '../points/branches';
-import { fetchedFilesRefs, PUBLISHED_FILES } from '../points/published';
-import { BRANCH_REFS, branchRef } from '../points/refs';
+import { EVENTS_FILE } from '../points/contents';
+import { streamEvents } from '../points/events';
+import { readTombstones, withForgetLock } from '../points/forgotten';
+import { logPoints, type Point } from '../points/log';
+import { fetchedFilesRefs, PUBLISHED_FILES, readPublished, treeFault } from '../points/published';
+import { BRANCH_REFS, branchRef, isBranchName } from '../points/refs';
 import { rewriteRefs } from '../points/rewrite';
 import { appendPoint } from '../points/store';
-import { inspectFetchedFiles } from './files/inspect';
-import { inspectFetched, type DamagedPoint, type SkippedBranch } from './inspect';
 import { chooseRemote, countApart, rememberRemote, trackingRefs } from './remotes';
 
 export interface BranchUpdate {
@@ -61,8 +62,8 @@ export async function fetchPoints(
       repo,
       skipped.map(({ name }) => ({ ref: prefix + name, from: undefined, to: undefined })),
     );
-    const marks = await readMarks(repo);
-    const rewritten = marks ? (await rewriteRefs(repo, prefix, marks, accepted)).refs : [];
+    const tombstones = await readTombstones(repo);
+    const rewritten = tombstones ? (await rewriteRefs(repo, prefix, tombstones, accepted)).refs : [];
 
     const branches: BranchUpdate[] = [];
     for (const [name, tip] of await listFetched()) {
@@ -106,4 +107,67 @@ async function updateBranch(
     if (await updateRefs(repo, [{ ref, from: own, to: tip }])) return update(own ? 'fast-forwarded' : 'created', tip);
   }
   throw new CairnError('branch-busy', `Others keep moving the branch ${name}.`, { hint: 'Try again.' });
+}
+
+export interface SkippedBranch {
+  name: string;
+  reason: string;
+}
+
+export interface DamagedPoint {
+  id: string;
+  reason: string;
+}
+
+/** Checks the fetched branches (tips by name) down to the Points that were `accepted` before. */
+async function inspectFetched(repo: Repo, fetched: Map<string, string>, accepted: string[]) {
+  const skipped: SkippedBranch[] = [];
+  const arrived = new Map<string, Point>();
+  const tips = await readObjects(repo, [...fetched.values()], 0);
+  for (const [index, [name, tip]] of [...fetched].entries()) {
+    if (!isBranchName(name)) skipped.push({ name, reason: 'a branch cannot have this name' });
+    else if (tips[index]?.type !== 'commit') skipped.push({ name, reason: 'it is not a Point' });
+    else if (!accepted.includes(tip)) {
+      const points = await logPoints(repo, { from: [tip], not: accepted });
+      if (await startsElsewhere(repo, points)) skipped.push({ name, reason: 'it holds commits that are not Points' });
+      else for (const point of points) arrived.set(point.id, point);
+    }
+  }
+  const points = [...arrived.values()];
+  const damaged: DamagedPoint[] = points.flatMap(({ id, manifest, title }) =>
+    manifest ? [] : [{ id, reason: title }],
+  );
+  const readable = points.filter(({ manifest }) => manifest).map(({ id }) => id);
+  for await (const { id, damage } of streamEvents(repo, readable)) if (damage) damaged.push({ id, reason: damage });
+  return { skipped, damaged };
+}
+
+/** Other history, such as a project's, has a first commit with neither of a Point's files. A damaged Point has no such root. */
+async function startsElsewhere(repo: Repo, points: Point[]): Promise<boolean> {
+  const roots = points.filter(({ parents, manifest }) => parents.length === 0 && !manifest);
+  return (
+    await readObjects(
+      repo,
+      roots.map(({ id }) => `${id}:${EVENTS_FILE}`),
+      0,
+    )
+  ).includes(undefined);
+}
+
+/** Checks the refs below `prefix` that differ from `before`, and drops those that are no Point's files. */
+async function inspectFetchedFiles(repo: Repo, prefix: string, before: Map<string, string>) {
+  let arrived = 0;
+  const skipped: SkippedBranch[] = [];
+  for (const [ref, id] of await listRefs(repo, prefix)) {
+    if (before.get(ref) === id) continue;
+    const name = ref.slice(prefix.length);
+    const files = isObjectId(name) ? await readPublished(repo, id) : { fault: 'its name is not an id' };
+    const reason = 'fault' in files ? files.fault : await treeFault(repo, id);
+    if (reason === undefined) arrived++;
+    else {
+      skipped.push({ name: PUBLISHED_FILES + name, reason });
+      await updateRefs(repo, [{ ref, from: id, to: undefined }]);
+    }
+  }
+  return { arrived, skipped };
 }

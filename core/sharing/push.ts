@@ -1,23 +1,18 @@
-import { readReplacements } from '../forget/record';
 import { objectSizes, resolveCommit } from '../git/objects';
 import { updateRefs } from '../git/refs';
 import { askDestinations, pushRefs, type Connection, type Destination, type PushOutcome } from '../git/remotes';
 import type { Repo } from '../git/repo';
 import { CairnError, toCairnError } from '../platform/errors';
 import { shellQuote } from '../platform/shell';
-import { shortId } from '../platform/text';
+import { section, shortId } from '../platform/text';
 import { findBranch } from '../points/branches';
-import { logPoints, type Point } from '../points/log';
+import { readReplacements } from '../points/forgotten';
+import { logPoints, sessionKey, summarizeSessions, type Point, type SessionSummary } from '../points/log';
 import { PUBLISHED_FILES } from '../points/published';
 import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, isReachable } from '../points/refs';
-import { describeSecrets } from './describe';
-import { listFileSecrets } from './files/describe';
-import { planFiles, type FilesPlan } from './files/plan';
-import { findPrivateFiles, type PrivateFile } from './private-files';
+import { listFileSecrets, planFiles, type FilesPlan } from './files';
 import { chooseRemote, countApart, rememberRemote, trackingRefs } from './remotes';
-import { scanPoints, type FoundSecret } from './scan';
-import { section } from './section';
-import { sessionKey, summarizeSessions, type SessionSummary } from './sessions';
+import { describeSecrets, findPrivateFiles, scanPoints, type FoundSecret, type PrivateFile } from './scan';
 
 export interface PushPlan {
   remote: string;
@@ -123,7 +118,7 @@ export async function applyPush(repo: Repo, plan: PushPlan, options: Connection 
     requirePushed(outcome, remote, BRANCH_REFS);
   }
   try {
-    await notePushed(repo, plan);
+    await rememberPush(repo, plan);
   } catch (cause) {
     const { code, message, hint } = toCairnError(cause);
     throw new CairnError(code, `${remote} has the Points, but that could not be noted here. ${message}`, {
@@ -138,7 +133,7 @@ export async function applyPush(repo: Repo, plan: PushPlan, options: Connection 
   }
 }
 
-async function notePushed(repo: Repo, { remote, branch, tip, upToDate }: PushPlan): Promise<void> {
+async function rememberPush(repo: Repo, { remote, branch, tip, upToDate }: PushPlan): Promise<void> {
   await rememberRemote(repo, remote);
   const ref = trackingRefs(remote) + branch;
   const known = await resolveCommit(repo, ref);

@@ -1,10 +1,11 @@
-import { listPointIds } from '../briefing/history';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { shortId } from '../platform/text';
 import { listBranches, type Branch } from '../points/branches';
+import { listPointIds } from '../points/events';
+import type { BranchLabel, GraphHistory, GraphPoint } from '../points/graph/model';
 import { commitLinks, type CommitLink } from '../points/links';
-import { logPoints, type LogQuery, type Point } from '../points/log';
+import { logPoints, sessionKey, streamPoints, type LogQuery, type Point } from '../points/log';
 import { resolvePoint } from '../points/refs';
 import { defaultRemote, listRemoteBranches, type RemoteBranch } from '../sharing/remotes';
 
@@ -72,4 +73,29 @@ export async function locatePoint(repo: Repo, name: string): Promise<PointPlace>
   const position = (await logPoints(repo, { not: tipsOf(overview) })).findIndex((point) => point.id === id);
   if (position >= 0) return { position };
   throw new CairnError('unknown-point', `Point ${shortId(id)} is no longer part of any history.`);
+}
+
+async function branchLabels(repo: Repo): Promise<BranchLabel[]> {
+  const [local, fetched] = await Promise.all([listBranches(repo), listRemoteBranches(repo)]);
+  return [...local, ...fetched.map(({ remote, name, tip }) => ({ name: `${remote}/${name}`, tip, remote }))];
+}
+
+/** Every Point, or the newest `limit`, with the branches that label them. */
+export async function readGraph(repo: Repo, limit?: number): Promise<GraphHistory> {
+  const [branches, points] = await Promise.all([branchLabels(repo), readRows(repo, limit)]);
+  return { branches, points };
+}
+
+async function readRows(repo: Repo, limit?: number): Promise<GraphPoint[]> {
+  const rows: GraphPoint[] = [];
+  const citing: Point[] = [];
+  for await (const point of streamPoints(repo, { limit })) {
+    const { manifest, ...row } = point;
+    const files = manifest?.changes && manifest.changes.files.length + (manifest.changes.omitted ?? 0);
+    rows.push({ ...row, agent: manifest?.source?.agent, session: sessionKey(point), branch: manifest?.branch, files });
+    if (manifest?.git.commit) citing.push(point);
+  }
+  if (citing.length === 0) return rows;
+  const links = await commitLinks(repo, citing);
+  return rows.map((row) => (links.has(row.id) ? { ...row, link: links.get(row.id) } : row));
 }

@@ -2,12 +2,11 @@ import * as vscode from 'vscode';
 import { CairnError } from '../../core/platform/errors';
 import { isFailure, SCOPES, type Scope } from '../../core/setup/model';
 import type { Cairn } from '../cairn';
-import { installGitHooks, uninstallGitHooks } from '../launcher/git-hooks';
-import { thisInstallation } from '../launcher/installation';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { notify } from '../ui/notifications';
 import { choicesStep, choiceStep, runSteps, type Choice } from '../ui/steps';
 import type { ResultOf } from '../worker/operations';
+import { installGitHooks, thisInstallation, uninstallGitHooks } from './launcher';
 import { previewSetup } from './preview';
 import { SCOPE_NAMES, sourcesOf, type Source } from './rows';
 

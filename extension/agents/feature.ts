@@ -1,10 +1,8 @@
 import * as vscode from 'vscode';
 import type { Feature } from '../cairn';
 import type { Repository } from '../repositories/repositories';
-import { registerCommands } from '../ui/commands';
 import { logError } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
-import { agentCommands } from './commands';
 import { offerMcpServer } from './mcp';
 import { serveSetupPreviews } from './preview';
 import { connectionRows, isTroubled, sourcesOf } from './rows';
@@ -50,7 +48,6 @@ export const agents: Feature = (cairn) => {
     }),
     serveSetupPreviews(),
     ...offerMcpServer(cairn),
-    ...registerCommands(cairn, agentCommands),
   ];
 };
 

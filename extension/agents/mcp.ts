@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Cairn, Disposable } from '../cairn';
-import { thisInstallation } from '../launcher/installation';
+import { thisInstallation } from './launcher';
 
 /** The part of VS Code 1.101's API that Cairn uses. Its types are those of the oldest editor that it supports. */
 interface McpApi {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { plural } from '../../core/platform/text';
-import { entry, type Entry, section } from '../ui/entries';
+import { entry, section, type Entry } from '../ui/questions';
 import type { ResultOf } from '../worker/operations';
 
 type Preview = Pick<ResultOf<'previewSetup'>, 'files' | 'skipped'>;

@@ -6,11 +6,9 @@ import { askDestination } from '../points/resume';
 import { chooseRepository, type Target } from '../repositories/choose';
 import type { Repository } from '../repositories/repositories';
 import { chooseSavepoint, type SavepointTarget } from '../savepoints/locate';
-import { withCancel, withStatus } from '../ui/commands';
-import { confirm } from '../ui/dialogs';
-import { entry } from '../ui/entries';
 import { notify } from '../ui/notifications';
-import { pickOne } from '../ui/questions';
+import { withCancel, withStatus } from '../ui/progress';
+import { confirm, entry, pickOne } from '../ui/questions';
 import { hasChat, openChat, startInTerminal, terminalPath } from './start';
 
 type Chosen = Target | PointTarget;

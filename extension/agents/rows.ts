@@ -53,32 +53,32 @@ function iconOf(source: Source): vscode.ThemeIcon {
   return new vscode.ThemeIcon('circle-large-outline', new vscode.ThemeColor('disabledForeground'));
 }
 
-function notesOf({ problem, failure }: Source) {
-  const notes = [];
-  if (problem !== null) notes.push({ icon: 'info', label: editorHint(problem), text: editorHint(problem) });
+function remarksOf({ problem, failure }: Source) {
+  const remarks = [];
+  if (problem !== null) remarks.push({ icon: 'info', label: editorHint(problem), text: editorHint(problem) });
   if (failure) {
     const { at, event, message, hint = '' } = failure;
     const text = `Last failure, in the ${event} hook on ${fullTime(at)}: ${message} ${editorHint(hint)}`.trim();
-    notes.push({ icon: 'error', label: message, description: shortTime(at), text });
+    remarks.push({ icon: 'error', label: message, description: shortTime(at), text });
   }
-  return notes;
+  return remarks;
 }
 
 export function connectionRows(repository: Repository, sources: Source[]): (Row & Pick<Source, 'source'>)[] {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   return sources.map((source) => {
     const { name, connected, scopes, recordedAt } = source;
-    const notes = notesOf(source);
-    const collapsibleState = notes.length === 0 ? None : isTroubled(source) ? Expanded : Collapsed;
+    const remarks = remarksOf(source);
+    const collapsibleState = remarks.length === 0 ? None : isTroubled(source) ? Expanded : Collapsed;
     // The editor remembers by id whether a row is open, and a new failure must open it.
     const id = `${repository.root}:agents:${source.source}:${collapsibleState}`;
     const where = scopes.map((scope) => SCOPE_NAMES[scope]).join(' and ');
     const tooltip = [
       `${name} is ${connected ? `connected ${where}`.trim() : 'not connected'}.`,
       recordedAt ? `Last recorded on ${fullTime(recordedAt)}.` : 'It has recorded nothing in this worktree.',
-      ...notes.map(({ text }) => text),
+      ...remarks.map(({ text }) => text),
     ].join('\n');
-    const children = notes.map(({ icon, label, description, text }) => ({
+    const children = remarks.map(({ icon, label, description, text }) => ({
       repository,
       item: {
         id: `${id}:${icon}`,

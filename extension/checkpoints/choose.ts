@@ -5,8 +5,7 @@ import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
-import { KINDS, numberAndTime } from './names';
-import type { ChosenCheckpoint } from './rows';
+import { KINDS, numberAndTime, type ChosenCheckpoint } from './rows';
 
 export type CheckpointTarget = Target | ChosenCheckpoint;
 
@@ -31,15 +30,15 @@ export async function chooseCheckpoint(
 }
 
 export async function pickCheckpoint(
-  choices: { checkpoint: ListedCheckpoint; note?: string }[],
+  choices: { checkpoint: ListedCheckpoint; remark?: string }[],
   title: string,
   placeHolder: string,
 ): Promise<ListedCheckpoint | undefined> {
-  const items = choices.map(({ checkpoint, note }) => ({
+  const items = choices.map(({ checkpoint, remark }) => ({
     checkpoint,
     iconPath: new vscode.ThemeIcon(KINDS[checkpoint.kind].icon),
     label: numberAndTime(checkpoint),
-    description: literal(note ? `${note} · ${checkpoint.description}` : checkpoint.description),
+    description: literal(remark ? `${remark} · ${checkpoint.description}` : checkpoint.description),
   }));
   const options = { title: literal(title), placeHolder, matchOnDescription: true };
   return (await pickOne(items, options))?.checkpoint;

@@ -1,14 +1,13 @@
 import type { ListedCheckpoint } from '../../core/checkpoints/find';
 import { shortId } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
-import { type Repository, rootedPath } from '../repositories/repositories';
-import { compareSides, WORKING_TREE } from '../revisions/compare';
-import { withStatus } from '../ui/commands';
+import { rootedPath, type Repository } from '../repositories/repositories';
+import { compareSides, WORKING_TREE } from '../revisions';
 import { notify } from '../ui/notifications';
-import { type CheckpointTarget, chooseCheckpoint } from './choose';
-import { nameOf } from './names';
-import type { ChosenCheckpoint, ChosenFile } from './rows';
-import { reportSkipped } from './skipped';
+import { withStatus } from '../ui/progress';
+import { chooseCheckpoint, type CheckpointTarget } from './choose';
+import { reportSkipped } from './create';
+import { nameOf, type ChosenCheckpoint, type ChosenFile } from './rows';
 
 /** Shows how a file in a Checkpoint differs from the commit of that time. */
 export function openCheckpointChange(_: Cairn, { repository, checkpoint, tree, file }: ChosenFile): Promise<void> {

@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
+import { SKIP_REASONS, type Skipped } from '../../core/checkpoints/model';
+import { plural, quotePath } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { settleUnsavedEditors } from '../repositories/unsaved';
-import { withStatus } from '../ui/commands';
+import { notify, SHOW_LOG } from '../ui/notifications';
+import { withStatus } from '../ui/progress';
 import { askText } from '../ui/questions';
-import { reportSkipped } from './skipped';
 
 export async function createCheckpoint(cairn: Cairn, target: Target): Promise<void> {
   const repository = await chooseRepository(cairn, target);
@@ -22,4 +24,13 @@ export async function createCheckpoint(cairn: Cairn, target: Target): Promise<vo
   const name = `Checkpoint ${checkpoint.number}`;
   vscode.window.setStatusBarMessage(`$(check) ${name} created`, 4000);
   reportSkipped(cairn, name, skipped);
+}
+
+/** Names the first file that was left out in a notification, and all of them in the log. */
+export function reportSkipped({ log }: Cairn, subject: string, skipped: Skipped[]): void {
+  const lines = skipped.map(({ path, reason }) => `${subject} leaves out ${quotePath(path)} (${SKIP_REASONS[reason]})`);
+  for (const line of lines) log.warn(line);
+  const [first, ...rest] = lines;
+  if (first)
+    notify('warning', rest.length > 0 ? `${first} and ${plural(rest.length, 'other file')}.` : `${first}.`, SHOW_LOG);
 }

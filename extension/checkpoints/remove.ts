@@ -3,11 +3,11 @@ import type { CheckpointKind } from '../../core/checkpoints/model';
 import { formatBytes, plural } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { confirm, listLines } from '../ui/dialogs';
-import { withStatus } from '../ui/commands';
 import { notify } from '../ui/notifications';
-import { type CheckpointTarget, chooseCheckpoint } from './choose';
-import { nameOf, numberAndTime } from './names';
+import { withStatus } from '../ui/progress';
+import { confirm, listLines } from '../ui/questions';
+import { chooseCheckpoint, type CheckpointTarget } from './choose';
+import { nameOf, numberAndTime } from './rows';
 
 const CONSEQUENCES: Partial<Record<CheckpointKind, string>> = {
   safety: 'The restore that it was made for can no longer be undone.',

@@ -4,10 +4,9 @@ import { formatBytes, quotePath } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { relativePath, rootedPath } from '../repositories/repositories';
 import { runRestore } from '../restore/flow';
-import { withStatus } from '../ui/commands';
-import { type CheckpointTarget, chooseCheckpoint, pickCheckpoint } from './choose';
-import { nameOf } from './names';
-import type { ChosenCheckpoint, ChosenFile } from './rows';
+import { withStatus } from '../ui/progress';
+import { chooseCheckpoint, pickCheckpoint, type CheckpointTarget } from './choose';
+import { nameOf, type ChosenCheckpoint, type ChosenFile } from './rows';
 
 export async function restoreCheckpoint(cairn: Cairn, target: CheckpointTarget): Promise<void> {
   const chosen = await chooseCheckpoint(cairn, target, 'Restore Checkpoint');
@@ -29,7 +28,7 @@ export async function restoreFileVersion(cairn: Cairn, target: unknown): Promise
   );
   if (versions.length === 0) throw new CairnError('no-checkpoint', `No Checkpoint holds ${quotePath(file)}.`);
   const checkpoint = await pickCheckpoint(
-    versions.map((version) => ({ ...version, note: formatBytes(version.size) })),
+    versions.map((version) => ({ ...version, remark: formatBytes(version.size) })),
     `Restore ${quotePath(file)}`,
     'Choose a version',
   );

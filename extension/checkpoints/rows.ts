@@ -1,15 +1,18 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { FileChange } from '../../core/checkpoints/compare';
+import type { ChangedPath } from '../../core/checkpoints/compare';
 import type { ListedCheckpoint } from '../../core/checkpoints/find';
 import { SKIP_REASONS } from '../../core/checkpoints/model';
 import { plural, quotePath, shortId } from '../../core/platform/text';
-import type { Cairn } from '../cairn';
+import type { Cairn, Feature } from '../cairn';
 import type { Repository } from '../repositories/repositories';
-import { CHANGE_ICONS } from '../revisions/compare';
-import { fullTime } from '../ui/text';
-import type { Row } from '../ui/tree';
-import { KINDS, nameOf, numberAndTime } from './names';
+import { CHANGE_ICONS } from '../revisions';
+import { fullTime, shortTime } from '../ui/text';
+import { RepositoryTree, type Row } from '../ui/tree';
+
+export const checkpoints: Feature = (cairn) => [
+  new RepositoryTree(cairn, { id: 'cairn.checkpoints', follows: 'checkpoints', rows: checkpointRows }),
+];
 
 /** What a command needs of a Checkpoint's row. */
 export interface ChosenCheckpoint {
@@ -21,10 +24,10 @@ export interface ChosenCheckpoint {
 export interface ChosenFile extends ChosenCheckpoint {
   /** Holds the Checkpoint's files. */
   tree: string;
-  file: FileChange;
+  file: ChangedPath;
 }
 
-export async function checkpointRows(cairn: Cairn, repository: Repository, limit: number): Promise<Row[]> {
+async function checkpointRows(cairn: Cairn, repository: Repository, limit: number): Promise<Row[]> {
   const checkpoints = await cairn.core.call('listAllCheckpoints', repository.root, limit);
   return checkpoints.map((checkpoint) => checkpointRow(cairn, { repository, checkpoint }));
 }
@@ -91,3 +94,18 @@ function fileRow(chosen: ChosenFile, list: string): Row & ChosenFile {
     },
   };
 }
+
+export const KINDS: Record<ListedCheckpoint['kind'], { icon: string; name: string }> = {
+  manual: { icon: 'device-camera', name: 'Made on request' },
+  auto: { icon: 'history', name: 'Made automatically' },
+  savepoint: { icon: 'bookmark', name: 'Made for a Savepoint' },
+  safety: { icon: 'shield', name: 'Made before a restore' },
+  claudekit: { icon: 'archive', name: 'Stashed by claudekit' },
+};
+
+export const nameOf = (checkpoint: ListedCheckpoint): string =>
+  checkpoint.kind === 'claudekit' ? checkpoint.stash : `Checkpoint ${checkpoint.number}`;
+
+/** Leads a row, because a long description would push whatever follows it out of view. */
+export const numberAndTime = (checkpoint: ListedCheckpoint): string =>
+  `${checkpoint.kind === 'claudekit' ? checkpoint.stash : `#${checkpoint.number}`} · ${shortTime(checkpoint.createdAt)}`;

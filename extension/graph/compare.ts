@@ -1,12 +1,12 @@
 import { shortId } from '../../core/platform/text';
 import type { PointFiles } from '../../core/workflows/compare-points';
 import type { Cairn } from '../cairn';
-import { reportSkipped } from '../checkpoints/skipped';
+import { reportSkipped } from '../checkpoints/create';
 import { choosePoints, type PointTarget } from '../points/choose';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { compareSides } from '../revisions/compare';
-import { withStatus } from '../ui/commands';
+import { compareSides } from '../revisions';
 import { notify } from '../ui/notifications';
+import { withStatus } from '../ui/progress';
 
 type Chosen = Target | PointTarget;
 

@@ -2,8 +2,6 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { Feature } from '../cairn';
 import type { PointTarget } from '../points/choose';
-import { registerCommands } from '../ui/commands';
-import { graphCommands } from './commands';
 import { VIEW_TYPE } from './panel';
 import { adopt, panels } from './panels';
 import { serveBlobs } from './reader-files';
@@ -11,7 +9,6 @@ import { serveBlobs } from './reader-files';
 const savedState = z.object({ root: z.string() });
 
 export const graph: Feature = (cairn) => [
-  ...registerCommands(cairn, graphCommands),
   // A click in the Points view. A graph that is in view takes it, and so stays in view.
   vscode.commands.registerCommand('_cairn.graph.selectOr', async (command: string, target: PointTarget) => {
     const panel = panels.get(target.root);

@@ -5,9 +5,8 @@ import type { Cairn, Disposable } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { Batch } from '../ui/batch';
 import { explain, logError, showError } from '../ui/notifications';
-import { findEvents } from './find';
 import { pageHtml } from './html';
-import { isFromReader, parseMessage } from './messages';
+import { findEvents, isFromReader, parseMessage } from './messages';
 import type { Page } from './page';
 import { answerReader } from './reader';
 

@@ -6,8 +6,7 @@ import { shortId } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { chooseRepository } from '../repositories/choose';
 import { fileUri } from '../repositories/repositories';
-import { compareSides } from '../revisions/compare';
-import { absentUri } from '../revisions/uri';
+import { absentUri, compareSides } from '../revisions';
 import { explain, logError } from '../ui/notifications';
 import type { Page } from './page';
 

@@ -1,8 +1,48 @@
-import { createContext, Script } from 'node:vm';
+import highlight from 'highlight.js/lib/core';
+import bash from 'highlight.js/lib/languages/bash';
+import cpp from 'highlight.js/lib/languages/cpp';
+import csharp from 'highlight.js/lib/languages/csharp';
+import diff from 'highlight.js/lib/languages/diff';
+import go from 'highlight.js/lib/languages/go';
+import ini from 'highlight.js/lib/languages/ini';
+import java from 'highlight.js/lib/languages/java';
+import json from 'highlight.js/lib/languages/json';
+import python from 'highlight.js/lib/languages/python';
+import ruby from 'highlight.js/lib/languages/ruby';
+import rust from 'highlight.js/lib/languages/rust';
+import sql from 'highlight.js/lib/languages/sql';
+import typescript from 'highlight.js/lib/languages/typescript';
+import xml from 'highlight.js/lib/languages/xml';
+import yaml from 'highlight.js/lib/languages/yaml';
 import { Marked } from 'marked';
-import type { ReaderPage } from '../../core/workflows/reader/model';
+import { createContext, Script } from 'node:vm';
+import { readObjects } from '../../core/git/objects';
+import { formatBytes, MB } from '../../core/platform/text';
+import { changedBlobs, commitChanges } from '../../core/workflows/reader/files';
+import type { PageQuery, ReaderPage } from '../../core/workflows/reader/model';
+import { openReader, readEventText, readHindsight, readPage } from '../../core/workflows/reader/read';
 import type { RenderedPage } from '../../webview-ui/reader/protocol';
-import { colourCode } from './reader-colours';
+import type { OperationTable } from '../worker/protocol';
+
+export const readerOperations = {
+  readEventText,
+  readHindsight,
+  changedBlobs,
+  commitChanges,
+  async openReader(repo, id: string, event?: number) {
+    const point = await openReader(repo, id, event);
+    return { ...point, page: renderPage(point.page) };
+  },
+  readPage: async (repo, id: string, query: PageQuery) => renderPage(await readPage(repo, id, query)),
+  async readBlobText(repo, id: string) {
+    const [blob] = await readObjects(repo, [id], 50 * MB);
+    if (blob?.type !== 'blob') return undefined;
+    const { content, size } = blob;
+    return content && !content.includes(0)
+      ? new TextDecoder().decode(content)
+      : `A binary or very large file of ${formatBytes(size)}, stored as ${id}.`;
+  },
+} satisfies OperationTable;
 
 /** What one message and one page may cost. Past either, a message is shown as it was written. */
 const MESSAGE = { milliseconds: 500, characters: 400_000, tags: 4_000 };
@@ -61,4 +101,16 @@ export function renderPage(page: ReaderPage): RenderedPage {
     html[row.event.line] = parsed;
   }
   return { ...page, html };
+}
+
+const GRAMMARS = { bash, cpp, csharp, diff, go, ini, java, json, python, ruby, rust, sql, typescript, xml, yaml };
+for (const [name, grammar] of Object.entries(GRAMMARS)) highlight.registerLanguage(name, grammar);
+highlight.registerAliases(['js', 'jsx', 'mjs', 'cjs', 'javascript'], { languageName: 'typescript' });
+highlight.registerAliases('c', { languageName: 'cpp' });
+highlight.registerAliases('shell', { languageName: 'bash' });
+
+/** Code as HTML with a span around each token. Undefined when the fence's label names no language known here. */
+function colourCode(code: string, label = ''): string | undefined {
+  const language = /^[\w+#]+/.exec(label)?.[0] ?? '';
+  return highlight.getLanguage(language) && highlight.highlight(code, { language }).value;
 }

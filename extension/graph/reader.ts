@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { hasCode } from '../../core/platform/errors';
 import type { Action, Answers, FromReader, Question } from '../../webview-ui/reader/protocol';
-import { revisionUri } from '../revisions/uri';
+import { revisionUri } from '../revisions';
 import { explain, logError } from '../ui/notifications';
-import { type Page, pointId } from './page';
+import { pointId, type Page } from './page';
 import { openChanges, openCommit } from './reader-files';
 
 const count = z.int().check(z.minimum(0));

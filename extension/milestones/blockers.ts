@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Blocker, Place } from '../../core/milestones/model';
+import type { Blocker, FileLine } from '../../core/milestones/model';
 import { POLICY_FILE } from '../../core/milestones/policy-file';
 import { lstatIfExists } from '../../core/platform/files';
 import type { Cairn } from '../cairn';
@@ -9,7 +9,7 @@ import { fileUri, type Repository } from '../repositories/repositories';
 export interface ChosenBlocker {
   repository: Repository;
   blocker: Blocker;
-  place?: Place;
+  place?: FileLine;
 }
 
 type Jump = (cairn: Cairn, chosen: ChosenBlocker) => Thenable<unknown>;

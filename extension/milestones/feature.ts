@@ -3,10 +3,8 @@ import type { Feature } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import type { Topic } from '../repositories/watcher';
 import { Batch } from '../ui/batch';
-import { registerCommands } from '../ui/commands';
 import { logError } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
-import { milestoneCommands } from './commands';
 import { historyRow } from './history-rows';
 import { Readings } from './readings';
 import { offRow, turnRow } from './turn-rows';
@@ -62,6 +60,5 @@ export const milestones: Feature = (cairn) => {
       outdated.add(repository);
       rejudge.request();
     }),
-    ...registerCommands(cairn, milestoneCommands),
   ];
 };

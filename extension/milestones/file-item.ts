@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ChangeKind } from '../../core/git/diff';
 import { quotePath } from '../../core/platform/text';
-import { CHANGE_ICONS } from '../revisions/compare';
+import { CHANGE_ICONS } from '../revisions';
 import type { Row } from '../ui/tree';
 
 export interface ChangedFile {

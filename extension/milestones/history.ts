@@ -7,14 +7,13 @@ import { chooseRepository, type Target } from '../repositories/choose';
 import { relativePath, rootedPath } from '../repositories/repositories';
 import { unsavedFiles } from '../repositories/unsaved';
 import { runRestore } from '../restore/flow';
-import { CHANGE_ICONS, compareSides } from '../revisions/compare';
-import { withStatus } from '../ui/commands';
-import { confirm, listLines } from '../ui/dialogs';
-import { pickMany, pickOne } from '../ui/questions';
+import { CHANGE_ICONS, compareSides } from '../revisions';
+import { withStatus } from '../ui/progress';
+import { confirm, listLines, pickMany, pickOne } from '../ui/questions';
 import { literal, shortTime } from '../ui/text';
 import type { ChangedFile } from './file-item';
-import { announce, runCommit } from './outcome';
 import type { ChosenMilestone } from './history-rows';
+import { announce, runCommit } from './outcome';
 
 type MilestoneTarget = Target | ChosenMilestone;
 

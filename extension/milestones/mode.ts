@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type MilestoneMode, MODE_MEANINGS, MODES } from '../../core/milestones/mode';
+import { MODE_MEANINGS, MODES, type MilestoneMode } from '../../core/milestones/model';
 import { POLICY_FILE } from '../../core/milestones/policy-file';
 import { hasCode } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';

@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import { hasCode } from '../../core/platform/errors';
 import { oneLine } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
-import { withStatus } from '../ui/commands';
 import { logError, notify } from '../ui/notifications';
+import { withStatus } from '../ui/progress';
 
 const SHOWN_LINES = 12;
 

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { agentName } from '../../core/agents/session';
-import { MODE_MEANINGS } from '../../core/milestones/mode';
-import type { Blocker, MilestoneStatus, Place } from '../../core/milestones/model';
+import { MODE_MEANINGS, type Blocker, type MilestoneStatus, type FileLine } from '../../core/milestones/model';
 import { plural, quotePath, shortId } from '../../core/platform/text';
 import type { Repository } from '../repositories/repositories';
 import { editorHint } from '../ui/hints';
@@ -77,7 +76,7 @@ function fileRow(repository: Repository, file: ChangedFile, list: string): Row {
   return { repository, item: { ...fileItem(list, file), command } };
 }
 
-const nameOf = ({ path, line }: Place) => `${quotePath(path)}${line ? `:${line}` : ''}`;
+const nameOf = ({ path, line }: FileLine) => `${quotePath(path)}${line ? `:${line}` : ''}`;
 
 const jumpTo = (chosen: ChosenBlocker) => ({
   title: 'Go to Blocker',
@@ -92,7 +91,7 @@ function blockerRow(chosen: ChosenBlocker, id: string): Row {
   const { repository, blocker } = chosen;
   const { places, message } = blocker;
   const only = places.length === 1 ? places[0] : undefined;
-  const placeRow = (place: Place, index: number): Row => ({
+  const placeRow = (place: FileLine, index: number): Row => ({
     repository,
     item: {
       id: `${id}:${index}`,

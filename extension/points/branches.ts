@@ -3,9 +3,8 @@ import { plural } from '../../core/platform/text';
 import { branchRef } from '../../core/points/refs';
 import type { Cairn } from '../cairn';
 import type { Target } from '../repositories/choose';
-import { confirm } from '../ui/dialogs';
 import { explain } from '../ui/notifications';
-import { askText } from '../ui/questions';
+import { askText, confirm } from '../ui/questions';
 import { literal } from '../ui/text';
 import { chooseBranch, choosePoints, type PointTarget } from './choose';
 

@@ -1,8 +1,7 @@
 import { CairnError } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { entry } from '../ui/entries';
-import { pickMany, pickOne } from '../ui/questions';
+import { entry, pickMany, pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
 import { KINDS, summarize } from './kinds';
 

@@ -3,8 +3,8 @@ import { cite } from '../../core/briefing/markdown';
 import { oneLine, shortId } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { withCancel } from '../ui/commands';
 import { explain, logError } from '../ui/notifications';
+import { withCancel } from '../ui/progress';
 import { choosePoints, type PointTarget } from './choose';
 
 const POINT_SCHEME = 'cairn-point';

@@ -1,14 +1,12 @@
 import * as vscode from 'vscode';
 import type { Feature } from '../cairn';
 import { chooseRepository } from '../repositories/choose';
-import { sessionRows } from '../sessions/rows';
 import { SessionList } from '../sessions/list';
-import { registerCommands } from '../ui/commands';
+import { sessionRows } from '../sessions/rows';
 import { logError, showError } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
 import { serveAgentBadges } from './badges';
 import type { PointTarget } from './choose';
-import { pointCommands } from './commands';
 import { servePointDocuments } from './document';
 import { branchRows, listId } from './rows';
 
@@ -53,6 +51,5 @@ export const points: Feature = (cairn) => {
     vscode.commands.registerCommand('_cairn.points.follow', async (target: PointTarget) => {
       if (tree.view.visible) await reveal(target, FOLLOW_DEPTH).catch((error: unknown) => logError(cairn.log, error));
     }),
-    ...registerCommands(cairn, pointCommands),
   ];
 };

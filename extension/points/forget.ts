@@ -1,11 +1,11 @@
-import { describeForget, describeForgotten } from '../../core/forget/describe';
+import { describeForget, describeForgotten } from '../../core/forget/apply';
 import { shortId } from '../../core/platform/text';
-import { sessionKey } from '../../core/sharing/sessions';
+import { sessionKey } from '../../core/points/log';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { withCancel, withStatus } from '../ui/commands';
-import { confirm } from '../ui/dialogs';
 import { notify, SHOW_LOG } from '../ui/notifications';
+import { withCancel, withStatus } from '../ui/progress';
+import { confirm } from '../ui/questions';
 import { choosePoints, type PointTarget } from './choose';
 import { closePointDocuments } from './document';
 

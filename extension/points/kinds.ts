@@ -1,6 +1,6 @@
 import { agentName } from '../../core/agents/session';
 import { shortId } from '../../core/platform/text';
-import { KIND_NAMES } from '../../core/points/graph/names';
+import { KIND_NAMES } from '../../core/points/graph/model';
 import type { Point } from '../../core/points/log';
 import type { ListedPoint } from '../../core/workflows/overview';
 import { shortTime } from '../ui/text';

@@ -2,10 +2,9 @@ import * as vscode from 'vscode';
 import { plural } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import type { Target } from '../repositories/choose';
-import { withCancel } from '../ui/commands';
-import { entry } from '../ui/entries';
 import { notify } from '../ui/notifications';
-import { pickOne } from '../ui/questions';
+import { withCancel } from '../ui/progress';
+import { entry, pickOne } from '../ui/questions';
 import { askBranchName } from './branches';
 import { choosePoints, type PointTarget } from './choose';
 

@@ -5,8 +5,8 @@ import { plural } from '../../core/platform/text';
 import type { SearchMatch, SearchResult } from '../../core/points/search';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { entry, type Entry } from '../ui/entries';
 import { explain, logError } from '../ui/notifications';
+import { entry, type Entry } from '../ui/questions';
 import { shortTime } from '../ui/text';
 import { openEvent } from './document';
 

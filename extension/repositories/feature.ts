@@ -1,8 +1,6 @@
 import * as vscode from 'vscode';
 import type { Cairn, Feature } from '../cairn';
 import { Batch } from '../ui/batch';
-import { registerCommands } from '../ui/commands';
-import { repositoryCommands } from './commands';
 
 /** Sets `cairn.state`, by which the manifest chooses menus and welcome content. */
 async function publishState({ repositories }: Cairn): Promise<void> {
@@ -26,6 +24,5 @@ export const repositories: Feature = (cairn) => {
     vscode.workspace.onDidChangeWorkspaceFolders(request),
     vscode.workspace.onDidGrantWorkspaceTrust(request),
     cairn.repositories.onDidChangeList(() => publishState(cairn)),
-    ...registerCommands(cairn, repositoryCommands),
   ];
 };

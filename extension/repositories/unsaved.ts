@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { CairnError } from '../../core/platform/errors';
 import { plural } from '../../core/platform/text';
-import { listLines } from '../ui/dialogs';
+import { listLines } from '../ui/questions';
 import { holds, relativePath, type Repository } from './repositories';
 
 /** The repository's files with unsaved edits, in text editors, notebooks and custom editors alike. */

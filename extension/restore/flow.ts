@@ -1,18 +1,23 @@
+import { within } from '../../core/checkpoints/paths';
 import { summarizeRestore } from '../../core/checkpoints/restore/describe';
 import {
   changesNothing,
   KEEP_REASONS,
   type RestorePlan,
+  type RestoreRequest,
   type RestoreResult,
 } from '../../core/checkpoints/restore/model';
-import { hasCode } from '../../core/platform/errors';
+import { CairnError, hasCode } from '../../core/platform/errors';
 import { quotePath } from '../../core/platform/text';
+import { SAVEPOINT_FOLDER } from '../../core/savepoints/format/fields';
 import type { Cairn } from '../cairn';
-import type { Repository } from '../repositories/repositories';
-import { withStatus } from '../ui/commands';
-import { type Action, notify, SHOW_LOG } from '../ui/notifications';
+import { chooseRepository, type Target } from '../repositories/choose';
+import { fileUri, relativePath, type Repository } from '../repositories/repositories';
+import { offerToSave, unsavedFiles } from '../repositories/unsaved';
+import { notify, SHOW_LOG, type Action } from '../ui/notifications';
+import { withStatus } from '../ui/progress';
+import { shortTime } from '../ui/text';
 import { previewRestore, type Wording } from './preview';
-import { askToSave, unsavedWithin } from './unsaved';
 
 export interface RestoreJob<Plan extends RestorePlan> {
   /** Called again whenever the files change before the plan is carried out. */
@@ -90,4 +95,49 @@ function announce({ log }: Cairn, repository: Repository, { done, next }: Words,
   // The preview showed every other file that was kept.
   if (result.kept.some(({ reason }) => reason === 'changed')) notify('warning', message, ...actions, SHOW_LOG);
   else notify('info', message, ...actions);
+}
+
+const neverRestored = within([SAVEPOINT_FOLDER]);
+
+/**
+ * The edited files that a restore is about, not only those in its plan: one that matches on disk would still show other
+ * text afterwards. Untitled editors have no file, so a restore leaves them as they are.
+ */
+function unsavedWithin(repository: Repository, { exactly, paths }: RestoreRequest): string[] {
+  const covered = within(exactly?.files ?? paths ?? ['']);
+  return unsavedFiles(repository)
+    .map((uri) => relativePath(repository, uri))
+    .filter((path) => covered(path) && !neverRestored(path));
+}
+
+/** Gives the paths left unsaved, or undefined on Cancel. */
+const askToSave = (repository: Repository, paths: string[]): Promise<string[] | undefined> =>
+  offerToSave(
+    repository,
+    paths.map((path) => fileUri(repository, path)),
+    'Saved edits are put in a Checkpoint before any file changes, so Undo brings them back. Unsaved edits stay in their editors.',
+  );
+
+/** A notification can be answered much later, so its Undo names the restore that it is about. */
+type UndoTarget = Target | { repository: Repository; safety: string };
+
+export async function undoRestore(cairn: Cairn, target: UndoTarget): Promise<void> {
+  const repository = await chooseRepository(cairn, target);
+  if (!repository) return;
+  let safety = target && 'safety' in target ? target.safety : undefined;
+  await runRestore(cairn, repository, {
+    async plan() {
+      const plan = await cairn.core.call('planUndo', repository.root);
+      safety ??= plan.undoes.id;
+      if (plan.undoes.id === safety) return plan;
+      throw new CairnError('not-last-restore', 'That is no longer the last restore, so nothing was undone.', {
+        hint: 'The Checkpoints view has the files from before each restore.',
+      });
+    },
+    words: ({ undoes }) => ({
+      title: `Undo: back to "${undoes.description}" (${shortTime(undoes.createdAt)})`,
+      confirm: 'Undo',
+      done: 'Undone',
+    }),
+  });
 }

@@ -4,8 +4,8 @@ import { KEEP_REASONS, type RestorePlan, type Step } from '../../core/checkpoint
 import type { ChangeKind } from '../../core/git/diff';
 import { plural, quotePath } from '../../core/platform/text';
 import type { Repository } from '../repositories/repositories';
-import { CHANGE_ICONS, compareSides, WORKING_TREE } from '../revisions/compare';
-import { entry, type Entry, section } from '../ui/entries';
+import { CHANGE_ICONS, compareSides, WORKING_TREE } from '../revisions';
+import { entry, section, type Entry } from '../ui/questions';
 import { literal } from '../ui/text';
 
 export interface Wording {

@@ -1,14 +1,18 @@
 import * as vscode from 'vscode';
-import { oneLine, plural } from '../../core/platform/text';
+import { CairnError } from '../../core/platform/errors';
+import { oneLine, plural, shortId } from '../../core/platform/text';
+import { SAVEPOINT_FILE } from '../../core/savepoints/format/fields';
 import type { ReportLine, SavepointDrift, SavepointReport } from '../../core/savepoints/report';
 import type { Cairn } from '../cairn';
-import { fileUri } from '../repositories/repositories';
-import { CHANGE_ICONS, compareSides, WORKING_TREE } from '../revisions/compare';
-import { withStatus } from '../ui/commands';
-import { entry, type Entry, section } from '../ui/entries';
-import { pickOne } from '../ui/questions';
-import { describeBlocker } from './blockers';
-import { chooseSavepoint, type SavepointFile, type SavepointTarget } from './locate';
+import type { PointTarget } from '../points/choose';
+import { chooseRepository } from '../repositories/choose';
+import { fileUri, rootedPath } from '../repositories/repositories';
+import { runRestore } from '../restore/flow';
+import { CHANGE_ICONS, compareSides, revisionUri, WORKING_TREE } from '../revisions';
+import { notify } from '../ui/notifications';
+import { withStatus } from '../ui/progress';
+import { entry, pickOne, section, type Entry } from '../ui/questions';
+import { chooseSavepoint, describeBlocker, savepointUri, type SavepointFile, type SavepointTarget } from './locate';
 
 /** More drifted files than this open only on request. */
 const OPENED_AT_ONCE = 50;
@@ -89,4 +93,47 @@ function checkEntries(file: SavepointFile, { lines }: SavepointReport): Entry[] 
   return (['problem', 'note', 'ok'] as const)
     .flatMap((wanted) => lines.filter(({ level, label }) => level === wanted && !SHOWN_APART.includes(label)))
     .map(({ label, text, level, items }) => entry(LEVEL_ICONS[level], label, [text, ...items].join(' · '), open(file)));
+}
+
+export async function restoreSavepointFiles(cairn: Cairn, target: SavepointTarget): Promise<void> {
+  const file = await chooseSavepoint(cairn, target);
+  if (!file) return;
+  const { repository, uri } = file;
+  const { checkpoint, drift } = await cairn.core.call('loadSavepoint', repository.root, uri.fsPath);
+  if (!checkpoint) {
+    throw new CairnError('no-saved-files', 'This repository does not have the files that the Savepoint saved.', {
+      hint: 'They are in a Checkpoint, which stays in the clone where it was made.',
+    });
+  }
+  if (drift.length === 0) {
+    notify('info', 'Nothing to change: no file has drifted.');
+    return;
+  }
+  // A Savepoint that was written among the project's files is newer than its Checkpoint: a whole restore would delete it.
+  const isApart = uri.fsPath === savepointUri(repository).fsPath;
+  const paths = isApart ? undefined : drift.map(({ path }) => rootedPath(repository, path));
+  await runRestore(cairn, repository, {
+    plan: () => cairn.core.call('planRestore', repository.root, checkpoint, { paths }),
+    words: () => ({ title: 'Restore the files as saved', confirm: 'Restore', done: 'Restored the files as saved' }),
+  });
+}
+
+export async function openSavepoint(cairn: Cairn, target: SavepointTarget): Promise<void> {
+  const file = await chooseSavepoint(cairn, target);
+  if (file) await vscode.commands.executeCommand('vscode.open', file.uri);
+}
+
+export async function copyHandoff(cairn: Cairn, target: SavepointTarget): Promise<void> {
+  const file = await chooseSavepoint(cairn, target);
+  if (!file) return;
+  await vscode.env.clipboard.writeText(await cairn.core.call('handoffText', file.repository.root, file.uri.fsPath));
+  vscode.window.setStatusBarMessage('$(check) Handoff copied', 4000);
+}
+
+/** Opens the Savepoint as a Point recorded it, whatever has been saved since. */
+export async function openHandoff(cairn: Cairn, point: PointTarget) {
+  const repository = await chooseRepository(cairn, point);
+  if (!repository) return;
+  const uri = revisionUri(repository, point.id, `savepoint/${SAVEPOINT_FILE}`);
+  await vscode.commands.executeCommand('vscode.open', uri, {}, `${SAVEPOINT_FILE} (${shortId(point.id)})`);
 }

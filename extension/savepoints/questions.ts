@@ -1,7 +1,32 @@
+import { agentName } from '../../core/agents/session';
+import { oneLine } from '../../core/platform/text';
 import type { SavepointDraft } from '../../core/savepoints/draft';
-import { type Answers, standingResults } from '../../core/savepoints/drafting/answers';
+import { draftedAnswers, standingResults, type Answers } from '../../core/savepoints/drafting/answers';
 import { splitGoal } from '../../core/savepoints/handoff-event';
-import { type Choice, choiceStep, runSteps, type Step, textStep } from '../ui/steps';
+import { HANDOFF_PARTS, TEXTS } from '../../core/savepoints/input';
+import { entry, pickOne, section, type Entry } from '../ui/questions';
+import { choiceStep, runSteps, textStep, type Choice, type Step } from '../ui/steps';
+import { literal } from '../ui/text';
+
+/** One confirmation when the Session gave the whole handoff, else the questions. False when the user gives up. */
+export async function settleAnswers(draft: SavepointDraft, answers: Answers): Promise<boolean> {
+  const { session } = draft;
+  if (!session || !HANDOFF_PARTS.every((name) => session[name])) return askQuestions(draft, answers);
+  const drafted = draftedAnswers(draft, answers);
+  const accept = entry('check', 'Save', describeValidation(draft, answers));
+  const parts = HANDOFF_PARTS.map((name): Entry => ({
+    ...entry('edit', TEXTS[name].label, drafted[name] ? `from ${drafted[name]}` : ''),
+    detail: literal(oneLine(name === 'goal' ? splitGoal(answers.goal).task : answers[name], 300)),
+  }));
+  const checks = entry('edit', 'Checks', 'say whether they pass, or why they were not run');
+  const chosen = await pickOne([accept, ...section(`Drafted from ${agentName(session.agent)}`, parts), checks], {
+    title: 'Create Savepoint',
+    placeHolder: 'Enter saves this draft. Choose a part to change it.',
+  });
+  return (
+    chosen === accept || (chosen !== undefined && askQuestions(draft, answers, [...parts, checks].indexOf(chosen)))
+  );
+}
 
 type TextAnswer = Exclude<keyof Answers, 'validation'>;
 type Question = [answer: TextAnswer, prompt: string, placeholder: string];
@@ -44,13 +69,13 @@ function validationChoices(draft: SavepointDraft): Choice<Answers['validation']>
   return choices.filter((choice) => choice !== false);
 }
 
-export function describeValidation(draft: SavepointDraft, { validation }: Answers): string {
+function describeValidation(draft: SavepointDraft, { validation }: Answers): string {
   const choice = validationChoices(draft).find(({ value }) => value === validation);
   return `Checks: ${[choice?.label.toLowerCase(), choice?.description].filter(Boolean).join(', ')}`;
 }
 
 /** Fills in `answers`, from the step at `first`. False when the user gives up. */
-export function askQuestions(draft: SavepointDraft, answers: Answers, first = 0): Promise<boolean> {
+function askQuestions(draft: SavepointDraft, answers: Answers, first = 0): Promise<boolean> {
   // A goal that is left alone keeps its latest request, and one that is typed stands for both.
   const offered = (name: TextAnswer) => (name === 'goal' ? splitGoal(answers.goal).task : answers[name]);
   const ask = ([name, prompt, placeholder]: Question): Step =>

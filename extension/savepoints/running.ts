@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import { isWithin } from '../../core/platform/paths';
 import { oneLine, plural } from '../../core/platform/text';
 import { holds, type Repository } from '../repositories/repositories';
-import { isWithin } from '../../core/platform/paths';
-import { listLines } from '../ui/dialogs';
+import { listLines } from '../ui/questions';
 
 type Execution = vscode.TaskExecution | vscode.TerminalShellExecution;
 

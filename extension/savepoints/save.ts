@@ -1,19 +1,18 @@
 import * as vscode from 'vscode';
 import { plural } from '../../core/platform/text';
-import { type Answers, suggestAnswers, toInput } from '../../core/savepoints/drafting/answers';
+import { suggestAnswers, toInput, type Answers } from '../../core/savepoints/drafting/answers';
 import type { SavedSavepoint } from '../../core/savepoints/save';
 import type { Cairn } from '../cairn';
-import { reportSkipped } from '../checkpoints/skipped';
+import { reportSkipped } from '../checkpoints/create';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { holds, relativePath, type Repository } from '../repositories/repositories';
 import { saveIfEdited, settleUnsavedEditors } from '../repositories/unsaved';
-import { workspaceStorage } from '../sessions/storage';
-import { withStatus } from '../ui/commands';
-import { confirm } from '../ui/dialogs';
+import { workspaceStorage } from '../sessions/list';
 import { notify } from '../ui/notifications';
-import { describeBlocker } from './blockers';
-import { chooseSavepoint, type SavepointTarget, savepointUri } from './locate';
-import { settleAnswers } from './review';
+import { withStatus } from '../ui/progress';
+import { confirm } from '../ui/questions';
+import { chooseSavepoint, describeBlocker, savepointUri, type SavepointTarget } from './locate';
+import { settleAnswers } from './questions';
 import { isAnythingRunning, settleRunningCommands } from './running';
 
 /** What was typed for a save that then failed, to be offered again. */

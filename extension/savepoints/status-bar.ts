@@ -1,14 +1,16 @@
 import * as vscode from 'vscode';
 import { oneLine } from '../../core/platform/text';
 import type { SavepointReport } from '../../core/savepoints/report';
-import type { Cairn } from '../cairn';
+import type { Cairn, Feature } from '../cairn';
 import { holds, type Repository } from '../repositories/repositories';
 import type { Change } from '../repositories/watcher';
 import { Batch } from '../ui/batch';
 import { explain, logError } from '../ui/notifications';
 import { literal } from '../ui/text';
-import { describeBlocker } from './blockers';
-import { hasSavepoint, savepointUri } from './locate';
+import { describeBlocker, hasSavepoint, savepointUri } from './locate';
+import { followTerminals } from './running';
+
+export const savepoints: Feature = (cairn) => [new SavepointStatusBar(cairn), ...followTerminals()];
 
 interface Status {
   state: SavepointReport['state'];
@@ -18,7 +20,7 @@ interface Status {
 const ICONS: Record<Status['state'], string> = { ready: 'pass', drifted: 'warning', blocked: 'circle-slash' };
 
 /** Says whether the Savepoint is ready, drifted or blocked. A repository without one costs no Git process. */
-export class SavepointStatusBar implements vscode.Disposable {
+class SavepointStatusBar implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem('savepoint', vscode.StatusBarAlignment.Left);
   /** A repository is missing from here while its status is out of date. Null: it has no Savepoint. */
   private readonly statuses = new WeakMap<Repository, Promise<Status | null>>();

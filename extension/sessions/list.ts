@@ -6,7 +6,6 @@ import type { Cairn, Disposable } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { Batch } from '../ui/batch';
 import { explain, logError } from '../ui/notifications';
-import { workspaceStorage } from './storage';
 
 export interface FoundSessions {
   unsaved: ListedSession[];
@@ -111,3 +110,7 @@ export class SessionList implements vscode.Disposable {
     this.watchers.set(root, watchers);
   }
 }
+
+/** Where this editor keeps its own chats. `storageUri` is `workspaceStorage/<workspace>/<extension>`. */
+export const workspaceStorage = ({ context: { storageUri } }: Cairn): string[] =>
+  storageUri ? [vscode.Uri.joinPath(storageUri, '..', '..').fsPath] : [];

@@ -3,13 +3,12 @@ import { CairnError } from '../../core/platform/errors';
 import { plural } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { withCancel } from '../ui/commands';
-import { entry } from '../ui/entries';
 import { notify, SHOW_LOG } from '../ui/notifications';
-import { pickOne } from '../ui/questions';
+import { withCancel } from '../ui/progress';
+import { entry, pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
-import { keyOf, type SessionTarget, summarize, titleOf } from './rows';
-import { workspaceStorage } from './storage';
+import { workspaceStorage } from './list';
+import { keyOf, summarize, titleOf, type SessionTarget } from './rows';
 
 export async function saveSession(cairn: Cairn, target: Target | SessionTarget): Promise<void> {
   const root = (await chooseRepository(cairn, target))?.root;

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { agentName } from '../../core/agents/session';
 import { shortAddress } from '../../core/briefing/markdown';
-import { plural, quotePath } from '../../core/platform/text';
-import { placeFileSecrets } from '../../core/sharing/files/describe';
+import { plural, quotePath, shortId } from '../../core/platform/text';
+import { placeFileSecrets, type FilesPlan } from '../../core/sharing/files';
 import type { PushPlan } from '../../core/sharing/push';
 import type { Repository } from '../repositories/repositories';
-import { entry, section, type Entry } from '../ui/entries';
+import { CHANGE_ICONS, compareSides } from '../revisions';
+import { entry, section, type Entry } from '../ui/questions';
 import { literal } from '../ui/text';
-import { countFiles, fileEntries } from './file-entries';
 
 /** As in "3 Points, 2 files, 1 commit". */
 export const countPush = ({ upToDate, points, files }: PushPlan): string =>
@@ -64,5 +64,39 @@ function contents(repository: Repository, { remote, sessions, privateFiles, file
     ...(files ? fileEntries(repository, files) : []),
     ...section(literal(`Sessions new to ${remote}`), listed(true)),
     ...section('More of these Sessions', listed(false)),
+  ];
+}
+
+/** What goes with the Points, as in "2 files, 1 commit". */
+function countFiles({ upToDate, changes, commits }: FilesPlan): string[] {
+  if (upToDate) return [];
+  return [plural(changes.length, 'file'), ...(commits.length > 0 ? [plural(commits.length, 'commit')] : [])];
+}
+
+/** The rows of a push's preview that are about files. Choosing a file opens what would be sent of it. */
+function fileEntries(repository: Repository, files: FilesPlan): Entry[] {
+  const { commit, head, upToDate, changes, commits, leftOut, unfetched } = files;
+  const [committed, sent] = [
+    { id: head, name: 'Committed' },
+    { id: commit, name: 'To Push' },
+  ];
+  return [
+    ...(upToDate ? [entry('info', 'The remote has the files already', '')] : []),
+    ...section(
+      unfetched ? 'Commits that may be unpushed' : 'Unpushed commits that go along',
+      commits.map(({ id, subject }) => entry('git-commit', subject, shortId(id))),
+    ),
+    ...section(
+      'Not included',
+      leftOut.map(({ path, reason }) => entry('circle-slash', quotePath(path), reason)),
+    ),
+    ...section(
+      'Uncommitted files',
+      (upToDate ? [] : changes).map((one) =>
+        entry(CHANGE_ICONS[one.change], quotePath(one.path), one.change, () =>
+          compareSides(repository, committed, sent, [one]),
+        ),
+      ),
+    ),
   ];
 }

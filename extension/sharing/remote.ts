@@ -1,10 +1,9 @@
+import * as vscode from 'vscode';
 import { CairnError } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';
-import { withCancel } from '../ui/commands';
-import { entry } from '../ui/entries';
-import { pickOne } from '../ui/questions';
+import { withCancel } from '../ui/progress';
+import { entry, pickOne } from '../ui/questions';
 import type { CallOptions } from '../worker/client';
-import { askpassEnvironment } from './credentials';
 
 /** Asks unless the usual remote is the only one: Points meant for a private remote must not reach a public one. */
 export async function chooseRemote({ core }: Cairn, root: string, title: string): Promise<string | undefined> {
@@ -22,3 +21,16 @@ export const withRemote = <T>(title: string, work: (options: CallOptions) => Pro
   withCancel(title, async (signal) =>
     work({ signal, env: { ...(await askpassEnvironment()), GIT_TERMINAL_PROMPT: '0' } }),
   );
+
+/** The part of the built-in Git extension's API that is used here. Not every editor has `env`. */
+interface GitExtension {
+  enabled: boolean;
+  getAPI(version: 1): { git: { env?: Record<string, string> } };
+}
+
+/** The variables that make Git and SSH ask for a password in the editor, as they do for the Source Control view. */
+async function askpassEnvironment(): Promise<Record<string, string>> {
+  const git = await vscode.extensions.getExtension<GitExtension>('vscode.git')?.activate();
+  const variables = git?.enabled ? git.getAPI(1).git.env : undefined;
+  return Object.fromEntries(Object.entries(variables ?? {}).filter(([name]) => /ASKPASS|_IPC_/.test(name)));
+}

@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { firstFew, oneLine } from '../../core/platform/text';
+import { literal } from './text';
 
 // When a question closes, a webview that had the focus takes it back a moment later. By then the next question is
 // open, and the editor would dismiss it.
@@ -14,3 +16,24 @@ export const pickMany = async <Item extends vscode.QuickPickItem>(items: Item[],
   (await vscode.window.showQuickPick(items, { ...options, ...STAY_OPEN, canPickMany: true })) ?? [];
 
 export const askText = (options: vscode.InputBoxOptions) => vscode.window.showInputBox({ ...options, ...STAY_OPEN });
+
+/** A row of a report that is shown as a quick pick. */
+export interface Entry extends vscode.QuickPickItem {
+  choose?: () => unknown;
+}
+
+export function entry(icon: string, label: string, description: string, choose?: Entry['choose']): Entry {
+  const shown = (text: string) => literal(oneLine(text, 300));
+  return { iconPath: new vscode.ThemeIcon(icon), label: shown(label), description: shown(description), choose };
+}
+
+export const section = (label: string, entries: Entry[]): Entry[] =>
+  entries.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...entries] : [];
+
+const LISTED = 10;
+
+/** A dialog does not scroll, so a list in it is cut short. */
+export const listLines = (lines: string[]): string => firstFew(lines, LISTED).join('\n');
+
+export const confirm = async (question: string, detail: string, button: string): Promise<boolean> =>
+  (await vscode.window.showWarningMessage(question, { modal: true, detail }, button)) === button;

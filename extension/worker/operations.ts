@@ -1,37 +1,216 @@
-import { agentOperations } from '../agents/operations';
-import { checkpointOperations } from '../checkpoints/operations';
-import { evidenceOperations } from '../evidence/operations';
-import { graphOperations } from '../graph/operations';
-import { launcherOperations } from '../launcher/operations';
-import { milestoneOperations } from '../milestones/operations';
-import { pointOperations } from '../points/operations';
-import { repositoryOperations } from '../repositories/operations';
-import { restoreOperations } from '../restore/operations';
-import { revisionOperations } from '../revisions/operations';
-import { savepointOperations } from '../savepoints/operations';
-import { sessionOperations } from '../sessions/operations';
-import { sharingOperations } from '../sharing/operations';
-import { turnOperations } from '../turns/operations';
+import { realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeBriefing } from '../../core/briefing/briefing';
+import { addNote } from '../../core/briefing/notes';
+import { showPoint } from '../../core/briefing/show';
+import { diffCheckpoints, listFileVersions, showCheckpoint } from '../../core/checkpoints/compare';
+import { createCheckpoint } from '../../core/checkpoints/create';
+import { listAllCheckpoints } from '../../core/checkpoints/find';
+import { applyRestore } from '../../core/checkpoints/restore/apply';
+import { planRestore, planUndo } from '../../core/checkpoints/restore/plan';
+import { deleteCheckpoints, pruneCheckpoints } from '../../core/checkpoints/retention';
+import { beginTests, finishTests } from '../../core/evidence/observe';
+import { applyForget } from '../../core/forget/apply';
+import { planForget } from '../../core/forget/plan';
+import { changeKind, treeEntries } from '../../core/git/diff';
+import { readFileAt, resolveCommit, treeOf } from '../../core/git/objects';
+import { listRemotes } from '../../core/git/remotes';
+import type { Repo } from '../../core/git/repo';
+import { planRevert } from '../../core/history/revert';
+import { whyLine } from '../../core/history/why';
+import { commitMilestone } from '../../core/milestones/commit/milestone';
+import { listMilestones, showMilestone } from '../../core/milestones/history';
+import { initMilestones } from '../../core/milestones/init';
+import { hasOptedIn, type MilestoneMode } from '../../core/milestones/model';
+import { ownMode } from '../../core/milestones/policy';
+import { planMilestoneRestore, revertMilestone } from '../../core/milestones/revert';
+import { milestoneStatus } from '../../core/milestones/status';
+import { lstatIfExists } from '../../core/platform/files';
+import { oneLine } from '../../core/platform/text';
+import { createBranch, listBranches, planBranchDeletion } from '../../core/points/branches';
+import { addressOf, streamEvents } from '../../core/points/events';
+import { requireFilesOfPoint } from '../../core/points/files';
+import { readPoints } from '../../core/points/log';
+import { resolvePoint } from '../../core/points/refs';
+import { searchPoints } from '../../core/points/search';
+import { deleteBranch, renameBranch } from '../../core/recording/binding';
+import { stash } from '../../core/recording/stash';
+import { listUnderWay } from '../../core/recording/under-way';
+import { listSessions } from '../../core/recording/unsaved';
+import { draftSavepoint } from '../../core/savepoints/draft';
+import { refreshSavepoint, saveSavepoint } from '../../core/savepoints/save';
+import { handoffText } from '../../core/savepoints/text';
+import { loadSavepoint } from '../../core/savepoints/verify';
+import { applySetup } from '../../core/setup/apply';
+import { agentStatuses } from '../../core/setup/connections';
+import { changeOf, shortPath } from '../../core/setup/describe';
+import { gitHookStatus, installGitHooks, uninstallGitHooks } from '../../core/setup/git-hooks';
+import type { SetupAgent, SetupOptions } from '../../core/setup/model';
+import { planSetup } from '../../core/setup/plan';
+import { fetchPoints } from '../../core/sharing/fetch';
+import { applyPush, planPush, type PushPlan } from '../../core/sharing/push';
+import { defaultRemote } from '../../core/sharing/remotes';
+import { findPrivateFiles } from '../../core/sharing/scan';
+import { comparePoints } from '../../core/workflows/compare-points';
+import { commandLine, isOnPath, LAUNCHES, prepareLaunch, type LaunchRequest } from '../../core/workflows/launch';
+import { branchOverview, listPoints, locatePoint, readGraph } from '../../core/workflows/overview';
+import { applyRewind, planRewind, resumeInNextSession, type RewindPlan } from '../../core/workflows/resume';
+import { requireFreeFolder, resumeInWorktree } from '../../core/workflows/resume-worktree';
+import { readerOperations } from '../graph/reader-markdown';
+import type { OperationTable } from './protocol';
 
+/** An editor that was started from an agent's shell inherits its variables, so the environment cannot tell. */
+const PERSON = { by: 'person' } as const;
+
+/** What the extension can ask of core. This runs on a worker thread, so it cannot import `vscode`. */
 export const operations = {
-  ...repositoryOperations,
-  ...revisionOperations,
-  ...restoreOperations,
-  ...savepointOperations,
-  ...evidenceOperations,
-  ...pointOperations,
-  ...graphOperations,
-  ...sessionOperations,
-  ...sharingOperations,
-  ...turnOperations,
-  ...checkpointOperations,
-  ...milestoneOperations,
-  ...launcherOperations,
-  ...agentOperations,
-};
+  locateRepo: ({ root, gitDir, commonDir }) => ({ root, gitDir, commonDir }),
+  ignoresAll: async (repo, files: string[]) => (await findPrivateFiles(repo, files)).length === files.length,
+
+  readFileAt,
+
+  planRestore,
+  planUndo,
+  applyRestore,
+
+  draftSavepoint,
+  saveSavepoint,
+  refreshSavepoint,
+  loadSavepoint: (_, file: string) => loadSavepoint(file),
+  handoffText: (_, file: string) => handoffText(file),
+
+  beginTests,
+  finishTests,
+
+  // An id that a command was given is resolved before it reaches Git: a link can hold any text.
+  listBranches,
+  branchOverview,
+  listPoints,
+  locatePoint,
+  createBranch,
+  renameBranch,
+  planBranchDeletion,
+  deleteBranch,
+  resumeInNextSession,
+  searchPoints,
+  planForget,
+  applyForget,
+  readPoint: async (repo, id: string) => (await readPoints(repo, [await resolvePoint(repo, id)]))[0],
+  pointDocument: async (repo, id: string) => (await showPoint(repo, id)).markdown,
+  briefingOf: async (repo, ids: string[]) =>
+    writeBriefing(repo, await Promise.all(ids.map((id) => resolvePoint(repo, id)))),
+
+  readGraph,
+  comparePoints,
+  ...readerOperations,
+
+  stash,
+  listSessions: (repo, workspaceStorage: string[]) => listSessions(repo, { root: repo.root, workspaceStorage }),
+
+  listRemotes: async (repo) => ({ remotes: await listRemotes(repo), usual: await defaultRemote(repo) }),
+  planPush: (repo, branch: string, remote: string, withFiles: boolean) =>
+    planPush(repo, { ...attended(repo), branch, remote, withFiles }),
+  applyPush: (repo, plan: PushPlan, verify: boolean) => applyPush(repo, plan, { ...attended(repo), verify }),
+  fetchPoints: (repo, remote: string, join: boolean) => fetchPoints(repo, { ...attended(repo), remote, join }),
+
+  planRevert,
+  planRewind,
+  applyRewind: (repo, plan: RewindPlan) => applyRewind(repo, plan, { next: true }),
+  async requirePointFiles(repo, id: string) {
+    await requireFilesOfPoint(repo, await resolvePoint(repo, id));
+  },
+  requireFreeFolder,
+  resumeInWorktree,
+  whyLine,
+  listStatements,
+  addNote: (repo, address: string, text: string) => addNote(repo, { address, text, role: 'user' }),
+
+  listAllCheckpoints,
+  showCheckpoint,
+  diffCheckpoints,
+  listFileVersions,
+  deleteCheckpoints,
+  pruneCheckpoints,
+  createCheckpoint: async (repo, description: string) => {
+    const { checkpoint, skipped } = await createCheckpoint(repo, { kind: 'manual', description });
+    return { checkpoint, skipped };
+  },
+
+  hasOptedIn,
+  ownMode,
+  listMilestones,
+  showMilestone,
+  planMilestoneRestore,
+  milestoneStatus: latestStatus,
+  /** Without the tree, which every edit changes though no row does. */
+  async readLatestTurn(repo) {
+    const [status, head = null] = await Promise.all([latestStatus(repo), resolveCommit(repo, 'HEAD')]);
+    const files = status.ready ? (await changesSinceHead(repo, status.paths)).files : [];
+    return { ...status, tree: null, head, files };
+  },
+  changesSinceHead,
+  settingsFile: (repo) => join(repo.commonDir, 'config'),
+  setMilestoneMode: (repo, mode: MilestoneMode, shared: boolean) => initMilestones(repo, { mode, shared, ...PERSON }),
+  commitMilestone: (repo, message: string, expectedTree: string) =>
+    commitMilestone(repo, { message, expectedTree, ...PERSON }),
+  revertMilestone: (repo, commit: string) => revertMilestone(repo, commit, PERSON),
+
+  installGitHooks,
+  uninstallGitHooks,
+
+  async connections(repo) {
+    const [agents, git] = await Promise.all([agentStatuses(repo), gitHookStatus(repo)]);
+    return { agents, git };
+  },
+  async previewSetup(repo, options: SetupOptions) {
+    const plan = await planSetup(repo, options);
+    const named = <File extends { path: string }>(file: File) => ({ ...file, name: shortPath(plan, file.path) });
+    const files = plan.files.map((file) => ({ ...named(file), change: changeOf(file) }));
+    return { plan, files, skipped: plan.skipped.map(named) };
+  },
+  applySetup: (_, ...args: Parameters<typeof applySetup>) => applySetup(...args),
+  launchableAgents: async (repo, path: string) =>
+    (await agentStatuses(repo)).map(({ agent, connected, problem }) => ({
+      agent,
+      connected: connected && problem === null,
+      found: isOnPath(agent, path),
+      package: LAUNCHES[agent].package,
+    })),
+  prepareLaunch: async (repo, { savepoint, ...request }: LaunchRequest) =>
+    prepareLaunch(repo, { ...request, savepoint: savepoint && (await realpath(savepoint)) }),
+  agentCommandLine: (_, agent: SetupAgent, prompt: string) => commandLine(agent, prompt),
+} satisfies OperationTable;
 
 type Operations = typeof operations;
 export type OperationName = keyof Operations;
 export type ArgumentsOf<Name extends OperationName> =
   Parameters<Operations[Name]> extends [unknown, ...infer Rest] ? Rest : [];
 export type ResultOf<Name extends OperationName> = Awaited<ReturnType<Operations[Name]>>;
+
+// As at a terminal, the user may be typing a password and can cancel, so silence is no reason to give up.
+const attended = ({ signal }: Repo) => ({ signal, terminal: true });
+
+/** What was said in a Point, without its tool calls, which can run to many thousands. */
+async function listStatements(repo: Repo, name: string) {
+  const said = [];
+  for await (const { id, events } of streamEvents(repo, [await resolvePoint(repo, name)])) {
+    for (const [index, { role, tool, text }] of events.entries()) {
+      const spoken = !tool && role !== 'tool' && text.trim() !== '';
+      if (spoken) said.push({ address: addressOf(id, index), role, text: oneLine(text, 300) });
+    }
+  }
+  return said;
+}
+
+async function latestStatus(repo: Repo) {
+  const [status, spans] = await Promise.all([milestoneStatus(repo, PERSON), listUnderWay(repo)]);
+  return { ...status, underWay: spans.some(({ id }) => id === status.session?.id) };
+}
+
+/** How each of these changed paths differs from HEAD. */
+async function changesSinceHead(repo: Repo, paths: string[]) {
+  const tree = await treeOf(repo, (await resolveCommit(repo, 'HEAD')) ?? null);
+  const before = await treeEntries(repo, tree, paths);
+  const kindOf = (path: string) => changeKind(before.get(path), lstatIfExists(join(repo.root, path)));
+  return { tree, files: paths.map((path) => ({ path, change: kindOf(path) })) };
+}

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import path from 'node:path';
 import { openRepo } from '../../core/git/repo';
 import { CairnError } from '../../core/platform/errors';
-import { noteFailure, noteRecorded } from '../../core/recording/activity';
+import { recordFailure, recordSuccess } from '../../core/recording/activity';
 import { cairnJson } from '../support/cli';
 import { createDemo } from '../support/demo';
 import { eventually } from '../support/editor/eventually';
@@ -123,12 +123,12 @@ fs.writeFileSync(${JSON.stringify(record)}, JSON.stringify({ args: process.argv.
     const repo = await openRepo(shop.root);
     const badge = workbench.page.locator('.activitybar').getByRole('tab', { name: /Not recording.*Claude Code/ });
     await workbench.showContainer('Explorer');
-    await noteFailure(repo, 'claude', 'stop', new CairnError('disk-full', 'The disk is full.'));
+    await recordFailure(repo, 'claude', 'stop', new CairnError('disk-full', 'The disk is full.'));
     await badge.waitFor();
     await workbench.showContainer('Cairn');
     await agent('The disk is full.').waitFor();
     await workbench.screenshot('agents-failure');
-    await noteRecorded(repo, 'claude');
+    await recordSuccess(repo, 'claude');
     await agent('Claude Code')
       .filter({ hasText: /Recorded \d/ })
       .waitFor();

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { streamHistory } from '../../core/briefing/history';
+import { streamHistory } from '../../core/points/events';
 import { readActivity } from '../../core/recording/activity';
 import { latestTurn } from '../../core/recording/turn';
 import { listUnderWay } from '../../core/recording/under-way';

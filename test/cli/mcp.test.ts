@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MCP_EQUIVALENTS } from '../../cli/sandbox';
-import { markTurn } from '../../core/recording/under-way';
+import { recordSpan } from '../../core/recording/under-way';
 import { cairn, cairnJson, CLI } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { connect, disconnectAll } from '../support/mcp';
@@ -146,7 +146,7 @@ describe('cairn mcp', () => {
     const { repo, env, talk } = project();
     const [mine, other] = [talk('Round the totals'), talk('Something newer')];
     utimesSync(mine.path, 1e9, 1e9);
-    const begin = async ({ id, path }) => markTurn(await repo.open(), { agent: 'claude', id, path }, 'begin');
+    const begin = async ({ id, path }) => recordSpan(await repo.open(), { agent: 'claude', id, path }, 'begin');
     const { call, fail } = await connect(repo.root, { env: { ...env, CLAUDE_CODE_SESSION_ID: other.id } });
     await begin(mine);
     await call('save');

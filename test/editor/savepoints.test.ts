@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { revisionUri } from '../../extension/revisions/uri';
+import { revisionUri } from '../../extension/revisions';
 import { contributes, name, publisher } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
 import { tempRepo, TestRepo } from '../support/repo';

@@ -1,9 +1,8 @@
-import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import assert from 'node:assert/strict';
 import { CairnError } from '../../core/platform/errors';
 import { manifestSchema, parseManifest } from '../../core/points/manifest';
-import { findSecrets } from '../../core/redaction/find';
-import { redact } from '../../core/redaction/redact';
+import { findSecrets, redact } from '../../core/redaction/redact';
 import { parseSavepoint } from '../../core/savepoints/format/parse';
 import { lintSavepoint } from '../../core/savepoints/lint/lint';
 import { tempFolder } from '../support/environment';

@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { createCheckpoint } from '../../core/checkpoints/create';
-import { listCheckpoints } from '../../core/checkpoints/list';
 import { applyRestore } from '../../core/checkpoints/restore/apply';
 import { planRestore, planUndo, type RestoreOptions } from '../../core/checkpoints/restore/plan';
+import { listCheckpoints } from '../../core/checkpoints/store';
 import { tempFolder } from './environment';
 import { TestRepo } from './repo';
 

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../core/agents/events';
+import type { SessionEvent } from '../../core/agents/session';
 import { importCommits, Mode } from '../../core/git/fast-import';
 import type { Repo } from '../../core/git/repo';
 import type { Manifest } from '../../core/points/manifest';

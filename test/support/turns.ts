@@ -1,17 +1,17 @@
 import type { Changes } from '../../core/points/manifest';
 import { commitPoint } from '../../core/points/store';
 import { changesBetween } from '../../core/recording/changes';
-import { markFiles } from '../../core/recording/turn';
+import { captureFiles } from '../../core/recording/turn';
 import { prompt, reply } from './history';
 import type { Files, TestRepo } from './repo';
 
 /** Records a turn on `master` without starting a hook, and returns its Point. `changes` overrides what was seen. */
 export async function turnIn(repo: TestRepo, text: string, edit: Files | (() => void), changes: Partial<Changes> = {}) {
   const open = await repo.open();
-  const start = await markFiles(open, 'Before');
+  const start = await captureFiles(open, 'Before');
   if (typeof edit === 'function') edit();
   else repo.write(edit);
-  const { fingerprint, head, branch } = await markFiles(open, 'After');
+  const { fingerprint, head, branch } = await captureFiles(open, 'After');
   const seen = await changesBetween(open, start.fingerprint.tree, fingerprint.tree);
   const events = [prompt(text), reply('Done.')].map(
     (event, at) => `${JSON.stringify({ id: `${text}-${at}`, ...event })}\n`,

@@ -17,7 +17,7 @@ const sources = readdirSync(path.join(root, 'extension'), { recursive: true, enc
 describe('the manifest', () => {
   it('declares exactly the commands that have a handler, once each', () => {
     const handled = sources
-      .filter(({ file }) => path.basename(file) === 'commands.ts')
+      .filter(({ file }) => file === 'commands.ts')
       .flatMap(({ text }) => found(text, /^ {2}'(cairn\.[\w.]+)':/gm));
     assert.deepEqual(handled.toSorted(), declared.toSorted());
   });

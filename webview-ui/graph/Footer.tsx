@@ -1,5 +1,5 @@
 import { plural } from '../../core/platform/text';
-import { KIND_NAMES } from '../../core/points/graph/names';
+import { KIND_NAMES } from '../../core/points/graph/model';
 import { send } from '../host';
 import { Mark } from './Mark';
 import type { Graph } from './state';

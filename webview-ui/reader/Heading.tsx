@@ -1,6 +1,6 @@
 import { agentName } from '../../core/agents/session';
 import { plural, shortId } from '../../core/platform/text';
-import { KIND_NAMES } from '../../core/points/graph/names';
+import { KIND_NAMES } from '../../core/points/graph/model';
 import type { CommitLink } from '../../core/points/links';
 import type { ReaderCommit, ReaderHandoff, ReaderPoint } from '../../core/workflows/reader/model';
 import { Icon } from '../Icon';

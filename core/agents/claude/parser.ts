@@ -1,9 +1,9 @@
-import type { SessionEvent } from '../events';
 import type { RecordContext, RecordParser } from '../follow';
-import { asId, asRecord, asString, asTime } from '../json';
+import { asId, asRecord, asString, asTime, type JsonRecord } from '../json';
 import { openCalls } from '../open-calls';
-import { countUnknown, type JsonRecord } from '../profile';
-import { subagentMark } from '../subagent-files';
+import { countUnknown } from '../profile';
+import type { SessionEvent } from '../session';
+import { subagentLink } from '../subagent-files';
 import { blocksOf, blockText, classifyUserText, element, notice, withoutInjected, type Part } from './text';
 import { toolCall, toolResult } from './tools';
 import { followMainChain, nameSidechain } from './tree';
@@ -62,7 +62,7 @@ export function claudeParser(owner?: string): RecordParser {
     const [first] = events;
     // A subagent's work goes before the event in which it reports back.
     const reporter = first?.role === 'system' ? element(first.text, 'task-id') : finishedAgent(record);
-    return [...subagentMark(reporter), ...events];
+    return [...subagentLink(reporter), ...events];
   };
 }
 

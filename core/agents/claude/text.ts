@@ -1,7 +1,6 @@
 import { attachmentLine } from '../content';
-import type { SessionEvent } from '../events';
-import { asRecord, asString, isRecord } from '../json';
-import type { JsonRecord } from '../profile';
+import { asRecord, asString, isRecord, type JsonRecord } from '../json';
+import type { SessionEvent } from '../session';
 
 /** An event before it has its id. */
 export type Part = Pick<SessionEvent, 'role' | 'type' | 'text' | 'tool'>;

@@ -1,7 +1,6 @@
 import { argumentsText } from '../content';
-import { asId, asRecord, asString } from '../json';
+import { asId, asRecord, asString, type JsonRecord } from '../json';
 import type { Tool } from '../open-calls';
-import type { JsonRecord } from '../profile';
 import { blocksOf, blockText, withoutInjected, type Part } from './text';
 
 const SHELLS = /^(?:bash|powershell)$/i;

@@ -1,7 +1,6 @@
 import { plural } from '../../platform/text';
-import { rewindEvent, type SessionEvent } from '../events';
-import { asId, asString } from '../json';
-import type { JsonRecord } from '../profile';
+import { asId, asString, type JsonRecord } from '../json';
+import { rewindEvent, type SessionEvent } from '../session';
 
 const REMEMBERED_PROMPTS = 50;
 const REMEMBERED_SIDECHAINS = 20;

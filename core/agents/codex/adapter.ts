@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { isRecord } from '../json';
-import { newTally, type Adapter, type JsonRecord } from '../profile';
+import { isRecord, type JsonRecord } from '../json';
+import { newTally, type Adapter } from '../profile';
 import { parseHeader, rolloutsIn } from './rollouts';
 import { textOf } from './text';
 import { readThread, type ThreadPosition } from './thread';

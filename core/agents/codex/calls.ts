@@ -1,6 +1,6 @@
-import type { SessionEvent } from '../events';
 import type { RecordContext } from '../follow';
-import type { JsonRecord } from '../profile';
+import type { JsonRecord } from '../json';
+import type { SessionEvent } from '../session';
 import { rawCall, rawOutcome, type Call, type Outcome } from './tools';
 
 interface OpenCall extends Call {

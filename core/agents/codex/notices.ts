@@ -1,7 +1,6 @@
 import { plural } from '../../platform/text';
-import type { SessionEvent } from '../events';
-import { asInteger, asRecord, asRecords } from '../json';
-import type { JsonRecord } from '../profile';
+import { asInteger, asRecord, asRecords, type JsonRecord } from '../json';
+import type { SessionEvent } from '../session';
 import { textOf } from './text';
 
 type Notice = Pick<SessionEvent, 'role' | 'type' | 'text' | 'undoes'>;

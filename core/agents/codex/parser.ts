@@ -1,9 +1,9 @@
 import { shortHash } from '../../platform/hash';
-import type { SessionEvent } from '../events';
 import type { RecordContext, RecordParser } from '../follow';
-import { asInteger, asRecord, asString } from '../json';
-import { countUnknown, type JsonRecord } from '../profile';
-import { subagentMark } from '../subagent-files';
+import { asInteger, asRecord, asString, type JsonRecord } from '../json';
+import { countUnknown } from '../profile';
+import type { SessionEvent } from '../session';
+import { subagentLink } from '../subagent-files';
 import { callLedger } from './calls';
 import { NOTICES, SILENT } from './notices';
 import { isHarnessText, splitPrompt } from './prompts';
@@ -98,9 +98,9 @@ export function rolloutParser(header: Header, chain: IdChain): RecordParser {
       case 'SubAgentActivity':
       case 'sub_agent_activity':
       case 'collab_agent_spawn_end':
-        return subagentMark(body.agent_thread_id ?? body.new_thread_id);
+        return subagentLink(body.agent_thread_id ?? body.new_thread_id);
       case 'CollabAgentToolCall':
-        return Array.isArray(body.receiver_thread_ids) ? body.receiver_thread_ids.flatMap(subagentMark) : [];
+        return Array.isArray(body.receiver_thread_ids) ? body.receiver_thread_ids.flatMap(subagentLink) : [];
       default:
         if (header.format !== 'bare' || context.offset > 0) countUnknown(context.tally, kind);
         return [];
@@ -121,6 +121,6 @@ export function rolloutParser(header: Header, chain: IdChain): RecordParser {
     const at = asString(record.timestamp);
     if (at !== undefined) for (const event of events) event.at = at;
     const spawned = events.find(({ type, tool }) => type === 'tool_result' && tool?.name === 'spawn_agent');
-    return spawned ? [...events, ...subagentMark(/"agent_id":\s*"([\w-]+)"/.exec(spawned.text)?.[1])] : events;
+    return spawned ? [...events, ...subagentLink(/"agent_id":\s*"([\w-]+)"/.exec(spawned.text)?.[1])] : events;
   };
 }

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../events';
+import type { SessionEvent } from '../session';
 
 const HARNESS_TAGS = `environment_context user_instructions hook_prompt turn_aborted user_action user_shell_command
   subagent_notification skill codex_internal_context goal_context recommended_plugins

@@ -1,8 +1,7 @@
 import { open, readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { ifExists } from '../../platform/files';
-import { asInteger, asRecord, asString } from '../json';
-import type { JsonRecord } from '../profile';
+import { asInteger, asRecord, asString, type JsonRecord } from '../json';
 import { readRecords } from '../records';
 
 /** One file of a thread. A rewind starts a further segment; the first has the thread's own id. */

@@ -1,8 +1,8 @@
-import { rewindEvent, type SessionEvent } from '../events';
 import { followFile, type FilePosition } from '../follow';
 import { readHead } from '../head';
 import { asRecord, asString } from '../json';
 import type { Tally } from '../profile';
+import { rewindEvent, type SessionEvent } from '../session';
 import { subagentFiles, type SubagentPositions } from '../subagent-files';
 import { rolloutParser } from './parser';
 import { firstPromptAfter, readHeader, rolloutAt, rolloutsAround, type Rollout } from './rollouts';

@@ -1,8 +1,7 @@
 import { argumentsText } from '../content';
-import type { SessionEvent } from '../events';
-import { asInteger, asRecord, asRecords, asString } from '../json';
+import { asInteger, asRecord, asRecords, asString, type JsonRecord } from '../json';
 import { patchedPaths } from '../patches';
-import type { JsonRecord } from '../profile';
+import type { SessionEvent } from '../session';
 import { mediaLine, objectIn, textOf } from './text';
 
 type Tool = NonNullable<SessionEvent['tool']>;

@@ -5,8 +5,8 @@ import { ifExists, lstatIfExists } from '../../platform/files';
 import { isInWorktree, listFolder } from '../folders';
 import { followFile } from '../follow';
 import { readHead, readTail } from '../head';
-import { asId, asRecord, asString, isRecord } from '../json';
-import type { Adapter, JsonRecord } from '../profile';
+import { asId, asRecord, asString, isRecord, type JsonRecord } from '../json';
+import type { Adapter } from '../profile';
 import { titleFrom } from '../session';
 import { copilotParser } from './parser';
 

@@ -1,11 +1,21 @@
 import { shortHash } from '../../platform/hash';
 import { argumentsText, attachmentLine } from '../content';
-import type { SessionEvent } from '../events';
 import type { RecordContext, RecordParser } from '../follow';
-import { asId, asInteger, asRecord, asRecords, asString, asTime, isRecord, parseRecord } from '../json';
+import {
+  asId,
+  asInteger,
+  asRecord,
+  asRecords,
+  asString,
+  asTime,
+  isRecord,
+  parseRecord,
+  type JsonRecord,
+} from '../json';
 import { openCalls, type Tool } from '../open-calls';
 import { patchedPaths } from '../patches';
-import { countUnknown, type JsonRecord } from '../profile';
+import { countUnknown } from '../profile';
+import type { SessionEvent } from '../session';
 
 type Part = Pick<SessionEvent, 'role' | 'type' | 'text' | 'tool'>;
 

@@ -1,8 +1,8 @@
-import { rewindEvent, type SessionEvent } from '../events';
 import type { RecordContext, RecordParser } from '../follow';
-import { asRecord, asRecords, asString, isRecord } from '../json';
-import { countUnknown, type JsonRecord } from '../profile';
-import { subagentMark } from '../subagent-files';
+import { asRecord, asRecords, asString, isRecord, type JsonRecord } from '../json';
+import { countUnknown } from '../profile';
+import { rewindEvent, type SessionEvent } from '../session';
+import { subagentLink } from '../subagent-files';
 import { callEvent, partsOf, promptOf, resultEvent, textOf } from './parts';
 
 interface Recent {
@@ -101,7 +101,7 @@ export function chatParser(): RecordParser {
     }
     for (const [index, call] of callsOf(message).entries()) {
       const callId = asString(call.id) ?? `${id}:${index}`;
-      events.push(callEvent(call, callId), ...subagentMark(call.agentId));
+      events.push(callEvent(call, callId), ...subagentLink(call.agentId));
       if (ENDED.has(call.status)) events.push(resultEvent(call, callId, call.result ?? call.status));
     }
 

@@ -1,7 +1,6 @@
 import { argumentsText, attachmentLine } from '../content';
-import type { SessionEvent } from '../events';
-import { asRecord, asRecords, asString } from '../json';
-import type { JsonRecord } from '../profile';
+import { asRecord, asRecords, asString, type JsonRecord } from '../json';
+import type { SessionEvent } from '../session';
 
 const EDITORS = new Set(['replace', 'edit', 'write_file']);
 

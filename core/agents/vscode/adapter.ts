@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { asRecord, asRecords, asString } from '../json';
-import { newTally, type Adapter, type JsonRecord, type Tally } from '../profile';
+import { asRecord, asRecords, asString, type JsonRecord } from '../json';
+import { newTally, type Adapter, type Tally } from '../profile';
 import { eventsAfter, readDocument, type EventPosition } from '../rewritten';
 import { replayLog } from './log';
 import { folderOf, locateChats } from './storage';

@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
-import { asInteger, asRecord, asString, isRecord } from '../json';
-import { countUnknown, type JsonRecord, type Tally } from '../profile';
+import { asInteger, asRecord, asString, isRecord, type JsonRecord } from '../json';
+import { countUnknown, type Tally } from '../profile';
 import { readRecords } from '../records';
 
 /** A request as it last stood. */
@@ -19,7 +19,7 @@ export async function replayLog(path: string, tally: Tally): Promise<{ turns: Tu
   const live: string[] = [];
 
   /** Notes what changed in the list of requests, which is as it was before `from`. */
-  function noteRequests(from: number): void {
+  function trackRequests(from: number): void {
     const requests = Array.isArray(state.requests) ? state.requests.slice(from).map(asRecord) : [];
     const before = live.splice(from);
     for (const request of requests) {
@@ -46,7 +46,7 @@ export async function replayLog(path: string, tally: Tally): Promise<{ turns: Tu
         else if (keys[0] !== 'requests') continue;
         else if (!mutate(state, keys, record)) tally.unreadable++;
         const pushedAt = Math.max(0, Math.min(live.length, asInteger(record.i) ?? Infinity));
-        if (keys.length <= 2) noteRequests(record.kind === PUSH && keys.length === 1 ? pushedAt : 0);
+        if (keys.length <= 2) trackRequests(record.kind === PUSH && keys.length === 1 ? pushedAt : 0);
       }
     }
   } finally {

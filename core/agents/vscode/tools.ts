@@ -1,9 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { argumentsText, attachmentLine } from '../content';
-import type { SessionEvent } from '../events';
-import { asInteger, asRecord, asRecords, asString, parseRecord } from '../json';
+import { asInteger, asRecord, asRecords, asString, parseRecord, type JsonRecord } from '../json';
 import { patchedPaths } from '../patches';
-import type { JsonRecord } from '../profile';
+import type { SessionEvent } from '../session';
 
 /** A call as the model made it, which the chat extension keeps beside what the editor shows. */
 export interface ModelCall {

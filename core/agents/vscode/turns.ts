@@ -1,6 +1,6 @@
-import { rewindEvent, type SessionEvent } from '../events';
-import { asInteger, asRecord, asRecords, asString } from '../json';
-import { countUnknown, type JsonRecord, type Tally } from '../profile';
+import { asInteger, asRecord, asRecords, asString, type JsonRecord } from '../json';
+import { countUnknown, type Tally } from '../profile';
+import { rewindEvent, type SessionEvent } from '../session';
 import type { Turn } from './log';
 import { invocationEvents, markdownOf, modelCalls, pathOf } from './tools';
 

@@ -1,14 +1,15 @@
-import type { Repo } from '../../git/repo';
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { statePath, type Repo } from '../../git/repo';
 import { CairnError, toCairnError } from '../../platform/errors';
+import { shortHash } from '../../platform/hash';
 import { retainIfDue, storeSnapshot } from '../create';
-import { enforceLimits } from '../limits';
-import { withCheckpointLock } from '../list';
 import { attributeSource, renderFiles } from '../render';
+import { enforceLimits } from '../settings';
 import type { Snapshot } from '../snapshot';
-import { withAsideFolder } from './aside';
+import { withCheckpointLock } from '../store';
 import type { Kept, RestorePlan, RestoreResult } from './model';
-import { planFrom } from './plan';
-import { snapshotTaker } from './scope';
+import { planFrom, snapshotTaker } from './plan';
 import { applyStaging, requireFreeIndex } from './staging';
 import type { SeenStep } from './steps';
 import { swapFiles } from './swap';
@@ -106,5 +107,28 @@ async function changeWorktree(
         cause,
       },
     );
+  }
+}
+
+/**
+ * Lends `action` an empty folder on the worktree's file system, from which one rename puts a file in its place.
+ * Clears what a killed restore left there. The caller holds the lock.
+ */
+async function withAsideFolder<T>(repo: Repo, action: (folder: string) => Promise<T>): Promise<T> {
+  const apart = statSync(repo.gitDir).dev !== statSync(repo.root).dev;
+  const hash = shortHash(repo.gitDir, 12);
+  const folder = apart ? join(repo.root, `.cairn-restore-${hash}`) : statePath(repo, 'restore');
+  const files = join(folder, 'files');
+  const clear = () => {
+    // The ignore rule goes last, so that a kill never leaves files in Git's sight.
+    for (const path of [files, folder]) rmSync(path, { recursive: true, force: true });
+  };
+  clear();
+  try {
+    mkdirSync(files, { recursive: true, mode: 0o700 });
+    if (apart) writeFileSync(join(folder, '.gitignore'), '*\n');
+    return await action(files);
+  } finally {
+    clear();
   }
 }

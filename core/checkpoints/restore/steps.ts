@@ -1,18 +1,16 @@
 import { diffTrees, treeEntries } from '../../git/diff';
 import { Mode } from '../../git/fast-import';
 import { emptyTree, objectId } from '../../git/objects';
-import type { Repo } from '../../git/repo';
+import { booleanSetting, type Repo } from '../../git/repo';
 import { withTemporaryFolder } from '../../git/scratch';
-import { booleanSetting } from '../../git/settings';
 import { foldName } from '../../platform/paths';
-import { MAX_BYTES } from '../limits';
 import { isSafePath, within } from '../paths';
+import { attributeSource, ignoredBy, renderFiles } from '../render';
 import { isSavepointPath } from '../scan';
+import { MAX_BYTES } from '../settings';
 import { maxFileSize, readRaw, type Snapshot } from '../snapshot';
 import { canFollow, canReplace, diskReader, emptiesOut, type Found } from './disk';
-import type { Kept, KeepReason, RestoreRequest, Step } from './model';
-import { attributeSource, renderFiles } from '../render';
-import { ignoredBy } from '../rules';
+import type { KeepReason, Kept, RestoreRequest, Step } from './model';
 
 /** A step, with what was seen on disk when it was decided. */
 export interface SeenStep extends Step {

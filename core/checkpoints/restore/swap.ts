@@ -11,12 +11,10 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Mode } from '../../git/fast-import';
-import type { Repo } from '../../git/repo';
-import { booleanSetting } from '../../git/settings';
+import { booleanSetting, type Repo } from '../../git/repo';
 import { hasCode } from '../../platform/errors';
-import { lstatIfExists, uniqueName } from '../../platform/files';
+import { lstatIfExists, replaceFile, uniqueName } from '../../platform/files';
 import { isWithin } from '../../platform/paths';
-import { replaceFile } from '../../platform/replace';
 import type { Touched } from '../model';
 import { foldersAbove } from '../paths';
 import type { Kept } from './model';

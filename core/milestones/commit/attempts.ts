@@ -35,7 +35,7 @@ export async function beginAttempt(repo: Repo, intent: Intent): Promise<string> 
 export const endAttempt = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true });
 
 /** What an attempt writes into the user's `index.lock`, so that it is never mistaken for another program's. */
-export const lockMark = (folder: string): string => `cairn ${basename(folder)}`;
+export const lockOwner = (folder: string): string => `cairn ${basename(folder)}`;
 
 /** Whether this commit is the intended one. */
 export async function fulfils(repo: Repo, revision: string, { head, tree }: Intent): Promise<boolean> {
@@ -46,7 +46,7 @@ export async function fulfils(repo: Repo, revision: string, { head, tree }: Inte
 /** Brings the index up to a commit that has been made. A path that the user has staged anew is left alone. */
 export async function catchUpIndex(repo: Repo, folder: string, { head, tree }: Intent): Promise<void> {
   const lock = join(repo.gitDir, 'index.lock');
-  if ((await ifExists(readFile(lock, 'utf8')))?.trim() === lockMark(folder)) await rm(lock, { force: true });
+  if ((await ifExists(readFile(lock, 'utf8')))?.trim() === lockOwner(folder)) await rm(lock, { force: true });
   if (lstatIfExists(join(folder, 'indexed'))) return;
   const before = await treeOf(repo, head);
   const args = ['diff-index', '--cached', '--ita-invisible-in-index', '--name-only', '-z', before, '--'];

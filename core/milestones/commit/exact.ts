@@ -1,5 +1,6 @@
-import { cp, readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { cp, mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { identifySession } from '../../agents/read';
 import { requireFreeIndex } from '../../checkpoints/restore/staging';
 import { mindingLocks, packedRefsLocks } from '../../git/abandoned-locks';
 import { diffTrees } from '../../git/diff';
@@ -10,10 +11,10 @@ import { git, joinRecords, runGit } from '../../git/run';
 import { CairnError, toCairnError } from '../../platform/errors';
 import { ifExists } from '../../platform/files';
 import { shortId } from '../../platform/text';
+import { recordCommit } from '../../recording/commits';
 import { redact } from '../../redaction/redact';
 import { listPaths } from '../model';
-import { beginAttempt, catchUpIndex, endAttempt, fulfils, type Intent } from './attempts';
-import { writeGuardHooks } from './guard-hooks';
+import { beginAttempt, catchUpIndex, endAttempt, fulfils, lockOwner, type Intent } from './attempts';
 
 const SHOWN_CHARACTERS = 8000;
 
@@ -107,4 +108,67 @@ async function indexEntries(repo: Repo, { head, tree }: Intent): Promise<string>
     ...changes.flatMap(({ path, after }) => (after ? [] : `0 ${'0'.repeat(tree.length)}\t${path}`)),
     ...changes.flatMap(({ path, after }) => (after ? `${after.mode} ${after.id}\t${path}` : [])),
   ]);
+}
+
+/** Git for Windows runs hooks with its own `sh`, which takes forward slashes. */
+const quote = (text: string) =>
+  `'${(process.platform === 'win32' ? text.replaceAll('\\', '/') : text).replaceAll("'", "'\\''")}'`;
+
+/**
+ * Writes the hooks that `git commit` runs in place of the user's. Each calls the user's own, by its real path and with
+ * their settings. Around that, they stop a commit that is not the intended one, and update the user's index. Being Git's
+ * children, they do so even if Cairn has been killed.
+ */
+async function writeGuardHooks(repo: Repo, folder: string, userHooks: string, intent: Intent): Promise<string> {
+  const own = (name: string) => quote(join(folder, name));
+  const index = quote(join(repo.gitDir, 'index'));
+  const inherited = process.env['GIT_CONFIG_PARAMETERS'];
+  const prelude = [
+    '#!/bin/sh',
+    inherited ? `GIT_CONFIG_PARAMETERS='${inherited.replaceAll("'", "'\\''")}'` : 'unset GIT_CONFIG_PARAMETERS',
+    'plumbing() { git -c core.hooksPath=/dev/null -c core.splitIndex=false "$@"; }',
+  ];
+  const theirs = '[ ! -x "$hook" ] || "$hook" "$@" || exit';
+  const guard = [
+    `[ "$(git rev-parse -q --verify HEAD)" = ${quote(intent.head ?? '')} ] || exit 1`,
+    `[ "$(git symbolic-ref -q HEAD)" = ${quote(intent.branch === null ? '' : `refs/heads/${intent.branch}`)} ] || exit 1`,
+    'tree=$(plumbing write-tree) || exit 1',
+    `[ "$tree" = ${intent.tree} ] || { echo "$tree" >${own('altered')}; exit 1; }`,
+  ];
+  const updateIndex = [
+    `git rev-parse HEAD >${own('made')}`,
+    'unset GIT_INDEX_FILE',
+    `if (set -C; echo ${quote(lockOwner(folder))} >${index}.lock) 2>/dev/null; then`,
+    `  { [ ! -e ${index} ] || cp -p ${index} ${own('next')}; } &&`,
+    `    (export GIT_INDEX_FILE=${own('next')}; plumbing update-index -z --index-info <${own('entries')} &&`,
+    '      { plumbing update-index -q --refresh || :; }) &&',
+    `    mv -f ${own('next')} ${index} && : >${own('indexed')}`,
+    `  rm -f ${index}.lock`,
+    'fi',
+  ];
+  const bodies = {
+    'pre-commit': [theirs, ...guard],
+    'prepare-commit-msg': [theirs],
+    'commit-msg': [theirs, ...guard],
+    'post-commit': [...updateIndex, theirs],
+    'reference-transaction': [theirs],
+    'post-index-change': [theirs],
+  };
+  const hooks = join(folder, 'hooks');
+  await mkdir(hooks);
+  for (const [name, body] of Object.entries(bodies)) {
+    const script = [...prelude, `hook=${quote(resolve(repo.root, userHooks, name))}`, ...body, ''].join('\n');
+    await writeFile(join(hooks, name), script, { mode: 0o755 });
+  }
+  return hooks;
+}
+
+/** Gives the new commit its Points, unless the Git hook has. The commit stands either way, so a failure is a warning. */
+export async function givePoint(repo: Repo, transcript?: string): Promise<string[]> {
+  try {
+    await recordCommit(repo, transcript === undefined ? undefined : await identifySession(transcript));
+    return [];
+  } catch (error) {
+    return [`The commit's Point could not be saved. ${toCairnError(error).message}`];
+  }
 }

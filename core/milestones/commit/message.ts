@@ -1,8 +1,8 @@
 import { CairnError } from '../../platform/errors';
 import { oneLine } from '../../platform/text';
-import { findSecrets } from '../../redaction/find';
+import { findSecrets } from '../../redaction/redact';
 import type { MilestoneStatus } from '../model';
-import { describeValidation } from '../validation';
+import { describeValidation } from '../work';
 
 export const MILESTONE_TRAILER = 'Cairn-Milestone';
 export const VALIDATION_TRAILER = 'Cairn-Validation';

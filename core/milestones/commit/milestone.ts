@@ -4,9 +4,8 @@ import { isAgent, turnToJudge, type Caller } from '../caller';
 import { describeBlocker, type MilestoneStatus } from '../model';
 import { judge } from '../status';
 import { settleAttempts, withCommitLock } from './attempts';
-import { commitExactly, type Committed } from './exact';
+import { commitExactly, givePoint, type Committed } from './exact';
 import { checkMessage, withTrailers } from './message';
-import { givePoint } from './point';
 
 export interface CommitRequest extends Caller {
   message: string;

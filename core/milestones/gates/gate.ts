@@ -1,7 +1,7 @@
 import type { Snapshot } from '../../checkpoints/snapshot';
 import type { Repo } from '../../git/repo';
-import type { Mark, Turn } from '../../recording/turn';
-import type { Place, Validation } from '../model';
+import type { Capture, Turn } from '../../recording/turn';
+import type { FileLine, Validation } from '../model';
 import type { Policy } from '../policy';
 import type { Work } from '../work';
 
@@ -18,18 +18,18 @@ export interface Facts {
 }
 
 export interface TurnFacts extends Facts {
-  turn: Turn & { baseline: Mark };
+  turn: Turn & { baseline: Capture };
   work: Work;
 }
 
 export interface Refusal {
   message: string;
   hint: string;
-  places?: Place[];
+  places?: FileLine[];
 }
 
-/** A note says what was not checked, and does not refuse. */
-export type Finding = Refusal | { note: string };
+/** A remark says what was not checked, and does not refuse. */
+export type Finding = Refusal | { remark: string };
 
 export interface Gate {
   code: string;
@@ -46,7 +46,7 @@ export const refuseIf = (condition: unknown, message: string, hint: string): Ref
   condition ? [{ message, hint }] : [];
 
 /** Refuses if there is any place. */
-export const refuseAt = (places: (Place | string)[], message: string, hint: string): Refusal[] =>
+export const refuseAt = (places: (FileLine | string)[], message: string, hint: string): Refusal[] =>
   places.length === 0
     ? []
     : [{ message, hint, places: places.map((place) => (typeof place === 'string' ? { path: place } : place)) }];

@@ -1,10 +1,9 @@
 import { SKIP_REASONS } from '../../checkpoints/model';
 import { objectSizes } from '../../git/objects';
-import { booleanSetting } from '../../git/settings';
+import { booleanSetting } from '../../git/repo';
 import { formatBytes, MB } from '../../platform/text';
-import { changedDuring, isApproved } from '../policy';
+import { changedDuring, isApproved, loosensCommitted } from '../policy';
 import { POLICY_FILE } from '../policy-file';
-import { loosensCommitted } from '../uncommitted-policy';
 import { wildcard } from '../wildcards';
 import { refuseAt, refuseIf, turnGate, type TurnFacts } from './gate';
 

@@ -40,7 +40,7 @@ export const invalidPython = turnGate('invalid-python', async (facts) => {
     for await (const { path, content } of newContents(facts, isPython))
       await writeFile(join(folder, String(paths.push(path) - 1)), content);
     const parsed = await parseAll(facts.repo, folder, paths.length);
-    if (!parsed) return [{ note: `Python was not checked, since no interpreter was found: ${listPaths(paths)}.` }];
+    if (!parsed) return [{ remark: `Python was not checked, since no interpreter was found: ${listPaths(paths)}.` }];
     return refuseAt(
       parsed.faults.map(([index, line, cause]) => ({ path: paths[index] ?? '', line, detail: redact(cause).text })),
       `Python ${parsed.version} cannot parse these files.`,

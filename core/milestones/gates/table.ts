@@ -1,9 +1,8 @@
+import { invalidJson, secret, whitespace } from './contents';
 import type { Gate } from './gate';
 import { largeFile, pathDenied } from './paths';
 import { invalidPython } from './python';
 import { conflicts, gitOperation, stagedChanges } from './repository';
-import { secret } from './secret';
-import { invalidJson, whitespace } from './syntax';
 import {
   dirtyBaseline,
   headMoved,

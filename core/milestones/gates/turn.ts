@@ -3,7 +3,7 @@ import { autoCheckpointsEnabled } from '../../checkpoints/settings';
 import { shortId } from '../../platform/text';
 import { othersActive } from '../../recording/under-way';
 import { POLICY_FILE } from '../policy-file';
-import { describeValidation } from '../validation';
+import { describeValidation } from '../work';
 import { refuseAt, refuseIf, turnGate, type Gate } from './gate';
 
 const BY_HAND = 'Review the changes and commit them with Git.';

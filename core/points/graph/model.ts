@@ -27,3 +27,14 @@ export interface GraphHistory {
   /** The default branch, then the other local ones, then the remote ones. */
   branches: BranchLabel[];
 }
+
+export const KIND_NAMES: Record<GraphPoint['kind'], string> = {
+  turn: 'Turn',
+  stash: 'Stash',
+  savepoint: 'Savepoint',
+  commit: 'Commit',
+  join: 'Join',
+  link: 'Link',
+  note: 'Note',
+  damaged: 'Unreadable Point',
+};

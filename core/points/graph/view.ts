@@ -1,5 +1,4 @@
-import { ancestry } from './ancestry';
-import { layOut, simplify, type GraphRow } from './layout';
+import { ancestry, layOut, simplify, type GraphRow } from './layout';
 import type { BranchLabel, GraphHistory, GraphPoint } from './model';
 
 export interface GraphFilter {

@@ -1,7 +1,6 @@
 import { isGenerated, isHexadecimal, isMadeUp } from '../appearance';
-import { readLiterals } from '../literals';
 import { endOfMatch, lazyPattern, patternRule, QUOTE, type Rule } from '../rule';
-import { argumentRule } from './argument';
+import { argumentRule, readLiterals } from '../values';
 
 const ARGUMENT = String.raw`(?:${QUOTE}[^\s"'\\]{0,128}${QUOTE}|[\w.$]{1,64}|\{[^{}\n\\]{0,128}\}), ?`;
 

@@ -1,6 +1,6 @@
 import { isGenerated, isHexadecimal, isLiteral, isMadeUp, isMixed, isRandom } from '../appearance';
 import { AFTER_ESCAPE, NEWLINE, patternRule, QUOTE, type Rule } from '../rule';
-import { argumentRule } from './argument';
+import { argumentRule } from '../values';
 
 /** The arguments between a command and its flag, over continued lines but not into the next command. */
 const ARGUMENTS = String.raw`(?:[^\n\\|;&]|&(?=\w)|\\{1,8}["']|\\\r?\n|\\{3,12}(?:r\\{1,8})?n){0,240}?`;

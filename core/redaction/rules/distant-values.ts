@@ -1,7 +1,5 @@
 import { IN_LINE, lazyPattern, matchAt, NEWLINE, NEXT_LINE, QUOTE, type Rule, type SecretSpan } from '../rule';
-import { looksLike } from './likeness';
-import { PLAIN_NAME_ANCHORS, readName, readPlainTail } from './labels';
-import { isSubject, OTHER_THING } from './wording';
+import { isSubject, looksLike, OTHER_THING, PLAIN_NAME_ANCHORS, readName, readPlainTail } from './labels';
 
 // More than a sign stands between these names and their values, so the value must look the part as well.
 

@@ -22,9 +22,7 @@ import {
   type SecretSpan,
 } from '../rule';
 import { fullEnd, readValue, type Value } from '../values';
-import { NAME_ANCHORS, readName } from './labels';
-import type { Sensitivity } from './names';
-import { isSubject, LOOKUP } from './wording';
+import { isSubject, LOOKUP, NAME_ANCHORS, readName, type Sensitivity } from './labels';
 
 const SPACE = `${BLANK}{0,32}`;
 const CLOSE = String.raw`(?:${QUOTE}\]?|\]|\*\*)?`;

@@ -1,6 +1,6 @@
 import { isGenerated, isMadeUp, isRandom, isSlug } from '../appearance';
 import { NEWLINE, patternRule, QUOTE, WORD_START, type PatternRow } from '../rule';
-import { isSubject, OTHER_THING } from './wording';
+import { isSubject, OTHER_THING } from './labels';
 
 // No table holds every way to introduce a secret. These rules take any wording, and ask more of the value instead.
 

@@ -1,8 +1,6 @@
-import { readLiterals } from '../literals';
 import { lazyPattern, matchAt, QUOTE, type Rule, type SecretSpan } from '../rule';
-import { looksLike } from './likeness';
-import { PLAIN_NAME_ANCHORS, readName, readPlainTail } from './labels';
-import { LOOKUP } from './wording';
+import { readLiterals } from '../values';
+import { looksLike, LOOKUP, PLAIN_NAME_ANCHORS, readName, readPlainTail } from './labels';
 
 // Languages put all sorts of things between a name and its literal: a type, a wrapper, a fallback, a line break.
 

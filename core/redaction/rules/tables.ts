@@ -1,6 +1,5 @@
 import { lazyPattern, matchAt, NEWLINE, type Rule, type SecretSpan } from '../rule';
-import { looksLike } from './likeness';
-import { sensitivityOf } from './names';
+import { looksLike, sensitivityOf } from './labels';
 
 // A column under a telling heading, in Markdown, CSV or the aligned output of a command.
 

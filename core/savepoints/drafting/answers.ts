@@ -23,7 +23,7 @@ export interface Circumstances {
 }
 
 const SUGGESTED_FILES = 5;
-const UNSAVED_NOTE = 'Unsaved edits in the editor were not captured:';
+const UNSAVED_EDITS = 'Unsaved edits in the editor were not captured:';
 
 /** The last Savepoint's results, while they are still about the files as they are. */
 export function standingResults({ previous }: SavepointDraft): ClaimedValidation | undefined {
@@ -67,8 +67,8 @@ export function toInput(draft: SavepointDraft, answers: Answers, { selected, uns
   const files = [selected, edited, carried?.filesToInspectFirst, changed.slice(0, SUGGESTED_FILES)].find(
     (list) => list?.length,
   );
-  const unknown = (carried?.unknownUnverified.split('\n') ?? []).filter((line) => !line.startsWith(UNSAVED_NOTE));
-  if (unsaved.length > 0) unknown.push(`${UNSAVED_NOTE} ${unsaved.join(', ')}`);
+  const unknown = (carried?.unknownUnverified.split('\n') ?? []).filter((line) => !line.startsWith(UNSAVED_EDITS));
+  if (unsaved.length > 0) unknown.push(`${UNSAVED_EDITS} ${unsaved.join(', ')}`);
   return {
     ...carried,
     goal,

@@ -1,20 +1,20 @@
 import { join } from 'node:path';
-import type { SessionEvent } from '../../agents/events';
+import { isPrompt, type SessionEvent } from '../../agents/session';
 import { changedPaths } from '../../briefing/document';
-import { noteActions, type Action } from '../../evidence/transcript';
+import { trackActions, type Action } from '../../evidence/transcript';
 import type { Repo } from '../../git/repo';
 import { hasCode, toCairnError } from '../../platform/errors';
+import { parseShellLine } from '../../platform/shell';
 import { readEvents, streamEvents } from '../../points/events';
 import { logPoints, streamPoints, type Point } from '../../points/log';
-import { readBinding, readNote } from '../../recording/binding';
+import { readBinding, readPendingResume } from '../../recording/binding';
 import { chooseSession, type ChosenSession, type SessionChoice } from '../../recording/choose';
 import { currentName } from '../../recording/plain-file';
 import { readStanding, refOf, type Standing } from '../../recording/standing';
 import { listUnderWay } from '../../recording/under-way';
 import { readUnsavedEvents } from '../../recording/unsaved';
-import { noActivity, noteActivity, stillRunning } from './activity';
-import { addEvent, newStage, noteEdited, type Outline } from './outline';
-import { classifyPrompt, typedPart } from './wording';
+import { addEvent, newStage, trackEdited, type Outline } from './outline';
+import { classifyPrompt, isInterruption, isSaveCall, typedPart } from './wording';
 
 /** What a Session's latest Points and its unsaved events show. */
 export interface LiveSession extends ChosenSession {
@@ -52,10 +52,10 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
   const actions: Action[] = [];
   const activity = noActivity();
   const add = (events: SessionEvent[]) => {
-    noteActions(actions, events);
+    trackActions(actions, events);
     for (const event of events) {
       addEvent(outline, event);
-      noteActivity(activity, event);
+      trackActivity(activity, event);
     }
   };
   const title = typedPart(session.title);
@@ -71,13 +71,13 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
     if (!point) break;
     add(await resumedHandoff(repo, point.manifest?.resumedFrom ?? []));
     add(stored.events);
-    noteEdited(
+    trackEdited(
       outline,
       changedPaths({ ...point, ...stored }).map((path) => join(repo.root, path)),
     );
   }
-  const note = standing.tip === undefined && binding.points.length === 0 ? await readNote(repo) : undefined;
-  add(await resumedHandoff(repo, note?.points ?? binding.points));
+  const pending = standing.tip === undefined && binding.points.length === 0 ? await readPendingResume(repo) : undefined;
+  add(await resumedHandoff(repo, pending?.points ?? binding.points));
   for await (const events of readUnsavedEvents(repo, session)) add(events);
   const others = (await listUnderWay(repo)).filter(({ id }) => id !== session.id);
   const running = [...stillRunning(activity), ...others.map(({ agent, id }) => `${agent}/${id}`)];
@@ -112,3 +112,65 @@ async function resumedHandoff(repo: Repo, resumed: string[]): Promise<SessionEve
   const savepoint = (await logPoints(repo, { from: resumed, limit: 4 })).find(({ kind }) => kind === 'savepoint');
   return savepoint ? (await readEvents(repo, savepoint.id)).filter(({ type }) => type === 'handoff').slice(-1) : [];
 }
+
+/** What a transcript shows to be running. */
+export interface Activity {
+  /** The calls without a result, by call id. */
+  open: Map<string, { name: string; text: string }>;
+  /** The commands that outlived their call, by the id that the agent follows them with. */
+  background: Map<string, string>;
+}
+
+const noActivity = (): Activity => ({ open: new Map(), background: new Map() });
+
+/** How each agent says that a command or a subagent goes on, with its id. */
+const GOES_ON = [
+  /^Command (?:is |was )?(?:running in|moved to|did not complete|manually backgrounded)[^\n]*?\b(?:ID|PID):? ([\w-]+)/,
+  /^Async agent launched[^]*?agentId: (\w+)/,
+  /^(?:Process|Script) running with (?:session|cell) ID (\w+)/m,
+  /^Background PIDs: (\d+)/m,
+  /<command [^>\n]*?(?:shellId|sessionId): ([\w-]+) is still running/,
+  /<command started in [^>\n]*?(?:shellId|sessionId): ([\w-]+)/,
+];
+const ENDED =
+  /<status>(?:completed|failed|killed|stopped)<|\b(?:exited|completed) with (?:exit )?code|^Script completed|^Successfully (?:killed|stopped)|^<command [^>]* stopped>/m;
+
+function trackActivity({ open, background }: Activity, event: SessionEvent): void {
+  const { type, role, tool, text } = event;
+  const callId = tool?.callId ?? '';
+  if (type === 'tool_call') {
+    const name = tool?.command ?? tool?.name ?? 'a tool';
+    if (!isSaveCall(event) || detaches(tool?.command ?? '')) open.set(callId, { name, text: text.slice(0, 500) });
+    return;
+  }
+  if (isPrompt(event) || isInterruption(event)) open.clear();
+  if (type !== 'tool_result' && role !== 'system') return;
+
+  const call = type === 'tool_result' ? open.get(callId) : undefined;
+  if (call) open.delete(callId);
+  const ends = text.length > 1000 ? `${text.slice(0, 500)}\n${text.slice(-500)}` : text;
+  // A command's own output can say anything, and a file's content too.
+  const mayGoOn =
+    call !== undefined && !tool?.paths && (tool?.exitCode === undefined || ends.includes('Background PIDs'));
+  const id = mayGoOn ? GOES_ON.map((pattern) => pattern.exec(ends)?.[1]).find(Boolean) : undefined;
+  if (call && id !== undefined) background.set(id, background.get(id) ?? call.name);
+  else if (tool?.command !== undefined) {
+    if (detaches(tool.command)) background.set(callId, tool.command);
+  } else if (background.size > 0 && (tool?.exitCode !== undefined || ENDED.test(ends))) {
+    const named = `${call?.text ?? ''}\n${ends}`.matchAll(/id\b["']?[:> ]+["']?([\w-]+)/gi);
+    for (const [, each = ''] of named) background.delete(each);
+  }
+}
+
+function detaches(command: string): boolean {
+  if (!/(?<![&>|])&(?![&>])/.test(command)) return false;
+  const steps = parseShellLine(command);
+  if (!steps) return /[^&]& *(?:$|\))/m.test(command);
+  const last = steps.findLastIndex(({ then }) => then === '&');
+  return last >= 0 && !steps.slice(last).some(({ words }) => /^(?:wait|p?kill)$/.test(words[0] ?? ''));
+}
+
+const stillRunning = ({ open, background }: Activity): string[] => [
+  ...Array.from(open.values(), ({ name }) => name),
+  ...background.values(),
+];

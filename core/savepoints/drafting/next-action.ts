@@ -1,10 +1,8 @@
 import { FROM_HANDOFF, readHandoffEvent } from '../handoff-event';
 import type { Check } from '../write/validation';
-import { plainText, shorten } from './excerpt';
-import { closingQuestion, statedNextStep } from './loose-ends';
 import { hasRealAnswer, latestPlan, type Outline, type Quote } from './outline';
 import { openItem } from './plan';
-import { isConsent } from './wording';
+import { isConsent, plainText, shorten } from './wording';
 
 const LIMIT = 500;
 
@@ -57,4 +55,100 @@ function failingCheck(observed: Check[]): Quote | undefined {
     'a check that fails on these files',
     (text) => `Find out why ${text} fails`,
   );
+}
+
+/** What an agent's answer leaves open, in its own words. The answer is as `plainText` gives it. */
+
+const LABEL = String.raw`(?:(?:the |my |your |suggested |recommended |possible |optional )?(?:next(?: steps?| actions?| up)?|follow-?ups?)|remaining(?: work| steps?| tasks?| items?)?|still to do|left to do|not (?:yet )?done(?: yet)?|open (?:items|tasks)|to[- ]?dos?|what(?:['’]s| is) (?:left|next))`;
+const HEADING = new RegExp(`^${LABEL}(?: \\([^()]*\\))?[:?]?$|\\b(?:next steps?|action items?) (?:is|are):$`, 'i');
+const LABELLED = new RegExp(`^${LABEL}(?::| [-–—]| is to| would be to) +(\\S.*)`, 'i');
+const INTENT =
+  /^(?:next,? (?:I|we|you)\b|next, |(?:I|we) still (?:need|have) to\b|what remains is\b|(?:I|we)(?:['’]ll| will) .*\bnext[.!]?$)/i;
+const NEEDED = /^you(?: still|['’]ll| will)? (?:need|have) to\b/i;
+const INSTRUCTION =
+  /^(?:Please |You can now )?(?:(?:re-?)?(?:run|start|load|build)|open|fire up|paste|try|check|verify|review):? (?:`|(?:the|your|it)\b)/i;
+const NOTHING = /^(?:none|nothing|n\/a)\b/i;
+
+const QUESTION = /[?？]$/;
+const ASKS_THE_USER = /^(?:(?:would|do) you (?:like|want|prefer)|should I|shall I|want me to)\b.*[?:]$/i;
+const OFFER =
+  /^(?:if you(?:['’]d| would)? (?:like|want|prefer)\b.*\bI(?:['’]ll| can| could)|I can (?:also|now)\b|I can .*\bif you\b|(?:just )?(?:let me know|tell me) (?:which|whether|if you(?:['’]d| would)? (?:like|want) me to)\b)/i;
+const COURTESY =
+  /\b(?:(?:any|some)thing else|any (?:other|more|further|questions)|further (?:help|assistance)|like (?:my )?help with|(?:can|may) I (?:help|assist|do for)|what (?:else|would you like(?: me)? to (?:do|work))|what(?:['’]s| is) next|does (?:this|that) (?:help|make sense|answer))\b/i;
+
+const MAX_LISTED = 50;
+
+interface Line {
+  /** Without its bullet, box, leading emoji and bold marks. */
+  text: string;
+  listed: boolean;
+  box: 'open' | 'ticked' | undefined;
+  isTitle: boolean;
+}
+
+function linesOf(answer: string): Line[] {
+  return answer.split('\n').flatMap((line) => {
+    const [lead = '', bullet, box] =
+      /^((?:[-*+]|\d+[.)]) +)?(?:\[([ xX])\] )?(?:\*\*)?(?:\p{So}|\ufe0f|\u200d| )*/u.exec(line) ?? [];
+    const text = line.slice(lead.length).replaceAll('**', '').trim();
+    const ticked = box?.toLowerCase() === 'x' || /[✅✓✔]/u.test(lead);
+    const listed = bullet !== undefined;
+    const isTitle = !listed && /^\*\*[^*]*[^*.]\*\*:?$/.test(line);
+    return text ? { text, listed, isTitle, box: ticked ? 'ticked' : box === undefined ? undefined : 'open' } : [];
+  });
+}
+
+const sentencesOf = (line: string): string[] => line.split(/(?<=[.!?]) +(?=\p{Lu})/u);
+
+/** The next step that an answer itself states. An offer, or a question, is not one. */
+export function statedNextStep(answer: string): string | undefined {
+  const lines = linesOf(answer);
+  const labelled = lines.flatMap(({ text }, index) => {
+    if (HEADING.test(text)) return firstStep(lines.slice(index + 1, index + 1 + MAX_LISTED));
+    return sentencesOf(text).flatMap(
+      (sentence) => LABELLED.exec(sentence)?.[1] ?? (INTENT.test(sentence) ? sentence : []),
+    );
+  });
+  const unticked = lines.find(({ box }) => box === 'open')?.text ?? [];
+  return [...closingInstructions(lines), unticked, ...labelled]
+    .flat()
+    .findLast((step) => !QUESTION.test(step) && !OFFER.test(step) && !NOTHING.test(step));
+}
+
+/** The first entry under a heading that is not done. One that ends in a colon says nothing without the next line. */
+function firstStep(below: Line[]): string[] {
+  const [first, second] = below.filter(({ box }) => box !== 'ticked');
+  if (!first || (!first.listed && first !== below[0])) return [];
+  if (!first.text.endsWith(':') && !first.isTitle) return [first.text];
+  return second && !ASKS_THE_USER.test(first.text) ? [`${first.text.replace(/:$/, '')}: ${second.text}`] : [];
+}
+
+/**
+ * What the last line tells the reader to do, with the commands that it leads to. In a list or further up, the same
+ * words may describe finished work.
+ */
+function closingInstructions(lines: Line[]): string[] {
+  const at = lines.findLastIndex(({ text }) => !/^`[^`]+`$/.test(text));
+  const commands = lines.slice(at + 1).map(({ text }) => text);
+  const last = lines[at];
+  if (!last || last.listed || (commands.length > 0 && !last.text.endsWith(':'))) return [];
+  const sentences = sentencesOf(`${last.text} ${commands.join(', ')}`.trim());
+  return sentences.filter((sentence) => INSTRUCTION.test(sentence) || NEEDED.test(sentence));
+}
+
+/** The question or offer that an answer ends on, with the choices listed under it. "Anything else?" is neither. */
+export function closingQuestion(answer: string): string | undefined {
+  const lines = linesOf(answer);
+  const at = lines.findLastIndex(({ listed }) => !listed);
+  const choices = lines.slice(at + 1).map(({ text }) => text);
+  const closing = lines[at];
+  // "What changed?" can head a list of finished work.
+  if (!closing || closing.isTitle) return undefined;
+  const sentences = sentencesOf(closing.text);
+  const from = sentences.findIndex((sentence, index) => {
+    const isLast = index === sentences.length - 1 && (choices.length === 0 || /\b(?:you|I|we)\b/.test(sentence));
+    const asks = ASKS_THE_USER.test(sentence) || OFFER.test(sentence) || (isLast && QUESTION.test(sentence));
+    return asks && !COURTESY.test(sentence);
+  });
+  return from < 0 ? undefined : [...sentences.slice(from), choices.join(' / ')].join(' ').trim();
 }

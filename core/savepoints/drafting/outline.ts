@@ -1,6 +1,4 @@
-import type { Extent, SessionEvent } from '../../agents/events';
-import { takeBack } from '../../agents/rewind';
-import { isPrompt } from '../../briefing/document';
+import { isPrompt, takeBack, type Extent, type SessionEvent } from '../../agents/session';
 import { planAfter, type Plan } from './plan';
 import { classifyPrompt, isInterruption, isSaveCall, typedPart, type PromptKind } from './wording';
 
@@ -84,7 +82,7 @@ function addWork(outline: Outline, event: SessionEvent): void {
   const stage = outline.at(-1);
   if (!stage) return;
   stage.lastIds = [...stage.lastIds, event.id].slice(-KEPT_IDS);
-  if (type === 'tool_call' && tool?.edits) noteEdited(outline, tool.paths ?? []);
+  if (type === 'tool_call' && tool?.edits) trackEdited(outline, tool.paths ?? []);
   if (subagent !== undefined) return;
   if (tool && /todo|plan|task|sql/i.test(tool.name)) stage.plan = planAfter(event, latestPlan(outline)) ?? stage.plan;
   if (stage.answer && !stage.saving && isInterruption(event)) stage.answer.final = false;
@@ -99,7 +97,7 @@ function addWork(outline: Outline, event: SessionEvent): void {
   }
 }
 
-export function noteEdited(outline: Outline, paths: string[]): void {
+export function trackEdited(outline: Outline, paths: string[]): void {
   const stage = outline.at(-1);
   if (stage) stage.edited = [...stage.edited.filter((path) => !paths.includes(path)), ...paths].slice(-KEPT_EDITS);
 }

@@ -1,6 +1,6 @@
 import { getNodeValue, parseTree } from 'jsonc-parser';
-import type { SessionEvent } from '../../agents/events';
 import { asRecords, asString } from '../../agents/json';
+import type { SessionEvent } from '../../agents/session';
 
 /** An agent's plan or to-do list. */
 export type Plan = { id?: string | undefined; text: string; status: string }[];

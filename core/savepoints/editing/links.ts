@@ -6,7 +6,7 @@ import { isWithin } from '../../platform/paths';
 import type { SavepointDocument } from '../format/document';
 import { SAVEPOINT_FOLDER } from '../format/fields';
 import type { Range } from '../format/lines';
-import { fileMentions } from '../lint/file-mentions';
+import { fileMentions } from '../lint/workspace';
 
 export interface FileLink {
   /** Absolute. */

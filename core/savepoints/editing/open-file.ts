@@ -1,18 +1,17 @@
-import { basename } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { CairnError } from '../../platform/errors';
 import type { SavepointDocument } from '../format/document';
-import { SAVEPOINT_FILE } from '../format/fields';
+import { SAVEPOINT_FILE, SAVEPOINT_FOLDER } from '../format/fields';
 import { parseSavepoint } from '../format/parse';
 import { MAX_FILE_BYTES } from '../format/read';
-import { type DiskFacts, diskInputs, readDiskFacts } from '../lint/disk';
+import { readSavepoint } from '../inspect';
+import { diskInputs, readDiskFacts, type DiskFacts } from '../lint/disk';
 import { lintDetail, lintSavepoint } from '../lint/lint';
 import type { Problem } from '../lint/problem';
-import { checkWorkspace, type WorkspaceFacts, workspaceInputs } from '../lint/workspace';
-import { lintWorkspace } from '../lint/workspace-rules';
-import { BackgroundCheck } from './background-check';
-import { type Completion, completeSavepoint } from './completion';
-import { type Hover, hoverSavepoint } from './hover';
-import { type FileLink, findLinks, findRoot } from './links';
-import { isDetailOnDisk, isSavepoint, looksLikeDetail } from './scope';
+import { checkWorkspace, lintWorkspace, workspaceInputs, type WorkspaceFacts } from '../lint/workspace';
+import { completeSavepoint, type Completion } from './completion';
+import { hoverSavepoint, type Hover } from './hover';
+import { findLinks, findRoot, type FileLink } from './links';
 
 export interface OpenFileOptions {
   /** When false, only the text is read: no disk, no Git. */
@@ -121,5 +120,84 @@ export class OpenFile {
       ...lintSavepoint(document, { path, disk: this.disk.result }),
       ...(workspace ? lintWorkspace(document, workspace) : []),
     ];
+  }
+}
+
+const inSavepointFolder = (file: string): boolean => basename(dirname(file)) === SAVEPOINT_FOLDER;
+
+/** Other projects have a `SAVEPOINT.md` too, such as the manual of the SQL statement. */
+const isSavepoint = (file: string, document: SavepointDocument): boolean =>
+  basename(file) === SAVEPOINT_FILE && (document.marker !== undefined || inSavepointFolder(file));
+
+/** Where the Savepoint would be if this were one of its detail files. */
+function savepointBeside(file: string): string | undefined {
+  if (basename(dirname(file)) !== 'details' || !file.endsWith('.md')) return undefined;
+  return join(dirname(dirname(file)), SAVEPOINT_FILE);
+}
+
+/** Judges by the path alone, for when the disk may not be read. */
+function looksLikeDetail(file: string): boolean {
+  const savepoint = savepointBeside(file);
+  return savepoint !== undefined && inSavepointFolder(savepoint);
+}
+
+async function isDetailOnDisk(file: string): Promise<boolean> {
+  const savepoint = savepointBeside(file);
+  if (savepoint === undefined) return false;
+  try {
+    return isSavepoint(savepoint, await readSavepoint(savepoint));
+  } catch (error) {
+    if (error instanceof CairnError) return false;
+    throw error;
+  }
+}
+
+interface Listeners {
+  onResult: () => void;
+  onError: (error: unknown) => void;
+}
+
+/** Keeps the result of a slow check at hand. One run goes at a time, and all requests made during it share the next. */
+class BackgroundCheck<Result> {
+  /** The latest result for the present inputs. */
+  result: Result | undefined;
+  private inputs: string | undefined;
+  private running = false;
+  private wanted = false;
+
+  constructor(
+    private readonly check: () => Promise<Result>,
+    private readonly listeners: Listeners,
+  ) {}
+
+  /** Runs the check if `inputs`, a digest of what it reads from the text, has changed. `undefined` turns it off. */
+  follow(inputs: string | undefined): void {
+    if (inputs === this.inputs) return;
+    this.inputs = inputs;
+    this.result = undefined;
+    this.repeat();
+  }
+
+  /** Runs it again. The result so far stays meanwhile, so that warnings do not flicker. */
+  repeat(): void {
+    this.wanted = this.inputs !== undefined;
+    if (!this.running) void this.run();
+  }
+
+  private async run(): Promise<void> {
+    this.running = true;
+    while (this.wanted) {
+      this.wanted = false;
+      const { inputs } = this;
+      try {
+        const result = await this.check();
+        if (inputs !== this.inputs) continue;
+        this.result = result;
+        this.listeners.onResult();
+      } catch (error) {
+        this.listeners.onError(error);
+      }
+    }
+    this.running = false;
   }
 }

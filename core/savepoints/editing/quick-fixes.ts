@@ -1,6 +1,6 @@
 import type { Range } from '../format/lines';
 import type { Problem, TextEdit } from '../lint/problem';
-import { isMendedByRefresh } from '../lint/workspace-rules';
+import { isMendedByRefresh } from '../lint/workspace';
 
 /** Saving the Savepoint again, or bringing back the files that it saved. */
 export type HostAction = 'refresh' | 'restore';

@@ -2,12 +2,11 @@ import { realpath } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { hasCode, isMissing, toCairnError } from '../../platform/errors';
 import { isNetworkPath } from '../../platform/paths';
-import { findSecrets } from '../../redaction/find';
+import { findSecrets } from '../../redaction/redact';
 import { markerValue, type SavepointDocument } from '../format/document';
 import { locate, splitLines } from '../format/lines';
 import { namesSavepointFile } from '../format/marker';
 import { readLimitedText } from '../format/read';
-import { leavesDetailsFolder } from './file-rules';
 
 export type DetailFact =
   { state: 'missing' | 'outside' } | { state: 'unreadable'; cause: string } | { state: 'read'; secretLines: number[] };
@@ -57,3 +56,5 @@ async function readDetail(folder: string, path: string): Promise<DetailFact> {
 /** Changes when an edit calls for reading the disk again. */
 export const diskInputs = (document: SavepointDocument): string =>
   JSON.stringify([markerValue(document, 'SAVEPOINT_PATH'), document.details.map(({ path }) => path)]);
+
+export const leavesDetailsFolder = (path: string): boolean => path.split(/[/\\]/).includes('..');

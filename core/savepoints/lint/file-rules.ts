@@ -1,7 +1,7 @@
 import { isTextMode, type MarkerEntry, markerEntry, markerValue, type SavepointDocument } from '../format/document';
 import { SAVEPOINT_FILE } from '../format/fields';
 import { namesSavepointFile, NOT_WRITTEN } from '../format/marker';
-import type { DetailFact } from './disk';
+import { leavesDetailsFolder, type DetailFact } from './disk';
 import { setMarkerValue } from './fixes';
 import type { Finding, LintContext, Rule } from './problem';
 
@@ -19,8 +19,6 @@ const wrongValue = (entry: MarkerEntry, message: string, value: string): Finding
   range: entry.valueRange,
   fix: setMarkerValue(entry, value),
 });
-
-export const leavesDetailsFolder = (path: string): boolean => path.split(/[/\\]/).includes('..');
 
 /** A rule on each citation of a detail file. */
 function detailRule(code: string, fault: (path: string, fact: DetailFact | undefined) => string | false): Rule {

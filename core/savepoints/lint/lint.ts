@@ -1,5 +1,4 @@
-import { findSecrets } from '../../redaction/find';
-import { REDACTED } from '../../redaction/redact';
+import { findSecrets, REDACTED } from '../../redaction/redact';
 import type { SavepointDocument } from '../format/document';
 import { BODY_RULES } from './body-rules';
 import { FILE_RULES } from './file-rules';

@@ -1,8 +1,7 @@
 import type { Scan } from '../../checkpoints/scan';
 import { plural, quotePath, someOf } from '../../platform/text';
-import { blockerIf, type Blocker } from '../blocker';
 import { claimsReady, fieldValue, markerValue, projectValidation, type SavepointDocument } from '../format/document';
-import { splitBlockers } from '../format/marker';
+import { blockerIf, splitBlockers, type Blocker } from '../format/marker';
 import { STATUS_WORDS } from '../format/validation';
 import type { Drafted } from '../input';
 import type { LocatedProblem } from '../inspect';
@@ -33,13 +32,13 @@ export interface Finding {
   label: string;
   text: string;
   items?: string[];
-  note?: boolean;
+  remark?: boolean;
   blockers?: Blocker[];
 }
 
-export function toLine({ label, text, items = [], note, blockers = [] }: Finding): ReportLine {
+export function toLine({ label, text, items = [], remark, blockers = [] }: Finding): ReportLine {
   if (blockers.length > 0) return { label, text, items, level: 'problem' };
-  return { label, text, items, level: note ? 'note' : 'ok' };
+  return { label, text, items, level: remark ? 'note' : 'ok' };
 }
 
 const isSecret = ({ code }: LocatedProblem): boolean => code.endsWith('secret');
@@ -52,13 +51,13 @@ function loaded({ path, document, problems, edited }: Facts): Finding {
     ...(moved ? [`moved or copied from ${markerValue(document, 'SAVEPOINT_PATH') ?? ''}`] : []),
     ...(edited ? ['edited since it was saved'] : []),
   ];
-  const note = remarks.length > 0;
-  return { label: 'Loaded', text: note ? `${path} (${remarks.join('; ')})` : path, note };
+  const remark = remarks.length > 0;
+  return { label: 'Loaded', text: remark ? `${path} (${remarks.join('; ')})` : path, remark };
 }
 
 function drafting({ drafted }: Facts): Finding[] {
   const items = draftedItems(drafted);
-  return items.length > 0 ? [{ label: DRAFTED, text: 'these parts are quotations', items, note: true }] : [];
+  return items.length > 0 ? [{ label: DRAFTED, text: 'these parts are quotations', items, remark: true }] : [];
 }
 
 function gitRoot({ root, document }: Facts): Finding {
@@ -68,8 +67,8 @@ function gitRoot({ root, document }: Facts): Finding {
     return { label, text: 'none', blockers: [{ code: 'no-repository', message }] };
   }
   const saved = recallName(document, label);
-  const note = saved !== undefined && saved.replaceAll('\\', '/') !== root.replaceAll('\\', '/');
-  return { label, text: note ? `${root} (saved in ${saved})` : root, note };
+  const remark = saved !== undefined && saved.replaceAll('\\', '/') !== root.replaceAll('\\', '/');
+  return { label, text: remark ? `${root} (saved in ${saved})` : root, remark };
 }
 
 /** With a fingerprint, the files decide. Without one, where they stand is all there is to go by. */
@@ -86,7 +85,7 @@ function position(
   return {
     label,
     text,
-    note: true,
+    remark: true,
     blockers: blockerIf(comparedBy === 'status', `${label.toLowerCase()}-mismatch`, message),
   };
 }
@@ -108,7 +107,7 @@ function head(facts: Facts): Finding[] {
 
 function workingTree({ root, drift, comparedBy }: Facts): Finding {
   const label = 'Working tree drift';
-  if (root === null) return { label, text: 'not checked', note: true };
+  if (root === null) return { label, text: 'not checked', remark: true };
   if (comparedBy === 'unknown') {
     const message =
       'The files differ from the saved ones, and this repository lacks those to say how. Bring the work here, or save again.';
@@ -125,7 +124,7 @@ function workingTree({ root, drift, comparedBy }: Facts): Finding {
     label,
     text: (drift.length === 0 ? 'none' : plural(drift.length, 'file')) + (comparedBy === 'status' ? weaker : ''),
     items: drift.map(describeDrift),
-    note: drift.length > 0 || comparedBy === 'status',
+    remark: drift.length > 0 || comparedBy === 'status',
     blockers: blockerIf(
       unexpected.length > 0,
       'working-tree-drift',
@@ -137,7 +136,7 @@ function workingTree({ root, drift, comparedBy }: Facts): Finding {
 function requiredFiles({ root, requiredFiles, missingFiles }: Facts): Finding {
   const label = 'Required files';
   if (requiredFiles.length === 0) return { label, text: 'none' };
-  if (root === null) return { label, text: 'not checked', note: true };
+  if (root === null) return { label, text: 'not checked', remark: true };
   return {
     label,
     text: missingFiles.length > 0 ? `${missingFiles.length} of ${requiredFiles.length} missing` : 'present',
@@ -187,7 +186,7 @@ function validation({ standing, document }: Facts): Finding {
       ...(reason && failures.length === 0 ? [`reason: ${unescapeText(reason)}`] : []),
       ...failures.map((command) => `failed on the files as they are now (observed): ${command}`),
     ],
-    note: stale || evidence === 'claimed' || status !== 'passed',
+    remark: stale || evidence === 'claimed' || status !== 'passed',
     blockers: blockerIf(
       failures.length > 0,
       'validation-failed-blocking',

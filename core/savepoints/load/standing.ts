@@ -4,7 +4,7 @@ import { projectValidation, type SavepointDocument } from '../format/document';
 import type { ValidationStatus } from '../format/validation';
 import { observedChecks } from '../observed';
 import { recallChecks, recallId } from '../recall';
-import type { Witness } from '../witness';
+import type { Witness } from '../record';
 import { FINGERPRINT, FINGERPRINT_APART } from '../write/fields';
 import { evidenceOf, sameCommand, type Check, type Evidence } from '../write/validation';
 import { atSavedHead, type Comparison } from './compare';

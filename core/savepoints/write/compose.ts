@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { CairnError } from '../../platform/errors';
 import { redact } from '../../redaction/redact';
-import type { Blocker } from '../blocker';
+import type { Blocker } from '../format/marker';
 import { parseSavepoint } from '../format/parse';
 import { MAX_FILE_BYTES, readLimitedText } from '../format/read';
 import { readDiskFacts, type DiskFacts } from '../lint/disk';

@@ -1,7 +1,7 @@
 import { oneLine, someOf } from '../../platform/text';
 import { redact } from '../../redaction/redact';
-import { blockerIf, type Blocker } from '../blocker';
 import { isAnswer } from '../format/fields';
+import { blockerIf, type Blocker } from '../format/marker';
 import { HANDOFF_PARTS, TEXTS, type Handoff } from '../input';
 import { isPresent } from '../location';
 import type { Change } from './snapshot';

@@ -1,14 +1,31 @@
-import { blockerCodes, type Blocker } from '../blocker';
-import { FILES_TO_INSPECT, MARKERS, REQUIRED_READING, RESUME_PROMPT, SUMMARY } from '../format/fields';
-import { renderMarker } from '../format/marker';
+import { plural } from '../../platform/text';
+import {
+  FILES_TO_INSPECT,
+  MARKERS,
+  NEXT_VALIDATION,
+  PROJECT_VALIDATION,
+  REQUIRED_READING,
+  RESUME_PROMPT,
+  SUMMARY,
+} from '../format/fields';
+import { blockerCodes, renderMarker, type Blocker } from '../format/marker';
+import { splitGoal } from '../handoff-event';
 import { LISTS, NOT_RECORDED, TEXTS, type Handoff, type ListName, type TextName } from '../input';
-import { escapeLine } from './escape';
-import { bullets, draftedField, field, listValue, optionalField, pathValue, textValue } from './fields';
+import { escapeCode, escapeLine, escapeText, reference } from './escape';
+import {
+  bullets,
+  draftedField,
+  EVIDENCE,
+  field,
+  listValue,
+  optionalField,
+  pathValue,
+  REQUEST,
+  textValue,
+} from './fields';
 import { manifestFields, snapshotFields } from './render-snapshot';
-import { validationFields } from './render-validation';
 import type { Snapshot } from './snapshot';
-import { summaryFields } from './summary';
-import type { Validation } from './validation';
+import type { Check, Validation } from './validation';
 
 /** Markdown that someone added to an earlier file, by the title of its section. */
 export type Additions = { section: string; text: string }[];
@@ -104,3 +121,45 @@ export function renderMarkers({ path, blockers }: SavepointContent, citesDetails
   });
   return `## ${MARKERS}\n\n${marker}\n`;
 }
+
+/** The fields that a handoff opens with, in a file and as text. */
+export function summaryFields({ goal, currentState, nextAction }: Handoff): string[] {
+  const { task, request } = splitGoal(goal);
+  return [
+    field(TEXTS.goal.label, escapeText(task) || NOT_RECORDED),
+    ...optionalField(REQUEST, escapeText(request)),
+    field(TEXTS.currentState.label, escapeText(currentState) || NOT_RECORDED),
+    field(TEXTS.nextAction.label, escapeText(nextAction) || NOT_RECORDED),
+  ];
+}
+
+/** The older validator takes any of these for a failure, even in "0 failed" or a file's name. */
+const ALARMING = /fail|error|skipped|not[-_ ]run/i;
+
+/** In this field `reason:` opens the reason, and punctuation after a status or a dash is only a separator. */
+const disarm = (escaped: string): string => escaped.replace(/^[:;,.–—-]|(?<=\breason):/gi, reference);
+
+const commandAndSummary = ({ command, summary }: Check): string =>
+  `${disarm(escapeCode(command || 'unnamed command'))}${summary && ` - ${disarm(escapeLine(summary))}`}`;
+
+export const describeCheck = (check: Check): string =>
+  `${check.result} (${check.evidence}): ${commandAndSummary(check)}`;
+
+function projectValue({ status, checks, reason }: Validation): string {
+  if (status === 'passed') {
+    const detail = checks.map(commandAndSummary).join('; ') || 'no command recorded';
+    return `passed: ${ALARMING.test(detail) ? `${plural(checks.length, 'command')}, as listed below` : detail}`;
+  }
+  if (status === 'not-run-justified') return `${status}: ${disarm(escapeLine(reason))}`.trim();
+  const failures = checks
+    .filter(({ result }) => result === 'failed')
+    .map((check) => `failed: ${commandAndSummary(check)}`);
+  const parts = reason ? [...failures, `reason: ${disarm(escapeLine(reason))}`] : failures;
+  return parts.length > 0 ? `${status}: ${parts.join('; ')}` : status;
+}
+
+const validationFields = (validation: Validation): string[] => [
+  field(PROJECT_VALIDATION, projectValue(validation)),
+  ...optionalField(EVIDENCE, bullets(validation.checks.map(describeCheck))),
+  field(NEXT_VALIDATION, textValue(validation.nextValidation) || 'none'),
+];

@@ -1,13 +1,14 @@
 import type { CreatedCheckpoint } from '../../checkpoints/create';
-import { fingerprintId } from '../../checkpoints/fingerprint';
-import type { Skipped } from '../../checkpoints/model';
+import { fingerprintId, writeFingerprint } from '../../checkpoints/fingerprint';
+import type { Fingerprint, Skipped } from '../../checkpoints/model';
 import { isSavepointPath, type Scan } from '../../checkpoints/scan';
+import { takeSnapshot } from '../../checkpoints/snapshot';
+import { importTree } from '../../git/fast-import';
 import { emptyTree } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { git } from '../../git/run';
 import { withScratchObjects } from '../../git/scratch';
 import { plural } from '../../platform/text';
-import { fingerprintWithout } from '../fingerprint';
 
 export interface Change {
   path: string;
@@ -114,4 +115,24 @@ export function listChanges(scan: Scan, ownPaths: string[]): Change[] {
   });
   const moved = new Set(changes.map(({ from }) => from));
   return changes.filter(({ path, code }) => !(code === 'D ' && moved.has(path)));
+}
+
+/** The fingerprint id of the same files less these paths. Its tree must exist in `repo`. */
+async function fingerprintWithout(repo: Repo, fingerprint: Fingerprint, paths: string[]): Promise<string> {
+  if (paths.length === 0) return fingerprintId(fingerprint);
+  const tree = await importTree(
+    repo,
+    fingerprint.tree,
+    paths.map((path) => ({ path })),
+  );
+  return fingerprintId({ tree, stamps: fingerprint.stamps.filter(({ path }) => !paths.includes(path)) });
+}
+
+/** The scan and the fingerprint id of the files now, less some paths. Writes nothing to the repository. */
+export async function filesNow(repo: Repo, without: string[] = []): Promise<{ scan: Scan; fingerprint: string }> {
+  const snapshot = await takeSnapshot(repo);
+  const fingerprint = await withScratchObjects(repo, async (scratch) =>
+    fingerprintWithout(scratch, await writeFingerprint(scratch, snapshot), without),
+  );
+  return { scan: snapshot.scan, fingerprint };
 }

@@ -1,6 +1,6 @@
 import { someOf } from '../../platform/text';
-import { blockerIf, type Blocker } from '../blocker';
 import { isAnswer } from '../format/fields';
+import { blockerIf, type Blocker } from '../format/marker';
 import { readValidation, type ValidationStatus } from '../format/validation';
 import type { ClaimedCheck, CleanValidation } from '../input';
 

@@ -2,9 +2,9 @@ import { agentName, type Session } from '../../agents/session';
 import { autoCheckpointsEnabled } from '../../checkpoints/settings';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
-import { noteRecorded } from '../../recording/activity';
+import { recordSuccess } from '../../recording/activity';
 import type { TurnEnd } from '../../recording/record';
-import { markFiles, type HookState, type Mark } from '../../recording/turn';
+import { captureFiles, type HookState, type Capture } from '../../recording/turn';
 import type { Payload } from './payload';
 import type { Reply } from './reply';
 
@@ -23,13 +23,13 @@ export interface HookContext {
 export type HookHandler = (context: HookContext) => Promise<Reply | undefined>;
 
 /** A Checkpoint that cannot be taken is reported. It does not cost the conversation its Point. */
-export async function tryMarkFiles(
+export async function tryCapture(
   { repo, report }: HookContext,
   description: string,
   onAutomatic?: (id: string) => void,
-): Promise<Mark | undefined> {
+): Promise<Capture | undefined> {
   try {
-    return autoCheckpointsEnabled(repo) ? await markFiles(repo, description, onAutomatic) : undefined;
+    return autoCheckpointsEnabled(repo) ? await captureFiles(repo, description, onAutomatic) : undefined;
   } catch (error) {
     report(error);
     return undefined;
@@ -50,7 +50,7 @@ export async function saveEvents(
     end && state.turn,
     end ?? { files: Promise.resolve(undefined), interrupted: false },
   );
-  if (saved.id !== null) alongside(noteRecorded(repo, session.agent));
+  if (saved.id !== null) alongside(recordSuccess(repo, session.agent));
   if (Object.keys(saved.unknown).length > 0) report(new CairnError('unknown-records', saved.warnings.join(' ')));
 }
 

@@ -3,9 +3,9 @@ import { isObjectId } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { lstatIfExists } from '../../platform/files';
 import { relinkCommits } from '../../points/links';
-import { noteFailure, noteRecorded } from '../../recording/activity';
+import { recordFailure, recordSuccess } from '../../recording/activity';
 import { recordCommit } from '../../recording/commits';
-import type { GitHook } from '../../setup/git-hook-script';
+import type { GitHook } from '../../setup/git-hooks';
 
 /** Each resolves to the number of Points that it made. */
 const HANDLERS: Record<GitHook, (repo: Repo, input: string) => Promise<number>> = {
@@ -26,8 +26,8 @@ const HANDLERS: Record<GitHook, (repo: Repo, input: string) => Promise<number>> 
 /** The commit is made already, so a failure is kept for `status` and not thrown. */
 export async function onGitHook(repo: Repo, hook: GitHook, input: string): Promise<void> {
   try {
-    if ((await HANDLERS[hook](repo, input)) > 0) await noteRecorded(repo, 'git');
+    if ((await HANDLERS[hook](repo, input)) > 0) await recordSuccess(repo, 'git');
   } catch (error) {
-    await noteFailure(repo, 'git', hook, error);
+    await recordFailure(repo, 'git', hook, error);
   }
 }

@@ -3,7 +3,7 @@ import { readPolicy } from '../../milestones/policy';
 import { plural } from '../../platform/text';
 import type { HookContext } from './context';
 import { REPEAT_MS, type Payload } from './payload';
-import { CAIRN_MARK, type Reply } from './reply';
+import { CAIRN_PREFIX, type Reply } from './reply';
 
 export interface Offer {
   reply?: Reply;
@@ -36,7 +36,7 @@ export async function offerMilestone({ repo, payload, state: { turn } }: HookCon
 }
 
 const question = (files: string) =>
-  `${CAIRN_MARK} This turn changed ${files}, and the milestone gates pass. Is the work one coherent piece, finished ` +
+  `${CAIRN_PREFIX} This turn changed ${files}, and the milestone gates pass. Is the work one coherent piece, finished ` +
   'and validated? If so, commit it with `cairn milestone commit -m "MESSAGE"` (`~/.cairn/bin/cairn` if that is not on ' +
   "the PATH), or with the `milestone_commit` tool of Cairn's MCP server. If not, or if in doubt, commit nothing and " +
   'end your turn. Do not use `git commit`, and do not work around a refusal.';

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { stateFolder } from '../../agents/copilot/adapter';
-import { asId, asString, parseRecord } from '../../agents/json';
-import type { JsonRecord } from '../../agents/profile';
+import { asId, asString, parseRecord, type JsonRecord } from '../../agents/json';
 import type { Agent } from '../../agents/session';
 
 export const HOOK_EVENTS = ['start', 'prompt', 'stop', 'compact', 'end'] as const;

@@ -1,11 +1,11 @@
-import { hasOptedIn } from '../../milestones/mode';
+import { hasOptedIn } from '../../milestones/model';
 import { shortHash } from '../../platform/hash';
 import { captionBaseline } from '../../recording/captions';
 import { saysNotToCommit, type Turn } from '../../recording/turn';
-import { markTurn } from '../../recording/under-way';
-import { saveEvents, tryMarkFiles, turnOf, type HookContext, type HookHandler } from './context';
+import { recordSpan } from '../../recording/under-way';
+import { saveEvents, tryCapture, turnOf, type HookContext, type HookHandler } from './context';
 import { REPEAT_MS } from './payload';
-import { CAIRN_MARK } from './reply';
+import { CAIRN_PREFIX } from './reply';
 
 /** Text that an agent's harness sends through the prompt hook. */
 const NOT_A_PERSON = /^<(task-notification|system[-_]notification|subagent_notification|hook_prompt)\b/;
@@ -15,7 +15,7 @@ const BLOCKED_MS = 700;
 
 export const onPrompt: HookHandler = async (context) => {
   const { payload, state } = context;
-  if (payload.prompt.startsWith(CAIRN_MARK) || NOT_A_PERSON.test(payload.prompt)) await continueTurn(context);
+  if (payload.prompt.startsWith(CAIRN_PREFIX) || NOT_A_PERSON.test(payload.prompt)) await continueTurn(context);
   else if (!isRepeat(context)) await beginTurn(context);
   const { pending } = state;
   state.pending = undefined;
@@ -36,7 +36,7 @@ function isRepeat(context: HookContext): boolean {
 async function continueTurn(context: HookContext): Promise<void> {
   const { turn } = context.state;
   if (turn?.stoppedAt === undefined) return;
-  turn.recorded = (await tryMarkFiles(context, `During ${turnOf(context)}`)) ?? turn.recorded;
+  turn.recorded = (await tryCapture(context, `During ${turnOf(context)}`)) ?? turn.recorded;
   turn.stoppedAt = undefined;
 }
 
@@ -44,13 +44,13 @@ async function beginTurn(context: HookContext): Promise<void> {
   const { repo, payload, state, report, alongside } = context;
   const { agent, id, path, prompt, at } = payload;
   const earlier = state.turn;
-  const baseline = await tryMarkFiles(context, `Before ${turnOf(context)}`, (checkpoint) =>
+  const baseline = await tryCapture(context, `Before ${turnOf(context)}`, (checkpoint) =>
     alongside(captionBaseline(repo, checkpoint, id, prompt)),
   );
   if (earlier && earlier.stoppedAt === undefined) {
     await saveEvents(context, { files: Promise.resolve(baseline), interrupted: true }).catch(report);
   }
-  await markTurn(repo, payload, 'begin');
+  await recordSpan(repo, payload, 'begin');
   const optedOut = saysNotToCommit(prompt);
   const turn: Turn = {
     session: { agent, id, path },

@@ -4,7 +4,7 @@ import type { Payload } from './payload';
 export const CONTEXT_BYTES = 9_500;
 
 /** Starts what Cairn says to an agent, so that it is never taken for a person's prompt. */
-export const CAIRN_MARK = '[cairn]';
+export const CAIRN_PREFIX = '[cairn]';
 
 /** What a hook prints, as JSON. */
 export type Reply = Record<string, unknown>;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Session } from '../../agents/session';
 import { repoAt, type Repo } from '../../git/repo';
-import { noteFailure } from '../../recording/activity';
+import { recordFailure } from '../../recording/activity';
 import { withHookState } from '../../recording/turn';
 import type { HookHandler } from './context';
 import { parsePayload, type HookEvent, type Payload } from './payload';
@@ -44,7 +44,7 @@ export async function runHook(
     handle({ repo, payload, session, state, report, alongside }),
   ).catch(report);
   await Promise.all(writes);
-  if (failures.length > 0) await noteFailure(repo, payload.agent, event, failures[0]);
+  if (failures.length > 0) await recordFailure(repo, payload.agent, event, failures[0]);
   return reply;
 }
 

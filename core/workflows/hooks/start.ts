@@ -1,26 +1,26 @@
 import { existsSync } from 'node:fs';
 import { writeBriefing } from '../../briefing/briefing';
 import { quote } from '../../briefing/markdown';
-import { readReplacements } from '../../forget/record';
 import type { Repo } from '../../git/repo';
 import { toCairnError } from '../../platform/errors';
 import { firstFew } from '../../platform/text';
-import { claimResumeNote, readBinding } from '../../recording/binding';
+import { readReplacements } from '../../points/forgotten';
+import { claimPendingResume, readBinding } from '../../recording/binding';
 import { readStanding, refOf } from '../../recording/standing';
 import { defaultSavepointPath } from '../../savepoints/location';
 import { renderReport } from '../../savepoints/report';
 import { loadSavepoint } from '../../savepoints/verify';
 import { saveEvents, type HookContext, type HookHandler } from './context';
-import { CAIRN_MARK, CONTEXT_BYTES, contextReply, type Reply } from './reply';
+import { CAIRN_PREFIX, CONTEXT_BYTES, contextReply, type Reply } from './reply';
 
 const REPORT_BYTES = 2500;
-const SAVEPOINT_EXISTS = `${CAIRN_MARK} This repository has a Savepoint, .savepoint/SAVEPOINT.md. If asked to continue earlier work, run \`cairn load\` first.`;
+const SAVEPOINT_EXISTS = `${CAIRN_PREFIX} This repository has a Savepoint, .savepoint/SAVEPOINT.md. If asked to continue earlier work, run \`cairn load\` first.`;
 
 export const onStart: HookHandler = async (context) => {
   const { repo, payload, state } = context;
   state.releasedAt = undefined;
   const tips =
-    payload.source === 'compact' ? await ownTips(context) : ((await claimResumeNote(repo, payload))?.points ?? []);
+    payload.source === 'compact' ? await ownTips(context) : ((await claimPendingResume(repo, payload))?.points ?? []);
   if (payload.agent !== 'gemini') return openingReply(context, tips);
   // Gemini glues this event's context to the prompt, and deletes both when the Session is resumed.
   if (tips.length > 0 || state.pending === undefined) state.pending = tips;

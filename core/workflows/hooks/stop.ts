@@ -1,7 +1,7 @@
-import { hasOptedIn } from '../../milestones/mode';
+import { hasOptedIn } from '../../milestones/model';
 import { CairnError } from '../../platform/errors';
-import { markTurn } from '../../recording/under-way';
-import { saveEvents, tryMarkFiles, turnOf, type HookContext, type HookHandler } from './context';
+import { recordSpan } from '../../recording/under-way';
+import { saveEvents, tryCapture, turnOf, type HookContext, type HookHandler } from './context';
 import type { Offer } from './milestone';
 import { REPEAT_MS } from './payload';
 import { awaitLastMessage } from './transcript';
@@ -13,7 +13,7 @@ export const onStop: HookHandler = async (context) => {
   state.otherwise = undefined;
   if (state.turn && missedPrompt(context)) Object.assign(state.turn, { baseline: undefined, recorded: undefined });
 
-  const files = tryMarkFiles(context, `After ${turnOf(context)}`);
+  const files = tryCapture(context, `After ${turnOf(context)}`);
   let offer: Offer | undefined;
   try {
     if (!session) throw new CairnError('missing-transcript', `The transcript ${payload.path} is missing or empty.`);
@@ -51,7 +51,7 @@ export const onEnd: HookHandler = async (context) => {
   if (open) await closeTurn(context);
   await saveEvents(
     context,
-    open ? { files: tryMarkFiles(context, `After ${turnOf(context)}`), interrupted: true } : undefined,
+    open ? { files: tryCapture(context, `After ${turnOf(context)}`), interrupted: true } : undefined,
   );
   return undefined;
 };
@@ -59,5 +59,5 @@ export const onEnd: HookHandler = async (context) => {
 async function closeTurn({ repo, payload, state }: HookContext): Promise<void> {
   if (!state.turn) return;
   state.turn.stoppedAt = Date.now();
-  await markTurn(repo, payload, 'end');
+  await recordSpan(repo, payload, 'end');
 }

@@ -1,15 +1,13 @@
-import type { SessionEvent } from '../../agents/events';
+import type { SessionEvent } from '../../agents/session';
 import { changeKind, diffTrees } from '../../git/diff';
 import { emptyTree, objectSizes, readObjects } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { oneLine } from '../../platform/text';
 import { readPoints } from '../../points/log';
-import type { Changes, Manifest } from '../../points/manifest';
+import type { Changes, FileChange, Manifest } from '../../points/manifest';
 import type { ReaderCommit, ReaderPoint } from './model';
 
 const LISTED_FILES = 500;
-
-type FileChange = Changes['files'][number];
 
 const blobsOf = ({ before, after }: FileChange): string[] => [before ?? [], after ?? []].flat();
 

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../agents/events';
+import type { SessionEvent } from '../../agents/session';
 import type { Note } from '../../briefing/annotations';
 import type { ChangeKind } from '../../git/diff';
 import type { CommitLink } from '../../points/links';

@@ -1,10 +1,9 @@
-import type { SessionEvent } from '../../agents/events';
+import type { SessionEvent } from '../../agents/session';
 import { readAnnotations } from '../../briefing/annotations';
-import { withEvents } from '../../briefing/history';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
 import { oneLine, printable, shortId } from '../../platform/text';
-import { addressOf, resolveAddress, streamEvents, type PointEvents } from '../../points/events';
+import { addressOf, resolveAddress, streamEvents, withEvents, type PointEvents } from '../../points/events';
 import { readPoints, type Point } from '../../points/log';
 import { readHandoffEvent, splitGoal } from '../../savepoints/handoff-event';
 import { TEXTS } from '../../savepoints/input';

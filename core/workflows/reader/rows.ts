@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../agents/events';
+import type { SessionEvent } from '../../agents/session';
 import { oneLine, plural, printable } from '../../platform/text';
 import type { PageQuery, ReaderEvent, ReaderPage, Row, ToolRow } from './model';
 

@@ -1,7 +1,6 @@
-import type { SessionEvent } from '../../../core/agents/events';
 import { newTally } from '../../../core/agents/profile';
 import { identifySession, readSession } from '../../../core/agents/read';
-import type { Session } from '../../../core/agents/session';
+import type { Session, SessionEvent } from '../../../core/agents/session';
 
 /** One read of a transcript. The position comes back as it would from a Point: through JSON. */
 export async function readTranscript(source: string | Session, from?: unknown) {

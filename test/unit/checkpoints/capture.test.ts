@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { createCheckpoint } from '../../../core/checkpoints/create';
-import { listCheckpoints } from '../../../core/checkpoints/list';
-import { readCheckpointState } from '../../../core/checkpoints/store';
+import { listCheckpoints, readCheckpointState } from '../../../core/checkpoints/store';
 import { tempRepo } from '../../support/repo';
 
 const filesOf = (repo, id) => repo.git('ls-tree', '-r', '-z', '--name-only', id).split('\0').slice(0, -1);

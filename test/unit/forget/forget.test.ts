@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import { applyForget } from '../../../core/forget/apply';
-import { describeForget } from '../../../core/forget/describe';
+import { applyForget, describeForget } from '../../../core/forget/apply';
 import { planForget } from '../../../core/forget/plan';
 import { readEvents } from '../../../core/points/events';
 import { readForgotten } from '../../../core/points/forgotten';
-import { bindResume, readNote } from '../../../core/recording/binding';
+import { bindResume, readPendingResume } from '../../../core/recording/binding';
 import { applyPush, planPush } from '../../../core/sharing/push';
 import { fetch, forge, MASTER, prompt, push, reachableText, say, team, titles } from '../../support/team';
 
@@ -134,7 +133,7 @@ describe('forgetting', () => {
     const point = await say(ours, 'one', PRIVATE);
     await bindResume(await ours.open(), undefined, { points: [point], branch: 'master' });
     const { replaced } = await forget(ours, `${point}:1`);
-    assert.deepEqual((await readNote(await ours.open()))?.points, [replaced[point]]);
+    assert.deepEqual((await readPendingResume(await ours.open()))?.points, [replaced[point]]);
     const trailer = (id) => ours.git('log', '-1', '--format=%b', id);
     assert.match(trailer(point), /Cairn-Session/);
     assert.equal(trailer(MASTER), trailer(point));

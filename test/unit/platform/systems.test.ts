@@ -3,9 +3,9 @@ import { chmodSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSyn
 import { join, posix, win32 } from 'node:path';
 import { isSafePath } from '../../../core/checkpoints/paths';
 import { spelledAsGit, toRepoPath } from '../../../core/git/repo';
+import { replaceFile, whenFree } from '../../../core/platform/files';
 import { isNetworkPath, pathInside } from '../../../core/platform/paths';
 import { findPrograms, searchFolders, searchPath } from '../../../core/platform/programs';
-import { replaceFile, whenFree } from '../../../core/platform/replace';
 import { tempFolder } from '../../support/environment';
 import { tempRepo } from '../../support/repo';
 

@@ -3,7 +3,7 @@ import { utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { MCP_VARIABLE } from '../../../core/agents/calling';
 import { chooseSession } from '../../../core/recording/choose';
-import { markTurn } from '../../../core/recording/under-way';
+import { recordSpan } from '../../../core/recording/under-way';
 import { tempRepo } from '../../support/repo';
 import { ClaudeTranscript } from '../../support/transcripts/claude';
 
@@ -27,13 +27,13 @@ describe('choosing the calling Session', () => {
 
   it('takes the only one with a turn under way for an unnamed agent, and lists them when there are several', async () => {
     const { repo, older, newer } = await twoSessions();
-    await markTurn(repo, { ...older, path: '' }, 'begin');
+    await recordSpan(repo, { ...older, path: '' }, 'begin');
     assert.equal(await chooseSession(repo, { newest: false }), undefined);
     process.env[MCP_VARIABLE] = '1';
     try {
       const { session, foundBy } = await chooseSession(repo, { newest: true });
       assert.deepEqual([session.id, foundBy], [older.id, 'turn']);
-      await markTurn(repo, { ...newer, path: '' }, 'begin');
+      await recordSpan(repo, { ...newer, path: '' }, 'begin');
       await assert.rejects(chooseSession(repo, { newest: true }), {
         code: 'ambiguous-session',
         message: new RegExp(`${newer.id}.*${older.id}`),

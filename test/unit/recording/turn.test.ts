@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync, utimesSync } from 'node:fs';
-import { noteEdits } from '../../../core/recording/edits';
+import { addEdits } from '../../../core/recording/edits';
 import { KEPT_STATES, latestTurn, withHookState, type Turn } from '../../../core/recording/turn';
 import { tempRepo } from '../../support/repo';
 
@@ -41,7 +41,7 @@ describe('what the hooks keep about each Session', () => {
   it('holds no edits of Sessions whose transcripts are gone', async () => {
     const repo = tempRepo({ transcript: '' });
     const note = async (id: string, name: string) =>
-      noteEdits(await repo.open(), { agent: 'claude', id, path: repo.path(name) }, ['a']);
+      addEdits(await repo.open(), { agent: 'claude', id, path: repo.path(name) }, ['a']);
     await note('kept', 'transcript');
     await note('gone', 'deleted');
     repo.write(many(97, 'edits/claude', { transcript: repo.path('deleted'), edits: [] }));

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { findSecrets } from '../../../core/redaction/find';
-import { redact } from '../../../core/redaction/redact';
+import { findSecrets, redact } from '../../../core/redaction/redact';
 
 const corpus = process.env.CAIRN_CORPUS;
 

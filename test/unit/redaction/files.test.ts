@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { isSecretFile } from '../../../core/redaction/files';
+import { isSecretFile } from '../../../core/redaction/redact';
 
 describe('isSecretFile', () => {
   it('knows environment files and private keys', () => {

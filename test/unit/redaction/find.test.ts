@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { findSecrets } from '../../../core/redaction/find';
-import { redact, REDACTED } from '../../../core/redaction/redact';
+import { findSecrets, redact, REDACTED } from '../../../core/redaction/redact';
 import {
   DIGITS,
   fakeJwt,

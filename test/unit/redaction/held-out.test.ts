@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { findSecrets } from '../../../core/redaction/find';
+import { findSecrets } from '../../../core/redaction/redact';
 import { DIGITS, HEX, LOWER, seededText, UPPER } from '../../support/secrets';
 import { KEYS, LOOK_ALIKES, PASSWORDS } from './held-out';
 

@@ -1,7 +1,6 @@
-import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { findSecrets } from '../../../core/redaction/find';
-import { redact } from '../../../core/redaction/redact';
+import assert from 'node:assert/strict';
+import { findSecrets, redact } from '../../../core/redaction/redact';
 import { fakeDatabaseUrl, fakeJwt, fakePassword, fakePrivateKey, fakeToken, randomText } from '../../support/secrets';
 import { HARMLESS, KEY_PLACES, PASSWORD_PLACES } from './cases';
 

@@ -6,9 +6,9 @@ import { markerValue } from '../../../core/savepoints/format/document';
 import { parseSavepoint } from '../../../core/savepoints/format/parse';
 import { inspectSavepoint, readSavepoint, validateSavepoint } from '../../../core/savepoints/inspect';
 import { lintSavepoint, RULES } from '../../../core/savepoints/lint/lint';
-import { WORKSPACE_RULES } from '../../../core/savepoints/lint/workspace-rules';
-import { fakeToken } from '../../support/secrets';
+import { WORKSPACE_RULES } from '../../../core/savepoints/lint/workspace';
 import { applyEdits, sample, SAMPLE_PATH, sampleMarker, SAVED_FORMS, textAt } from '../../support/sample-savepoint';
+import { fakeToken } from '../../support/secrets';
 
 const lint = (text) => lintSavepoint(parseSavepoint(text), { path: SAMPLE_PATH });
 const fixed = (text) => applyEdits(text, lint(text)[0].fix.edits);

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { readFileSync, statSync, symlinkSync, utimesSync } from 'node:fs';
-import { listCheckpoints } from '../../../core/checkpoints/list';
+import { listCheckpoints } from '../../../core/checkpoints/store';
+import { openRepo } from '../../../core/git/repo';
 import { logPoints } from '../../../core/points/log';
 import { draftSavepoint } from '../../../core/savepoints/draft';
 import { validateSavepoint } from '../../../core/savepoints/inspect';
 import { refreshSavepoint, saveSavepoint } from '../../../core/savepoints/save';
 import { handoffText } from '../../../core/savepoints/text';
-import { openRepo } from '../../../core/git/repo';
 import { tempFolder } from '../../support/environment';
 import { olderValidatorFaults } from '../../support/older-validator';
 import { tempRepo } from '../../support/repo';

@@ -6,7 +6,19 @@ import { withoutCredentials } from '../../../core/git/remotes';
 import { applyPush, needsConsent, planPush } from '../../../core/sharing/push';
 import { tempFolder } from '../../support/environment';
 import { fakeDatabaseUrl, fakePassword, fakeToken } from '../../support/secrets';
-import { bareRemote, fetch, forge, MASTER, prompt, push, reachableText, refsOf, say, team, writeScript } from '../../support/team';
+import {
+  bareRemote,
+  fetch,
+  forge,
+  MASTER,
+  prompt,
+  push,
+  reachableText,
+  refsOf,
+  say,
+  team,
+  writeScript,
+} from '../../support/team';
 
 describe('pushing Points', () => {
   it('notes what the remote has when an earlier push was cut short after sending', async () => {

@@ -6,7 +6,7 @@ import { planForget } from '../../../core/forget/plan';
 import { filesOfPoint } from '../../../core/points/files';
 import { describeFetch, describePush } from '../../../core/sharing/describe';
 import { needsConsent, planPush, sendsNothing } from '../../../core/sharing/push';
-import { applyRewind, planRewind } from '../../../core/workflows/rewind';
+import { applyRewind, planRewind } from '../../../core/workflows/resume';
 import { inWorktree, load, objectsOf, publishedProject, saveWith, stashWith } from '../../support/carried';
 import { fakeToken } from '../../support/secrets';
 import { fetch, MASTER, push, refsOf, say, writeScript } from '../../support/team';

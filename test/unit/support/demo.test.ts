@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { listCheckpoints } from '../../../core/checkpoints/list';
+import { listCheckpoints } from '../../../core/checkpoints/store';
 import { listSessions } from '../../../core/recording/unsaved';
-import { readGraph } from '../../../core/workflows/graph';
-import { branchOverview } from '../../../core/workflows/overview';
+import { branchOverview, readGraph } from '../../../core/workflows/overview';
 import { createDemo } from '../../support/demo';
 import { tempFolder } from '../../support/environment';
 import { tempRepo } from '../../support/repo';

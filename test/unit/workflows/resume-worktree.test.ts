@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readNote } from '../../../core/recording/binding';
+import { readPendingResume } from '../../../core/recording/binding';
 import { inWorktree, load, saveWith, stashWith } from '../../support/carried';
 import { tempFolder } from '../../support/environment';
 import { tempRepo } from '../../support/repo';
@@ -24,8 +24,8 @@ describe('resuming in a new worktree', () => {
     assert.equal(side.git('rev-parse', 'try/b@{0}', 'refs/points/heads/try/b'), `${head}\n${point}`);
     const report = await load(side);
     assert.deepEqual([report.reasons, report.drift, report.point], [[], [], point]);
-    assert.deepEqual((await readNote(await side.open()))?.points, [point]);
-    assert.equal(await readNote(await repo.open()), undefined);
+    assert.deepEqual((await readPendingResume(await side.open()))?.points, [point]);
+    assert.equal(await readPendingResume(await repo.open()), undefined);
     assert.deepEqual([repo.git('status', '--short'), repo.git('rev-parse', 'HEAD')], ['', later]);
     assert.equal((await saveWith(side)).resumeReady, true);
   });

@@ -3,8 +3,8 @@ import { applyRestore } from '../../../core/checkpoints/restore/apply';
 import { planUndo } from '../../../core/checkpoints/restore/plan';
 import { createBranch } from '../../../core/points/branches';
 import { filesOfPoint } from '../../../core/points/files';
-import { readNote } from '../../../core/recording/binding';
-import { applyRewind, planRewind } from '../../../core/workflows/rewind';
+import { readPendingResume } from '../../../core/recording/binding';
+import { applyRewind, planRewind } from '../../../core/workflows/resume';
 import { stashWith } from '../../support/carried';
 import { tempRepo } from '../../support/repo';
 import { MASTER, refsOf, say } from '../../support/team';
@@ -22,7 +22,7 @@ describe('rewinding', () => {
     assert.deepEqual([written, deleted, bound], [['app.ts'], ['new.ts'], 'next-session']);
     assert.equal(repo.read('app.ts'), 'two');
     assert.equal(repo.git('rev-parse', 'refs/points/heads/retry', MASTER, 'HEAD'), [first, second, head].join('\n'));
-    const note = await readNote(await repo.open());
+    const note = await readPendingResume(await repo.open());
     assert.deepEqual([note?.points, note?.branch], [[first], 'retry']);
     await applyRestore(await repo.open(), await planUndo(await repo.open()));
     assert.deepEqual([repo.read('app.ts'), repo.read('new.ts')], ['three', 'new']);
@@ -56,6 +56,6 @@ describe('rewinding', () => {
     assert.equal(repo.read('app.ts'), 'four');
     repo.write({ 'app.ts': 'five' });
     await assert.rejects(applyRewind(await repo.open(), plans[0]), { code: 'stale-plan' });
-    assert.deepEqual([refsOf(repo), await readNote(await repo.open())], [before, undefined]);
+    assert.deepEqual([refsOf(repo), await readPendingResume(await repo.open())], [before, undefined]);
   });
 });

@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import { addNote } from '../../core/briefing/notes';
+import { showPoint } from '../../core/briefing/show';
+import { whyLine } from '../../core/history/why';
+import { CairnError } from '../../core/platform/errors';
+import { SEARCH_LIMIT, searchPoints } from '../../core/points/search';
+import { repoOf, wholeNumber } from '../input';
+import { respond, warn } from '../output';
+import { describeNote, describeOrigin, matchRows } from '../reports/points';
+
+export function addShowCommand(program: Command): void {
+  program
+    .command('show')
+    .description('read a Point, or one of its events')
+    .argument('<point>', 'a Point or branch, or an address such as 4f2a9c1e:12')
+    .action(async (name: string, _options: unknown, command: Command) => {
+      const { markdown, ...point } = await showPoint(await repoOf(command), name);
+      respond(command, point, () => markdown);
+    });
+}
+
+export function addSearchCommand(program: Command): void {
+  program
+    .command('search')
+    .description('find text in the events of all Points, newest first')
+    .argument('<text>', 'taken literally, in any case')
+    .option('-n, --limit <count>', 'list at most this many', wholeNumber, SEARCH_LIMIT)
+    .option('--offset <count>', 'pass over this many first', wholeNumber, 0)
+    .action(async (text: string, options: { limit: number; offset: number }, command: Command) => {
+      const { matches, more, damaged } = await searchPoints(await repoOf(command), { text, ...options });
+      respond(command, matches, matchRows);
+      damaged.forEach(warn);
+      if (more) warn(`There are more. Add --offset ${options.offset + matches.length} for the next ones.`);
+      else if (matches.length === 0) warn('Nothing was found.');
+    });
+}
+
+export function addWhyCommand(program: Command): void {
+  program
+    .command('why')
+    .description('show the prompt and turn that wrote a line')
+    .argument('<file:line>', 'as in src/cart.js:12')
+    .action(async (place: string, _options: unknown, command: Command) => {
+      // Compilers and search tools add a column.
+      const [, file, line] = /^(.+?):(\d+)(?::\d+)?$/s.exec(place) ?? [];
+      if (file === undefined) {
+        throw new CairnError('invalid-argument', `"${place}" names no line.`, {
+          hint: 'Give FILE:LINE, as in src/cart.js:12.',
+        });
+      }
+      const origin = await whyLine(await repoOf(command), { file, line: Number(line) });
+      const { point = null, address = null, prompt = null } = origin ?? {};
+      respond(command, { point, address, prompt }, () => describeOrigin(origin));
+    });
+}
+
+export function addNoteCommand(program: Command): void {
+  program
+    .command('note')
+    .description('record that an earlier event was wrong or has been superseded')
+    .argument('<address>', 'the event, as POINT:LINE')
+    .argument('<text>', 'the correction')
+    .action(async (address: string, text: string, _options: unknown, command: Command) => {
+      respond(command, await addNote(await repoOf(command), { address, text }), describeNote);
+    });
+}

@@ -1,0 +1,77 @@
+import { agentName } from '../../core/agents/session';
+import { quote, shortAddress } from '../../core/briefing/markdown';
+import type { SavedNote } from '../../core/briefing/notes';
+import { KEEP_REASONS } from '../../core/checkpoints/restore/model';
+import type { RevertPlan } from '../../core/history/revert';
+import type { LineOrigin } from '../../core/history/why';
+import { oneLine, plural, quotePath, shortId, timeAgo } from '../../core/platform/text';
+import type { Branch } from '../../core/points/branches';
+import type { SearchMatch } from '../../core/points/search';
+import type { Resumed, RewindPlan } from '../../core/workflows/resume';
+import type { ResumedWorktree } from '../../core/workflows/resume-worktree';
+import { table } from '../output';
+
+const WAYS = "`cairn stash` saves a Session, and `cairn fetch` brings a remote's Points.";
+
+export const NO_POINTS = `No Points yet. ${WAYS}`;
+
+export const NO_POINTS_ON_MASTER = `No Points on master yet. ${WAYS}\n\`cairn log --all\` lists other branches, and turns that are on none.`;
+
+export const describeBranches = (branches: Branch[]): string[] =>
+  branches.length === 0
+    ? ['No branches yet. The first Point starts master.']
+    : table(branches.map(({ name, tip }) => [name, shortId(tip)]));
+
+export const describeCreatedBranch = ({ name, tip }: Branch): string => `Created ${name} at ${shortId(tip)}.`;
+
+export const matchRows = (matches: SearchMatch[]): string[] =>
+  table(
+    matches.map(({ address, type, role, text }) => [shortAddress(address), type === 'message' ? role : type, text]),
+  );
+
+const QUOTED = 4000;
+
+export function describeOrigin(origin: LineOrigin | undefined): string[] {
+  if (!origin) return ['No agent is known to have written this line.'];
+  const { point, address, prompt, agent, createdAt, concurrent } = origin;
+  return [
+    `Written by ${agent === null ? 'an agent' : oneLine(agentName(agent), 40)} in turn ${shortId(point)}, ${timeAgo(createdAt)}.`,
+    ...(concurrent ? ['Another Session was active during that turn, and may have written it instead.'] : []),
+    ...(address === null || prompt === null
+      ? ['Its prompt was not recorded.']
+      : [`The prompt, at ${shortAddress(address)}:`, quote(prompt, QUOTED)]),
+    `\`cairn show ${shortId(point)}\` has the turn.`,
+  ];
+}
+
+export const describeNote = ({ id, target, branch, redactions }: SavedNote): string[] => [
+  `Saved note ${shortId(id)} on ${branch}. It corrects ${shortAddress(target)}.`,
+  ...(redactions > 0 ? [`Redacted ${plural(redactions, 'secret')}.`] : []),
+];
+
+export function describeWorktree(
+  { branch }: Resumed,
+  { path, head, gitBranch, kept, savepoint }: ResumedWorktree,
+): string[] {
+  const position = gitBranch === null ? 'with a detached HEAD' : `on the new Git branch ${gitBranch}`;
+  return [
+    `Made the worktree ${quotePath(path)} at ${shortId(head)}, ${position}.`,
+    ...kept.map((file) => `  not brought: ${quotePath(file.path)} (${KEEP_REASONS[file.reason]})`),
+    ...(savepoint === null ? [] : ['It has the Savepoint. `cairn load` there checks it against the files.']),
+    `The next Session there continues ${branch === null ? 'detached: no Point branch will move' : `on ${branch}`}.`,
+  ];
+}
+
+/** `branchOption` is how the reader names a branch. */
+export function describeResumed({ branch, bound, readOnly }: Resumed, branchOption: string): string {
+  if (readOnly !== undefined) return `Only reading: later Points will not follow from these. ${readOnly}`;
+  const who = bound === 'session' ? 'This Session' : 'The next Session here';
+  return branch === null
+    ? `${who} continues detached: no branch will move. Add ${branchOption} to continue on one.`
+    : `${who} continues on ${branch}.`;
+}
+
+export const rewindTitle = ({ restore, branch }: RewindPlan): string =>
+  `Rewind to ${restore.request.source.name}, on the new branch ${branch}`;
+
+export const revertTitle = ({ request, title }: RevertPlan): string => `Revert of ${request.source.name} "${title}"`;

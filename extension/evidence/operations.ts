@@ -1,4 +1,0 @@
-import { beginTests, finishTests } from '../../core/evidence/editor';
-import type { OperationTable } from '../worker/protocol';
-
-export const evidenceOperations = { beginTests, finishTests } satisfies OperationTable;

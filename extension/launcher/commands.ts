@@ -1,7 +1,0 @@
-import type { CommandTable } from '../ui/commands';
-import { installGitHooks, uninstallGitHooks } from './git-hooks';
-
-export const launcherCommands: CommandTable = {
-  'cairn.installGitHooks': installGitHooks,
-  'cairn.uninstallGitHooks': uninstallGitHooks,
-};

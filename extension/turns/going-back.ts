@@ -1,0 +1,121 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { KEEP_REASONS } from '../../core/checkpoints/restore/model';
+import { hasCode, toCairnError, type CairnError } from '../../core/platform/errors';
+import { oneLine, plural, quotePath, shortId } from '../../core/platform/text';
+import type { ResumedWorktree } from '../../core/workflows/resume-worktree';
+import type { Cairn } from '../cairn';
+import { askBranchName } from '../points/branches';
+import { choosePoints, type PointTarget } from '../points/choose';
+import { askDestination } from '../points/resume';
+import { chooseRepository, type Target } from '../repositories/choose';
+import { runRestore } from '../restore/flow';
+import { explain, logError, notify, SHOW_LOG, type Action } from '../ui/notifications';
+import { withStatus } from '../ui/progress';
+import { askText, entry, listLines } from '../ui/questions';
+import { literal } from '../ui/text';
+
+export async function revertTurn(cairn: Cairn, target: Target | PointTarget): Promise<void> {
+  const [point] = await choosePoints(cairn, target, 'Revert Turn', { turns: true });
+  const repository = point && (await chooseRepository(cairn, point));
+  if (!repository) return;
+  try {
+    await runRestore(cairn, repository, {
+      plan: () => cairn.core.call('planRevert', repository.root, point.id),
+      words({ title, warnings }) {
+        const turn = `"${oneLine(title, 60)}"`;
+        return {
+          title: `Revert ${turn}, and keep later edits`,
+          confirm: 'Revert',
+          done: `Reverted ${turn}`,
+          nothing: `Nothing to revert: the files on disk have no change from ${turn}.`,
+          outcome: 'Reverted',
+          remarks: warnings.map((warning) => entry('warning', warning, '')),
+        };
+      },
+    });
+  } catch (error) {
+    if (!hasCode(error, 'revert-conflict')) throw error;
+    showConflicts(logError(cairn.log, error));
+  }
+}
+
+/** A notification would run the files together in one line. */
+function showConflicts({ message, hint = '' }: CairnError): void {
+  const [summary = '', ...files] = message.split('\n').map((line) => line.trim());
+  void vscode.window.showWarningMessage(summary, { modal: true, detail: `${listLines(files)}\n\n${hint}` });
+}
+
+const REWIND = 'Rewind to Here';
+
+/** Brings back a Point's files, and starts a Point branch there for the next Session. */
+export async function rewind(cairn: Cairn, target: Target | PointTarget): Promise<void> {
+  const [chosen] = await choosePoints(cairn, target, REWIND);
+  const repository = chosen && (await chooseRepository(cairn, chosen));
+  if (!repository) return;
+  const { core } = cairn;
+  const { root } = repository;
+  const [point] = await Promise.all([
+    core.call('readPoint', root, chosen.id),
+    core.call('requirePointFiles', root, chosen.id),
+  ]);
+  const branch = point && (await askBranchName(cairn, root, REWIND));
+  if (!branch) return;
+  const name = `"${oneLine(point.title, 60)}"`;
+  await runRestore(cairn, repository, {
+    plan: async () => (await core.call('planRewind', root, point.id, branch)).restore,
+    apply: (restore) => core.call('applyRewind', root, { point: point.id, branch, restore }),
+    words: () => ({
+      title: `Rewind to ${name}`,
+      confirm: 'Rewind',
+      done: `Rewound to ${name}, on ${branch}`,
+      remarks: [entry('git-branch', `The next Session continues on ${branch}`, 'Later Points stay where they are')],
+      next: ['Resume in…', 'cairn.resumeIn', { root, id: point.id, branch }],
+    }),
+  });
+}
+
+const NEW_WORKTREE = 'Resume in New Worktree';
+const NAMING = 'Name the Point branch. The worktree gets a Git branch of that name too, unless it is taken.';
+
+export async function resumeInWorktree(cairn: Cairn, target: Target | PointTarget): Promise<void> {
+  const [point] = await choosePoints(cairn, target, NEW_WORKTREE);
+  if (!point) return;
+  const { root, id } = point;
+  await cairn.core.call('requirePointFiles', root, id);
+  const branch = await askDestination(cairn, root, [point], NEW_WORKTREE, NAMING);
+  if (branch === undefined) return;
+  const folder = await askFolder(cairn, root, branch?.replaceAll('/', '-') ?? shortId(id));
+  if (folder === undefined) return;
+  const { worktree } = await withStatus('Making the worktree', () =>
+    cairn.core.call('resumeInWorktree', root, folder, { points: [id], branch: branch ?? undefined }),
+  );
+  announce(cairn, worktree);
+}
+
+async function askFolder({ core }: Cairn, root: string, suffix: string): Promise<string | undefined> {
+  const value = `${path.normalize(root)}-${suffix}`;
+  const typed = await askText({
+    title: NEW_WORKTREE,
+    prompt: 'Name a new or empty folder for the worktree. The files here stay as they are.',
+    value,
+    valueSelection: [value.length - suffix.length, value.length],
+    async validateInput(folder) {
+      if (!path.isAbsolute(folder.trim())) return 'Type the full path of a folder.';
+      return core.call('requireFreeFolder', root, path.resolve(folder.trim())).then(
+        () => undefined,
+        (error: unknown) => literal(explain(toCairnError(error))),
+      );
+    },
+  });
+  return typed?.trim();
+}
+
+function announce({ log }: Cairn, { path: folder, gitBranch, kept, savepoint }: ResumedWorktree): void {
+  for (const file of kept) log.warn(`Not brought: ${quotePath(file.path)} (${KEEP_REASONS[file.reason]})`);
+  const open: Action = ['Open in New Window', 'vscode.openFolder', vscode.Uri.file(folder), { forceNewWindow: true }];
+  const position = gitBranch === null ? 'with a detached HEAD' : `on the Git branch ${gitBranch}`;
+  const message = `Made the worktree ${path.basename(folder)}, ${position}. It has the Point's files${savepoint ? ' and Savepoint' : ''}`;
+  if (kept.length === 0) notify('info', `${message}.`, open);
+  else notify('warning', `${message}, except for ${plural(kept.length, 'file')}.`, open, SHOW_LOG);
+}

@@ -1,0 +1,22 @@
+import * as vscode from 'vscode';
+import { literal } from './text';
+
+export function withStatus<T>(title: string, work: () => Promise<T>): Thenable<T> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, work);
+}
+
+const QUIET_MS = 800;
+
+/** Only a notification can have a Cancel button, so one appears once the work proves slow. */
+export async function withCancel<T>(title: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const result = work(controller.signal);
+  const options = { location: vscode.ProgressLocation.Notification, title: literal(title), cancellable: true };
+  const timer = setTimeout(() => {
+    void vscode.window.withProgress(options, (_, token) => {
+      token.onCancellationRequested(() => controller.abort());
+      return Promise.allSettled([result]);
+    });
+  }, QUIET_MS);
+  return result.finally(() => clearTimeout(timer));
+}
