@@ -15,7 +15,7 @@ export function findProgram(...candidates: (string | undefined)[]) {
 
 /** A place in the checkout's cache of downloaded tools. */
 export function toolFolder(name: string) {
-  const tools = path.join(ROOT, '.tools');
+  const tools = process.env.CAIRN_TOOLS || path.join(ROOT, '.tools');
   mkdirSync(tools, { recursive: true });
   // conda writes this path into what it installs, so it must outlive a link that leads here.
   return path.join(realpathSync(tools), name);

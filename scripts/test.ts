@@ -29,6 +29,7 @@ const SUITES: Record<string, Suite> = {
   unit: { bundles: [], run: headless },
   cli: { bundles: ['cli', 'language-server'], run: headless },
   faults: { bundles: ['cli'], run: headless },
+  desktop: { bundles: BUNDLES, run: headless },
   package: {
     bundles: BUNDLES,
     run: (files, args, output) =>

@@ -5,7 +5,13 @@ const path = require('node:path');
 const { version } = require('esbuild/package.json');
 
 const CACHE = path.join(__dirname, '..', '.cache', 'typescript');
-const OPTIONS = { format: 'cjs', target: 'node20', sourcemap: 'inline', supported: { 'dynamic-import': false } };
+const OPTIONS = {
+  format: 'cjs',
+  target: 'node20',
+  sourcemap: 'inline',
+  sourcesContent: false,
+  supported: { 'dynamic-import': false },
+};
 
 function transform(sourcefile) {
   const source = readFileSync(sourcefile, 'utf8');

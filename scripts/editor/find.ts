@@ -16,12 +16,10 @@ const CODE_SERVER_VERSION = '4.114.0';
 
 let found: Promise<Editor> | undefined;
 
-/** The editor named by CAIRN_EDITOR, else an installed VS Code, else a downloaded one, else code-server. */
-export function findEditor() {
-  return (found ??= search());
-}
+export const findEditor = () => (found ??= searchForEditor('/'));
 
-async function search(): Promise<Editor> {
+/** The editor named by CAIRN_EDITOR, else a VS Code installed below `root`, else a downloaded one, else code-server. */
+export async function searchForEditor(root: string): Promise<Editor> {
   const chosen = process.env.CAIRN_EDITOR;
   if (chosen === 'code-server') return codeServer();
   if (chosen) {
@@ -33,7 +31,7 @@ async function search(): Promise<Editor> {
   }
 
   const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
-  const executable = hasDisplay ? (installedVSCode() ?? (await downloadVSCode())) : undefined;
+  const executable = hasDisplay ? (installedVSCode(root) ?? (await downloadVSCode())) : undefined;
   if (executable) return { kind: 'desktop', executable };
   try {
     return codeServer();
@@ -54,14 +52,14 @@ function codeServer(): CodeServer {
 }
 
 /** The application itself. The `code` on the PATH is a script that returns at once and reports no result. */
-function installedVSCode() {
+function installedVSCode(root: string) {
   const script = findProgram('code');
   const scriptFolder = script ? [path.dirname(realpathSync(script))] : [];
   if (process.platform === 'darwin') {
-    const apps = ['/Applications', path.join(homedir(), 'Applications')];
+    const apps = [root, homedir()];
     const folders = [
       ...scriptFolder.map((bin) => path.resolve(bin, '../../../MacOS')),
-      ...apps.map((folder) => path.join(folder, 'Visual Studio Code.app/Contents/MacOS')),
+      ...apps.map((folder) => path.join(folder, 'Applications/Visual Studio Code.app/Contents/MacOS')),
     ];
     return findProgram(...folders.flatMap(macExecutables));
   }
@@ -76,9 +74,9 @@ function installedVSCode() {
   }
   const folders = [
     ...scriptFolder.map((bin) => path.dirname(bin)),
-    '/usr/share/code',
-    '/opt/visual-studio-code',
-    '/snap/code/current/usr/share/code',
+    ...['usr/share/code', 'opt/visual-studio-code', 'snap/code/current/usr/share/code'].map((app) =>
+      path.join(root, app),
+    ),
   ];
   const applications = folders.filter((folder) => existsSync(path.join(folder, 'resources/app')));
   return findProgram(...applications.map((folder) => path.join(folder, 'code')));
@@ -89,12 +87,17 @@ const macExecutables = (folder: string) => [path.join(folder, 'Code'), path.join
 
 async function downloadVSCode() {
   const { downloadAndUnzipVSCode } = await import('@vscode/test-electron');
+  // When a download breaks, the library also rejects a promise that it has not awaited, which would end the process.
+  const ignore = () => undefined;
+  process.on('unhandledRejection', ignore);
   try {
     const executable = await downloadAndUnzipVSCode({ version: VSCODE_VERSION, cachePath: toolFolder('vscode') });
     return process.platform === 'darwin' ? findProgram(...macExecutables(path.dirname(executable))) : executable;
   } catch (error) {
     console.error(`VS Code could not be downloaded (${String(error)}). Trying code-server.`);
     return undefined;
+  } finally {
+    process.off('unhandledRejection', ignore);
   }
 }
 
