@@ -39,7 +39,9 @@ interface MochaOptions {
 export async function runMocha(args: string[], { output, variables, wrapper = [] }: MochaOptions = {}) {
   const file = path.join(tempFolder(), 'tally.json');
   const reporter = ['--reporter', require.resolve('./reporter.js'), '--reporter-option', `tally=${file}`];
-  const [program, ...start] = [...wrapper, process.execPath, require.resolve('mocha/bin/mocha.js')];
+  // Tests start thousands of processes, and each start costs in proportion to the memory of its parent.
+  const node = [process.execPath, '--max-semi-space-size=2'];
+  const [program, ...start] = [...wrapper, ...node, require.resolve('mocha/bin/mocha.js')];
   const mocha = spawn(program, [...start, ...reporter, ...args], {
     cwd: ROOT,
     env: { ...isolatedEnvironment(tempFolder()), ...variables },

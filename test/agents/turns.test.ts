@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { AGENTS } from '../support/agents/agents';
 import { copilot } from '../support/agents/clis/copilot';
 import { connectedProject, conversation, FILES, FIX, Project, TEST } from '../support/agents/project';
-import { REASONING } from '../support/agents/script';
+import { REASONING } from '../support/agents/wires/wire';
 
 const changedPaths = (point) => point.changes.files.map(({ path }) => path).sort();
 

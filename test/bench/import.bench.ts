@@ -3,7 +3,7 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, statSync } from 'nod
 import { join } from 'node:path';
 import { MB } from '../../core/platform/text';
 import { tempFolder } from '../support/environment';
-import { measureCairn } from '../support/memory';
+import { measureCairn } from '../support/cli';
 import { tempRepo } from '../support/repo';
 import { fakeDatabaseUrl } from '../support/secrets';
 import { ClaudeTranscript } from '../support/transcripts/claude';

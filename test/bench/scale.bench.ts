@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { openRepo } from '../../core/git/repo';
 import { writeHistory } from '../support/history';
-import { measureCairn } from '../support/memory';
+import { measureCairn } from '../support/cli';
 import { tempRepo } from '../support/repo';
 import { ClaudeTranscript } from '../support/transcripts/claude';
 import { median, type Benchmark } from './measure';

@@ -7,7 +7,7 @@ import { tempFolder } from '../support/environment';
 import { tempRepo, TestRepo } from '../support/repo';
 import { say } from '../support/team';
 import { runInGroup } from './support/kill';
-import { assertRecovers, assertWorks } from './support/recovery';
+import { assertRecovers, assertWorks } from './support/checks';
 import { PROJECT, SCENARIOS, type Scenario } from './support/scenarios';
 import { bySize, itInFull } from './support/sizes';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { tempFolder } from '../support/environment';
 import { tempRepo } from '../support/repo';
 import { runInGroup, type Kill } from './support/kill';
-import { assertRecovers, assertWorks } from './support/recovery';
+import { assertRecovers, assertWorks } from './support/checks';
 import { PROJECT, SCENARIOS } from './support/scenarios';
 import { fractions, KILLS, SEED } from './support/sizes';
 

@@ -8,9 +8,8 @@ import { tempFolder } from '../support/environment';
 import { smartRepo, turn } from '../support/milestones';
 import { tempRepo, TestRepo } from '../support/repo';
 import { fetch, push, say, team, writeScript } from '../support/team';
-import { assertSound } from './support/checks';
 import { runInGroup, type Invocation } from './support/kill';
-import { assertWorks } from './support/recovery';
+import { assertSound, assertWorks } from './support/checks';
 import { itInFull } from './support/sizes';
 
 /** Git calls this hook while it holds the locks of the refs that it is about to change. */

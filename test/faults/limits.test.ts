@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, linkSync, mkdirSync, statSync, truncateSync } from 'node:fs';
 import { MB } from '../../core/platform/text';
-import { measureCairn } from '../support/memory';
+import { measureCairn } from '../support/cli';
 import { tempRepo, type TestRepo } from '../support/repo';
 import { sample } from '../support/sample-savepoint';
 import { SAVEPOINT } from '../support/savepoint';

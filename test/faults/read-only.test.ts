@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { tempRepo } from '../support/repo';
 import { runInGroup } from './support/kill';
-import { assertRecovers } from './support/recovery';
+import { assertRecovers } from './support/checks';
 import { PROJECT, SCENARIOS } from './support/scenarios';
 import { itInFull } from './support/sizes';
 

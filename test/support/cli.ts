@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, cpSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { tempFolder } from './environment';
@@ -56,4 +56,32 @@ export function startCairn(place: Place, args: string[], options: Options = {}) 
   child.stdin.on('error', () => undefined).end(options.input);
   const done = Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
   return { child, done: done.then(([[code], stdout, stderr]) => ({ code, stdout, stderr })) };
+}
+
+/** On Linux `maxRSS` starts from that of the parent, which may be the larger. */
+const REPORTER = `process.on('exit', () => {
+  const fs = require('node:fs');
+  const own = process.platform === 'linux' && /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1];
+  fs.writeFileSync(__dirname + '/peak', String(own || process.resourceUsage().maxRSS));
+})`;
+
+/** Runs the built CLI, and also gives its time and the most memory that it held. Git's memory is not counted. */
+export function measureCairn(
+  cwd: string,
+  args: string[],
+  { heapMb, ...options }: { heapMb?: number; env?: NodeJS.ProcessEnv; input?: string } = {},
+) {
+  const folder = tempFolder();
+  writeFileSync(join(folder, 'report.js'), REPORTER);
+  writeFileSync(join(folder, 'peak'), 'NaN');
+  const flags = ['--require', join(folder, 'report.js'), ...(heapMb ? [`--max-old-space-size=${heapMb}`] : [])];
+  const began = performance.now();
+  const { status, stdout, stderr } = spawnSync(process.execPath, [...flags, CLI, ...args], {
+    ...options,
+    cwd,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 30,
+  });
+  const ms = performance.now() - began;
+  return { code: status, stdout, stderr, ms, peakMb: Number(readFileSync(join(folder, 'peak'), 'utf8')) / 1024 };
 }

@@ -1,7 +1,6 @@
 // The demo's conversations. They are made up, and recorded as any Session is.
 import { recordCommit } from '../../core/recording/commits';
-import { claude, codex } from './demo-agents';
-import { passMinutes } from './demo-clock';
+import { claude, codex, passMinutes } from './demo-agents';
 import { DISCOUNTS, SHIPPING, WEIGHTS } from './demo-files';
 import type { TestRepo } from './repo';
 

@@ -7,7 +7,7 @@ import { beginObserving, finishObserving } from '../../core/evidence/observe';
 import type { SavepointInput } from '../../core/savepoints/input';
 import { saveSavepoint } from '../../core/savepoints/save';
 import { applyPush, planPush } from '../../core/sharing/push';
-import { passMinutes, startingMinutesAgo } from './demo-clock';
+import { passMinutes, startingMinutesAgo } from './demo-agents';
 import { CART } from './demo-files';
 import { addDiscounts, exploreShipping, questionThreshold } from './demo-sessions';
 import { TestRepo } from './repo';

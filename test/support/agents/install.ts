@@ -3,8 +3,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../../../scripts/project';
 import { findProgram, toolFolder } from '../../../scripts/programs';
-import { AGENTS } from './agents';
-import type { AgentCli } from './cli';
+import { AGENTS, type AgentCli } from './agents';
 
 const prefixOf = ({ id, version }: AgentCli) => toolFolder(path.join('agents', `${id}-${version}`));
 

@@ -6,9 +6,8 @@ import { cairnJson } from '../cli';
 import { tempFolder } from '../environment';
 import { tempRepo, TestRepo } from '../repo';
 import { findProgram } from '../../../scripts/programs';
-import type { AgentCli } from './cli';
-import type { Step } from './script';
-import { runTurn } from './turn';
+import type { AgentCli } from './agents';
+import { runTurn, type Step } from './turn';
 
 /** A project whose one test fails until `FIX` has run. */
 export const FILES = {

@@ -6,13 +6,19 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { RESULTS } from '../../../scripts/project';
-import type { AgentCli } from './cli';
+import type { AgentCli } from './agents';
 import { agentCommand } from './install';
 import { startModelServer } from './model-server';
-import type { Step } from './script';
 import type { Reply } from './wires/wire';
 
 const PATIENCE_MS = 120_000;
+
+/** One reply of the scripted model, in no agent's terms. `say` is a final answer, so it ends the turn. */
+export type Step =
+  | { say: string }
+  | { shell: string }
+  | { write: string; content: string }
+  | { mcp: string; input?: Record<string, unknown> };
 
 export interface Place {
   cwd: string;

@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { tempFolder } from '../../support/environment';
+import { TestRepo, type Files } from '../../support/repo';
 import { ROOT } from '../../../scripts/project';
 
 describe('the first-run install', () => {
@@ -38,6 +39,35 @@ describe('the first-run install', () => {
     const { root, installs } = project();
     symlinkSync(tempFolder(), path.join(root, 'node_modules'), 'junction');
     assert.equal(installs(), false);
+  });
+});
+
+describe('the build', () => {
+  /** Writes each bundle that it is asked for from one source, and keeps the names. */
+  const WEBPACK = `const fs = require('node:fs');
+    const names = process.argv[3].replace('only=', '');
+    fs.writeFileSync('asked', names);
+    if (fs.readFileSync('core/a.ts', 'utf8') === 'broken') process.exit(1);
+    for (const name of names.split(',')) fs.cpSync('core/a.ts', 'dist/' + name + '.js');`;
+
+  it('makes a bundle again only when a source or the bundle itself has changed, or the last try failed', async () => {
+    const project = new TestRepo(tempFolder());
+    project.write({ 'core/a.ts': 'one', 'node_modules/webpack/bin/webpack.js': WEBPACK });
+    cpSync(path.join(ROOT, 'scripts/project.ts'), project.path('scripts/project.ts'));
+    const { build } = await import(project.path('scripts/project.ts'));
+    const builtAfter = (files: Files) => {
+      project.write({ ...files, asked: '' });
+      build(['cli', 'worker']);
+      return project.read('asked');
+    };
+    assert.equal(builtAfter({}), 'cli,worker');
+    assert.equal(builtAfter({ 'docs/a.md': 'no source' }), '');
+    assert.equal(builtAfter({ 'core/a.ts': 'two' }), 'cli,worker');
+    assert.equal(builtAfter({ 'package.json': '{}' }), 'cli,worker');
+    assert.equal(builtAfter({ 'dist/cli.js': 'from a watch build' }), 'cli');
+    assert.equal(builtAfter({ 'dist/worker.js': null }), 'worker');
+    assert.throws(() => builtAfter({ 'core/a.ts': 'broken' }), /The build failed/);
+    assert.throws(() => builtAfter({}), /The build failed/);
   });
 });
 

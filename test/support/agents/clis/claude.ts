@@ -1,4 +1,4 @@
-import type { AgentCli } from '../cli';
+import type { AgentCli } from '../agents';
 import { anthropicMessages } from '../wires/anthropic-messages';
 
 export const claude: AgentCli = {

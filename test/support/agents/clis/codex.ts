@@ -1,4 +1,4 @@
-import type { AgentCli } from '../cli';
+import type { AgentCli } from '../agents';
 import { openaiResponses } from '../wires/openai-responses';
 
 // Without /tmp, the sandbox cannot write to the temporary HOME, just as it cannot to a real one.

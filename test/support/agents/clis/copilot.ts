@@ -1,4 +1,4 @@
-import type { AgentCli } from '../cli';
+import type { AgentCli } from '../agents';
 import { openaiChat } from '../wires/openai-chat';
 
 export const copilot: AgentCli = {

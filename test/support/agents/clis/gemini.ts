@@ -1,4 +1,4 @@
-import type { AgentCli } from '../cli';
+import type { AgentCli } from '../agents';
 import { geminiContent } from '../wires/gemini-content';
 
 const SETTINGS = {

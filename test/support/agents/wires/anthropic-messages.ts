@@ -1,5 +1,4 @@
-import { REASONING } from '../script';
-import { namedEvent, newId, type Wire } from './wire';
+import { namedEvent, newId, REASONING, type Wire } from './wire';
 
 const block = (index: number, content_block: object, ...deltas: object[]) => [
   namedEvent('content_block_start', { index, content_block }),

@@ -1,5 +1,4 @@
-import { REASONING } from '../script';
-import { dataEvent, type Wire } from './wire';
+import { dataEvent, REASONING, type Wire } from './wire';
 
 const chunk = (part: object, finishReason?: string) =>
   dataEvent({ candidates: [{ index: 0, content: { role: 'model', parts: [part] }, finishReason }] });

@@ -1,5 +1,4 @@
-import { REASONING } from '../script';
-import { dataEvent, newId, type Wire } from './wire';
+import { dataEvent, newId, REASONING, type Wire } from './wire';
 
 export const openaiChat: Wire = {
   path: /^\/v1\/chat\/completions$/,

@@ -1,5 +1,4 @@
-import { REASONING } from '../script';
-import { namedEvent, newId, type Wire } from './wire';
+import { namedEvent, newId, REASONING, type Wire } from './wire';
 
 export const openaiResponses: Wire = {
   path: /^\/v1\/responses$/,

@@ -24,3 +24,6 @@ export const newId = (prefix: string) => prefix + randomBytes(12).toString('hex'
 export const dataEvent = (data: unknown) => `data: ${JSON.stringify(data)}\n\n`;
 
 export const namedEvent = (type: string, data = {}) => `event: ${type}\n${dataEvent({ type, ...data })}`;
+
+/** Goes with every reply as the model's reasoning, which must never reach a Point. */
+export const REASONING = 'A thought that the user never sees.';
