@@ -1,3 +1,4 @@
+import { shellTokens, unquote } from '../platform/shell';
 import { isSecretFile } from '../redaction/redact';
 
 const names = (list: string) => new Set(list.split(' '));
@@ -12,7 +13,6 @@ const WRITERS = names('tee set-content add-content out-file');
 const SOURCES_OF_TEXT = names('echo printf << <<<');
 
 const MAY_NAME_ONE = /\.(?:env|pem|key|ppk|p8|p12|pfx|jks)|id_[rde]|ssh_host_/i;
-const TOKEN = /<{1,3}|>{1,2}|[;&|\n()`]|"[^"]*"|'[^']*'|[^\s;&|()`<>"']+/g;
 const MAX_NESTING = 3;
 
 /**
@@ -23,9 +23,9 @@ export function secretFilesIn(command: string, depth = 0): { printed: string[]; 
   const found = { printed: [] as string[], written: [] as string[] };
   if (depth > MAX_NESTING || !MAY_NAME_ONE.test(command)) return found;
   const steps: string[][] = [[]];
-  for (const [token] of command.replaceAll('\\\n', ' ').matchAll(TOKEN)) {
-    if (/^[;&|\n()`]$/.test(token)) steps.push([]);
-    else steps.at(-1)?.push(token.replace(/^["']|["']$/g, ''));
+  for (const token of shellTokens(command)) {
+    if (/^(?:[;&|]+|[\n()`])$/.test(token)) steps.push([]);
+    else steps.at(-1)?.push(unquote(token));
   }
   const spellsText = steps.some((words) => words.some((word) => SOURCES_OF_TEXT.has(word)));
   for (const words of steps) {
@@ -45,7 +45,7 @@ export function secretFilesIn(command: string, depth = 0): { printed: string[]; 
       } else if (word.startsWith('-')) awaitsPattern &&= !/^--(?:regexp|expression|file)=/.test(word);
       else if (awaitsPattern) awaitsPattern = false;
       else if (!isSecretWord(word)) continue;
-      else if (before.startsWith('>')) {
+      else if (/^[\d&]?>/.test(before)) {
         if (spellsText) found.written.push(word);
       } else if (WRITERS.has(program) || (program === 'sed' && editsInPlace)) found.written.push(word);
       else if (program || before === '<') found.printed.push(word);

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { textSetting, toRepoPath, type Repo } from '../git/repo';
 import { git, splitRecords } from '../git/run';
 import { parseShellLine, programName, type ShellStep } from '../platform/shell';
+import { wildcard } from '../platform/wildcards';
 import { givesNoVerdict, isKnownRunner, unwrap } from './runners';
 import type { Run } from './runs';
 
@@ -63,12 +64,9 @@ function matches(pattern: string, words: string[]): boolean {
   const wanted = parseShellLine(pattern)?.[0]?.words ?? [];
   return (
     wanted.length > 0 &&
-    wanted.every((part, index) => {
-      const source = bare(part)
-        .replace(/[^\w*]/g, '\\$&')
-        .replace(/\*+/g, '.*');
-      return new RegExp(`^${source}$`).test(bare(words[index] ?? '\n'));
-    })
+    wanted.every(
+      (part, index) => index < words.length && wildcard(bare(part).replace(/[?[]/g, '[$&]'))(bare(words[index] ?? '')),
+    )
   );
 }
 

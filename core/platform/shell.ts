@@ -11,23 +11,34 @@ export interface ShellStep {
 }
 
 const MAX_LENGTH = 20_000;
-const TOKEN =
-  /#.*|&&|\|\||\|&?|\d?[<>]&[\d-]|&>>?|\d?>>?|<{1,3}|[;&\n()]|(?:"(?:\\[^]|[^"\\])*"|'[^']*'|\\[^]|[^\s;&|()<>"'\\])+|\S/g;
+const OPERATOR = /&&|\|\||\|&?|\d?[<>]&[\d-]|&>>?|\d?>>?|<{1,3}|[;&\n()`]/;
+const WORD = /(?:"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*'|\\[^]|[^\s;&|()`<>"'\\]+)+/;
+const TOKEN = new RegExp(`#.*|${OPERATOR.source}|${WORD.source}|\\S`, 'g');
 const JOINS: Record<string, ShellStep['then']> = { '&&': '&&', '||': '||', '|': '|', '|&': '|', ';': ';', '&': '&' };
 const KEYWORD = /^(?:if|then|else|for|while|until|do|case|function|[{}!])$/;
 
-const unquote = (word: string): string =>
-  word.replace(/"((?:\\[^]|[^"\\])*)"|'([^']*)'/g, (_, double?: string, single?: string) => double ?? single ?? '');
+/**
+ * A line's operators and words as they were typed, less copies of a stream such as `2>&1`. The libraries for this take
+ * backslashes out of Windows' paths, and do not tell a line break from a space.
+ */
+export const shellTokens = (line: string): string[] =>
+  (line.replace(/\\\r?\n/g, ' ').match(TOKEN) ?? []).filter((token) => !/^\d?[<>]&/.test(token));
+
+export const unquote = (word: string): string =>
+  word.replace(
+    /"([^"\\]*(?:\\[^][^"\\]*)*)"|'([^']*)'/g,
+    (_, double?: string, single?: string) => double ?? single ?? '',
+  );
 
 /** Splits a flat command line. Undefined for one with nesting or a here-document, where the words alone mislead. */
 export function parseShellLine(line: string): ShellStep[] | undefined {
   if (line.length > MAX_LENGTH) return undefined;
-  const text = line.replace(/\\\r?\n/g, ' ').trim();
+  const text = line.trim();
   const steps: ShellStep[] = [];
   let step: ShellStep | undefined;
   let redirection = '';
-  for (const [token] of (/^\(([^()]*)\)$/.exec(text)?.[1] ?? text).matchAll(TOKEN)) {
-    if (token.startsWith('#') || /^\d?[<>]&/.test(token)) continue;
+  for (const token of shellTokens(/^\(([^()]*)\)$/.exec(text)?.[1] ?? text)) {
+    if (token.startsWith('#')) continue;
     if (/^(?:[()"']|<<+)$/.test(token) || /`|\$\(/.test(token.replace(/'[^']*'/g, ''))) return undefined;
     if (token === '\n' || Object.hasOwn(JOINS, token)) {
       if (step) step.then = JOINS[token] ?? ';';

@@ -1,5 +1,5 @@
 import { shortId } from '../../core/platform/text';
-import type { PointFiles } from '../../core/workflows/compare-points';
+import type { ComparedPoint } from '../../core/workflows/compare-points';
 import type { Cairn } from '../cairn';
 import { reportSkipped } from '../checkpoints/create';
 import { choosePoints, type PointTarget } from '../points/choose';
@@ -10,7 +10,7 @@ import { withStatus } from '../ui/progress';
 
 type Chosen = Target | PointTarget;
 
-const sideOf = ({ point, tree }: PointFiles) => ({ id: tree, name: `Point ${shortId(point)}` });
+const sideOf = ({ point, tree }: ComparedPoint) => ({ id: tree, name: `Point ${shortId(point)}` });
 
 /** Compares the files of the two selected Points. With one, it asks for the other. */
 export async function comparePoints(cairn: Cairn, target: Chosen, selection?: Chosen[]): Promise<void> {

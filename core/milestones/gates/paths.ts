@@ -2,9 +2,9 @@ import { SKIP_REASONS } from '../../checkpoints/model';
 import { objectSizes } from '../../git/objects';
 import { booleanSetting } from '../../git/repo';
 import { formatBytes, MB } from '../../platform/text';
+import { rootedWildcard } from '../../platform/wildcards';
 import { changedDuring, isApproved, loosensCommitted } from '../policy';
 import { POLICY_FILE } from '../policy-file';
-import { wildcard } from '../wildcards';
 import { refuseAt, refuseIf, turnGate, type TurnFacts } from './gate';
 
 export const MAX_FILE_BYTES = 20 * MB;
@@ -12,7 +12,7 @@ export const MAX_FILE_BYTES = 20 * MB;
 const FOR_THE_USER = 'Take that change back, or leave the commit to the user.';
 
 function matcher(patterns: string[], fold: (text: string) => string = String) {
-  const tests = patterns.map((pattern) => wildcard(fold(pattern)));
+  const tests = patterns.map((pattern) => rootedWildcard(fold(pattern)));
   return (path: string) => tests.some((test) => test(fold(path)));
 }
 

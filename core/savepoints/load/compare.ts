@@ -1,8 +1,8 @@
-import picomatch from 'picomatch';
 import { findDrift, type Drift } from '../../checkpoints/drift';
 import { fingerprintId } from '../../checkpoints/fingerprint';
 import { isSavepointPath, type Scan } from '../../checkpoints/scan';
 import type { Repo } from '../../git/repo';
+import { glob } from '../../platform/wildcards';
 import { fieldValue, type SavepointDocument } from '../format/document';
 import { ownPaths } from '../location';
 import { recallId, recallName } from '../recall';
@@ -88,16 +88,11 @@ function unquote(path: string): string {
   });
 }
 
-/** A pattern with more wildcards than this could take very long to match. */
-const MAX_WILDCARDS = 5;
-
 /** Which paths the prose under "Expected drift" names: files, folders and globs. */
 export function expectedDrift(text: string): (path: string) => boolean {
   const names = /^none\b/i.test(text) ? [] : text.split('\n').flatMap(namesIn);
   const plain = new Set(names.map((name) => name.replace(/^\.\/|\/$/g, '')));
-  const globs = names
-    .filter((name) => name.includes('*') && name.length < 256 && name.split(/\*+/).length <= MAX_WILDCARDS + 1)
-    .map((name) => picomatch(name, { dot: true, noextglob: true, nobrace: true, basename: !name.includes('/') }));
+  const globs = names.filter((name) => name.includes('*') && name.length < 256).map(glob);
   return (path) =>
     path.split('/').some((_, depth, parts) => plain.has(parts.slice(0, depth + 1).join('/'))) ||
     globs.some((matches) => matches(path));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { initMilestones } from '../../../core/milestones/init';
 import { readPolicy } from '../../../core/milestones/policy';
-import { wildcard } from '../../../core/milestones/wildcards';
+import { rootedWildcard } from '../../../core/platform/wildcards';
 import { commit, expectBlockers, POLICY, smartRepo, stop, turn } from '../../support/milestones';
 import { tempRepo } from '../../support/repo';
 
@@ -95,6 +95,6 @@ describe('milestone policy', () => {
       ['a[(+', 'a[(+', 'a('],
       [`${'*a'.repeat(30)}b`, `${'a'.repeat(99)}b`, 'a'.repeat(99)],
     ])
-      assert.deepEqual([match, miss].map(wildcard(pattern)), [true, false], pattern);
+      assert.deepEqual([match, miss].map(rootedWildcard(pattern)), [true, false], pattern);
   });
 });

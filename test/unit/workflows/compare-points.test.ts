@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { comparePoints } from '../../../core/workflows/compare-points';
+import { publishedProject, saveWith } from '../../support/carried';
 import { writeHistory } from '../../support/history';
 import { tempRepo } from '../../support/repo';
+import { fetch, push } from '../../support/team';
 
 describe('comparing the files of two Points', () => {
   let repo, points;
@@ -42,9 +44,21 @@ describe('comparing the files of two Points', () => {
     assert.deepEqual((await compare(0, 1)).files, [{ path: 'a.txt', change: 'modified' }]);
   });
 
+  it('reads the files that were fetched for a Point', async () => {
+    const { ours, remote } = publishedProject();
+    const ids = [];
+    for (const files of [{ 'app.ts': 'two\n' }, { 'new.ts': 'new\n' }]) {
+      ids.push((await saveWith(ours, files)).point);
+      await push(ours, { withFiles: true });
+    }
+    const theirs = remote.clone();
+    await fetch(theirs);
+    assert.deepEqual((await comparePoints(await theirs.open(), ids)).files, [{ path: 'new.ts', change: 'added' }]);
+  });
+
   it('says why a Point has no files, and takes exactly two', async () => {
-    await assert.rejects(compare(1, 3), /pruned, or never fetched/);
-    await assert.rejects(compare(1, 4), /recorded none/);
+    await assert.rejects(compare(1, 3), /pruned, or is in another clone/);
+    await assert.rejects(compare(1, 4), /saved without a Checkpoint/);
     await assert.rejects(compare(1, 1), /two different Points/);
     await assert.rejects(compare(0, 1, 2), /two different Points/);
   });
