@@ -1,0 +1,368 @@
+import * as z from 'zod/mini';
+
+/** In `cairn/` of a worktree's Git directory, in `cairn/shared/` of the one that all share, or in `~/.cairn/`. */
+export type Scope = 'worktree' | 'shared' | 'home';
+
+export interface Declaration {
+  scope: Scope;
+  /** From its scope's folder. Each `*` stands for one part of a key. */
+  name: string;
+}
+
+/** A JSON file. */
+export interface FileDeclaration extends Declaration {
+  /** A file says which it has in a top-level `format`. Without one, it has version 1. */
+  version: number;
+  /**
+   * `rebuilt`: it is made again from what Git and the transcripts hold.
+   * `set aside`: the work goes on without it, and the next write keeps it under another name.
+   * `refused`: going on without it would break a promise, so whatever needs it stops.
+   */
+  damaged: 'rebuilt' | 'set aside' | 'refused';
+  /** What the user has lost with it. */
+  loss?: string;
+  /** The lock that its writers hold, where that is not its own name with `.lock`. */
+  lock?: string;
+  /** A function, so that a hook builds only the few that it reads. */
+  shape: () => z.ZodMiniType;
+}
+
+const strings = () => z.array(z.string());
+const maybeString = () => z.optional(z.string());
+const maybeNumber = () => z.optional(z.number());
+const count = () => z.number().check(z.gte(0));
+const sessionName = () => ({ agent: z.string(), id: z.string(), path: z.string() });
+
+/** The files at one moment of a turn. */
+const capture = () =>
+  z.object({
+    checkpoint: z.string(),
+    fingerprint: z.object({ tree: z.string(), stamps: z.array(z.object({ path: z.string(), stamp: z.string() })) }),
+    head: z.nullable(z.string()),
+    branch: z.nullable(z.string()),
+  });
+
+/** A Session's latest turn in this worktree. It lasts until a person's next prompt in that Session. */
+const turn = (captured = z.optional(capture())) =>
+  z.object({
+    session: z.object(sessionName()),
+    startedAt: z.number(),
+    /** Tells the same prompt, reported twice, from a new one. The prompt itself is not kept. */
+    prompt: z.string(),
+    /** The prompt said not to commit. */
+    optedOut: z.boolean(),
+    /** Undefined when no Checkpoint could be taken. */
+    baseline: captured,
+    /** Up to here, its changes are in a Point. A turn can stop several times. */
+    recorded: captured,
+    /** Names the milestone policy that it began under. Undefined when milestones were off. */
+    policy: maybeString(),
+    /** Set once its milestone has been offered. */
+    offered: z.optional(z.object({ at: z.number(), blocked: z.boolean() })),
+    /** Set while it is stopped. */
+    stoppedAt: maybeNumber(),
+  });
+
+const FORGOTTEN_MAY_RETURN = 'Cairn cannot tell what was forgotten, and so stores and sends nothing that might hold it';
+
+export const FILES = {
+  /** Which list of Checkpoints is this worktree's. */
+  ledger: {
+    scope: 'worktree',
+    name: 'checkpoints.json',
+    version: 1,
+    damaged: 'rebuilt',
+    lock: 'checkpoints.lock',
+    shape: () =>
+      z.object({
+        /** Random, so that a new worktree never inherits the list of a removed one with the same name. */
+        worktree: z.string().check(z.regex(/^\w+$/)),
+        /** The highest number given so far, even if that Checkpoint was deleted. */
+        last: z.int().check(z.gte(0)),
+        /** What was stored since retention last ran. */
+        unpruned: z.optional(z.object({ count: count(), bytes: count() })),
+      }),
+  },
+  /** By the Checkpoint's id. */
+  captions: {
+    scope: 'worktree',
+    name: 'captions.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'Checkpoints that quoted a prompt or a goal show a plain description',
+    shape: () =>
+      z.record(
+        z.string(),
+        z.object({
+          /** Redacted, and on one line. */
+          text: z.string(),
+          /** The id of the Session that it quotes, where known. */
+          session: maybeString(),
+        }),
+      ),
+  },
+  /** What the user's index holds that `git status` does not tell, by the version of that index. */
+  indexFacts: {
+    scope: 'worktree',
+    name: 'index/*.json',
+    version: 1,
+    damaged: 'rebuilt',
+    shape: () =>
+      z.object({
+        assumeUnchanged: strings(),
+        skipWorktree: strings(),
+        submodules: z.array(z.object({ path: z.string(), mode: z.string(), id: z.string() })),
+      }),
+  },
+  evidence: {
+    scope: 'worktree',
+    name: 'evidence.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'Checks that were observed before must be run again',
+    lock: 'evidence.lock',
+    shape: () =>
+      z.object({
+        format: z.optional(z.literal(1)),
+        runs: z.array(
+          z.object({
+            command: z.string(),
+            /** Where it ran, from the worktree's root. `npm test` in two packages is two commands. */
+            folder: z.string(),
+            exitCode: z.number(),
+            /** The id of the files that it ran on. */
+            fingerprint: z.string(),
+            at: z.string(),
+            source: z.enum(['run', 'transcript', 'editor']),
+          }),
+        ),
+      }),
+  },
+  /** A `resume` that no Session called. */
+  pendingResume: {
+    scope: 'worktree',
+    name: 'resumed.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'The next Session is not briefed with what was resumed here',
+    shape: () =>
+      z.object({ points: strings(), branch: z.nullable(z.string()), deleted: z.optional(z.boolean()), at: z.string() }),
+  },
+  /** Each Session's last count. It stands while `key`, its transcript and the Points of its family, does. */
+  unsaved: {
+    scope: 'worktree',
+    name: 'unsaved.json',
+    version: 1,
+    damaged: 'rebuilt',
+    shape: () =>
+      z.record(
+        z.string(),
+        z.object({ root: maybeString(), key: z.string(), unsavedEvents: count(), warning: maybeString() }),
+      ),
+  },
+  /** What the hooks keep about a Session between events. */
+  hookState: {
+    scope: 'worktree',
+    name: 'turns/*.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: "One turn's Point does not list the files that it changed",
+    shape: (latest = turn()) =>
+      z.object({
+        turn: z.optional(latest),
+        /** The turn as it would be if the last prompt was misjudged, until the next stop tells. */
+        otherwise: z.optional(z.object({ turn: latest, continues: z.boolean() })),
+        /** When the agent can first have gone on from its last stop, by its own clock. */
+        releasedAt: maybeNumber(),
+        /** The Points to brief from with the next prompt. Not their text, which `forget` would miss here. */
+        pending: z.optional(strings()),
+      }),
+  },
+  /** When each Session had a turn under way, oldest first. `to` is undefined until a hook says that it ended. */
+  spans: {
+    scope: 'worktree',
+    name: 'spans.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'Turns that were under way together are not known to have been',
+    shape: () => z.array(z.object({ ...sessionName(), from: z.number(), to: maybeNumber() })),
+  },
+  /** The files that a Session has changed and that no commit has been credited with yet. */
+  edits: {
+    scope: 'worktree',
+    name: 'edits/*/*.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'The next commit may be credited to the wrong Session',
+    shape: () =>
+      z.object({
+        /** The log is of use only while this file exists. */
+        transcript: maybeString(),
+        /** The transcript's `updatedAt` when it was last read, and where to read on. */
+        readAt: maybeString(),
+        position: z.optional(z.unknown()),
+        /** Each path, with the time of its latest change. */
+        edits: z.array(z.tuple([z.string(), z.number()])),
+      }),
+  },
+  // A file for each fact, so that no writer needs a lock.
+  lastRecorded: {
+    scope: 'worktree',
+    name: 'activity/*.recordedAt.json',
+    version: 1,
+    damaged: 'rebuilt',
+    shape: () => z.string(),
+  },
+  lastFailure: {
+    scope: 'worktree',
+    name: 'activity/*.failure.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: "A hook's last failure is not known",
+    shape: () =>
+      z.object({ at: z.string(), event: z.string(), code: z.string(), message: z.string(), hint: maybeString() }),
+  },
+  /** The milestone policy that a person last chose. */
+  approval: {
+    scope: 'worktree',
+    name: 'milestone-policy.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'The milestone policy counts as not approved',
+    shape: () => z.object({ digest: z.string(), at: z.number() }),
+  },
+  /** A commit to be made: this tree, on top of this HEAD. */
+  intent: {
+    scope: 'worktree',
+    name: 'commits/*/intent.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'The index may be behind a milestone commit that was interrupted',
+    lock: 'commit.lock',
+    shape: () => z.object({ head: z.nullable(z.string()), branch: z.nullable(z.string()), tree: z.string() }),
+  },
+  /** What this clone knows of a Session beyond its newest Point. */
+  binding: {
+    scope: 'shared',
+    name: 'sessions/*.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'One Session goes on from its newest Point, without what it has resumed since',
+    lock: 'sessions/*.lock',
+    shape: () =>
+      z.object({
+        /** What it has resumed since. */
+        points: strings(),
+        /** Overrides the branch of its newest Point. */
+        branch: z.optional(z.nullable(z.string())),
+        /** The branch was deleted, and saving must not bring it back. */
+        deleted: z.optional(z.boolean()),
+        /** Stands for the fetched branches as they were when last searched for Points of this Session. */
+        fetched: maybeString(),
+      }),
+  },
+  /** What `forget` removed, so that it is never imported again. It holds ids only. */
+  forgotten: {
+    scope: 'shared',
+    name: 'forgotten.json',
+    version: 1,
+    damaged: 'refused',
+    loss: FORGOTTEN_MAY_RETURN,
+    shape: () =>
+      z.object({
+        /** `<agent>/<session id>` */
+        sessions: strings(),
+        /** `<agent>/<event id>`. A fork has the same event ids, so this covers forks too. */
+        events: strings(),
+      }),
+  },
+  /** Recognises what was forgotten, in any Point, without holding its text. Apart from the ids, which every save reads. */
+  tombstones: {
+    scope: 'shared',
+    name: 'forget/marks.json',
+    version: 1,
+    damaged: 'refused',
+    loss: FORGOTTEN_MAY_RETURN,
+    lock: 'forget.lock',
+    shape: () =>
+      z.object({
+        /** `<agent>/<session id>` */
+        sessions: strings(),
+        events: strings(),
+        titles: strings(),
+        /** Object ids of what a Point holds besides its manifest and events. */
+        attachments: strings(),
+      }),
+  },
+  /** Each Point that `forget` replaced, with the one that stands in its place now. */
+  replacements: {
+    scope: 'shared',
+    name: 'forget/replacements.json',
+    version: 1,
+    damaged: 'refused',
+    loss: FORGOTTEN_MAY_RETURN,
+    lock: 'forget.lock',
+    shape: () => z.array(z.tuple([z.string(), z.string()])),
+  },
+  lastRemote: {
+    scope: 'shared',
+    name: 'remote.json',
+    version: 1,
+    damaged: 'refused',
+    loss: 'Cairn cannot tell which remote you last used, and will not guess',
+    shape: () => z.object({ remote: z.string() }),
+  },
+  launcher: {
+    scope: 'home',
+    name: 'launcher.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'Hooks may record nothing until you run set-up again',
+    shape: () =>
+      z.object({
+        /** The first that is still there runs. So removing one copy of Cairn does not silence the hooks of another. */
+        installations: z.optional(z.array(z.object({ node: z.string(), cli: z.string(), version: z.string() }))),
+        /** The user has run set-up. Until then, hooks that came with a cloned repository record nothing. */
+        agents: z.optional(z.boolean()),
+      }),
+  },
+  /** By settings file: the empty folders, files, objects and lists that set-up found and filled, each with its text. */
+  empties: {
+    scope: 'home',
+    name: 'setup.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'Removing the set-up also removes the empty files and keys that were there before it',
+    shape: () => z.record(z.string(), z.record(z.string(), z.string())),
+  },
+} as const satisfies Record<string, FileDeclaration>;
+
+/** Empty files, whose names say all. So they have no shape to damage, and a new meaning takes a new name. */
+export const MARKERS = {
+  /** `<worktree id>.<last number>`: a second copy of the ledger. */
+  lastCheckpoint: { scope: 'worktree', name: 'last-checkpoint/*' },
+  /** Tells a Session that a fork may have stored events that it has yet to read. */
+  overtaken: { scope: 'shared', name: 'sessions/*.overtaken' },
+  /** A fetched Point can say anything, its author included, so only a file outside Git tells that it was made here. */
+  savedHere: { scope: 'shared', name: 'saved-here/*' },
+} as const satisfies Record<string, Declaration>;
+
+/** Folders that Git or a shell works in. What they hold is made again when it is needed. */
+export const FOLDERS = {
+  index: { scope: 'worktree', name: 'index' },
+  restore: { scope: 'worktree', name: 'restore' },
+  commits: { scope: 'worktree', name: 'commits' },
+  bin: { scope: 'home', name: 'bin' },
+} as const satisfies Record<string, Declaration>;
+
+/** Locks that guard no file of their own. */
+export const LOCKS = {
+  savepoint: { scope: 'worktree', name: 'savepoint.lock' },
+  /** A Session and its forks share events, so they are saved one at a time. */
+  family: { scope: 'shared', name: 'sessions/*.lock' },
+} as const satisfies Record<string, Declaration>;
+
+export type FileKind = keyof typeof FILES;
+
+/** What a kind of file holds. */
+export type State<Kind extends FileKind> = z.infer<ReturnType<(typeof FILES)[Kind]['shape']>>;
