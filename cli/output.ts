@@ -1,12 +1,22 @@
 import type { Command } from 'commander';
+import { isAction, withAdvice, wordAdvice, type Advice } from '../core/platform/actions';
 import { toCairnError } from '../core/platform/errors';
 import { printable } from '../core/platform/text';
 
 export const wantsJson = (command: Command): boolean => command.optsWithGlobals<{ json?: boolean }>().json === true;
 
+/** Scripts read advice as a string, at the end of `problem`, `hint` or `message`. `next` stays beside it as data. */
+function worded(_key: string, value: unknown): unknown {
+  const said = value as (Advice & { message: string; problem?: string | null }) | null;
+  if (!Array.isArray(said?.next) || !said.next.every(isAction)) return value;
+  if (said.problem) return { ...said, problem: withAdvice({ ...said, message: said.problem }) };
+  if ('hint' in said) return { ...said, hint: wordAdvice(said) };
+  return 'message' in said ? { ...said, message: withAdvice(said) } : value;
+}
+
 /** Prints a command's result: `value` with `--json`, else its text, in which nothing can drive the terminal. */
 export function respond<T>(command: Command, value: T, toText: (value: T) => string | string[]): void {
-  const text = wantsJson(command) ? JSON.stringify(value, null, 2) : [toText(value)].flat().join('\n');
+  const text = wantsJson(command) ? JSON.stringify(value, worded, 2) : [toText(value)].flat().join('\n');
   if (text !== '') process.stdout.write(`${printable(text)}${text.endsWith('\n') ? '' : '\n'}`);
 }
 
@@ -16,9 +26,9 @@ export function warn(message: string): void {
 }
 
 export function reportError(command: Command, error: unknown, exitCode = 1): void {
-  const { code, message, hint } = toCairnError(error);
-  warn(`cairn: ${message}${hint === undefined ? '' : `\n${hint}`}`);
-  respond(command, { error: { code, message, hint } }, () => '');
+  const { code, message, hint, next } = toCairnError(error);
+  warn([`cairn: ${message}`, wordAdvice({ hint, next }) ?? []].flat().join('\n'));
+  respond(command, { error: { code, message, hint, next } }, () => '');
   process.exitCode = exitCode;
 }
 

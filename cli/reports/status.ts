@@ -1,5 +1,6 @@
 import { agentName } from '../../core/agents/session';
 import { summarizeStatus } from '../../core/milestones/model';
+import { withAdvice } from '../../core/platform/actions';
 import { formatBytes, oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
 import type { Activity } from '../../core/recording/activity';
 import type { AgentStatus } from '../../core/setup/connections';
@@ -10,7 +11,7 @@ const lastRecorded = ({ recordedAt }: Activity) =>
   recordedAt ? `last recorded ${timeAgo(recordedAt)}` : 'nothing recorded yet';
 
 const lastFailure = ({ failure }: Activity) =>
-  failure ? [`Last failure (${failure.event}, ${timeAgo(failure.at)}): ${failure.message} ${failure.hint ?? ''}`] : [];
+  failure ? [`Last failure (${failure.event}, ${timeAgo(failure.at)}): ${withAdvice(failure)}`] : [];
 
 function agentLines(status: AgentStatus): string[] {
   const { agent, installed, connected, scopes, problem, recordedAt } = status;
@@ -58,7 +59,7 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
     if (!installed) return [`not installed. ${problem ?? '`cairn hooks install` gives commits their Points.'}`];
     return [problem ?? `installed, ${lastRecorded(gitHook)}`, ...lastFailure(gitHook)];
   },
-  Problems: ({ problems }) => problems.map(({ message, hint }) => (hint ? `${message} ${hint}` : message)),
+  Problems: ({ problems }) => problems.map((problem) => withAdvice(problem)),
 };
 
 export const describeStatus = (status: Status): string[] =>

@@ -1,5 +1,6 @@
 import type { Session } from '../agents/session';
 import { textSetting, type Repo } from '../git/repo';
+import { wordAdvice, type Advice } from '../platform/actions';
 import { firstFew, plural, quotePath, someOf } from '../platform/text';
 
 /** From the strictest to the loosest. */
@@ -30,11 +31,9 @@ export interface FileLine {
   detail?: string;
 }
 
-export interface Blocker {
+export interface Blocker extends Advice {
   code: string;
   message: string;
-  /** What to do. */
-  hint: string;
   paths: string[];
   places: FileLine[];
 }
@@ -65,11 +64,11 @@ const LISTED = 20;
 
 export const listPaths = (paths: string[]): string => someOf(paths.map(quotePath), LISTED);
 
-export function describeBlocker({ code, message, hint, places }: Blocker): string[] {
+export function describeBlocker({ code, message, places, ...advice }: Blocker): string[] {
   const lines = places.map(
     ({ path, line, detail }) => `${quotePath(path)}${line ? `:${line}` : ''}${detail ? ` (${detail})` : ''}`,
   );
-  return [`${code}: ${message}`, ...firstFew(lines, LISTED).map((line) => `    ${line}`), `  ${hint}`];
+  return [`${code}: ${message}`, ...firstFew(lines, LISTED).map((line) => `    ${line}`), `  ${wordAdvice(advice)}`];
 }
 
 export function summarizeStatus({ ready, paths, blockers }: Pick<MilestoneStatus, 'ready' | 'paths' | 'blockers'>) {

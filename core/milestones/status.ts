@@ -64,17 +64,17 @@ async function findingsOf(gate: Gate, facts: Facts): Promise<Finding[]> {
   try {
     return await gate.check(facts);
   } catch (error) {
-    const { message, hint = 'Try again, or commit with Git.' } = toCairnError(error);
-    return [{ message: `This could not be checked. ${message}`, hint }];
+    const { message, next, hint = next ? undefined : 'Try again, or commit with Git.' } = toCairnError(error);
+    return [{ message: `This could not be checked. ${message}`, hint, next }];
   }
 }
 
 function unreadablePolicy(error: unknown): Blocker {
-  const { message, hint = `Check that ${POLICY_FILE} can be read.` } = toCairnError(error);
+  const { message, next, hint = next ? undefined : `Check that ${POLICY_FILE} can be read.` } = toCairnError(error);
   const places = error instanceof PolicyFileError ? [{ path: POLICY_FILE, line: error.line }] : [];
-  return toBlocker('invalid-policy', { message, hint, places });
+  return toBlocker('invalid-policy', { message, hint, next, places });
 }
 
-function toBlocker(code: string, { message, hint, places = [] }: Refusal): Blocker {
-  return { code, message, hint, paths: [...new Set(places.map(({ path }) => path))], places };
+function toBlocker(code: string, { message, hint, next, places = [] }: Refusal): Blocker {
+  return { code, message, hint, next, paths: [...new Set(places.map(({ path }) => path))], places };
 }

@@ -1,14 +1,24 @@
-/** A refusal or failure that the user can act on. The CLI prints the hint; the editor shows it beside the message. */
-export class CairnError extends Error {
+import type { Action, Advice } from './actions';
+
+interface Options {
+  hint?: string | undefined;
+  next?: Action | Action[] | undefined;
+  cause?: unknown;
+}
+
+/** A refusal or failure that the user can act on. Each host words its advice. */
+export class CairnError extends Error implements Advice {
   override readonly name = 'CairnError';
   /** Stable and kebab-case: scripts and hosts match on it. */
   readonly code: string;
   readonly hint: string | undefined;
+  readonly next: Action[] | undefined;
 
-  constructor(code: string, message: string, options: { hint?: string; cause?: unknown } = {}) {
+  constructor(code: string, message: string, options: Options = {}) {
     super(message, { cause: options.cause });
     this.code = code;
     this.hint = options.hint;
+    this.next = options.next && [options.next].flat();
   }
 }
 

@@ -5,6 +5,7 @@ import { checkpointUsage } from '../checkpoints/retention';
 import { evidenceFor, type Evidence } from '../evidence/runs';
 import type { Repo } from '../git/repo';
 import { hasOptedIn, type MilestoneStatus } from '../milestones/model';
+import type { Advice } from '../platform/actions';
 import { toCairnError } from '../platform/errors';
 import { listBranches, type Branch } from '../points/branches';
 import { defaultSavepointPath } from '../savepoints/location';
@@ -24,7 +25,7 @@ export interface Status {
   gitHook: GitHookStatus | null;
   agents: AgentStatus[];
   /** What could not be looked at. One broken part does not hide the others. */
-  problems: { code: string; message: string; hint: string | undefined }[];
+  problems: ({ code: string; message: string } & Advice)[];
 }
 
 export async function readStatus(repo: Repo): Promise<Status> {
@@ -33,8 +34,8 @@ export async function readStatus(repo: Repo): Promise<Status> {
     try {
       return await read(repo);
     } catch (error) {
-      const { code, message, hint } = toCairnError(error);
-      if (!problems.some((problem) => problem.message === message)) problems.push({ code, message, hint });
+      const { code, message, hint, next } = toCairnError(error);
+      if (!problems.some((problem) => problem.message === message)) problems.push({ code, message, hint, next });
       return null;
     }
   };

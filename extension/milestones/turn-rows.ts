@@ -84,7 +84,7 @@ const jumpTo = (chosen: ChosenBlocker) => ({
   arguments: [chosen],
 });
 
-const explanation = ({ message, hint }: Blocker, details: (string | undefined)[]) =>
+const explanation = ({ message, hint = '' }: Blocker, details: (string | undefined)[]) =>
   [message, ...details, editorHint(hint)].filter(Boolean).join('\n');
 
 function blockerRow(chosen: ChosenBlocker, id: string): Row {

@@ -20,8 +20,8 @@ async function serve({ id, operation, folder, args, env }: Request): Promise<voi
     const repo = { ...(await openRepo(folder)), env, signal: controller.signal };
     respond({ id, result: await run(repo, ...(args as never[])) });
   } catch (error) {
-    const { code, message, hint } = toCairnError(error);
-    respond({ id, failure: { code, message, hint, stack: error instanceof Error ? error.stack : undefined } });
+    const { code, message, hint, next } = toCairnError(error);
+    respond({ id, failure: { code, message, hint, next, stack: error instanceof Error ? error.stack : undefined } });
   } finally {
     running.delete(id);
   }

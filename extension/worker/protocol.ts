@@ -1,4 +1,5 @@
 import type { Repo } from '../../core/git/repo';
+import type { Advice } from '../../core/platform/actions';
 
 /** A feature's operations. Arguments and results cross a thread, so they are plain data. */
 export type OperationTable = Record<string, (repo: Repo, ...args: never[]) => unknown>;
@@ -18,10 +19,9 @@ export interface Cancellation {
 }
 
 /** Cloning an Error between threads drops its own properties, so they travel like this. */
-export interface Failure {
+export interface Failure extends Advice {
   code: string;
   message: string;
-  hint: string | undefined;
   stack: string | undefined;
 }
 

@@ -54,8 +54,8 @@ export class Thread {
   }
 }
 
-function revive({ code, message, hint, stack }: Failure): CairnError {
-  return Object.assign(new CairnError(code, message, { hint }), { stack });
+function revive({ code, message, hint, next, stack }: Failure): CairnError {
+  return Object.assign(new CairnError(code, message, { hint, next }), { stack });
 }
 
 const cancelled = () => new CairnError('cancelled', 'Cancelled.');

@@ -1,5 +1,6 @@
 import type { Snapshot } from '../../checkpoints/snapshot';
 import type { Repo } from '../../git/repo';
+import type { Advice } from '../../platform/actions';
 import type { Capture, Turn } from '../../recording/turn';
 import type { FileLine, Validation } from '../model';
 import type { Policy } from '../policy';
@@ -22,9 +23,8 @@ export interface TurnFacts extends Facts {
   work: Work;
 }
 
-export interface Refusal {
+export interface Refusal extends Advice {
   message: string;
-  hint: string;
   places?: FileLine[];
 }
 
@@ -42,11 +42,12 @@ export const turnGate = (code: string, check: (facts: TurnFacts) => ReturnType<G
   check: (facts) => (facts.work ? check(facts as TurnFacts) : []),
 });
 
-export const refuseIf = (condition: unknown, message: string, hint: string): Refusal[] =>
-  condition ? [{ message, hint }] : [];
+export const refuseIf = (condition: unknown, message: string, advice: string | Advice): Refusal[] =>
+  condition ? [{ message, ...(typeof advice === 'string' ? { hint: advice } : advice) }] : [];
 
 /** Refuses if there is any place. */
-export const refuseAt = (places: (FileLine | string)[], message: string, hint: string): Refusal[] =>
-  places.length === 0
-    ? []
-    : [{ message, hint, places: places.map((place) => (typeof place === 'string' ? { path: place } : place)) }];
+export const refuseAt = (places: (FileLine | string)[], message: string, advice: string | Advice): Refusal[] =>
+  refuseIf(places.length > 0, message, advice).map((refusal) => ({
+    ...refusal,
+    places: places.map((place) => (typeof place === 'string' ? { path: place } : place)),
+  }));
