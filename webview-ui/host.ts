@@ -5,6 +5,10 @@ const editor = acquireVsCodeApi();
 
 export const send = (message: FromWebview): void => editor.postMessage(message);
 
+const labels = new URLSearchParams(document.body.dataset.agents);
+
+export const agentName = (agent: string): string => labels.get(agent) ?? agent;
+
 /** Calls the latest `listener` with each message of this type, for as long as the component is shown. */
 export function useMessage<Type extends ToWebview['type']>(
   type: Type,

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { buffer } from 'node:stream/consumers';
 import { repoAt } from '../../core/git/repo';
 import { toCairnError } from '../../core/platform/errors';
-import { HOOK_EVENTS } from '../../core/workflows/hooks/payload';
+import { HOOK_EVENTS } from '../../core/workflows/hooks/event';
 import { runHook } from '../../core/workflows/hooks/run';
 import { takeRepo } from '../early-repo';
 import { folderOf } from '../input';

@@ -1,13 +1,11 @@
 import { Argument, Option, type Command } from 'commander';
 import { realpathSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import { applySetup } from '../../core/setup/apply';
-import { changeOf, describeSetup, diffOf } from '../../core/setup/describe';
+import { onGitHook } from '../../core/recording/commits';
 import { GIT_HOOKS, installGitHooks, uninstallGitHooks, type GitHook } from '../../core/setup/git-hooks';
 import type { Installation } from '../../core/setup/launcher';
-import { isFailure, SCOPES, SETUP_AGENTS, type Scope, type SetupAgent } from '../../core/setup/model';
-import { planSetup } from '../../core/setup/plan';
-import { onGitHook } from '../../core/workflows/hooks/git';
+import { applySetup, changeOf, describeSetup, diffOf, planSetup } from '../../core/setup/plan';
+import { isFailure, SCOPES, SETUP_AGENTS, type Scope, type SetupAgent } from '../../core/setup/settings';
 import { readStatus } from '../../core/workflows/status';
 import manifest from '../../package.json';
 import { folderOf, repoOf } from '../input';

@@ -4,7 +4,7 @@ import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/
 import { existsSync, realpathSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
-import { serveUnnamedCallers } from '../../core/agents/calling';
+import { serveUnnamedCallers } from '../../core/agents/profiles';
 import { repoAt, type Repo } from '../../core/git/repo';
 import { CairnError } from '../../core/platform/errors';
 import manifest from '../../package.json';

@@ -1,4 +1,4 @@
-import { agentName } from '../../core/agents/session';
+import { agentName } from '../../core/agents/profiles';
 import { quote, shortAddress } from '../../core/briefing/markdown';
 import type { SavedNote } from '../../core/briefing/notes';
 import { KEEP_REASONS } from '../../core/checkpoints/restore/model';

@@ -1,4 +1,4 @@
-import { agentName } from '../../core/agents/session';
+import { agentName } from '../../core/agents/profiles';
 import { summarizeStatus } from '../../core/milestones/model';
 import { withAdvice } from '../../core/platform/actions';
 import { formatBytes, oneLine, plural, shortId, timeAgo } from '../../core/platform/text';

@@ -1,17 +1,5 @@
-const AGENT_NAMES = {
-  claude: 'Claude Code',
-  codex: 'Codex',
-  gemini: 'Gemini CLI',
-  copilot: 'Copilot CLI',
-  vscode: 'VS Code chat',
-  jsonl: 'JSON Lines',
-} as const;
-
-export type Agent = keyof typeof AGENT_NAMES;
-
-/** The name to show for an agent. A fetched Point may come from one that this version does not know. */
-export const agentName = (agent: string): string =>
-  Object.hasOwn(AGENT_NAMES, agent) ? AGENT_NAMES[agent as Agent] : agent;
+/** The name in an agent's profile, or `jsonl`. A fetched Point may come from one that this version does not know. */
+export type Agent = string;
 
 /** One conversation with an agent, and the transcript that holds it now. */
 export interface Session {

@@ -1,4 +1,5 @@
-import { agentName, isPrompt, type SessionEvent } from '../agents/session';
+import { agentName } from '../agents/profiles';
+import { isPrompt, type SessionEvent } from '../agents/session';
 import { shortId } from '../platform/text';
 import { addressOf, type PointWithEvents } from '../points/events';
 import type { Annotations, Note } from './annotations';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { callsUnnamed, namedByEnvironment } from '../agents/calling';
+import { callsUnnamed, namedByEnvironment } from '../agents/profiles';
 import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';

@@ -1,4 +1,4 @@
-import { callsUnnamed, insideGemini, namedByEnvironment } from '../agents/calling';
+import { callsUnnamed, insideGemini, namedByEnvironment } from '../agents/profiles';
 import type { Repo } from '../git/repo';
 import { CairnError, hasCode, toCairnError } from '../platform/errors';
 import { chooseSession } from '../recording/choose';

@@ -1,8 +1,7 @@
 import { dirname, resolve } from 'node:path';
-import { callsUnnamed, insideGemini, lastActive, namedByEnvironment } from '../agents/calling';
-import { findSessions } from '../agents/find';
-import { identifySession } from '../agents/read';
-import { agentName, type Session } from '../agents/session';
+import { agentName, callsUnnamed, insideGemini, lastActive, namedByEnvironment } from '../agents/profiles';
+import { findSessions, identifySession } from '../agents/read';
+import type { Session } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';

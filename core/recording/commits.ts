@@ -1,9 +1,13 @@
-import { findSessions } from '../agents/find';
+import { join } from 'node:path';
+import { findSessions } from '../agents/read';
 import type { Session } from '../agents/session';
 import { diffTrees } from '../git/diff';
-import { emptyTree } from '../git/objects';
+import { emptyTree, isObjectId } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
+import { lstatIfExists } from '../platform/files';
+import { relinkCommits } from '../points/links';
+import { recordFailure, recordSuccess } from './activity';
 import { chooseSession } from './choose';
 import { settleEdits, uncommittedEdits } from './edits';
 import { saveSession, type SavedSession } from './save-session';
@@ -81,4 +85,29 @@ async function commitTimes(repo: Repo, base: string | undefined, since: number):
     else times.set(record, Math.max(times.get(record) ?? 0, time));
   }
   return times;
+}
+
+/** Each resolves to the number of Points that it made. */
+const HANDLERS = {
+  'post-commit': async (repo: Repo) => {
+    // A rebase replays work that has its Points already. `post-rewrite` links them when it ends.
+    const rebasing = ['rebase-merge', 'rebase-apply'].some((name) => lstatIfExists(join(repo.gitDir, name)));
+    return rebasing ? 0 : (await recordCommit(repo)).length;
+  },
+  'post-rewrite': (repo: Repo, input: string) => {
+    const pairs = input.split('\n').map((line) => line.split(' ', 2));
+    return relinkCommits(
+      repo,
+      pairs.filter((pair): pair is [string, string] => pair.length === 2 && pair.every(isObjectId)),
+    );
+  },
+};
+
+/** The commit is made already, so a failure is kept for `status` and not thrown. */
+export async function onGitHook(repo: Repo, hook: keyof typeof HANDLERS, input: string): Promise<void> {
+  try {
+    if ((await HANDLERS[hook](repo, input)) > 0) await recordSuccess(repo, 'git');
+  } catch (error) {
+    await recordFailure(repo, 'git', hook, error);
+  }
 }

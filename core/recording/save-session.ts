@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { formatWarning } from '../agents/find';
-import { describeGaps } from '../agents/plain-layout';
-import { agentName, isPrompt, type Session, type SessionEvent } from '../agents/session';
+import { describeGaps } from '../agents/jsonl';
+import { agentName } from '../agents/profiles';
+import { formatWarning } from '../agents/read';
+import { isPrompt, type Session, type SessionEvent } from '../agents/session';
 import { objectSizes, resolveCommit } from '../git/objects';
 import { listRefs } from '../git/refs';
 import { sharedPath, type Repo } from '../git/repo';

@@ -1,4 +1,4 @@
-import { findSessions } from '../agents/find';
+import { findSessions } from '../agents/read';
 import type { Session } from '../agents/session';
 import { createCheckpoint } from '../checkpoints/create';
 import { SKIP_REASONS } from '../checkpoints/model';

@@ -1,5 +1,5 @@
-import { findSessions, formatWarning } from '../agents/find';
 import type { Scope } from '../agents/profile';
+import { findSessions, formatWarning } from '../agents/read';
 import type { Session, SessionEvent } from '../agents/session';
 import { statePath, type Repo } from '../git/repo';
 import { hasCode, isMissing, isReadOnly, toCairnError } from '../platform/errors';

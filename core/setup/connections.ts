@@ -2,11 +2,19 @@ import { homedir } from 'node:os';
 import type { Repo } from '../git/repo';
 import { toCairnError } from '../platform/errors';
 import { readActivity, type Activity } from '../recording/activity';
-import { AGENTS, hooksPath, installedAgents, type SetupPlace } from './agents';
-import { destination, readSettings } from './disk';
-import { missingHooks } from './json-parts';
 import { workingLauncher } from './launcher';
-import { SETUP_AGENTS, type Scope, type SetupAgent } from './model';
+import { missingHooks } from './parts';
+import {
+  AGENTS,
+  destination,
+  hooksPath,
+  installedAgents,
+  readSettings,
+  SETUP_AGENTS,
+  type Scope,
+  type SetupAgent,
+  type SetupPlace,
+} from './settings';
 
 export interface AgentStatus extends Activity {
   agent: SetupAgent;

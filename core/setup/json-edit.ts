@@ -1,6 +1,6 @@
 import { getNodeValue, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 import { CairnError } from '../platform/errors';
-import type { Empties } from './model';
+import type { Empties } from './settings';
 
 // The library's own `modify` reformats the lines around an edit, so its edits cannot be taken back byte for byte.
 

@@ -1,22 +1,33 @@
+import { structuredPatch } from 'diff';
 import { constants, existsSync } from 'node:fs';
-import { access } from 'node:fs/promises';
+import { access, readdir, realpath, rm, rmdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { agentName } from '../agents/session';
+import { dirname, join } from 'node:path';
+import { agentName } from '../agents/profiles';
 import type { Repo } from '../git/repo';
-import { CairnError, toCairnError } from '../platform/errors';
-import { lstatIfExists } from '../platform/files';
-import { AGENTS, installedAgents, type SetupPlace } from './agents';
+import { CairnError, hasCode, toCairnError } from '../platform/errors';
+import { ifExists, lstatIfExists, writeAtomic, writeState } from '../platform/files';
+import { pathInside } from '../platform/paths';
+import { redact } from '../redaction/redact';
 import { connection } from './connections';
-import { destination, readEmpties, readSettings } from './disk';
+import { updateLauncher, type Installation } from './launcher';
+import { partsOf } from './parts';
 import {
+  AGENTS,
+  destination,
+  emptiesPath,
+  installedAgents,
+  readEmpties,
+  readSettings,
   SETUP_AGENTS,
-  type SettingsEdit,
+  type Empties,
   type Part,
+  type SettingsEdit,
   type SetupAgent,
   type SetupOptions,
+  type SetupPlace,
   type SetupPlan,
-} from './model';
-import { partsOf } from './parts';
+} from './settings';
 
 /** Works out what connecting these agents, or disconnecting them, would change. It writes nothing. */
 export async function planSetup(repo: Repo | undefined, options: SetupOptions = {}): Promise<SetupPlan> {
@@ -109,4 +120,109 @@ function stepsLeft({ agents, scope, files }: SetupPlan): string[] {
   if (files.length === 0) return steps;
   if (scope === 'repo') steps.push('Commit these files to share them. The hooks do nothing for people without Cairn.');
   return [...steps, 'Restart any agent that is running.'];
+}
+
+/** Carries out a plan, unless one of its files has changed since. The launcher outlives removal: Git's hooks use it too. */
+export async function applySetup(plan: SetupPlan, installation: Installation): Promise<void> {
+  for (const { path, before } of plan.files) {
+    if ((await destination(path, plan)) === path && (await readSettings(path)) === before) continue;
+    throw new CairnError('stale-plan', `${path} changed after the preview, so nothing was written.`, {
+      hint: 'Run set-up again.',
+    });
+  }
+  const empties = await readEmpties();
+  if (plan.remove) return applyRemoval(plan, empties);
+
+  await updateLauncher(installation, { agents: true });
+  for (const { path } of plan.files) {
+    empties[path] = plan.empties[path] ?? {};
+    const folder = await emptyFolderAbove(path);
+    if (folder !== undefined) empties[folder] = { folder: '' };
+  }
+  await saveEmpties(empties);
+  for (const { path, after } of plan.files) await write(path, after ?? '', plan);
+}
+
+async function applyRemoval(plan: SetupPlan, empties: Record<string, Empties>): Promise<void> {
+  const root = await realpath(plan.root);
+  for (const { path, after } of plan.files) {
+    empties[path] = {};
+    if (after !== null) {
+      await write(path, after, plan);
+      continue;
+    }
+    await rm(path);
+    let folder = dirname(path);
+    while (folder !== root && !empties[folder] && (await removeIfEmpty(folder))) folder = dirname(folder);
+  }
+  await saveEmpties(empties);
+}
+
+async function write(path: string, text: string, { scope }: SetupPlan): Promise<void> {
+  const mode = (await ifExists(stat(path)))?.mode;
+  // Agents go on to keep credentials in some of the user's files.
+  await writeAtomic(path, text, mode === undefined ? (scope === 'user' ? 0o600 : undefined) : mode & 0o7777);
+}
+
+/** The nearest folder that exists, if nothing is in it. */
+async function emptyFolderAbove(path: string): Promise<string | undefined> {
+  const names = await ifExists(readdir(dirname(path)));
+  if (!names) return emptyFolderAbove(dirname(path));
+  return names.length === 0 ? dirname(path) : undefined;
+}
+
+async function removeIfEmpty(folder: string): Promise<boolean> {
+  try {
+    await rmdir(folder);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'ENOTEMPTY', 'EEXIST', 'EBUSY', 'EACCES', 'EPERM')) return false;
+    throw error;
+  }
+}
+
+async function saveEmpties(empties: Record<string, Empties>): Promise<void> {
+  const entries = Object.entries(empties).filter(([, found]) => Object.keys(found).length > 0);
+  await (entries.length > 0
+    ? writeState(emptiesPath(), Object.fromEntries(entries))
+    : rm(emptiesPath(), { force: true }));
+}
+
+export const changeOf = ({ before, after }: SettingsEdit): 'create' | 'change' | 'delete' =>
+  before === null ? 'create' : after === null ? 'delete' : 'change';
+
+/** A file's change as the hunks of a unified diff. Settings hold keys, and the reader may be an agent, so it is redacted. */
+export function diffOf({ before, after }: SettingsEdit): string {
+  const { hunks } = structuredPatch('', '', before ?? '', after ?? '', '', '', { context: 2 });
+  const lines = hunks.flatMap((hunk) => [`@@ line ${hunk.newStart}`, ...hunk.lines.filter((line) => line[0] !== '\\')]);
+  return redact(lines.join('\n').replaceAll('\r', '')).text;
+}
+
+export function shortPath({ root, scope }: SetupPlan, path: string): string {
+  const inside = pathInside(root, path);
+  if (inside === undefined) return path;
+  return join(scope === 'user' ? '~' : '', inside);
+}
+
+/** A skill or command that comes or goes whole is only named. */
+const showsDiff = (file: SettingsEdit) => changeOf(file) === 'change' || /(\.json|config\.toml)$/.test(file.path);
+
+/** The plan for a person: with diffs as a preview, or in short once it is `applied`. */
+export function describeSetup(plan: SetupPlan, applied = false): string {
+  const names = new Intl.ListFormat('en').format(plan.agents.map(agentName));
+  const where = plan.scope === 'user' ? 'for this user' : 'in this repository';
+  const heading = `${plan.remove ? 'Disconnecting' : 'Connecting'} ${names} ${where}`;
+  const files = plan.files.map((file) => {
+    const line = `${changeOf(file)}${applied ? 'd' : ''} ${shortPath(plan, file.path)}`;
+    return applied || !showsDiff(file) ? line : `${line}\n${diffOf(file).replace(/^/gm, '    ')}`;
+  });
+  const list = (title: string, items: string[]) => (items.length > 0 ? [[title, ...items].join('\n  ')] : []);
+  return [
+    files.length > 0 ? `${heading}:\n\n${files.join('\n')}` : `${heading}: nothing to change.`,
+    ...list(
+      'Left alone:',
+      plan.skipped.map(({ path, reason }) => `${shortPath(plan, path)}: ${reason}`),
+    ),
+    ...list('Left to you:', plan.steps),
+  ].join('\n\n');
 }

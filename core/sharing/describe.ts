@@ -1,4 +1,4 @@
-import { agentName } from '../agents/session';
+import { agentName } from '../agents/profiles';
 import { oneLine, plural, quotePath, section, shortId } from '../platform/text';
 import type { SessionSummary } from '../points/log';
 import type { BranchUpdate, FetchResult } from './fetch';

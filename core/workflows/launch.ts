@@ -14,7 +14,7 @@ import { defaultSavepointPath, prepareFolder, refuseLink } from '../savepoints/l
 import { renderReport } from '../savepoints/report';
 import { handoffText } from '../savepoints/text';
 import { loadSavepoint } from '../savepoints/verify';
-import type { SetupAgent } from '../setup/model';
+import type { SetupAgent } from '../setup/settings';
 
 /** The words that open an interactive Session with a first prompt, and the npm package. The program has the agent's name. */
 export const LAUNCHES: Record<SetupAgent, { command: string; package: string }> = {

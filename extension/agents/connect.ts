@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { CairnError } from '../../core/platform/errors';
-import { isFailure, SCOPES, type Scope } from '../../core/setup/model';
+import { isFailure, SCOPES, type Scope } from '../../core/setup/settings';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { notify } from '../ui/notifications';

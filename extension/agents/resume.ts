@@ -1,4 +1,4 @@
-import { agentName } from '../../core/agents/session';
+import { agentName } from '../../core/agents/profiles';
 import { plural } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { choosePoints, type PointTarget } from '../points/choose';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { agentName } from '../../core/agents/session';
+import { agentName } from '../../core/agents/profiles';
 import { oneLine } from '../../core/platform/text';
 import type { Activity } from '../../core/recording/activity';
-import type { Scope, SetupAgent } from '../../core/setup/model';
+import type { Scope, SetupAgent } from '../../core/setup/settings';
 import type { Repository } from '../repositories/repositories';
 import { editorHint } from '../ui/hints';
 import { fullTime, shortTime } from '../ui/text';

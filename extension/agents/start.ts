@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import { agentName } from '../../core/agents/session';
-import type { SetupAgent } from '../../core/setup/model';
+import { agentName } from '../../core/agents/profiles';
+import type { SetupAgent } from '../../core/setup/settings';
 import type { Launch } from '../../core/workflows/launch';
 import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
+import { AGENT_LABELS } from '../../core/agents/profiles';
 
 /** The page may load only the extension's own bundle: no inline script or style, no image, no connection, no form. */
 export function pageHtml(webview: vscode.Webview, dist: vscode.Uri, root: string): string {
   const address = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, file)).toString();
+  const agents = new URLSearchParams(AGENT_LABELS).toString().replaceAll('&', '&amp;');
   const nonce = crypto.randomUUID();
   const policy = [
     "default-src 'none'",
@@ -21,7 +23,7 @@ export function pageHtml(webview: vscode.Webview, dist: vscode.Uri, root: string
     <title>Cairn Graph</title>
     <link rel="stylesheet" href="${address('webview.css')}">
   </head>
-  <body data-root="${encodeURIComponent(root)}">
+  <body data-root="${encodeURIComponent(root)}" data-agents="${agents}">
     <script nonce="${nonce}" src="${address('webview.js')}"></script>
   </body>
 </html>`;

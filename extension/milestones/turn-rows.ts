@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { agentName } from '../../core/agents/session';
-import { MODE_MEANINGS, type Blocker, type MilestoneStatus, type FileLine } from '../../core/milestones/model';
+import { agentName } from '../../core/agents/profiles';
+import { MODE_MEANINGS, type Blocker, type FileLine, type MilestoneStatus } from '../../core/milestones/model';
 import { plural, quotePath, shortId } from '../../core/platform/text';
 import type { Repository } from '../repositories/repositories';
 import { editorHint } from '../ui/hints';

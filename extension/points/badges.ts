@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { agentName, type Agent } from '../../core/agents/session';
+import { agentName } from '../../core/agents/profiles';
+import type { Agent } from '../../core/agents/session';
 
 const SCHEME = 'cairn-agent';
 

@@ -1,4 +1,4 @@
-import { agentName } from '../../core/agents/session';
+import { agentName } from '../../core/agents/profiles';
 import { shortId } from '../../core/platform/text';
 import { KIND_NAMES } from '../../core/points/graph/model';
 import type { Point } from '../../core/points/log';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { agentName } from '../../core/agents/session';
+import { agentName } from '../../core/agents/profiles';
 import { plural, shortId } from '../../core/platform/text';
 import type { Branch } from '../../core/points/branches';
 import { sessionKey, type LogQuery } from '../../core/points/log';

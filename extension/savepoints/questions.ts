@@ -1,4 +1,4 @@
-import { agentName } from '../../core/agents/session';
+import { agentName } from '../../core/agents/profiles';
 import { oneLine } from '../../core/platform/text';
 import type { SavepointDraft } from '../../core/savepoints/draft';
 import { draftedAnswers, standingResults, type Answers } from '../../core/savepoints/drafting/answers';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { agentName } from '../../core/agents/session';
+import { agentName } from '../../core/agents/profiles';
 import { plural } from '../../core/platform/text';
 import type { ListedSession } from '../../core/recording/unsaved';
 import type { Repository } from '../repositories/repositories';

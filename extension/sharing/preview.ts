@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { agentName } from '../../core/agents/session';
+import { agentName } from '../../core/agents/profiles';
 import { shortAddress } from '../../core/briefing/markdown';
 import { plural, quotePath, shortId } from '../../core/platform/text';
 import { placeFileSecrets, type FilesPlan } from '../../core/sharing/files';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { agentName } from '../../core/agents/session';
+import { agentName } from '../../core/agents/profiles';
 import { shortAddress } from '../../core/briefing/markdown';
 import type { LineOrigin } from '../../core/history/why';
 import { CairnError } from '../../core/platform/errors';

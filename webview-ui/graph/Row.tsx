@@ -1,7 +1,7 @@
-import { agentName } from '../../core/agents/session';
 import { plural, shortId } from '../../core/platform/text';
 import { KIND_NAMES } from '../../core/points/graph/model';
 import type { ViewRow } from '../../core/points/graph/view';
+import { agentName } from '../host';
 import { Icon } from '../Icon';
 import { colourClass, Lanes, ROW_HEIGHT, type Spacing } from './Lanes';
 import { branchMenu } from './menu';

@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useRef } from 'preact/hooks';
-import { agentName } from '../../core/agents/session';
 import { KIND_NAMES } from '../../core/points/graph/model';
+import { agentName } from '../host';
 import { Icon } from '../Icon';
 import type { Find } from './find';
 import type { Graph } from './state';

@@ -1,13 +1,12 @@
-import { agentName } from '../../core/agents/session';
 import { plural, shortId } from '../../core/platform/text';
 import { KIND_NAMES } from '../../core/points/graph/model';
 import type { CommitLink } from '../../core/points/links';
 import type { ReaderCommit, ReaderHandoff, ReaderPoint } from '../../core/workflows/reader/model';
+import { agentName, send } from '../host';
 import { Icon } from '../Icon';
-import { send } from '../host';
+import { useReading } from './context';
 import { Address, Notes, useEventAttributes } from './Event';
 import { Text } from './Text';
-import { useReading } from './context';
 
 const ICONS: Record<ReaderPoint['kind'], string> = {
   savepoint: 'bookmark',

@@ -1,16 +1,15 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { agentName } from '../../core/agents/session';
-import { useMessage } from '../host';
-import { Files } from './Files';
-import { Commit, Handoff, Heading } from './Heading';
-import { Notice } from './Notice';
-import { Thread } from './Thread';
+import { agentName, useMessage } from '../host';
 import { useAnswer } from './answers';
 import { ReadingContext } from './context';
 import './conversation.css';
+import { Files } from './Files';
+import { Commit, Handoff, Heading } from './Heading';
 import './markdown.css';
+import { Notice } from './Notice';
 import './reader.css';
 import { keepPlace, keptPlace, returnTo, stepThrough, useJump } from './scrolling';
+import { Thread } from './Thread';
 
 export interface ReaderProps {
   point: string;

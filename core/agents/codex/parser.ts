@@ -1,15 +1,26 @@
 import { shortHash } from '../../platform/hash';
-import type { RecordContext, RecordParser } from '../follow';
-import { asInteger, asRecord, asString, type JsonRecord } from '../json';
+import { plural } from '../../platform/text';
+import type { RecordContext, RecordParser } from '../files';
+import { asInteger, asRecord, asRecords, asString, type JsonRecord } from '../json';
+import { subagentLink } from '../parsing';
 import { countUnknown } from '../profile';
 import type { SessionEvent } from '../session';
-import { subagentLink } from '../subagent-files';
-import { callLedger } from './calls';
-import { NOTICES, SILENT } from './notices';
-import { isHarnessText, splitPrompt } from './prompts';
-import type { Header } from './rollouts';
-import { mediaLine, textOf } from './text';
-import { FINISHED_CALLS } from './tools';
+import { callLedger, FINISHED_CALLS, mediaLine, textOf } from './tools';
+
+export interface Header {
+  id?: string;
+  cwd?: string;
+  version?: string;
+  forkedFrom?: string;
+  /** `items` has the clean stream of items; `events` repeats messages as events; `bare` has only the model's side. */
+  format: 'items' | 'events' | 'bare';
+  /** The file whose start is this one's history. */
+  base?: { segment: string; end: number };
+  isSubagent: boolean;
+  name?: string;
+  /** Records before this ordinal are a subagent's copy of its parent's history. */
+  firstOrdinal?: number;
+}
 
 /** Older records have no id, and a fork copies them with new times. So each id is derived from the one before. */
 export interface IdChain {
@@ -124,3 +135,70 @@ export function rolloutParser(header: Header, chain: IdChain): RecordParser {
     return spawned ? [...events, ...subagentLink(/"agent_id":\s*"([\w-]+)"/.exec(spawned.text)?.[1])] : events;
   };
 }
+
+const HARNESS_TAGS = `environment_context user_instructions hook_prompt turn_aborted user_action user_shell_command
+  subagent_notification skill codex_internal_context goal_context recommended_plugins
+  agent_message_board_notification`.split(/\s+/);
+const HARNESS_TEXT = new RegExp(`^\\s*(?:<(?:${HARNESS_TAGS.join('|')})\\b|# AGENTS\\.md instructions)`);
+const REQUEST_HEADING = /^## My request(?: for Codex)?:[ \t]*(?:\r?\n|$)/m;
+const EDITOR_STATE = /^# Context from my IDE setup:[^]*?(?=^# Files mentioned by the user:|(?![^]))/m;
+
+export const isHarnessText = (text: string): boolean => HARNESS_TEXT.test(text);
+
+/**
+ * Codex's editor extension and app put a preamble before what was typed. The editor's open tabs and selection are
+ * dropped. The rest, such as attached files and review comments, is kept apart from the person's words.
+ */
+export function splitPrompt(event: SessionEvent): SessionEvent[] {
+  const heading = event.role === 'user' && /^\s*#/.test(event.text) ? REQUEST_HEADING.exec(event.text) : null;
+  if (!heading) return [event];
+  const attached = event.text.slice(0, heading.index).replace(EDITOR_STATE, '').trim();
+  const parts: SessionEvent[] = [
+    { ...event, text: event.text.slice(heading.index + heading[0].length).trim() },
+    { id: `${event.id}:attached`, role: 'system', type: 'other', text: attached },
+  ];
+  return parts.filter(({ text }) => text !== '');
+}
+
+type Notice = Pick<SessionEvent, 'role' | 'type' | 'text' | 'undoes'>;
+
+const harness = (text: string): Notice => ({ role: 'system', type: 'other', text });
+const answer = (text: string): Notice => ({ role: 'assistant', type: 'message', text });
+
+const reviewStarted = (record: JsonRecord) => harness(`Review started: ${textOf(record.user_facing_hint)}`);
+
+function review(record: JsonRecord): Notice {
+  const { findings, overall_explanation: verdict } = asRecord(record.review_output);
+  const found = asRecords(findings).map(({ title, body }) => `${textOf(title)}\n${textOf(body)}`);
+  return harness(['Review finished.', textOf(verdict), ...found].filter(Boolean).join('\n\n'));
+}
+
+function rolledBack(record: JsonRecord): Notice {
+  const prompts = asInteger(record.num_turns) ?? 1;
+  return { role: 'system', type: 'rewind', text: `Rewound by ${plural(prompts, 'turn')}.`, undoes: { prompts } };
+}
+
+/** What is shown besides prompts, answers and calls. */
+export const NOTICES = new Map<string, (record: JsonRecord) => Notice>([
+  ['Plan', ({ text }) => answer(textOf(text))],
+  ['HookPrompt', ({ fragments }) => ({ role: 'system', type: 'message', text: textOf(fragments) })],
+  ['compacted', ({ message }) => ({ role: 'system', type: 'summary', text: textOf(message) || 'Context compacted.' })],
+  ['thread_rolled_back', rolledBack],
+  ['turn_aborted', ({ reason }) => harness(`Turn aborted: ${textOf(reason)}`)],
+  ['error', ({ message }) => harness(textOf(message))],
+  ['warning', ({ message }) => harness(textOf(message))],
+  ['undo_completed', ({ message }) => harness(textOf(message))],
+  ['entered_review_mode', reviewStarted],
+  ['EnteredReviewMode', reviewStarted],
+  ['exited_review_mode', review],
+  ['ExitedReviewMode', review],
+]);
+
+/** Reasoning, bookkeeping, and repeats of what other records say. */
+export const SILENT = new Set(
+  `Reasoning reasoning agent_reasoning agent_reasoning_raw_content ContextCompaction context_compacted compaction
+  compaction_summary additional_tools ghost_snapshot turn_context world_state token_usage_record token_count
+  inter_agent_communication_metadata thread_settings_applied task_started task_complete turn_started turn_complete
+  item_started thread_goal_updated thread_name_updated guardian_assessment dynamic_tool_call_request state
+  collab_waiting_end collab_close_end collab_resume_end collab_agent_interaction_end`.split(/\s+/),
+);

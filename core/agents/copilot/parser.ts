@@ -1,6 +1,6 @@
 import { shortHash } from '../../platform/hash';
 import { argumentsText, attachmentLine } from '../content';
-import type { RecordContext, RecordParser } from '../follow';
+import type { RecordContext, RecordParser } from '../files';
 import {
   asId,
   asInteger,
@@ -12,8 +12,7 @@ import {
   parseRecord,
   type JsonRecord,
 } from '../json';
-import { openCalls, type Tool } from '../open-calls';
-import { patchedPaths } from '../patches';
+import { openCalls, patchedPaths, type Tool } from '../parsing';
 import { countUnknown } from '../profile';
 import type { SessionEvent } from '../session';
 

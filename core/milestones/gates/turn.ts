@@ -1,4 +1,4 @@
-import { agentName } from '../../agents/session';
+import { agentName } from '../../agents/profiles';
 import { autoCheckpointsEnabled } from '../../checkpoints/settings';
 import { shortId } from '../../platform/text';
 import { othersActive } from '../../recording/under-way';

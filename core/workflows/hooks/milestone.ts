@@ -1,9 +1,7 @@
 import { finishInterrupted } from '../../milestones/commit/attempts';
 import { readPolicy } from '../../milestones/policy';
 import { plural } from '../../platform/text';
-import type { HookContext } from './context';
-import { REPEAT_MS, type Payload } from './payload';
-import { CAIRN_PREFIX, type Reply } from './reply';
+import { CAIRN_PREFIX, REPEAT_MS, type HookContext, type Payload, type Reply } from './event';
 
 export interface Offer {
   reply?: Reply;

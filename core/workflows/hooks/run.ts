@@ -1,20 +1,33 @@
 import { existsSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readTail } from '../../agents/files';
+import { asRecord, asRecords } from '../../agents/json';
+import { agentName } from '../../agents/profiles';
+import { identifySession } from '../../agents/read';
 import type { Session } from '../../agents/session';
 import { repoAt, type Repo } from '../../git/repo';
+import { hasOptedIn } from '../../milestones/model';
+import { CairnError, hasCode } from '../../platform/errors';
+import { shortHash } from '../../platform/hash';
 import { recordFailure } from '../../recording/activity';
-import { withHookState } from '../../recording/turn';
-import type { HookHandler } from './context';
-import { parsePayload, type HookEvent, type Payload } from './payload';
-import type { Reply } from './reply';
-import { awaitSession, sessionOf } from './transcript';
-
-const HANDLERS: Record<HookEvent, () => Promise<HookHandler>> = {
-  start: async () => (await import('./start')).onStart,
-  prompt: async () => (await import('./prompt')).onPrompt,
-  stop: async () => (await import('./stop')).onStop,
-  compact: async () => (await import('./stop')).onCompact,
-  end: async () => (await import('./stop')).onEnd,
-};
+import { captionBaseline } from '../../recording/captions';
+import { saysNotToCommit, withHookState, type Turn } from '../../recording/turn';
+import { recordSpan } from '../../recording/under-way';
+import {
+  CAIRN_PREFIX,
+  parsePayload,
+  REPEAT_MS,
+  saveEvents,
+  tryCapture,
+  turnOf,
+  type HookContext,
+  type HookEvent,
+  type HookHandler,
+  type Payload,
+  type Reply,
+} from './event';
+import type { Offer } from './milestone';
 
 /**
  * Does what one event of an agent calls for. A failure is kept for `status`; this rejects only when even that fails.
@@ -33,7 +46,7 @@ export async function runHook(
   const report = (error: unknown) => void failures.push(error);
   const cwd = given.cwd !== undefined && existsSync(given.cwd) ? given.cwd : folder;
   const find = event === 'stop' ? awaitSession : sessionOf;
-  const [here, session, handle] = await Promise.all([open(cwd), find(given).catch(report), HANDLERS[event]()]);
+  const [here, session, handle] = await Promise.all([open(cwd), find(given).catch(report), handlerOf(event)]);
   const repo = await homeOf(session, cwd, here);
   if (!repo) return undefined;
 
@@ -48,8 +61,184 @@ export async function runHook(
   return reply;
 }
 
+/** The start of a Session needs briefings and Savepoints, which no turn should pay to load. */
+const handlerOf = async (event: HookEvent): Promise<HookHandler> =>
+  event === 'start'
+    ? (await import('./start')).onStart
+    : { prompt: onPrompt, stop: onStop, compact: onCompact, end: onEnd }[event];
+
 /** An agent's folder follows its `cd`. Its conversation stays with the project where it began, in whichever worktree. */
 async function homeOf(session: Session | undefined, cwd: string, here: Repo | undefined): Promise<Repo | undefined> {
   const began = session?.cwd === undefined || session.cwd === cwd ? undefined : await repoAt(session.cwd);
   return began && began.commonDir !== here?.commonDir ? began : here;
+}
+
+const PATIENCE_MS = 1000;
+const TAIL_BYTES = 512 * 1024;
+
+/** Undefined while the agent has not written it yet. */
+async function sessionOf({ agent, path }: Payload): Promise<Session | undefined> {
+  try {
+    const session = await identifySession(path);
+    if (session.agent !== 'jsonl') return session;
+  } catch (error) {
+    if (hasCode(error, 'missing-transcript', 'empty-transcript', 'not-json-lines', 'subagent-transcript'))
+      return undefined;
+    throw error;
+  }
+  // As plain JSON Lines, an agent's reasoning and system prompt could be stored.
+  throw new CairnError('unknown-transcript', `${path} is not in a format of ${agentName(agent)} that Cairn knows.`, {
+    hint: 'A newer Cairn may read it.',
+  });
+}
+
+/** After a quick first turn, Copilot's stop hook can fire before the transcript exists at all. */
+async function awaitSession(payload: Payload): Promise<Session | undefined> {
+  const deadline = Date.now() + PATIENCE_MS;
+  let session;
+  while (!(session = await sessionOf(payload)) && Date.now() < deadline) await sleep(25);
+  return session;
+}
+
+/** The stop hook can fire before the last message is on disk. One that comes even later goes into the next Point. */
+async function awaitLastMessage(payload: Payload): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!(await isWritten(payload)) && Date.now() < deadline) await sleep(25);
+}
+
+async function isWritten({ agent, path, lastMessage }: Payload): Promise<boolean> {
+  if (lastMessage) {
+    const file = await open(path);
+    const start = Math.max(0, (await file.stat()).size - TAIL_BYTES);
+    const tail = Buffer.concat(await file.createReadStream({ start, highWaterMark: TAIL_BYTES }).toArray());
+    // The cut may fall inside a surrogate pair.
+    const ending = lastMessage
+      .trim()
+      .slice(-80)
+      .replace(/^[\udc00-\udfff]/, '');
+    return tail.includes(JSON.stringify(ending).slice(1, -1));
+  }
+  if (agent !== 'copilot') return true;
+  const said = /^(user\.message|assistant\.message|tool\.execution_\w+)$/;
+  const last = (await readTail(path)).findLast(({ type, agentId }) => !agentId && said.test(String(type)));
+  return last?.['type'] === 'assistant.message' && asRecords(asRecord(last['data'])['toolRequests']).length === 0;
+}
+
+/** Text that an agent's harness sends through the prompt hook. */
+const NOT_A_PERSON = /^<(task-notification|system[-_]notification|subagent_notification|hook_prompt)\b/;
+
+/** A prompt this soon after a stop is more likely a hook's reason for blocking it than a person's. */
+const BLOCKED_MS = 700;
+
+const onPrompt: HookHandler = async (context) => {
+  const { payload, state } = context;
+  if (payload.prompt.startsWith(CAIRN_PREFIX) || NOT_A_PERSON.test(payload.prompt)) await continueTurn(context);
+  else if (!isRepeat(context)) await beginTurn(context);
+  const { pending } = state;
+  state.pending = undefined;
+  return pending && (await import('./start')).pendingReply(context, pending);
+};
+
+const nameOf = ({ payload }: HookContext) => shortHash(`${payload.turnId ?? ''}\0${payload.prompt}`);
+
+function isRepeat(context: HookContext): boolean {
+  const { turn, otherwise } = context.state;
+  return [turn, otherwise?.turn].some(
+    (each) =>
+      each?.prompt === nameOf(context) && each.stoppedAt === undefined && Date.now() - each.startedAt < REPEAT_MS,
+  );
+}
+
+/** The turn, its baseline and its opt-out stay. What a person edited while it was stopped is not its work. */
+async function continueTurn(context: HookContext): Promise<void> {
+  const { turn } = context.state;
+  if (turn?.stoppedAt === undefined) return;
+  turn.recorded = (await tryCapture(context, `During ${turnOf(context)}`)) ?? turn.recorded;
+  turn.stoppedAt = undefined;
+}
+
+async function beginTurn(context: HookContext): Promise<void> {
+  const { repo, payload, state, report, alongside } = context;
+  const { agent, id, path, prompt, at } = payload;
+  const earlier = state.turn;
+  const baseline = await tryCapture(context, `Before ${turnOf(context)}`, (checkpoint) =>
+    alongside(captionBaseline(repo, checkpoint, id, prompt)),
+  );
+  if (earlier && earlier.stoppedAt === undefined) {
+    await saveEvents(context, { files: Promise.resolve(baseline), interrupted: true }).catch(report);
+  }
+  await recordSpan(repo, payload, 'begin');
+  const optedOut = saysNotToCommit(prompt);
+  const turn: Turn = {
+    session: { agent, id, path },
+    startedAt: Date.now(),
+    prompt: nameOf(context),
+    optedOut,
+    baseline,
+    policy: hasOptedIn(repo) ? await (await import('./milestone')).policyAtPrompt(context) : undefined,
+  };
+  const { releasedAt } = state;
+  Object.assign(state, { turn, otherwise: undefined, releasedAt: undefined });
+
+  // Gemini and Copilot send another hook's reason for blocking a stop as a prompt, unmarked. Only their next stop tells.
+  if (!earlier || releasedAt === undefined || at === undefined || (agent !== 'gemini' && agent !== 'copilot')) return;
+  const continued = { ...earlier, optedOut: earlier.optedOut || optedOut, recorded: baseline, stoppedAt: undefined };
+  if (at - releasedAt < BLOCKED_MS) Object.assign(state, { turn: continued, otherwise: { turn, continues: false } });
+  else state.otherwise = { turn: continued, continues: true };
+}
+
+const onStop: HookHandler = async (context) => {
+  const { payload, session, state } = context;
+  const began = Date.now();
+  if (state.otherwise?.continues === payload.afterBlock) state.turn = state.otherwise.turn;
+  state.otherwise = undefined;
+  if (state.turn && missedPrompt(context)) Object.assign(state.turn, { baseline: undefined, recorded: undefined });
+
+  const files = tryCapture(context, `After ${turnOf(context)}`);
+  let offer: Offer | undefined;
+  try {
+    if (!session) throw new CairnError('missing-transcript', `The transcript ${payload.path} is missing or empty.`);
+    await awaitLastMessage(payload);
+    await saveEvents(context, { files, interrupted: false });
+    if (hasOptedIn(context.repo)) offer = await (await import('./milestone')).offerMilestone(context);
+  } finally {
+    await files;
+    if (!offer?.blocks) {
+      context.alongside(closeTurn(context));
+      state.releasedAt = payload.at && payload.at + Date.now() - began;
+    }
+  }
+  return offer?.reply;
+};
+
+/** No prompt hook ran for this turn, so the last turn's baseline would make a person's edits since into its work. */
+function missedPrompt({ payload, state }: HookContext): boolean {
+  const stoppedAt = state.turn?.stoppedAt;
+  return stoppedAt !== undefined && !payload.afterBlock && Date.now() - stoppedAt > REPEAT_MS;
+}
+
+const onCompact: HookHandler = async (context) => {
+  // Codex reports an interrupt here, and no stop follows it.
+  if (context.payload.name === 'Interrupt') return onStop(context);
+  await saveEvents(context);
+  return undefined;
+};
+
+const onEnd: HookHandler = async (context) => {
+  const { state } = context;
+  const open = state.turn !== undefined && state.turn.stoppedAt === undefined;
+  state.releasedAt = undefined;
+  // An agent gives this hook little time, so first say that the turn is over.
+  if (open) await closeTurn(context);
+  await saveEvents(
+    context,
+    open ? { files: tryCapture(context, `After ${turnOf(context)}`), interrupted: true } : undefined,
+  );
+  return undefined;
+};
+
+async function closeTurn({ repo, payload, state }: HookContext): Promise<void> {
+  if (!state.turn) return;
+  state.turn.stoppedAt = Date.now();
+  await recordSpan(repo, payload, 'end');
 }

@@ -10,8 +10,15 @@ import { readStanding, refOf } from '../../recording/standing';
 import { defaultSavepointPath } from '../../savepoints/location';
 import { renderReport } from '../../savepoints/report';
 import { loadSavepoint } from '../../savepoints/verify';
-import { saveEvents, type HookContext, type HookHandler } from './context';
-import { CAIRN_PREFIX, CONTEXT_BYTES, contextReply, type Reply } from './reply';
+import {
+  CAIRN_PREFIX,
+  CONTEXT_BYTES,
+  contextReply,
+  saveEvents,
+  type HookContext,
+  type HookHandler,
+  type Reply,
+} from './event';
 
 const REPORT_BYTES = 2500;
 const SAVEPOINT_EXISTS = `${CAIRN_PREFIX} This repository has a Savepoint, .savepoint/SAVEPOINT.md. If asked to continue earlier work, run \`cairn load\` first.`;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findSessions, formatWarning } from '../../../core/agents/find';
+import { findSessions, formatWarning } from '../../../core/agents/read';
 import { tempFolder } from '../../support/environment';
 import { codex } from '../../support/transcripts/codex';
 import { jsonLines, writeTranscript } from '../../support/transcripts/files';

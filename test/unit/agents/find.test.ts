@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findSessions, formatWarning } from '../../../core/agents/find';
-import { identifySession } from '../../../core/agents/read';
+import { findSessions, formatWarning, identifySession } from '../../../core/agents/read';
 import { tempFolder } from '../../support/environment';
 import { ClaudeTranscript } from '../../support/transcripts/claude';
 import { CopilotTranscript } from '../../support/transcripts/copilot';

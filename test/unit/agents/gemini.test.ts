@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { findSessions, formatWarning } from '../../../core/agents/find';
+import { findSessions, formatWarning } from '../../../core/agents/read';
 import { tempFolder } from '../../support/environment';
 import { writeTranscript } from '../../support/transcripts/files';
 import { gemini } from '../../support/transcripts/gemini';

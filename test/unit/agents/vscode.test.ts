@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { findSessions, formatWarning } from '../../../core/agents/find';
-import { storageFolders } from '../../../core/agents/vscode/storage';
+import { findSessions, formatWarning } from '../../../core/agents/read';
+import { storageFolders } from '../../../core/agents/vscode/sessions';
 import { tempFolder } from '../../support/environment';
 import { writeTranscript } from '../../support/transcripts/files';
 import { outline, readTranscript } from '../../support/transcripts/read';

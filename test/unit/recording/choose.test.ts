@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { MCP_VARIABLE } from '../../../core/agents/calling';
+import { MCP_VARIABLE } from '../../../core/agents/profiles';
 import { chooseSession } from '../../../core/recording/choose';
 import { recordSpan } from '../../../core/recording/under-way';
 import { tempRepo } from '../../support/repo';

@@ -2,10 +2,9 @@ import fc from 'fast-check';
 import { parse as parseJson } from 'jsonc-parser';
 import assert from 'node:assert/strict';
 import { parse as parseToml } from 'smol-toml';
-import { AGENTS } from '../../../core/setup/agents';
-import { shellHook } from '../../../core/setup/invocations';
-import { hooksPart, mcpPart, missingHooks } from '../../../core/setup/json-parts';
-import { tomlMcpPart } from '../../../core/setup/toml-part';
+import { shellHook } from '../../../core/setup/launcher';
+import { hooksPart, mcpPart, missingHooks, tomlMcpPart } from '../../../core/setup/parts';
+import { AGENTS } from '../../../core/setup/settings';
 
 const hooks = hooksPart('settings.json', AGENTS.claude.hooks);
 const toml = tomlMcpPart('config.toml');

@@ -4,11 +4,10 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, sta
 import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { recordFailure, recordSuccess } from '../../../core/recording/activity';
-import { applySetup } from '../../../core/setup/apply';
 import { agentStatuses } from '../../../core/setup/connections';
-import { SETUP_AGENTS } from '../../../core/setup/model';
-import { skillPart } from '../../../core/setup/own-files';
-import { planSetup } from '../../../core/setup/plan';
+import { skillPart } from '../../../core/setup/parts';
+import { applySetup, planSetup } from '../../../core/setup/plan';
+import { SETUP_AGENTS } from '../../../core/setup/settings';
 import { tempFolder } from '../../support/environment';
 import { tempRepo, TestRepo } from '../../support/repo';
 

@@ -3,13 +3,11 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isReadOnly } from '../../platform/errors';
 import { ifExists } from '../../platform/files';
-import { isInWorktree, listFolder } from '../folders';
-import { followFile } from '../follow';
-import { readHead, readTail } from '../head';
+import { followFile, isInWorktree, listFolder, readHead, readTail } from '../files';
 import { asId, asRecord, asString, type JsonRecord } from '../json';
+import { subagentFiles } from '../parsing';
 import type { Adapter } from '../profile';
 import { titleFrom } from '../session';
-import { subagentFiles } from '../subagent-files';
 import { BOOKKEEPING, claudeParser, userParts } from './parser';
 
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;

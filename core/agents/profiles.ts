@@ -34,3 +34,18 @@ export function serveUnnamedCallers(env = process.env): void {
   for (const variable of [...ID_VARIABLES.map(([, name]) => name), 'GEMINI_CLI']) Reflect.deleteProperty(env, variable);
   env[MCP_VARIABLE] = '1';
 }
+
+const AGENT_NAMES = {
+  claude: 'Claude Code',
+  codex: 'Codex',
+  gemini: 'Gemini CLI',
+  copilot: 'Copilot CLI',
+  vscode: 'VS Code chat',
+  jsonl: 'JSON Lines',
+} as const;
+
+export const AGENT_LABELS: Record<string, string> = AGENT_NAMES;
+
+/** The name to show for an agent. A fetched Point may come from one that this version does not know. */
+export const agentName = (agent: string): string =>
+  Object.hasOwn(AGENT_NAMES, agent) ? AGENT_NAMES[agent as keyof typeof AGENT_NAMES] : agent;

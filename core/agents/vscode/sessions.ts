@@ -1,11 +1,56 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { ifExists } from '../../platform/files';
-import { isInWorktree } from '../folders';
-import { asRecords, asString, parseRecord } from '../json';
-import type { Scope } from '../profile';
+import { isInWorktree } from '../files';
+import { asRecord, asRecords, asString, parseRecord, type JsonRecord } from '../json';
+import { eventsAfter, readDocument, type EventPosition } from '../parsing';
+import { newTally, type Adapter, type Scope, type Tally } from '../profile';
+import { chatEvents, promptOf, replayLog } from './parser';
+
+const stateIn = (head: JsonRecord[]) => asRecord(head[0]?.kind === 0 ? head[0].v : head[0]);
+
+export const vscode: Adapter<EventPosition> = {
+  agent: 'vscode',
+
+  recognizes(head) {
+    const state = stateIn(head);
+    return Array.isArray(state.requests) && ('sessionId' in state || 'responderUsername' in state);
+  },
+
+  async describe(path, head) {
+    const state = stateIn(head);
+    const mutations = (key: string) => head.filter(({ k }) => Array.isArray(k) && k.length === 1 && k[0] === key);
+    const [first] = [state.requests, ...mutations('requests').map(({ v }) => v)].flatMap(asRecords);
+    return {
+      id: asString(state.sessionId) ?? basename(path).replace(/\.jsonl?$/, ''),
+      cwd: await folderOf(path),
+      title: asString(mutations('customTitle').at(-1)?.v ?? state.customTitle) ?? promptOf(first ?? {}),
+      version: asString(asRecord(first?.agent).extensionVersion),
+    };
+  },
+
+  locate: locateChats,
+
+  async *read({ path }, position, tally) {
+    // The whole chat is read each time. What was not understood counts only along with new events.
+    const counts = newTally();
+    const { turns, whole } = await (path.endsWith('.json') ? readTurns : replayLog)(path, counts);
+    const events = chatEvents(turns, whole, counts);
+    if (asRecord(position).count !== events.length || events.length === 0) {
+      tally.unreadable += counts.unreadable;
+      Object.assign(tally.unknown, counts.unknown);
+    }
+    return yield* eventsAfter(events, position, tally);
+  },
+};
+
+async function readTurns(path: string, tally: Tally) {
+  const document = await readDocument(path);
+  if (!document) tally.unreadable++;
+  return { turns: asRecords(document?.requests).map((request) => ({ request })), whole: true };
+}
 
 const DESKTOPS = ['Code', 'Code - Insiders', 'Code - OSS', 'VSCodium', 'Cursor'];
 const SERVERS = ['.vscode-server', '.vscode-server-insiders', '.vscodium-server', '.cursor-server'];

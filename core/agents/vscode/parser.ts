@@ -1,0 +1,264 @@
+import { open } from 'node:fs/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { argumentsText, attachmentLine } from '../content';
+import { readRecords } from '../files';
+import { asInteger, asRecord, asRecords, asString, isRecord, parseRecord, type JsonRecord } from '../json';
+import { patchedPaths } from '../parsing';
+import { countUnknown, type Tally } from '../profile';
+import { rewindEvent, type SessionEvent } from '../session';
+
+/** A request as it last stood. */
+export interface Turn {
+  request: JsonRecord;
+  /** On the last of the requests that the user took back together: the id of the first. */
+  rewound?: string;
+}
+
+const [INITIAL, SET, PUSH, DELETE] = [0, 1, 2, 3];
+
+/** Replays a log of mutations. Requests that were taken back stay, in their place. */
+export async function replayLog(path: string, tally: Tally): Promise<{ turns: Turn[]; whole: boolean }> {
+  const turns = new Map<string, Turn>();
+  let state: JsonRecord = {};
+  const live: string[] = [];
+
+  /** Notes what changed in the list of requests, which is as it was before `from`. */
+  function trackRequests(from: number): void {
+    const requests = Array.isArray(state.requests) ? state.requests.slice(from).map(asRecord) : [];
+    const before = live.splice(from);
+    for (const request of requests) {
+      const id = asString(request.requestId) ?? `#${live.length}`;
+      turns.set(id, { request });
+      live.push(id);
+    }
+    const kept = new Set(live.slice(from));
+    const gone = before.filter((id) => !kept.has(id));
+    const last = turns.get(gone.at(-1) ?? '');
+    if (last) last.rewound = gone[0];
+  }
+
+  const file = await open(path);
+  try {
+    const batches = readRecords(file, tally);
+    for (;;) {
+      const next = await batches.next();
+      if (next.done) return { turns: [...turns.values()], whole: next.value === (await file.stat()).size };
+      for (const { record } of next.value) {
+        const keys: unknown[] = Array.isArray(record.k) ? record.k : [];
+        if (record.kind === INITIAL) state = asRecord(record.v);
+        else if (record.kind !== SET && record.kind !== PUSH && record.kind !== DELETE) countUnknown(tally, 'mutation');
+        else if (keys[0] !== 'requests') continue;
+        else if (!mutate(state, keys, record)) tally.unreadable++;
+        const pushedAt = Math.max(0, Math.min(live.length, asInteger(record.i) ?? Infinity));
+        if (keys.length <= 2) trackRequests(record.kind === PUSH && keys.length === 1 ? pushedAt : 0);
+      }
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+/** False if the path leads nowhere. It can reach neither a prototype nor past the end of a list. */
+function mutate(state: JsonRecord, keys: unknown[], { kind, v: value, i: cut }: JsonRecord): boolean {
+  let parent: unknown = state;
+  for (const [depth, key] of keys.entries()) {
+    const fits = Array.isArray(parent)
+      ? typeof key === 'number' && Number.isInteger(key) && key >= 0 && key <= parent.length
+      : isRecord(parent) && typeof key === 'string' && key !== '__proto__';
+    if (!fits) return false;
+    const [holder, name] = [parent as JsonRecord, String(key)];
+    parent = Object.hasOwn(holder, name) ? holder[name] : undefined;
+    if (depth < keys.length - 1) continue;
+    if (kind !== PUSH) {
+      holder[name] = kind === SET ? value : undefined;
+      break;
+    }
+    const list: unknown[] = Array.isArray(parent) ? parent : [];
+    list.length = Math.min(list.length, Math.max(0, asInteger(cut) ?? Infinity));
+    if (Array.isArray(value)) for (const item of value) list.push(item);
+    holder[name] = list;
+  }
+  return true;
+}
+
+/** Complete, cancelled and failed. The others are pending and waiting for input. */
+const ENDED = new Set<unknown>([1, 2, 3]);
+const SILENT = new Set(
+  `thinking undoStop codeblockUri prepareToolInvocation mcpServersStarting progressMessage progressTask
+  progressTaskSerialized command treeData extensions pullRequest multiDiffData hook clearToPreviousToolInvocation
+  disabledClaudeHooks notebookEditGroup workspaceEdit`.split(/\s+/),
+);
+const NOTICES = new Set(['warning', 'info', 'confirmation', 'elicitation', 'elicitationSerialized']);
+/** What is left of the code block that the editor draws around an edit. */
+const EMPTY_FENCE = /^\s*`{3,}\w*\s*$/;
+
+export const promptOf = ({ message }: JsonRecord): string => asString(asRecord(message).text ?? message) ?? '';
+
+/** A response is rewritten while it grows, so it is told only once it has ended. `whole` is false in mid-write. */
+export function chatEvents(turns: Turn[], whole: boolean, tally: Tally): SessionEvent[] {
+  return turns.flatMap(({ request, rewound }, index) => {
+    const id = asString(request.requestId) ?? `request-${index}`;
+    const text = promptOf(request);
+    if (request.message === undefined) countUnknown(tally, 'request');
+    // A click on a confirmation button, or a notice from a terminal, is sent as a request.
+    const role = request.confirmation || request.isSystemInitiated ? 'system' : 'user';
+    const ended = request.modelState
+      ? ENDED.has(asRecord(request.modelState).value)
+      : request.result !== undefined || request.isCanceled === true;
+    const events: SessionEvent[] = [
+      ...(text ? [{ id, role, type: 'message', text } as const] : []),
+      ...(rewound || index < turns.length - 1 || (ended && whole) ? responseEvents(request, id, tally) : []),
+    ];
+    const time = new Date(asInteger(request.timestamp) ?? NaN).toJSON() as string | null;
+    if (time) for (const event of events) event.at = time;
+    if (rewound) events.push(rewindEvent(id, { from: rewound }));
+    return events;
+  });
+}
+
+function responseEvents(request: JsonRecord, requestId: string, tally: Tally): SessionEvent[] {
+  const result = asRecord(request.result);
+  const parts = asRecords(request.response).filter(({ toolId }) => !asString(toolId)?.endsWith('editFile_internal'));
+  const invocations = parts.filter(({ kind }) => kind === 'toolInvocationSerialized');
+  const calls = modelCalls(invocations, asRecord(result.metadata));
+  // A call can be listed again as it proceeds.
+  const latest = new Map(invocations.map((part) => [part.toolCallId ?? part, part]));
+  const events: SessionEvent[] = [];
+  const edited = new Set<string>();
+  const nextId = () => `${requestId}:${events.length}`;
+  let prose = '';
+  const flush = () => {
+    if (prose.trim()) events.push({ id: nextId(), role: 'assistant', type: 'message', text: prose.trim() });
+    prose = '';
+  };
+  const notice = (text: string) => {
+    flush();
+    if (text) events.push({ id: nextId(), role: 'system', type: 'other', text });
+  };
+  const isEdit = (part?: JsonRecord) => /^(?:undoStop|codeblockUri|textEditGroup)$/.test(asString(part?.kind) ?? '');
+
+  for (const [index, part] of parts.entries()) {
+    const kind = asString(part.kind) ?? 'markdownContent';
+    if (kind === 'markdownContent' || kind === 'markdownVuln') {
+      const text = markdownOf(part.content ?? part);
+      if (!EMPTY_FENCE.test(text) || !(isEdit(parts[index - 1]) || isEdit(parts[index + 1]))) prose += text;
+    } else if (kind === 'inlineReference') {
+      const target = part.inlineReference;
+      prose += `\`${asString(part.name ?? asRecord(target).name) ?? pathOf(target)?.split(/[\\/]/).pop() ?? ''}\``;
+    } else if (kind === 'toolInvocationSerialized') {
+      if (latest.get(part.toolCallId ?? part) !== part) continue;
+      flush();
+      const subagent = asString(part.subAgentInvocationId);
+      const pair = invocationEvents(part, asString(part.toolCallId) ?? nextId(), calls.get(part));
+      events.push(...pair.map((event) => (subagent ? { ...event, subagent } : event)));
+      if (pair[0].tool?.edits) for (const path of pair[0].tool.paths ?? []) edited.add(path.toLowerCase());
+    } else if (kind === 'textEditGroup') {
+      const path = pathOf(part.uri);
+      if (path === undefined || edited.has(path.toLowerCase())) continue;
+      flush();
+      const text = asRecords([part.edits].flat(2))
+        .map((edit) => markdownOf(edit.text))
+        .join('\n');
+      const tool = { name: 'edit', callId: nextId(), paths: [path], edits: true as const };
+      events.push({ id: nextId(), role: 'assistant', type: 'tool_call', text, tool });
+    } else if (NOTICES.has(kind)) {
+      notice([part.title, part.message, part.content].map(markdownOf).filter(Boolean).join('\n'));
+    } else if (kind === 'questionCarousel') {
+      notice(JSON.stringify({ questions: part.questions, answers: part.data }));
+    } else if (!SILENT.has(kind)) countUnknown(tally, kind);
+  }
+  notice(markdownOf(asRecord(result.errorDetails).message));
+  const summary = markdownOf(asRecord(asRecord(result.metadata).summary).text);
+  if (summary) {
+    // The model's working comes before the summary itself.
+    const text = summary.slice(Math.max(0, summary.indexOf('<summary>')));
+    events.push({ id: nextId(), role: 'system', type: 'summary', text });
+  }
+  return events;
+}
+
+/** A call as the model made it, which the chat extension keeps beside what the editor shows. */
+export interface ModelCall {
+  name?: string;
+  input?: string;
+  output: string;
+}
+
+/** Not confirmed in older chats; denied and skipped in newer ones. */
+const REFUSALS = new Set<unknown>([false, 0, 5]);
+const EDITS = /edit|replace_?string|patch|create_?file/i;
+
+export const markdownOf = (value: unknown): string => asString(value) ?? asString(asRecord(value).value) ?? '';
+
+export function pathOf(value: unknown): string | undefined {
+  const { fsPath, path } = asRecord(asRecord(value).uri ?? value);
+  return asString(fsPath) ?? asString(path)?.replace(/^\/(?=[a-z]:)/i, '');
+}
+
+/** Pairs invocations with the model's calls: by id, or in older chats, whose ids differ, by order. */
+export function modelCalls(invocations: JsonRecord[], metadata: JsonRecord): Map<JsonRecord, ModelCall> {
+  const calls = asRecords(metadata.toolCallRounds).flatMap(({ toolCalls }) => asRecords(toolCalls));
+  const byId = new Map(calls.map((call) => [asString(call.id)?.split('__vscode')[0], call]));
+  const own = invocations.filter((part) => !part.subAgentInvocationId);
+  const pairs = new Map<JsonRecord, ModelCall>();
+  for (const [index, part] of own.entries()) {
+    const call =
+      byId.get(asString(part.toolCallId)?.split('__vscode')[0]) ??
+      (own.length === calls.length ? calls[index] : undefined);
+    if (!call) continue;
+    const { content } = asRecord(asRecord(metadata.toolCallResults)[asString(call.id) ?? '']);
+    const output = asRecords(content).map(({ value, mimeType }) =>
+      typeof mimeType === 'string' ? attachmentLine(mimeType, '') : (asString(value) ?? treeText(asRecord(value).node)),
+    );
+    pairs.set(part, { name: asString(call.name), input: asString(call.arguments), output: output.join('\n') });
+  }
+  return pairs;
+}
+
+/** Results are kept as the tree that the prompt was rendered from. */
+function treeText(node: unknown): string {
+  const { text, children } = asRecord(node);
+  return asString(text) ?? asRecords(children).map(treeText).join('');
+}
+
+export function invocationEvents(part: JsonRecord, callId: string, call?: ModelCall): [SessionEvent, SessionEvent] {
+  const [data, details] = [asRecord(part.toolSpecificData), asRecord(part.resultDetails)];
+  const line = asRecord(data.commandLine);
+  const command = asString(line.userEdited ?? line.original ?? data.command);
+  const given = data.rawInput ?? data.todoList ?? (command === undefined ? data.prompt : { command });
+  const input = call?.input ?? asString(details.input ?? given) ?? (given ? JSON.stringify(given) : undefined);
+  const name = call?.name ?? asString(part.toolId) ?? 'unknown';
+
+  const args = (input && parseRecord(Buffer.from(input))) || {};
+  const named = [args, ...asRecords(args.replacements)].flatMap(({ filePath }) => asString(filePath) ?? []);
+  const linked = Object.values(asRecord(asRecord(part.invocationMessage).uris)).flatMap((uri) => pathOf(uri) ?? []);
+  const patched = patchedPaths(asString(args.input) ?? '');
+  const paths = [...new Set(named.length + patched.length > 0 ? [...named, ...patched] : linked)];
+  const tool = {
+    name,
+    callId,
+    ...(command === undefined ? {} : { command }),
+    ...(paths.length > 0 ? { paths } : {}),
+    ...(paths.length > 0 && EDITS.test(name) ? { edits: true as const } : {}),
+  };
+
+  const shown = asRecords(details.output).map(({ value, isText, mimeType }) =>
+    typeof mimeType === 'string' && !isText ? attachmentLine(mimeType, markdownOf(value)) : markdownOf(value),
+  );
+  const terminal = stripVTControlCharacters(markdownOf(asRecord(data.terminalCommandOutput).text));
+  const output =
+    terminal || call?.output || shown.join('\n') || markdownOf(data.result) || markdownOf(part.pastTenseMessage);
+  const exitCode = asInteger(asRecord(data.terminalCommandState).exitCode);
+  const failed = details.isError === true || REFUSALS.has(asRecord(part.isConfirmed).type ?? part.isConfirmed);
+  const text = Object.keys(args).length > 0 ? argumentsText(args) : (input ?? markdownOf(part.invocationMessage));
+  return [
+    { id: `${callId}:call`, role: 'assistant', type: 'tool_call', text, tool },
+    {
+      id: `${callId}:result`,
+      role: 'tool',
+      type: 'tool_result',
+      text: output,
+      tool: { ...tool, ...(exitCode === undefined ? {} : { exitCode }), ...(failed && { failed }) },
+    },
+  ];
+}
