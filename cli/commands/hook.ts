@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { buffer } from 'node:stream/consumers';
+import { HOOK_EVENTS } from '../../core/agents/profile';
 import { repoAt } from '../../core/git/repo';
 import { toCairnError } from '../../core/platform/errors';
-import { HOOK_EVENTS } from '../../core/workflows/hooks/event';
 import { runHook } from '../../core/workflows/hooks/run';
 import { takeRepo } from '../early-repo';
 import { folderOf } from '../input';

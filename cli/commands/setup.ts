@@ -1,11 +1,12 @@
 import { Argument, Option, type Command } from 'commander';
 import { realpathSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
+import type { Agent } from '../../core/agents/session';
 import { onGitHook } from '../../core/recording/commits';
 import { GIT_HOOKS, installGitHooks, uninstallGitHooks, type GitHook } from '../../core/setup/git-hooks';
 import type { Installation } from '../../core/setup/launcher';
 import { applySetup, changeOf, describeSetup, diffOf, planSetup } from '../../core/setup/plan';
-import { isFailure, SCOPES, SETUP_AGENTS, type Scope, type SetupAgent } from '../../core/setup/settings';
+import { isFailure, SCOPES, SETUP_AGENTS, type Scope } from '../../core/setup/settings';
 import { readStatus } from '../../core/workflows/status';
 import manifest from '../../package.json';
 import { folderOf, repoOf } from '../input';
@@ -13,7 +14,7 @@ import { respond, warn } from '../output';
 import { describeStatus } from '../reports/status';
 
 interface Options {
-  agent?: SetupAgent[];
+  agent?: Agent[];
   scope: Scope;
   apply?: boolean;
   remove?: boolean;

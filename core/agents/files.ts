@@ -68,8 +68,9 @@ export async function* readRecords(
 }
 
 const CHUNK_BYTES = 64 * 1024;
-/** Claude Code can write a quarter of a megabyte of its own before the first answer. */
+/** An agent can write a quarter of a megabyte of its own before the first answer. */
 const HEAD_BYTES = MB / 2;
+const TAIL_BYTES = MB / 2;
 const MIN_RECORDS = 5;
 const MAX_RECORDS = 200;
 
@@ -91,6 +92,19 @@ export async function readHead(path: string, enough?: (record: JsonRecord) => bo
   } finally {
     await file.close();
   }
+}
+
+/** Whether a text was among the last to be written to a file of JSON. */
+export async function endsWithText(path: string, text: string): Promise<boolean> {
+  const file = await open(path);
+  const start = Math.max(0, (await file.stat()).size - TAIL_BYTES);
+  const tail = Buffer.concat(await file.createReadStream({ start, highWaterMark: TAIL_BYTES }).toArray());
+  // The cut may fall inside a surrogate pair.
+  const ending = text
+    .trim()
+    .slice(-80)
+    .replace(/^[\udc00-\udfff]/, '');
+  return tail.includes(JSON.stringify(ending).slice(1, -1));
 }
 
 /** A file's last records, where agents note what they learn late, such as a title. */

@@ -9,7 +9,7 @@ import { MB } from '../platform/text';
 import { attachmentLine } from './content';
 import { followFile, type RecordParser } from './files';
 import { asInteger, asRecord, asString, asTime, isRecord, type JsonRecord } from './json';
-import type { Adapter, Tally } from './profile';
+import type { Tally, Transcripts } from './profile';
 import { titleFrom, type SessionEvent } from './session';
 
 type Part = Pick<SessionEvent, 'role' | 'type' | 'text'>;
@@ -38,11 +38,7 @@ const HIDDEN_KIND = /^(?:system|developer|(?:redacted_)?thinking|reasoning\w*|th
  * order, only the rest is new. Otherwise the file was rewritten, and all of its events are a new Session, to which the
  * importer gives an id of its own, since the first record may be the same.
  */
-export const jsonl: Adapter = {
-  agent: 'jsonl',
-  recognizes: (head) => head.length > 0,
-  locate: () => Promise.resolve([]),
-
+export const jsonl: Pick<Transcripts, 'describe' | 'read'> = {
   async describe(path, head) {
     const prompt = head.flatMap(partsOf).find(({ role }) => role === 'user');
     const title = titleFrom(prompt?.text ?? basename(path));

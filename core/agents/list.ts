@@ -1,9 +1,6 @@
-import { claude } from './claude/sessions';
-import { codex } from './codex/sessions';
-import { copilot } from './copilot/sessions';
-import { gemini } from './gemini/sessions';
-import type { Adapter } from './profile';
-import { vscode } from './vscode/sessions';
-
-/** The agents that Cairn knows. A file that none of them recognizes is read as plain JSON Lines. */
-export const ADAPTERS: Adapter[] = [copilot, codex, gemini, vscode, claude];
+// The agents that Cairn knows.
+export { claude } from './claude/profile';
+export { codex } from './codex/profile';
+export { copilot } from './copilot/profile';
+export { gemini } from './gemini/profile';
+export { vscode } from './vscode/profile';

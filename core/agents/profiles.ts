@@ -1,29 +1,55 @@
+import * as list from './list';
+import type { Profile } from './profile';
 import type { Agent, Session } from './session';
 
-/** What each agent sets in the shell of its commands. In a Codex subagent, only the second names the Session. */
-const ID_VARIABLES: [Agent, string][] = [
-  ['claude', 'CLAUDE_CODE_SESSION_ID'],
-  ['codex', 'CODEX_THREAD_ID'],
-  ['codex', 'CODEX_SESSION_ID'],
-  ['copilot', 'COPILOT_AGENT_SESSION_ID'],
-];
+const rank = ({ order = Number.MAX_SAFE_INTEGER }: Profile) => order;
+
+export const PROFILES: Profile[] = Object.values(list).sort((a, b) => rank(a) - rank(b) || (a.name < b.name ? -1 : 1));
+
+export const profileOf = (agent: Agent): Profile | undefined => PROFILES.find(({ name }) => name === agent);
+
+export const AGENT_LABELS = new Map([
+  ...PROFILES.map(({ name, label }) => [name, label] as const),
+  ['jsonl', 'JSON Lines'],
+]);
+
+export const agentName = (agent: Agent): string => AGENT_LABELS.get(agent) ?? agent;
+
+/** For what an agent has in common with its maker's others. */
+export const shortAgentName = (agent: Agent): string => agentName(agent).replace(/ CLI$/, '');
+
+/** The other agents that connecting this one connects. */
+export const connectedWith = (agent: Agent): Profile[] =>
+  PROFILES.filter(({ runsHooksOf }) => runsHooksOf?.name === agent);
+
+export const shellOf = ({ agent, cwd }: Session) => ({ cwd, keepsCwd: profileOf(agent)?.shell?.keepsCwd });
 
 /** The Sessions that the environment names: several, when one agent was started from inside another. */
 export function namedByEnvironment(env = process.env): Pick<Session, 'agent' | 'id'>[] {
-  return ID_VARIABLES.flatMap(([agent, variable]) => {
-    const id = env[variable]?.trim();
-    return id ? { agent, id } : [];
-  });
+  return PROFILES.flatMap(({ name, shell }) =>
+    (shell?.sessionVariables ?? []).flatMap((variable) => {
+      const id = env[variable]?.trim();
+      return id ? { agent: name, id } : [];
+    }),
+  );
 }
 
-/** Gemini CLI says that it runs the command, but not in which Session. */
-export const insideGemini = (env = process.env): boolean => Boolean(env['GEMINI_CLI']);
+/** Whether a Session's agent says that it runs this command, without saying in which Session. */
+export function isUnnamedCaller({ agent }: Pick<Session, 'agent'>): boolean {
+  const variable = profileOf(agent)?.shell?.agentVariable;
+  return variable !== undefined && Boolean(process.env[variable]);
+}
+
+const insideUnnamed = () => PROFILES.some(({ name }) => isUnnamedCaller({ agent: name }));
+
+/** Whether a call without a name may come from this Session. */
+export const mayBeCalling = (session: Pick<Session, 'agent'>): boolean => !insideUnnamed() || isUnnamedCaller(session);
 
 /** The MCP server sets this for itself. Its calls come from an agent too, and do not name the Session either. */
 export const MCP_VARIABLE = 'CAIRN_MCP';
 
 /** Whether an agent is calling without a name. Anyone else without one is a person, whose command is no Session's. */
-export const callsUnnamed = (env = process.env): boolean => insideGemini(env) || Boolean(env[MCP_VARIABLE]);
+export const callsUnnamed = (): boolean => insideUnnamed() || Boolean(process.env[MCP_VARIABLE]);
 
 /** Of agents inside one another, the outer ones wait for their command, so the innermost wrote last. */
 export const lastActive = (sessions: Session[]): Session | undefined =>
@@ -31,21 +57,7 @@ export const lastActive = (sessions: Session[]): Session | undefined =>
 
 /** For a process that serves many Sessions, to which the one that started it means nothing. */
 export function serveUnnamedCallers(env = process.env): void {
-  for (const variable of [...ID_VARIABLES.map(([, name]) => name), 'GEMINI_CLI']) Reflect.deleteProperty(env, variable);
+  for (const { shell: { sessionVariables = [], agentVariable = [] } = {} } of PROFILES)
+    for (const variable of sessionVariables.concat(agentVariable)) Reflect.deleteProperty(env, variable);
   env[MCP_VARIABLE] = '1';
 }
-
-const AGENT_NAMES = {
-  claude: 'Claude Code',
-  codex: 'Codex',
-  gemini: 'Gemini CLI',
-  copilot: 'Copilot CLI',
-  vscode: 'VS Code chat',
-  jsonl: 'JSON Lines',
-} as const;
-
-export const AGENT_LABELS: Record<string, string> = AGENT_NAMES;
-
-/** The name to show for an agent. A fetched Point may come from one that this version does not know. */
-export const agentName = (agent: string): string =>
-  Object.hasOwn(AGENT_NAMES, agent) ? AGENT_NAMES[agent as keyof typeof AGENT_NAMES] : agent;

@@ -1,17 +1,30 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { CairnError, isMissing, toCairnError } from '../platform/errors';
-import { ifExists } from '../platform/files';
+import { ifExists, lstatIfExists } from '../platform/files';
 import { oneLine, plural } from '../platform/text';
 import { applyContentRules } from './content';
-import { isInWorktree, readHead } from './files';
+import { endsWithText, isInWorktree, readHead } from './files';
 import { asRecord, asString, type JsonRecord } from './json';
 import { jsonl, refuseOtherJson } from './jsonl';
-import { ADAPTERS } from './list';
-import { newTally, type Adapter, type Scope, type Tally } from './profile';
-import { agentName } from './profiles';
-import type { Session, SessionEvent } from './session';
+import {
+  newTally,
+  type Growth,
+  type Profile,
+  type Scope,
+  type SessionStore,
+  type Tally,
+  type Transcripts,
+} from './profile';
+import { agentName, profileOf, PROFILES } from './profiles';
+import type { Agent, Session, SessionEvent, SessionKey } from './session';
 
+interface Format<Files = Transcripts> {
+  agent: Agent;
+  files: Files;
+}
+
+const PLAIN = { agent: 'jsonl', files: jsonl };
 const NAMED_KINDS = 5;
 const UPDATE = 'A newer Cairn may read this format.';
 
@@ -19,15 +32,21 @@ const UPDATE = 'A newer Cairn may read this format.';
 export async function findSessions(scope: Scope): Promise<{ sessions: Session[]; warnings: string[] }> {
   const found: Session[] = [];
   const warnings = new Set<string>();
-  for (const adapter of ADAPTERS) {
+  for (const { name: agent, label, sessions } of PROFILES) {
     const warn = (error: unknown) => {
       // Agents delete old transcripts at any moment.
       if (isMissing(error)) return undefined;
-      warnings.add(`Cannot read a ${agentName(adapter.agent)} Session: ${toCairnError(error).message}`);
+      warnings.add(`Cannot read a ${label} Session: ${toCairnError(error).message}`);
       return undefined;
     };
-    for (const path of (await adapter.locate(scope).catch(warn)) ?? []) {
-      const { session, warning } = (await examine(adapter, path, scope).catch(warn)) ?? {};
+    if ('store' in sessions) {
+      for (const session of (await (await sessions.store()).list(scope).catch(warn)) ?? [])
+        if (isInWorktree(scope.root, session.cwd ?? '')) found.push({ ...session, agent });
+      continue;
+    }
+    const files = await sessions.files();
+    for (const path of (await files.locate(scope).catch(warn)) ?? []) {
+      const { session, warning } = (await examine({ agent, files }, path, scope).catch(warn)) ?? {};
       if (session) found.push(session);
       if (warning) warnings.add(warning);
     }
@@ -55,14 +74,14 @@ export function formatWarning(session: Session, tally: Tally, eventCount: number
   );
 }
 
-async function examine(adapter: Adapter, path: string, scope: Scope): Promise<{ session?: Session; warning?: string }> {
+async function examine(format: Format, path: string, scope: Scope): Promise<{ session?: Session; warning?: string }> {
   const head = await readHead(path);
-  if (!adapter.recognizes(head, path)) {
-    if (head.length === 0) return {};
-    const agent = writer(adapter.agent, guessVersion(head));
+  if (head.length === 0) return {};
+  if (!format.files.recognizes(head) && !format.files.owns?.(path)) {
+    const agent = writer(format.agent, guessVersion(head));
     return { warning: `${agent} wrote transcripts in a format that Cairn does not understand. ${UPDATE}` };
   }
-  const session = await describeSession(adapter, path, head);
+  const session = await describeSession(format, path, head);
   if (!session) return {};
   if (session.cwd === undefined) return { warning: await checkFormat(session) };
   if (!isInWorktree(scope.root, session.cwd)) return {};
@@ -89,8 +108,54 @@ const writer = (agent: string, version: string | undefined) =>
 /** One read knows at least this many of its latest ids. Knowing all would make memory grow with the transcript. */
 const REMEMBERED_IDS = 100_000;
 
+async function storeOf(agent: Agent): Promise<SessionStore | undefined> {
+  const sessions = profileOf(agent)?.sessions;
+  return sessions && 'store' in sessions ? sessions.store() : undefined;
+}
+
+async function filesOf(agent: Agent): Promise<Transcripts | undefined> {
+  const sessions = profileOf(agent)?.sessions;
+  return sessions && 'files' in sessions ? sessions.files() : undefined;
+}
+
+/** The Session that a hook named. A transcript knows its agent and id better than the hook's payload did. */
+export async function openSession(key: SessionKey): Promise<Session> {
+  const store = await storeOf(key.agent);
+  if (!store) return identifySession(key.path, key.agent);
+  const session = await ifExists(store.find(key));
+  if (!session) throw new CairnError('missing-transcript', `${key.path} has no Session ${key.id}.`);
+  return { ...session, agent: key.agent };
+}
+
+/** Undefined for a Session that is gone, or not written yet. */
+export async function growthOf(key: SessionKey): Promise<Growth | undefined> {
+  const store = await storeOf(key.agent);
+  if (store) return ifExists(store.growth(key));
+  const stats = lstatIfExists(key.path);
+  return stats && { at: Number(stats.mtimeMs), size: Number(stats.size) };
+}
+
+/** Whether the answer that ended a turn is written yet, as far as can be told. */
+export async function endsWithAnswer(key: SessionKey, answer: string | undefined): Promise<boolean> {
+  const store = await storeOf(key.agent);
+  if (store) return store.endsWithAnswer?.(key, answer) ?? true;
+  return answer ? endsWithText(key.path, answer) : ((await filesOf(key.agent))?.endsWithAnswer?.(key.path) ?? true);
+}
+
+/** Asking the `likely` agent first spares a hook the loading of the other parsers. */
+async function formatOf(path: string, head: JsonRecord[], likely: Agent | undefined): Promise<Format | undefined> {
+  const isLikely = ({ name }: Profile) => Number(name === likely);
+  let owner: Format | undefined;
+  for (const { name: agent } of PROFILES.toSorted((a, b) => isLikely(b) - isLikely(a))) {
+    const files = await filesOf(agent);
+    if (files?.recognizes(head)) return { agent, files };
+    if (files?.owns?.(path)) owner ??= { agent, files };
+  }
+  return owner;
+}
+
 /** The Session that a transcript holds, whichever agent wrote it. Reads only the ends of the file. */
-export async function identifySession(file: string): Promise<Session> {
+export async function identifySession(file: string, likely?: Agent): Promise<Session> {
   const path = resolve(file);
   const hint = '`cairn sessions` lists the transcripts of this repository.';
   const stats = await ifExists(stat(path));
@@ -100,25 +165,25 @@ export async function identifySession(file: string): Promise<Session> {
     throw new CairnError('not-a-transcript', `${path} is ${kind}, not a transcript file.`, { hint });
   }
   const head = await readHead(path);
-  const adapter = ADAPTERS.find((each) => each.recognizes(head, path)) ?? jsonl;
-  if (adapter === jsonl) await refuseOtherJson(path, head.length > 0);
-  if (head.length === 0 && adapter === jsonl) throw noRecords(path, stats.size === 0);
-  const session = await describeSession(adapter, path, head);
+  const format = (head.length > 0 ? await formatOf(path, head, likely) : undefined) ?? PLAIN;
+  if (format === PLAIN) await refuseOtherJson(path, head.length > 0);
+  if (head.length === 0) throw noRecords(path, stats.size === 0);
+  const session = await describeSession(format, path, head);
   if (session) return session;
   throw new CairnError(
     'subagent-transcript',
-    `${path} is a part of another ${agentName(adapter.agent)} Session, such as a subagent's log.`,
+    `${path} is a part of another ${agentName(format.agent)} Session, such as a subagent's log.`,
     { hint: 'Name the transcript of that Session, which includes this one. `cairn sessions` lists them.' },
   );
 }
 
-export async function describeSession(
-  adapter: Adapter,
+async function describeSession(
+  { agent, files }: Format<typeof jsonl>,
   path: string,
   head: JsonRecord[],
 ): Promise<Session | undefined> {
-  const found = await adapter.describe(path, head);
-  return found && { ...found, agent: adapter.agent, path, updatedAt: (await stat(path)).mtime.toISOString() };
+  const found = await files.describe(path, head);
+  return found && { ...found, agent, path, updatedAt: (await stat(path)).mtime.toISOString() };
 }
 
 /**
@@ -130,8 +195,8 @@ export async function* readSession(
   position: unknown,
   tally: Tally,
 ): AsyncGenerator<SessionEvent[], unknown> {
-  const adapter = ADAPTERS.find(({ agent }) => agent === session.agent) ?? jsonl;
-  const batches = adapter.read(session, position, tally);
+  const reader = (await storeOf(session.agent)) ?? (await filesOf(session.agent)) ?? jsonl;
+  const batches = reader.read(session, position, tally);
   let [earlier, latest] = [new Set<string>(), new Set<string>()];
   const isNew = ({ id }: SessionEvent) => {
     if (latest.has(id) || earlier.has(id)) return false;

@@ -1,10 +1,11 @@
 /** The name in an agent's profile, or `jsonl`. A fetched Point may come from one that this version does not know. */
 export type Agent = string;
 
-/** One conversation with an agent, and the transcript that holds it now. */
+/** One conversation with an agent, and where it is kept now. */
 export interface Session {
   agent: Agent;
   id: string;
+  /** The file that holds it, perhaps among other Sessions. Only `core/agents` opens it. */
   path: string;
   /** The folder that the agent recorded as its own. */
   cwd?: string;
@@ -14,9 +15,12 @@ export interface Session {
   version?: string;
   /** The id of the Session that this one is a fork of, where the transcript says. */
   forkedFrom?: string;
-  /** When the transcript last grew. */
+  /** When it last grew. */
   updatedAt: string;
 }
+
+/** Enough to find a Session again. */
+export type SessionKey = Pick<Session, 'agent' | 'id' | 'path'>;
 
 /** Long, and with its line breaks, since redaction comes later and needs a secret whole and in its setting. */
 export const titleFrom = (text: string): string => text.slice(0, 10_000).trim();

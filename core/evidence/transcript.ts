@@ -23,8 +23,9 @@ export type Action = NonNullable<ToolEvent['tool']> & { isCall: boolean; at: num
 
 /** Where an agent's commands run. */
 export interface Shell {
-  agent: string;
-  cwd?: string | undefined;
+  cwd: string | undefined;
+  /** It stays where a command left it, within the project. */
+  keepsCwd: boolean | undefined;
 }
 
 interface Result extends Verdict {
@@ -98,8 +99,7 @@ function standingResults(repo: Repo, shell: Shell, actions: Action[], patterns: 
       }
       if (command === undefined) continue;
       running.set(callId, { cwd: workdir === undefined ? cwd : resolve(home, workdir), startedAt: at });
-      // Only Claude Code's shell stays where a command left it, and only within the project.
-      if (shell.agent === 'claude') cwd = stayIn(repo, cwd, command) ?? home;
+      if (shell.keepsCwd) cwd = stayIn(repo, cwd, command) ?? home;
       continue;
     }
     const call = running.get(callId);

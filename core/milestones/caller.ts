@@ -1,4 +1,4 @@
-import { callsUnnamed, insideGemini, namedByEnvironment } from '../agents/profiles';
+import { callsUnnamed, mayBeCalling, namedByEnvironment, profileOf } from '../agents/profiles';
 import type { Repo } from '../git/repo';
 import { CairnError, hasCode, toCairnError } from '../platform/errors';
 import { chooseSession } from '../recording/choose';
@@ -12,12 +12,11 @@ export interface Caller {
   by?: 'agent' | 'person';
 }
 
-/** VS Code's chat runs commands in a terminal that names no Session. */
-const isEditorChat = ({ agent, path }: Span) => agent === 'vscode' || /[/\\]transcripts[/\\][^/\\]+$/.test(path);
+const isUnmarked = (span: Span) => profileOf(span.agent)?.shell?.isUnmarked?.(span);
 
 export async function isAgent(repo: Repo, { by }: Caller): Promise<boolean> {
   if (by) return by === 'agent';
-  return namedByEnvironment().length > 0 || callsUnnamed() || (await listUnderWay(repo)).some(isEditorChat);
+  return namedByEnvironment().length > 0 || callsUnnamed() || (await listUnderWay(repo)).some(isUnmarked);
 }
 
 /** The calling Session's latest turn. When no Session is calling, this worktree's. */
@@ -26,7 +25,7 @@ export async function turnToJudge(repo: Repo, { session, by }: Caller): Promise<
   if (by === 'person') return latestTurn(repo);
   const named = namedByEnvironment();
   const unnamed = by === 'agent' || callsUnnamed() ? await listUnderWay(repo) : [];
-  const underWay = unnamed.filter(({ agent }) => !insideGemini() || agent === 'gemini');
+  const underWay = unnamed.filter(mayBeCalling);
   if (named.length === 0 && underWay.length > 1) {
     const names = underWay.map(({ agent, id }) => `${agent}/${id}`).join(', ');
     throw new CairnError('ambiguous-session', `Several Sessions have a turn under way: ${names}.`, {

@@ -8,6 +8,7 @@ import { lstatIfExists } from '../platform/files';
 import { jsonFault } from '../platform/json-syntax';
 import { isMode, type MilestoneMode } from './model';
 
+// eslint-disable-next-line cairn/agent-names -- Repositories already hold this file, and it binds every agent.
 export const POLICY_FILE = '.codex-checkpoint.json';
 
 const MAX_BYTES = 64 * 1024;

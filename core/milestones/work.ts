@@ -1,3 +1,4 @@
+import { shellOf } from '../agents/profiles';
 import { fingerprintId, writeFingerprint } from '../checkpoints/fingerprint';
 import { SKIP_REASONS, type Skipped } from '../checkpoints/model';
 import { isSavepointPath } from '../checkpoints/scan';
@@ -90,8 +91,8 @@ export async function observedValidation(
   turn: Turn,
   fingerprint: string,
 ): Promise<{ validation: Validation[]; notes: string[] }> {
-  const { live, unread } = await readLiveSession(repo, { sessionFile: turn.session.path });
-  const unrecorded = live ? await transcriptRuns(repo, live.session, live.actions) : [];
+  const { live, unread } = await readLiveSession(repo, { key: turn.session });
+  const unrecorded = live ? await transcriptRuns(repo, shellOf(live.session), live.actions) : [];
   const runs = [...(await evidenceFor(repo, fingerprint)), ...unrecorded]
     .filter((run) => run.fingerprint === fingerprint)
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))

@@ -1,7 +1,14 @@
 import { dirname, resolve } from 'node:path';
-import { agentName, callsUnnamed, insideGemini, lastActive, namedByEnvironment } from '../agents/profiles';
-import { findSessions, identifySession } from '../agents/read';
-import type { Session } from '../agents/session';
+import {
+  agentName,
+  callsUnnamed,
+  isUnnamedCaller,
+  lastActive,
+  mayBeCalling,
+  namedByEnvironment,
+} from '../agents/profiles';
+import { findSessions, identifySession, openSession } from '../agents/read';
+import type { Session, SessionKey } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
@@ -12,6 +19,8 @@ export interface SessionChoice {
   /** A Session's id or its start, alone or as `AGENT/ID`. */
   session?: string;
   sessionFile?: string;
+  /** As a hook named it. */
+  key?: SessionKey;
   /** Whether this worktree's newest Session will do when none is calling. */
   newest: boolean;
   /** Further folders of VS Code's `workspaceStorage`. */
@@ -35,33 +44,32 @@ export async function chooseSession(repo: Repo, choice: SessionChoice): Promise<
 }
 
 async function choose(repo: Repo, choice: SessionChoice): Promise<ChosenSession | undefined> {
+  if (choice.key) return { session: await openSession(choice.key), foundBy: 'file' };
   if (choice.sessionFile !== undefined) {
     return { session: await identifySession(resolve(repo.cwd, choice.sessionFile)), foundBy: 'file' };
   }
   const named = namedByEnvironment();
-  const underWay = (callsUnnamed() ? await listUnderWay(repo) : []).filter(
-    ({ agent }) => !insideGemini() || agent === 'gemini',
-  );
+  const underWay = (callsUnnamed() ? await listUnderWay(repo) : []).filter(mayBeCalling);
   if (choice.session === undefined && named.length + underWay.length === 0 && !choice.newest) return undefined;
 
   const { sessions: here } = await findSessions({ root: repo.root, workspaceStorage: choice.workspaceStorage });
   if (choice.session !== undefined) return { session: await byName(repo, here, choice.session), foundBy: 'name' };
 
   const running = here.filter(isAmong(underWay));
-  const gemini = insideGemini() ? here.filter(({ agent }) => agent === 'gemini') : [];
+  const unnamed = here.filter(isUnnamedCaller);
   const caller = named.length > 0 ? lastActive(await findAround(repo, here, isAmong(named))) : undefined;
-  // Gemini may be the inner agent, and then the variable names the outer one.
-  if (caller && lastActive([caller, ...gemini]) === caller) return { session: caller, foundBy: 'variable' };
+  // An agent that names no Session may be the inner one, and then the variable names the outer one.
+  if (caller && lastActive([caller, ...unnamed]) === caller) return { session: caller, foundBy: 'variable' };
 
   const [first] = named;
-  if (first && gemini.length === 0) {
+  if (first && unnamed.length === 0) {
     // Any other Session would be someone else's conversation.
     if (!choice.newest) return undefined;
     throw unknownSession(`The transcript of the calling ${agentName(first.agent)} Session ${first.id} was not found.`);
   }
   if (running.length > 1) throw ambiguous('Several Sessions have a turn under way', running);
   if (running[0]) return { session: running[0], foundBy: 'turn' };
-  const session = choice.newest ? lastActive(gemini.length > 0 ? gemini : here) : undefined;
+  const session = choice.newest ? lastActive(unnamed.length > 0 ? unnamed : here) : undefined;
   return session && { session, foundBy: 'newest' };
 }
 

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { shellOf } from '../agents/profiles';
 import type { Session } from '../agents/session';
-import { trackActions, recordTranscriptRuns, type Action } from '../evidence/transcript';
+import { recordTranscriptRuns, trackActions, type Action } from '../evidence/transcript';
 import { diffTrees } from '../git/diff';
 import { objectSizes } from '../git/objects';
 import type { Repo } from '../git/repo';
@@ -53,7 +54,7 @@ export async function recordTurn(
       extras = setImmediate().then(() =>
         Promise.allSettled([
           uncommitted(repo, changes, turn, now).then((paths) => addEdits(repo, session, paths)),
-          recordTranscriptRuns(repo, session, actions, now?.fingerprint),
+          recordTranscriptRuns(repo, shellOf(session), actions, now?.fingerprint),
         ]),
       );
       return changes;

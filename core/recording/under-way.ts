@@ -1,6 +1,7 @@
+import { growthOf } from '../agents/read';
 import type { Session } from '../agents/session';
 import { statePath, type Repo } from '../git/repo';
-import { lstatIfExists, readState, writeState } from '../platform/files';
+import { readState, writeState } from '../platform/files';
 import { withLock } from '../platform/lock';
 
 /** The time during which a Session had a turn under way in this worktree. */
@@ -10,7 +11,7 @@ export interface Span extends Pick<Session, 'agent' | 'id' | 'path'> {
   to?: number;
 }
 
-/** An interrupted turn fires no hook, so it counts as over once its transcript has not grown for this long. */
+/** An interrupted turn fires no hook, so it counts as over once its Session has not grown for this long. */
 const SILENCE_MS = 30 * 60_000;
 const KEPT_SPANS = 200;
 
@@ -19,17 +20,24 @@ const spansPath = (repo: Repo) => statePath(repo, 'spans.json');
 /** Oldest first. */
 export const listSpans = async (repo: Repo): Promise<Span[]> => (await readState<Span[]>(spansPath(repo))) ?? [];
 
-function endOf({ from, to, path }: Span): number {
-  return to ?? Math.max(from, Number(lstatIfExists(path)?.mtimeMs ?? 0)) + SILENCE_MS;
+async function endOf(span: Span): Promise<number> {
+  return span.to ?? Math.max(span.from, (await growthOf(span))?.at ?? 0) + SILENCE_MS;
+}
+
+async function lastingUntil(time: number, spans: Span[]): Promise<Span[]> {
+  const ends = await Promise.all(spans.map(endOf));
+  return spans.filter((_, index) => (ends[index] ?? 0) >= time);
 }
 
 export async function listUnderWay(repo: Repo): Promise<Span[]> {
-  return (await listSpans(repo)).filter((span) => span.to === undefined && endOf(span) > Date.now());
+  const open = (await listSpans(repo)).filter(({ to }) => to === undefined);
+  return lastingUntil(Date.now(), open);
 }
 
 /** The other Sessions that had a turn under way at any time between these two, each once. */
 export async function othersActive(repo: Repo, id: string, from: number, to = Date.now()): Promise<Span[]> {
-  const spans = (await listSpans(repo)).filter((span) => span.id !== id && span.from <= to && endOf(span) >= from);
+  const begun = (await listSpans(repo)).filter((span) => span.id !== id && span.from <= to);
+  const spans = await lastingUntil(from, begun);
   return [...new Map(spans.map((span) => [span.id, span])).values()];
 }
 
@@ -41,9 +49,8 @@ export function recordSpan(
 ): Promise<void> {
   return withLock(`${spansPath(repo)}.lock`, async () => {
     const now = Date.now();
-    const spans = (await listSpans(repo)).map((span) =>
-      span.id === id ? { ...span, to: Math.min(endOf(span), now) } : span,
-    );
+    const spans = await listSpans(repo);
+    for (const span of spans) if (span.id === id) span.to = Math.min(await endOf(span), now);
     if (edge === 'begin') spans.push({ agent, id, path, from: now });
     await writeState(spansPath(repo), spans.slice(-KEPT_SPANS));
   });

@@ -1,9 +1,9 @@
 import type { Scope } from '../agents/profile';
-import { findSessions, formatWarning } from '../agents/read';
+import { findSessions, formatWarning, growthOf } from '../agents/read';
 import type { Session, SessionEvent } from '../agents/session';
 import { statePath, type Repo } from '../git/repo';
 import { hasCode, isMissing, isReadOnly, toCairnError } from '../platform/errors';
-import { lstatIfExists, readState, writeState } from '../platform/files';
+import { readState, writeState } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import { cleanTitle, storedId } from '../points/encode';
 import { readForgotten, withoutForgottenTitles, type Forgotten } from '../points/forgotten';
@@ -69,8 +69,8 @@ export async function listSessions(
     const standing = standings[position] ?? {};
     const entry = { ...session, title: cleanTitle(session.title), point: standing.tip ?? null };
     try {
-      const count = await countUnsaved(repo, session, { standing, forgotten, index }, cache?.[session.path]);
-      counts[session.path] = count;
+      const count = await countUnsaved(repo, session, { standing, forgotten, index }, cache?.[refOf(session)]);
+      counts[refOf(session)] = count;
       listed.push({ ...entry, unsavedEvents: count.unsavedEvents, warning: count.warning });
     } catch (error) {
       if (hasCode(error, 'git-failed')) throw error;
@@ -95,11 +95,11 @@ async function countUnsaved(
   { standing, forgotten, index }: { standing: Standing; forgotten: Forgotten; index: IndexedPoint[] },
   cached: Count | undefined,
 ): Promise<Count> {
-  const { agent, id, forkedFrom, path, updatedAt } = session;
+  const { agent, id, forkedFrom, updatedAt } = session;
   const root = standing.manifest?.source?.root ?? cached?.root ?? (await findRoot(session));
   const family = relativesOf(index, kinOf({ agent, session: storedId(id), root, forkedFrom }));
   const key = shortHash(
-    [updatedAt, lstatIfExists(path)?.size, forgotten.events.length, ...family.map((point) => point.id)].join(),
+    [updatedAt, (await growthOf(session))?.size, forgotten.events.length, ...family.map((point) => point.id)].join(),
   );
   if (cached?.key === key) return cached;
   const known = { name: session, standing, root, forgotten, search: true };

@@ -1,3 +1,4 @@
+import { shellOf } from '../agents/profiles';
 import { listRuns, WHERE_SEEN, type Run } from '../evidence/runs';
 import { transcriptRuns } from '../evidence/transcript';
 import type { Repo } from '../git/repo';
@@ -33,7 +34,7 @@ export async function observedChecks(
 export async function observedNow(repo: Repo, live: LiveSession | undefined) {
   const [files, runs] = await Promise.all([
     filesNow(repo),
-    live ? transcriptRuns(repo, live.session, live.actions) : [],
+    live ? transcriptRuns(repo, shellOf(live.session), live.actions) : [],
   ]);
   return { ...files, observed: await observedChecks(repo, [files.fingerprint], runs) };
 }

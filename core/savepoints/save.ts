@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { shellOf } from '../agents/profiles';
 import { createCheckpoint } from '../checkpoints/create';
 import type { Skipped } from '../checkpoints/model';
 import { recordTranscriptRuns } from '../evidence/transcript';
@@ -101,7 +102,7 @@ export async function saveSavepoint(
         hint: 'Replace it with --force, or choose another place with --output.',
       });
     }
-    if (live) await recordTranscriptRuns(repo, live.session, live.actions);
+    if (live) await recordTranscriptRuns(repo, shellOf(live.session), live.actions);
     // The newest Session need not be the author's, and so speaks only for a handoff that was drafted from it.
     const witness = source ?? (options.draft !== 'never' && live?.foundBy !== 'newest' ? live : undefined);
     // JSON Lines from any other source do not show calls.
@@ -133,7 +134,7 @@ export async function refreshSavepoint(
     const document = await readWithMarker(path);
     const handoff = { ...recallHandoff(document), drafted: await stillDrafted(repo, document) };
     const { live } = await readLiveSession(repo, {});
-    if (live) await recordTranscriptRuns(repo, live.session, live.actions);
+    if (live) await recordTranscriptRuns(repo, shellOf(live.session), live.actions);
     const asserted = !splitBlockers(markerValue(document, 'BLOCKERS') ?? '').includes(ACTIVE_COMMANDS);
     return carryOut(repo, {
       path,

@@ -1,23 +1,16 @@
 import { homedir } from 'node:os';
+import type { SetupPlace } from '../agents/profile';
+import { connectedWith } from '../agents/profiles';
+import type { Agent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { toCairnError } from '../platform/errors';
 import { readActivity, type Activity } from '../recording/activity';
 import { workingLauncher } from './launcher';
-import { missingHooks } from './parts';
-import {
-  AGENTS,
-  destination,
-  hooksPath,
-  installedAgents,
-  readSettings,
-  SETUP_AGENTS,
-  type Scope,
-  type SetupAgent,
-  type SetupPlace,
-} from './settings';
+import { hooksPartOf } from './parts';
+import { CONNECTABLE, destination, isInstalled, readSettings, type Connectable, type Scope } from './settings';
 
 export interface AgentStatus extends Activity {
-  agent: SetupAgent;
+  agent: Agent;
   installed: boolean;
   connected: boolean;
   scopes: Scope[];
@@ -27,14 +20,13 @@ export interface AgentStatus extends Activity {
 
 /** Whether an agent's settings in one place hold any of Cairn's hooks. */
 export async function connection(
-  agent: SetupAgent,
+  { name: agent, setup }: Connectable,
   place: SetupPlace,
 ): Promise<{ connected: boolean; problem?: string }> {
-  const path = hooksPath(agent, place);
-  const { hooks } = AGENTS[agent];
+  const hooks = hooksPartOf(setup, place);
+  const { path } = hooks;
   try {
-    const missing = missingHooks(await readSettings(await destination(path, place)), hooks);
-    const connected = missing.length < Object.keys(hooks.events).length;
+    const { connected, missing } = hooks.inspect(await readSettings(await destination(path, place)));
     if (!connected || missing.length === 0) return { connected };
     const command = `cairn setup --agent ${agent} --scope ${place.scope} --apply`;
     return { connected, problem: `${path} has no hook for ${missing.join(', ')}. \`${command}\` mends it.` };
@@ -48,11 +40,11 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
     { scope: 'user', root: homedir() },
     { scope: 'repo', root: repo.root },
   ];
-  const installed = installedAgents();
   const launcher = await workingLauncher();
   return Promise.all(
-    SETUP_AGENTS.map(async (agent) => {
-      const found = await Promise.all(places.map((place) => connection(agent, place)));
+    CONNECTABLE.map(async (profile) => {
+      const agent = profile.name;
+      const found = await Promise.all(places.map((place) => connection(profile, place)));
       const scopes = places.filter((_, index) => found[index]?.connected).map(({ scope }) => scope);
       const connected = scopes.length > 0;
       const problem =
@@ -61,7 +53,7 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
           : (found.find((place) => place.problem)?.problem ?? null);
       return {
         agent,
-        installed: installed.includes(agent),
+        installed: isInstalled(profile),
         connected,
         scopes,
         problem,
@@ -71,13 +63,13 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
   );
 }
 
-/** Copilot's hooks serve both its CLI and VS Code's chat. */
-async function activity(repo: Repo, agent: SetupAgent): Promise<Activity> {
-  const own = await readActivity(repo, agent);
-  if (agent !== 'copilot') return own;
-  const chat = await readActivity(repo, 'vscode');
-  return {
-    recordedAt: (chat.recordedAt ?? '') > (own.recordedAt ?? '') ? chat.recordedAt : own.recordedAt,
-    failure: (chat.failure?.at ?? '') > (own.failure?.at ?? '') ? chat.failure : own.failure,
-  };
+/** The latest of all that run an agent's hooks. */
+async function activity(repo: Repo, agent: Agent): Promise<Activity> {
+  const all = await Promise.all(
+    [agent, ...connectedWith(agent).map(({ name }) => name)].map((name) => readActivity(repo, name)),
+  );
+  return all.reduce((own, other) => ({
+    recordedAt: (other.recordedAt ?? '') > (own.recordedAt ?? '') ? other.recordedAt : own.recordedAt,
+    failure: (other.failure?.at ?? '') > (own.failure?.at ?? '') ? other.failure : own.failure,
+  }));
 }

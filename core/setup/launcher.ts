@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, win32 } from 'node:path';
+import type { HookCommand, HookEvent } from '../agents/profile';
 import { ifExists, readState, writeAtomic, writeState } from '../platform/files';
 import { pathInside } from '../platform/paths';
 import { shellQuote } from '../platform/shell';
@@ -110,24 +111,26 @@ function batchPath(path: string, home: string): string {
   return below === undefined ? `"${escaped}"` : `"%USERPROFILE%\\${escaped}"`;
 }
 
-// These strings must never change: Codex withdraws its approval of a hook that does, and removal finds entries by them.
-
-export type HookName = 'start' | 'prompt' | 'stop' | 'compact' | 'end';
+// These strings must never change: an agent may withdraw its approval of a hook that does, and removal finds entries by them.
 
 // Without `$` or `%`, it reads the same after cmd, PowerShell or an agent has expanded its own variables.
 const WINDOWS_LAUNCHER = '~/.cairn/bin/cairn.cmd';
 const onWindows = (args: string) => `& (Convert-Path ${WINDOWS_LAUNCHER}) ${args}`;
 
-export const shellHook = (hook: HookName): string => `[ ! -x ${LAUNCHER} ] || ${LAUNCHER} hook ${hook} || true`;
+export function hookCommand(hook: HookEvent): HookCommand {
+  const powershell = `if (Test-Path ${WINDOWS_LAUNCHER}) { ${onWindows(`hook ${hook}`)} }; exit 0`;
+  return {
+    hook,
+    shell: `[ ! -x ${LAUNCHER} ] || ${LAUNCHER} hook ${hook} || true`,
+    powershell,
+    windows: `powershell -NoProfile -Command "${powershell}"`,
+    // A first Checkpoint of a large worktree needs time, and so does a long transcript. A Session's end is kept short.
+    seconds: hook === 'end' ? 10 : 60,
+  };
+}
 
-export const powershellHook = (hook: HookName): string =>
-  `if (Test-Path ${WINDOWS_LAUNCHER}) { ${onWindows(`hook ${hook}`)} }; exit 0`;
-
-/** For an agent that may start it from either of Windows' shells. */
-export const windowsHook = (hook: HookName): string => `powershell -NoProfile -Command "${powershellHook(hook)}"`;
-
-export const isHookCommand = (command: unknown, hook: HookName): boolean =>
-  command === shellHook(hook) || command === powershellHook(hook);
+export const isHookCommand = (command: unknown, hook: HookEvent): boolean =>
+  command === hookCommand(hook).shell || command === hookCommand(hook).powershell;
 
 const POSIX_SERVER = { command: '/bin/sh', args: ['-c', `exec ${LAUNCHER} mcp`] };
 const WINDOWS_SERVER = { command: 'powershell', args: ['-NoProfile', '-Command', onWindows('mcp')] };

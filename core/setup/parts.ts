@@ -1,55 +1,67 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse, TomlError } from 'smol-toml';
 import skill from '../../skills/cairn/SKILL.md';
+import {
+  HOOK_EVENTS,
+  type HookCommand,
+  type HookEvent,
+  type HookSettings,
+  type Setup,
+  type SetupEntry,
+  type SetupPlace,
+} from '../agents/profile';
+import { PROFILES } from '../agents/profiles';
 import { CairnError } from '../platform/errors';
 import { shortHash } from '../platform/hash';
 import { insert, lineEnding, remove, valueAt, type JsonPath } from './json-edit';
-import { isHookCommand, isMcpServer, mcpServer, type HookName } from './launcher';
-import {
-  agentFolder,
-  AGENTS,
-  hooksPath,
-  type HookFormat,
-  type Part,
-  type SetupAgent,
-  type SetupPlace,
-} from './settings';
+import { hookCommand, isHookCommand, isMcpServer, mcpServer } from './launcher';
+import { agentFolder, type Part } from './settings';
 import { SLASH_COMMANDS, type SlashCommand } from './slash-commands';
 
-/** Each agent's MCP entry, skill and commands. All but Claude Code read skills from `.agents`. */
-const PARTS: Record<SetupAgent, (folder: string, place: SetupPlace) => Part[]> = {
-  claude: (folder, { scope, root }) => [
-    mcpPart(
-      scope === 'repo' ? join(root, '.mcp.json') : join(process.env.CLAUDE_CONFIG_DIR ? folder : root, '.claude.json'),
-    ),
-    skillPart(folder),
-    ...claudeCommands(folder),
-  ],
-  codex: (folder, { root }) => [tomlMcpPart(join(folder, 'config.toml')), skillPart(join(root, '.agents'))],
-  gemini: (folder) => [
-    mcpPart(join(folder, 'settings.json')),
-    // GEMINI_CLI_HOME moves this folder too.
-    skillPart(join(dirname(folder), '.agents')),
-    ...geminiCommands(folder),
-  ],
-  copilot: (folder, { scope, root }) => [
-    scope === 'repo' ? mcpPart(join(root, '.mcp.json')) : mcpPart(join(folder, 'mcp-config.json'), { tools: ['*'] }),
-    skillPart(join(root, '.agents')),
-    ...copilotCommands(folder, [join(root, '.agents'), join(root, '.claude')]),
-  ],
-};
-
-export const partsOf = (agent: SetupAgent, place: SetupPlace): Part[] => [
-  hooksPart(hooksPath(agent, place), AGENTS[agent].hooks),
-  ...PARTS[agent](agentFolder(agent, place), place),
+export const partsOf = (setup: Setup, place: SetupPlace): Part[] => [
+  hooksPartOf(setup, place),
+  ...setup.entries(agentFolder(setup, place), place).flatMap(entryParts),
 ];
+
+export interface HooksPart extends Part {
+  /** Whether a file holds any of our hooks, and the events that then lack one. */
+  inspect(text: string | null): { connected: boolean; missing: string[] };
+}
+
+export function hooksPartOf(setup: Setup, place: SetupPlace): HooksPart {
+  const { hooks } = setup;
+  const path = join(agentFolder(setup, place), hooks.file);
+  if ('events' in hooks) return hooksPart(path, hooks);
+  const commands = Object.fromEntries(HOOK_EVENTS.map((hook) => [hook, hookCommand(hook)]));
+  return {
+    ...ownFile(path, hooks.plugin(commands as Record<HookEvent, HookCommand>), [], '//'),
+    inspect: (text) => ({ connected: STAMP.test(plain(text ?? '')), missing: [] }),
+  };
+}
+
+function entryParts(entry: SetupEntry): Part | Part[] {
+  switch (entry.kind) {
+    case 'json-mcp':
+      return mcpPart(entry.path, entry.extra);
+    case 'toml-mcp':
+      return tomlMcpPart(entry.path);
+    case 'skill':
+      return skillPart(entry.folder);
+    case 'markdown-commands':
+      return markdownCommands(entry.folder, entry.args);
+    case 'toml-commands':
+      return tomlCommands(entry.folder, entry.args);
+    case 'skill-commands':
+      return skillCommands(entry.folder, entry.rivals);
+  }
+}
 
 const fields = (value: unknown) => Object(value) as Record<string, unknown>;
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** Where one of our handlers for this event is, or its group if it is alone there. */
-function locate(text: string | null, event: string, hook: HookName): JsonPath | undefined {
+function locate(text: string | null, event: string, hook: HookEvent): JsonPath | undefined {
   const isOurs = (handler: unknown) => isHookCommand(fields(handler).bash ?? fields(handler).command, hook);
   for (const [index, entry] of listOf(valueAt(text, ['hooks', event])).entries()) {
     const handlers = listOf(fields(entry).hooks);
@@ -60,19 +72,19 @@ function locate(text: string | null, event: string, hook: HookName): JsonPath | 
   return undefined;
 }
 
-/** The events that lack our hook. */
-export const missingHooks = (text: string | null, { events }: HookFormat): string[] =>
-  Object.entries(events).flatMap(([event, hook]) => (locate(text, event, hook) ? [] : [event]));
-
-export const hooksPart = (path: string, { events, handler, flat }: HookFormat): Part => ({
+export const hooksPart = (path: string, { events, handler, flat }: HookSettings): HooksPart => ({
   path,
+  inspect(text) {
+    const missing = Object.entries(events).flatMap(([event, hook]) => (locate(text, event, hook) ? [] : [event]));
+    return { connected: missing.length < Object.keys(events).length, missing };
+  },
   add(text, empties) {
     if (flat && valueAt(text, ['version']) === undefined) text = insert(text, ['version'], 1, empties);
     for (const [event, hook] of Object.entries(events)) {
       if (locate(text, event, hook)) continue;
-      // Last in the list, since Codex keys its approvals by position.
-      const entry = flat ? handler(hook, event) : { hooks: [handler(hook, event)] };
-      text = insert(text, ['hooks', event, 0], entry, empties);
+      // Last in the list, since an agent may key its approvals by position.
+      const ours = handler(hookCommand(hook), event);
+      text = insert(text, ['hooks', event, 0], flat ? ours : { hooks: [ours] }, empties);
     }
     return text ?? '';
   },
@@ -88,7 +100,7 @@ export const hooksPart = (path: string, { events, handler, flat }: HookFormat): 
 
 const SERVER = ['mcpServers', 'cairn'];
 
-export const foreignServer = (): CairnError =>
+const foreignServer = (): CairnError =>
   new CairnError('foreign', 'It already has an MCP server named "cairn" that set-up did not add.');
 
 export const mcpPart = (path: string, extra: object = {}): Part => ({
@@ -102,11 +114,11 @@ export const mcpPart = (path: string, extra: object = {}): Part => ({
   remove: (text, empties) => (isMcpServer(valueAt(text, SERVER)) ? remove(text, SERVER, empties) : text),
 });
 
-// The block has no closing mark: Codex adds its own tables before a comment that ends the file.
+// The block has no closing mark: the agent adds its own tables before a comment that ends the file.
 const COMMENT = '# Added by `cairn setup`, and taken out by `cairn setup --remove`.';
 
-// Codex gives a server few variables unless asked. With these, Cairn finds every agent's Sessions.
-const VARIABLES = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'GEMINI_CLI_HOME', 'COPILOT_HOME', 'XDG_CONFIG_HOME'];
+// The agent gives a server few variables unless asked. With these, Cairn finds every agent's Sessions.
+const VARIABLES = [...new Set(PROFILES.flatMap(({ variables }) => variables))];
 
 /** Our server's entry, and everything else. */
 function read(text: string): { server: unknown; rest: unknown } {
@@ -174,13 +186,13 @@ export const tomlMcpPart = (path: string): Part => ({
 });
 
 // The stamp travels with the file, so a teammate's Cairn also knows whose it is and whether it was edited.
-const STAMP = /^# Written by cairn setup \(([0-9a-f]{12})\)\..*\n/m;
+const STAMP = /^(?:#|\/\/) Written by cairn setup \(([0-9a-f]{12})\)\..*\n/m;
 const plain = (text: string) => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
 const digest = (text: string) => shortHash(text, 12);
 
-/** Adds the stamp as a comment of the front matter or the TOML, where no model reads it. */
-const stamped = (text: string) =>
-  text.replace(/^(---\n)?/, `$1# Written by cairn setup (${digest(text)}). Once edited, it is left alone.\n`);
+/** Adds the stamp as a comment of the front matter, the TOML or the script, where no model reads it. */
+const stamped = (text: string, comment: string) =>
+  text.replace(/^(---\n)?/, `$1${comment} Written by cairn setup (${digest(text)}). Once edited, it is left alone.\n`);
 
 function isOurs(text: string): boolean {
   const stamp = STAMP.exec(plain(text));
@@ -189,12 +201,12 @@ function isOurs(text: string): boolean {
   throw new CairnError('edited', 'It was edited after set-up wrote it. Delete it if you no longer want your version.');
 }
 
-const ownFile = (path: string, content: string, rivals: string[] = []): Part => ({
+const ownFile = (path: string, content: string, rivals: string[] = [], comment = '#'): Part => ({
   path,
   rivals,
   add(text) {
     if (text !== null && !isOurs(text)) throw new CairnError('foreign', "It is not Cairn's.");
-    return text !== null && plain(text) === stamped(content) ? text : stamped(content);
+    return text !== null && plain(text) === stamped(content, comment) ? text : stamped(content, comment);
   },
   remove: (text) => (isOurs(text) ? null : text),
 });
@@ -218,21 +230,21 @@ const markdown = ({ description, hint, prompt }: SlashCommand, keys: string[], a
 const commandPath = (folder: string, name: string, extension: string) =>
   join(folder, 'commands', ...name.split(':')) + extension;
 
-export const claudeCommands = (folder: string): Part[] =>
+const markdownCommands = (folder: string, args: string): Part[] =>
   Object.entries(SLASH_COMMANDS).map(([name, command]) =>
-    ownFile(commandPath(folder, name, '.md'), markdown(command, [], '$ARGUMENTS'), [skillPath(folder, name)]),
+    ownFile(commandPath(folder, name, '.md'), markdown(command, [], args), [skillPath(folder, name)]),
   );
 
-export const geminiCommands = (folder: string): Part[] =>
+const tomlCommands = (folder: string, args: string): Part[] =>
   Object.entries(SLASH_COMMANDS).map(([name, { description, prompt }]) =>
     ownFile(
       commandPath(folder, name, '.toml'),
-      `description = ${JSON.stringify(description)}\nprompt = '''\n${prompt('{{args}}')}\n'''\n`,
+      `description = ${JSON.stringify(description)}\nprompt = '''\n${prompt(args)}\n'''\n`,
     ),
   );
 
-/** Copilot's slash commands are skills, and a skill's name cannot hold a colon. */
-export const copilotCommands = (folder: string, otherFolders: string[]): Part[] => [
+/** For an agent whose slash commands are skills. A skill's name cannot hold a colon. */
+const skillCommands = (folder: string, otherFolders: string[]): Part[] => [
   ownFile(
     skillPath(folder, 'savepoint'),
     markdown(SLASH_COMMANDS.savepoint, ['name: savepoint'], 'whatever the user typed after the command'),

@@ -3,6 +3,7 @@ import { constants, existsSync } from 'node:fs';
 import { access, readdir, realpath, rm, rmdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { SetupPlace } from '../agents/profile';
 import { agentName } from '../agents/profiles';
 import type { Repo } from '../git/repo';
 import { CairnError, hasCode, toCairnError } from '../platform/errors';
@@ -13,19 +14,18 @@ import { connection } from './connections';
 import { updateLauncher, type Installation } from './launcher';
 import { partsOf } from './parts';
 import {
-  AGENTS,
+  CONNECTABLE,
   destination,
   emptiesPath,
-  installedAgents,
+  isInstalled,
   readEmpties,
   readSettings,
   SETUP_AGENTS,
+  type Connectable,
   type Empties,
   type Part,
   type SettingsEdit,
-  type SetupAgent,
   type SetupOptions,
-  type SetupPlace,
   type SetupPlan,
 } from './settings';
 
@@ -39,13 +39,14 @@ export async function planSetup(repo: Repo | undefined, options: SetupOptions = 
     });
   }
   const place = { scope, root };
-  const agents = chooseAgents(options);
+  const chosen = chooseAgents(options);
+  const agents = chosen.map(({ name }) => name);
   const plan: SetupPlan = { agents, scope, remove, root, files: [], skipped: [], steps: [], empties: {} };
-  const shared = remove ? await stillNeeded(agents, place) : [];
+  const shared = remove ? await stillNeeded(chosen, place) : [];
   const empties = await readEmpties();
   const files = new Map<string, SettingsEdit>();
 
-  for (const part of agents.flatMap((agent) => partsOf(agent, place))) {
+  for (const part of chosen.flatMap(({ setup }) => partsOf(setup, place))) {
     try {
       const path = await destination(part.path, place);
       if (shared.includes(path)) continue;
@@ -66,13 +67,15 @@ export async function planSetup(repo: Repo | undefined, options: SetupOptions = 
     }
   }
   plan.files = [...files.values()];
-  plan.steps = remove ? [] : stepsLeft(plan);
+  plan.steps = remove ? [] : stepsLeft(chosen, plan);
   return plan;
 }
 
-function chooseAgents({ agents, remove }: SetupOptions): SetupAgent[] {
-  const chosen = agents?.length ? agents : remove ? SETUP_AGENTS : installedAgents();
-  if (chosen.length > 0) return SETUP_AGENTS.filter((agent) => chosen.includes(agent));
+function chooseAgents({ agents, remove }: SetupOptions): Connectable[] {
+  const chosen = CONNECTABLE.filter((each) =>
+    agents?.length ? agents.includes(each.name) : remove || isInstalled(each),
+  );
+  if (chosen.length > 0) return chosen;
   throw new CairnError('no-agents', 'No coding agent seems to be installed.', {
     hint: `Name one with --agent: ${SETUP_AGENTS.join(', ')}.`,
   });
@@ -101,21 +104,20 @@ async function checkWritable(path: string): Promise<void> {
 }
 
 /** The files of the agents that stay connected. */
-async function stillNeeded(leaving: SetupAgent[], place: SetupPlace): Promise<string[]> {
+async function stillNeeded(leaving: Connectable[], place: SetupPlace): Promise<string[]> {
   const parts: Part[] = [];
-  for (const agent of SETUP_AGENTS) {
-    if (!leaving.includes(agent) && (await connection(agent, place)).connected) parts.push(...partsOf(agent, place));
+  for (const agent of CONNECTABLE) {
+    if (!leaving.includes(agent) && (await connection(agent, place)).connected)
+      parts.push(...partsOf(agent.setup, place));
   }
   // A path that cannot be resolved is reported when its own part is planned.
   const paths = await Promise.allSettled(parts.map(({ path }) => destination(path, place)));
   return paths.flatMap((path) => (path.status === 'fulfilled' ? [path.value] : []));
 }
 
-function stepsLeft({ agents, scope, files }: SetupPlan): string[] {
-  const steps = agents.flatMap((agent) =>
-    [AGENTS[agent].steps[scope], AGENTS[agent].steps.any].flatMap((step) =>
-      step ? [`${agentName(agent)}: ${step}`] : [],
-    ),
+function stepsLeft(agents: Connectable[], { scope, files }: SetupPlan): string[] {
+  const steps = agents.flatMap(({ label, setup }) =>
+    [setup.steps?.[scope], setup.steps?.any].flatMap((step) => (step ? [`${label}: ${step}`] : [])),
   );
   if (files.length === 0) return steps;
   if (scope === 'repo') steps.push('Commit these files to share them. The hooks do nothing for people without Cairn.');

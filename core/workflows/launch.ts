@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { agentName, profileOf } from '../agents/profiles';
+import type { Agent } from '../agents/session';
 import { writeBriefing } from '../briefing/briefing';
 import { quote } from '../briefing/markdown';
 import type { Repo } from '../git/repo';
@@ -14,15 +16,7 @@ import { defaultSavepointPath, prepareFolder, refuseLink } from '../savepoints/l
 import { renderReport } from '../savepoints/report';
 import { handoffText } from '../savepoints/text';
 import { loadSavepoint } from '../savepoints/verify';
-import type { SetupAgent } from '../setup/settings';
-
-/** The words that open an interactive Session with a first prompt, and the npm package. The program has the agent's name. */
-export const LAUNCHES: Record<SetupAgent, { command: string; package: string }> = {
-  claude: { command: 'claude', package: '@anthropic-ai/claude-code' },
-  codex: { command: 'codex', package: '@openai/codex' },
-  gemini: { command: 'gemini --prompt-interactive', package: '@google/gemini-cli' },
-  copilot: { command: 'copilot --interactive', package: '@github/copilot' },
-};
+import { agentStatuses } from '../setup/connections';
 
 export interface LaunchRequest {
   points: string[];
@@ -85,13 +79,24 @@ async function prepareBriefings(folder: string, file: string): Promise<void> {
 }
 
 /** A line that means the same to POSIX shells, fish, PowerShell and cmd, since it holds nothing that any of them expands. */
-export function commandLine(agent: SetupAgent, prompt: string): string {
+export function commandLine(agent: Agent, prompt: string): string {
   if (!/^[A-Za-z][\w .,/]*$/.test(prompt)) {
     throw new CairnError('unsafe-prompt', 'An opening prompt may hold only plain words.');
   }
-  return `${LAUNCHES[agent].command} "${prompt}"`;
+  const program = profileOf(agent)?.program;
+  if (!program) throw new CairnError('no-program', `${agentName(agent)} cannot be started in a terminal.`);
+  return [program.name, program.promptFlag ?? [], `"${prompt}"`].flat().join(' ');
 }
 
-/** Whether a shell with this PATH would find the agent. */
-export const isOnPath = (agent: SetupAgent, path?: string): boolean =>
-  findPrograms(agent, searchFolders(path)).length > 0;
+/** Whether a shell with this PATH would find a program. */
+export const isOnPath = (program: string, path?: string): boolean =>
+  findPrograms(program, searchFolders(path)).length > 0;
+
+/** The agents that start in a terminal. */
+export async function launchableAgents(repo: Repo, path?: string) {
+  return (await agentStatuses(repo)).flatMap(({ agent, connected, problem }) => {
+    const program = profileOf(agent)?.program;
+    if (!program) return [];
+    return { agent, connected: connected && problem === null, found: isOnPath(program.name, path), program };
+  });
+}

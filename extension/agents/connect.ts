@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { connectedWith } from '../../core/agents/profiles';
 import { CairnError } from '../../core/platform/errors';
 import { isFailure, SCOPES, type Scope } from '../../core/setup/settings';
 import type { Cairn } from '../cairn';
@@ -87,7 +88,7 @@ async function ask(title: string, offered: Source[], only: Source['source'] | un
 function describeChoice({ source, connected, installed, scopes }: Source): string {
   if (connected) return `Connected ${scopes.map((scope) => SCOPE_NAMES[scope]).join(' and ')}`;
   if (source === 'git') return 'Gives a Point to each commit that a Session worked on';
-  return [installed ? 'Installed' : 'Not installed', ...(source === 'copilot' ? ["also VS Code's chat"] : [])].join(
+  return [installed ? 'Installed' : 'Not installed', ...connectedWith(source).map(({ label }) => `also ${label}`)].join(
     ' · ',
   );
 }

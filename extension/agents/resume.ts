@@ -1,4 +1,4 @@
-import { agentName } from '../../core/agents/profiles';
+import { agentName, PROFILES } from '../../core/agents/profiles';
 import { plural } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { choosePoints, type PointTarget } from '../points/choose';
@@ -50,18 +50,20 @@ async function resume(cairn: Cairn, repository: Repository, points: PointTarget[
   if (damaged) notify('warning', `The briefing leaves out ${plural(launch.damaged.length, 'Point')}. ${damaged}`);
   if (ids.length > 0) await cairn.core.call('resumeInNextSession', root, ids, branch);
   await cairn.context.globalState.update(LAST_AGENT, chosen.agent);
-  await (chosen.agent === 'vscode' ? openChat(launch) : startInTerminal(cairn, repository, chosen.agent, launch));
+  await (chosen.program ? startInTerminal(cairn, repository, chosen.agent, launch) : openChat(launch));
 }
 
 async function chooseAgent(cairn: Cairn, root: string) {
   const agents = await cairn.core.call('launchableAgents', root, terminalPath());
-  const chat = (await hasChat()) ? [{ agent: 'vscode', connected: false, found: true, package: '' } as const] : [];
+  const chat = ((await hasChat()) ? PROFILES : [])
+    .filter(({ isEditorChat }) => isEditorChat)
+    .map(({ name }) => ({ agent: name, connected: false, found: true, program: undefined }));
   const last = cairn.context.globalState.get<string>(LAST_AGENT);
   const items = [...agents, ...chat]
     .toSorted((a, b) => Number(b.found) - Number(a.found) || Number(b.agent === last) - Number(a.agent === last))
     .map((choice) => {
       const { agent, found, connected } = choice;
-      if (agent === 'vscode') return { ...entry('comment-discussion', agentName(agent), ''), choice };
+      if (!choice.program) return { ...entry('comment-discussion', agentName(agent), ''), choice };
       const state = connected ? 'Connected' : 'Not connected, so save its Session yourself';
       return {
         ...entry(found ? 'terminal' : 'circle-slash', agentName(agent), found ? state : 'Not installed'),
@@ -69,10 +71,10 @@ async function chooseAgent(cairn: Cairn, root: string) {
       };
     });
   const picked = await pickOne(items, { title: TITLE, placeHolder: 'Choose the agent to start' });
-  if (!picked || picked.choice.found) return picked?.choice;
+  if (!picked?.choice.program || picked.choice.found) return picked?.choice;
   // A shell's own profile can know a program that the editor does not.
-  const { agent, package: name } = picked.choice;
-  const detail = `There is no "${agent}" on the terminal's PATH. To install it, run:\n\nnpm install --global ${name}`;
+  const { agent, program } = picked.choice;
+  const detail = `There is no "${program.name}" on the terminal's PATH. To install it, run:\n\nnpm install --global ${program.package}`;
   const anyway = await confirm(`${agentName(agent)} does not seem to be installed.`, detail, 'Start Anyway');
   return anyway ? picked.choice : undefined;
 }

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { agentName } from '../../core/agents/profiles';
+import { agentName, connectedWith, shortAgentName } from '../../core/agents/profiles';
 import { oneLine } from '../../core/platform/text';
 import type { Activity } from '../../core/recording/activity';
-import type { Scope, SetupAgent } from '../../core/setup/settings';
+import type { Scope } from '../../core/setup/settings';
 import type { Repository } from '../repositories/repositories';
 import { editorHint } from '../ui/hints';
 import { fullTime, shortTime } from '../ui/text';
@@ -11,7 +11,8 @@ import type { ResultOf } from '../worker/operations';
 
 /** Something that runs Cairn's hooks. */
 export interface Source extends Activity {
-  source: SetupAgent | 'git';
+  /** An agent, or `git`. */
+  source: string;
   name: string;
   installed: boolean;
   connected: boolean;
@@ -26,8 +27,7 @@ export function sourcesOf({ agents, git }: ResultOf<'connections'>): Source[] {
     ...agents.map(({ agent, ...status }) => ({
       ...status,
       source: agent,
-      // Its hooks serve VS Code's chat too.
-      name: agent === 'copilot' ? 'Copilot' : agentName(agent),
+      name: connectedWith(agent).length > 0 ? shortAgentName(agent) : agentName(agent),
     })),
     { ...git, source: 'git', name: 'Git hook', installed: true, connected: git.installed, scopes: [] },
   ];

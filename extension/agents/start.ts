@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { agentName } from '../../core/agents/profiles';
-import type { SetupAgent } from '../../core/setup/settings';
+import type { Agent } from '../../core/agents/session';
 import type { Launch } from '../../core/workflows/launch';
 import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
@@ -20,7 +20,7 @@ export function terminalPath(): string {
 }
 
 /** In the user's own shell, whose profile may hold the agent's settings, and which outlives an agent that fails. */
-export async function startInTerminal(cairn: Cairn, repository: Repository, agent: SetupAgent, launch: Launch) {
+export async function startInTerminal(cairn: Cairn, repository: Repository, agent: Agent, launch: Launch) {
   const line = await cairn.core.call('agentCommandLine', repository.root, agent, launch.prompt);
   const terminal = vscode.window.createTerminal({
     name: agentName(agent),

@@ -4,7 +4,7 @@ import { AGENT_LABELS } from '../../core/agents/profiles';
 /** The page may load only the extension's own bundle: no inline script or style, no image, no connection, no form. */
 export function pageHtml(webview: vscode.Webview, dist: vscode.Uri, root: string): string {
   const address = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, file)).toString();
-  const agents = new URLSearchParams(AGENT_LABELS).toString().replaceAll('&', '&amp;');
+  const agents = new URLSearchParams([...AGENT_LABELS]).toString().replaceAll('&', '&amp;');
   const nonce = crypto.randomUUID();
   const policy = [
     "default-src 'none'",

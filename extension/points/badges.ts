@@ -1,17 +1,7 @@
 import * as vscode from 'vscode';
-import { agentName } from '../../core/agents/profiles';
-import type { Agent } from '../../core/agents/session';
+import { agentName, profileOf } from '../../core/agents/profiles';
 
 const SCHEME = 'cairn-agent';
-
-/** The editor allows a badge two characters. */
-const BADGES = new Map<string, string>([
-  ['claude', 'CC'],
-  ['codex', 'Cx'],
-  ['gemini', 'Ge'],
-  ['copilot', 'Cp'],
-  ['vscode', 'VS'],
-] satisfies [Agent, string][]);
 
 export const badgeUri = (agent: string): vscode.Uri => vscode.Uri.from({ scheme: SCHEME, path: '/', query: agent });
 
@@ -19,7 +9,7 @@ export const badgeUri = (agent: string): vscode.Uri => vscode.Uri.from({ scheme:
 export const serveAgentBadges = (): vscode.Disposable =>
   vscode.window.registerFileDecorationProvider({
     provideFileDecoration({ scheme, query }) {
-      const badge = scheme === SCHEME ? BADGES.get(query) : undefined;
+      const badge = scheme === SCHEME ? profileOf(query)?.badge : undefined;
       return badge === undefined ? undefined : new vscode.FileDecoration(badge, agentName(query));
     },
   });

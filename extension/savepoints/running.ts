@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { PROFILES } from '../../core/agents/profiles';
 import { isWithin } from '../../core/platform/paths';
 import { oneLine, plural } from '../../core/platform/text';
 import { holds, type Repository } from '../repositories/repositories';
@@ -17,7 +18,8 @@ export const followTerminals = (): vscode.Disposable[] => [
   vscode.window.onDidCloseTerminal((terminal) => inTerminals.delete(terminal)),
 ];
 
-const AGENT = /^(?:\S*[\\/])?(?:claude|codex|gemini|copilot)(?:\.\w+)?(?:\s|$)/;
+const PROGRAMS = PROFILES.flatMap(({ program }) => program?.name ?? []);
+const AGENT = new RegExp(String.raw`^(?:\S*[\\/])?(?:${PROGRAMS.join('|')})(?:\.\w+)?(?:\s|$)`);
 
 /** What a transcript says of an agent. Without it, an agent's own process counts as a running command. */
 type AgentActivity = string[] | undefined;

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Agent } from '../../core/agents/session';
 import { writeBriefing } from '../../core/briefing/briefing';
 import { addNote } from '../../core/briefing/notes';
 import { showPoint } from '../../core/briefing/show';
@@ -44,13 +45,13 @@ import { loadSavepoint } from '../../core/savepoints/verify';
 import { agentStatuses } from '../../core/setup/connections';
 import { gitHookStatus, installGitHooks, uninstallGitHooks } from '../../core/setup/git-hooks';
 import { applySetup, changeOf, planSetup, shortPath } from '../../core/setup/plan';
-import type { SetupAgent, SetupOptions } from '../../core/setup/settings';
+import type { SetupOptions } from '../../core/setup/settings';
 import { fetchPoints } from '../../core/sharing/fetch';
 import { applyPush, planPush, type PushPlan } from '../../core/sharing/push';
 import { defaultRemote } from '../../core/sharing/remotes';
 import { findPrivateFiles } from '../../core/sharing/scan';
 import { comparePoints } from '../../core/workflows/compare-points';
-import { commandLine, isOnPath, LAUNCHES, prepareLaunch, type LaunchRequest } from '../../core/workflows/launch';
+import { commandLine, launchableAgents, prepareLaunch, type LaunchRequest } from '../../core/workflows/launch';
 import { branchOverview, listPoints, locatePoint, readGraph } from '../../core/workflows/overview';
 import { applyRewind, planRewind, resumeInNextSession, type RewindPlan } from '../../core/workflows/resume';
 import { requireFreeFolder, resumeInWorktree } from '../../core/workflows/resume-worktree';
@@ -167,16 +168,10 @@ export const operations = {
     return { plan, files, skipped: plan.skipped.map(named) };
   },
   applySetup: (_, ...args: Parameters<typeof applySetup>) => applySetup(...args),
-  launchableAgents: async (repo, path: string) =>
-    (await agentStatuses(repo)).map(({ agent, connected, problem }) => ({
-      agent,
-      connected: connected && problem === null,
-      found: isOnPath(agent, path),
-      package: LAUNCHES[agent].package,
-    })),
+  launchableAgents,
   prepareLaunch: async (repo, { savepoint, ...request }: LaunchRequest) =>
     prepareLaunch(repo, { ...request, savepoint: savepoint && (await realpath(savepoint)) }),
-  agentCommandLine: (_, agent: SetupAgent, prompt: string) => commandLine(agent, prompt),
+  agentCommandLine: (_, agent: Agent, prompt: string) => commandLine(agent, prompt),
 } satisfies OperationTable;
 
 type Operations = typeof operations;

@@ -1,12 +1,11 @@
 import { realpath, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isReadOnly } from '../../platform/errors';
 import { ifExists } from '../../platform/files';
 import { followFile, isInWorktree, listFolder, readHead, readTail } from '../files';
 import { asId, asRecord, asString, type JsonRecord } from '../json';
 import { subagentFiles } from '../parsing';
-import type { Adapter } from '../profile';
+import type { Transcripts } from '../profile';
 import { titleFrom } from '../session';
 import { BOOKKEEPING, claudeParser, userParts } from './parser';
 
@@ -16,13 +15,9 @@ const MAX_FOLDER_NAME = 200;
 /** The harness's own side conversations are logged like subagents, and copy the main one. */
 const SUBAGENT_FILE = /^agent-(?!acompact|aprompt_suggestion|aside_question)([\w-]+)\.jsonl$/;
 
-const projectsFolder = () => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'projects');
-
-export const claude: Adapter = {
-  agent: 'claude',
-
-  recognizes: (head, path) =>
-    head.some(isClaudeRecord) || (head.length > 0 && dirname(dirname(path)) === projectsFolder()),
+export const transcriptsIn = (projects: string): Transcripts => ({
+  recognizes: (head) => head.some(isClaudeRecord),
+  owns: (path) => dirname(dirname(path)) === projects,
 
   async describe(path, head) {
     const first = head.find(({ type }) => type === 'user' || type === 'assistant');
@@ -53,9 +48,9 @@ export const claude: Adapter = {
         .toLowerCase();
     const prefixes = [root, await realpath(root)].map(encode);
     const found: string[] = [];
-    for (const folder of await listFolder(projectsFolder())) {
+    for (const folder of await listFolder(projects)) {
       const isNamed = prefixes.some((prefix) => basename(folder).toLowerCase().startsWith(prefix));
-      if (isNamed || (await isLinkedProject(folder, root))) found.push(...(await transcriptsIn(folder)));
+      if (isNamed || (await isLinkedProject(folder, root))) found.push(...(await sessionFiles(folder)));
     }
     return found;
   },
@@ -74,7 +69,7 @@ export const claude: Adapter = {
     const main = yield* subagents.weave(followFile(path, known.main, claudeParser(), tally));
     return { main, subagents: yield* subagents.finish() };
   },
-};
+});
 
 function isClaudeRecord(record: JsonRecord): boolean {
   if ('role' in record) return false;
@@ -92,7 +87,7 @@ function firstPrompt(head: JsonRecord[]): string {
   return prompts.find((text) => !/^\/\S+$/.test(text)) ?? prompts[0] ?? '';
 }
 
-async function transcriptsIn(folder: string): Promise<string[]> {
+async function sessionFiles(folder: string): Promise<string[]> {
   return (await listFolder(folder)).filter((path) => path.endsWith('.jsonl') && !basename(path).startsWith('agent-'));
 }
 
@@ -100,7 +95,7 @@ async function transcriptsIn(folder: string): Promise<string[]> {
 async function isLinkedProject(folder: string, root: string): Promise<boolean> {
   const hasFolder = (record: JsonRecord) => typeof record.cwd === 'string';
   try {
-    for (const path of await transcriptsIn(folder)) {
+    for (const path of await sessionFiles(folder)) {
       if (!(await ifExists(stat(path)))?.isFile()) continue;
       const cwd = asString((await readHead(path, hasFolder)).find(hasFolder)?.cwd);
       if (cwd !== undefined) return isInWorktree(root, cwd);

@@ -1,20 +1,17 @@
 import { open, readdir } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { ifExists } from '../../platform/files';
 import { followFile, readHead, readRecords, type FilePosition } from '../files';
 import { asInteger, asRecord, asString, isRecord, type JsonRecord } from '../json';
 import { subagentFiles, type SubagentPositions } from '../parsing';
-import { newTally, type Adapter, type Tally } from '../profile';
+import { newTally, type Tally, type Transcripts } from '../profile';
 import { rewindEvent, type SessionEvent } from '../session';
 import { rolloutParser, type Header } from './parser';
 import { textOf } from './tools';
 
 const TYPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'turn_context']);
 
-export const codex: Adapter<ThreadPosition> = {
-  agent: 'codex',
-
+export const transcriptsIn = (home: string): Transcripts => ({
   recognizes: (head) =>
     head.some(({ type, payload }) => TYPES.has(type) && isRecord(payload)) ||
     (parseHeader(head[0]).format === 'bare' && typeof head[0]?.id === 'string' && 'timestamp' in head[0]),
@@ -27,12 +24,12 @@ export const codex: Adapter<ThreadPosition> = {
   },
 
   async locate() {
-    const rollouts = await rolloutsIn(process.env.CODEX_HOME || join(homedir(), '.codex'));
+    const rollouts = await rolloutsIn(home);
     return [...new Map(rollouts.map(({ thread, path }) => [thread, path])).values()];
   },
 
   read: (session, position, tally) => readThread(session.path, position, tally),
-};
+});
 
 async function firstPrompt(path: string): Promise<string> {
   for await (const events of readThread(path, undefined, newTally()))

@@ -1,24 +1,19 @@
 import { readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { ifExists, lstatIfExists } from '../../platform/files';
 import { followFile, isInWorktree, listFolder, readHead, readTail } from '../files';
-import { asId, asRecord, asString, isRecord, type JsonRecord } from '../json';
-import type { Adapter } from '../profile';
+import { asId, asRecord, asRecords, asString, isRecord, type JsonRecord } from '../json';
+import type { Transcripts } from '../profile';
 import { titleFrom } from '../session';
 import { copilotParser } from './parser';
-
-export const stateFolder = () => resolve(process.env.COPILOT_HOME || join(homedir(), '.copilot'), 'session-state');
 
 const dataOf = (records: JsonRecord[], type: string) =>
   records.filter((record) => record.type === type).map(({ data }) => asRecord(data));
 
 /** Copilot CLI's `events.jsonl`, and the log of the same records that VS Code hands to agent hooks. */
-export const copilot: Adapter = {
-  agent: 'copilot',
-
-  recognizes: (head, path) =>
-    head.some(isCopilotRecord) || (head.length > 0 && dirname(dirname(path)) === stateFolder()),
+export const transcriptsIn = (stateFolder: string): Transcripts => ({
+  recognizes: (head) => head.some(isCopilotRecord),
+  owns: (path) => dirname(dirname(path)) === stateFolder,
 
   async describe(path, head) {
     const [start = {}] = dataOf(head, 'session.start');
@@ -42,7 +37,7 @@ export const copilot: Adapter = {
 
   async locate({ root }) {
     const found: string[] = [];
-    for (const entry of await listFolder(stateFolder())) {
+    for (const entry of await listFolder(stateFolder)) {
       // Early versions wrote `<id>.jsonl` in place of a folder.
       const path = entry.endsWith('.jsonl') ? entry : join(entry, 'events.jsonl');
       if (!lstatIfExists(path)?.isFile()) continue;
@@ -54,7 +49,13 @@ export const copilot: Adapter = {
   },
 
   read: ({ path }, position, tally) => followFile(path, position, copilotParser(), tally),
-};
+
+  async endsWithAnswer(path) {
+    const said = /^(user\.message|assistant\.message|tool\.execution_\w+)$/;
+    const last = (await readTail(path)).findLast(({ type, agentId }) => !agentId && said.test(String(type)));
+    return last?.type === 'assistant.message' && asRecords(asRecord(last.data).toolRequests).length === 0;
+  },
+});
 
 const isCopilotRecord = ({ type, data, id }: JsonRecord) =>
   isRecord(data) &&

@@ -1,21 +1,16 @@
 import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { ifExists } from '../../platform/files';
-import { followFile, readHead, type FilePosition } from '../files';
+import { followFile, readHead } from '../files';
 import { asRecord, asString, parseRecord, type JsonRecord } from '../json';
-import { eventsAfter, readDocument, subagentFiles, type EventPosition, type SubagentPositions } from '../parsing';
-import { newTally, type Adapter, type Scope, type Tally } from '../profile';
+import { eventsAfter, readDocument, subagentFiles } from '../parsing';
+import { newTally, type Tally, type Transcripts } from '../profile';
 import { chatParser } from './parser';
-
-type ChatPosition = { file: FilePosition; subagents: SubagentPositions } | EventPosition;
 
 const isHeader = (record: JsonRecord) => typeof record.sessionId === 'string' && 'projectHash' in record;
 
-export const gemini: Adapter<ChatPosition> = {
-  agent: 'gemini',
-
+export const transcriptsIn = (projects: string): Transcripts => ({
   recognizes: (head) => head.some(isHeader),
 
   async describe(path, head) {
@@ -31,7 +26,7 @@ export const gemini: Adapter<ChatPosition> = {
     };
   },
 
-  locate: locateChats,
+  locate: ({ root }) => locateChats(projects, root),
 
   async *read({ id, path }, position, tally) {
     if (path.endsWith('.json')) {
@@ -49,7 +44,7 @@ export const gemini: Adapter<ChatPosition> = {
     const file = yield* subagents.weave(followFile(path, saved.file, chatParser(), tally));
     return { file, subagents: yield* subagents.finish() };
   },
-};
+});
 
 function eventsOf(records: JsonRecord[], tally: Tally) {
   const parse = chatParser();
@@ -80,8 +75,7 @@ export async function folderOf(chat: string, projectHash: unknown): Promise<stri
   return found?.[0] ?? hashedFolders.get(basename(project));
 }
 
-export async function locateChats({ root }: Scope): Promise<string[]> {
-  const projects = join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'tmp');
+export async function locateChats(projects: string, root: string): Promise<string[]> {
   const names = (await ifExists(readdir(projects))) ?? [];
   if (names.some((name) => /^[\da-f]{64}$/.test(name)))
     for (const folder of await foldersUnder(root, 2)) hashedFolders.set(hashOf(folder), folder);

@@ -5,15 +5,13 @@ import { unescape } from 'node:querystring';
 import { ifExists } from '../../platform/files';
 import { isInWorktree } from '../files';
 import { asRecord, asRecords, asString, parseRecord, type JsonRecord } from '../json';
-import { eventsAfter, readDocument, type EventPosition } from '../parsing';
-import { newTally, type Adapter, type Scope, type Tally } from '../profile';
+import { eventsAfter, readDocument } from '../parsing';
+import { newTally, type Scope, type Tally, type Transcripts } from '../profile';
 import { chatEvents, promptOf, replayLog } from './parser';
 
 const stateIn = (head: JsonRecord[]) => asRecord(head[0]?.kind === 0 ? head[0].v : head[0]);
 
-export const vscode: Adapter<EventPosition> = {
-  agent: 'vscode',
-
+export const chats: Transcripts = {
   recognizes(head) {
     const state = stateIn(head);
     return Array.isArray(state.requests) && ('sessionId' in state || 'responderUsername' in state);
@@ -77,7 +75,7 @@ export function storageFolders(platform = process.platform, env = process.env, h
 }
 
 export async function locateChats({ root, workspaceStorage = [] }: Scope): Promise<string[]> {
-  const chats: string[] = [];
+  const found: string[] = [];
   for (const storage of new Set([...workspaceStorage, ...storageFolders()])) {
     for (const name of (await ifExists(readdir(storage))) ?? []) {
       const workspace = join(storage, name);
@@ -88,10 +86,10 @@ export async function locateChats({ root, workspaceStorage = [] }: Scope): Promi
       soughtFolders.set(workspace, folder);
       // An update copies a document into a log beside it.
       const current = [...files].filter((file) => /\.jsonl?$/.test(file) && !files.has(`${file}l`));
-      chats.push(...current.map((file) => join(workspace, 'chatSessions', file)));
+      found.push(...current.map((file) => join(workspace, 'chatSessions', file)));
     }
   }
-  return chats;
+  return found;
 }
 
 export async function folderOf(chat: string): Promise<string | undefined> {

@@ -1,6 +1,7 @@
 import { cp, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { identifySession } from '../../agents/read';
+import { openSession } from '../../agents/read';
+import type { SessionKey } from '../../agents/session';
 import { requireFreeIndex } from '../../checkpoints/restore/staging';
 import { mindingLocks, packedRefsLocks } from '../../git/abandoned-locks';
 import { diffTrees } from '../../git/diff';
@@ -164,9 +165,9 @@ async function writeGuardHooks(repo: Repo, folder: string, userHooks: string, in
 }
 
 /** Gives the new commit its Points, unless the Git hook has. The commit stands either way, so a failure is a warning. */
-export async function givePoint(repo: Repo, transcript?: string): Promise<string[]> {
+export async function givePoint(repo: Repo, session?: SessionKey): Promise<string[]> {
   try {
-    await recordCommit(repo, transcript === undefined ? undefined : await identifySession(transcript));
+    await recordCommit(repo, session && (await openSession(session)));
     return [];
   } catch (error) {
     return [`The commit's Point could not be saved. ${toCairnError(error).message}`];

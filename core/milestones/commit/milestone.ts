@@ -39,7 +39,7 @@ export async function commitMilestone(repo: Repo, request: CommitRequest): Promi
     }
     const { head = null, branch = null } = facts.snapshot.scan;
     const { commit, warnings } = await commitExactly(repo, { head, branch, tree }, withTrailers(message, status));
-    warnings.push(...(await givePoint(repo, turn?.session.path)));
+    warnings.push(...(await givePoint(repo, turn?.session)));
     return { commit, paths, notes, validation, warnings };
   });
 }

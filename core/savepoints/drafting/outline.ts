@@ -1,5 +1,6 @@
+import type { Plan } from '../../agents/profile';
 import { isPrompt, takeBack, type Extent, type SessionEvent } from '../../agents/session';
-import { planAfter, type Plan } from './plan';
+import { concernsPlan, planAfter } from './plan';
 import { classifyPrompt, isInterruption, isSaveCall, typedPart, type PromptKind } from './wording';
 
 /** A prompt and what came of it, or a handoff, which stands for everything before it. */
@@ -84,7 +85,7 @@ function addWork(outline: Outline, event: SessionEvent): void {
   stage.lastIds = [...stage.lastIds, event.id].slice(-KEPT_IDS);
   if (type === 'tool_call' && tool?.edits) trackEdited(outline, tool.paths ?? []);
   if (subagent !== undefined) return;
-  if (tool && /todo|plan|task|sql/i.test(tool.name)) stage.plan = planAfter(event, latestPlan(outline)) ?? stage.plan;
+  if (concernsPlan(event)) stage.plan = planAfter(event, latestPlan(outline)) ?? stage.plan;
   if (stage.answer && !stage.saving && isInterruption(event)) stage.answer.final = false;
   if (type === 'tool_call' && isSaveCall(event)) stage.saving = true;
   else if (type === 'tool_call') {

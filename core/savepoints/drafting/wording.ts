@@ -1,3 +1,4 @@
+import { PROFILES } from '../../agents/profiles';
 import type { SessionEvent } from '../../agents/session';
 import { redact } from '../../redaction/redact';
 import { tidy } from '../input';
@@ -32,8 +33,12 @@ export function classifyPrompt(text: string): PromptKind {
 export const isConsent = (prompt: string): boolean =>
   /^(?:y|yes|yeah|yep|sure|go ahead|do it|please do)\b/i.test(prompt.trim()) && !/\bno(?:pe)?\b/i.test(prompt);
 
-/** Codex's editor extension puts the open files ahead of what was typed. */
-export const typedPart = (prompt: string): string => prompt.split(/^## My request for Codex:/m).at(-1) ?? prompt;
+/** An agent's editor may put the open files ahead of what was typed. */
+export const typedPart = (prompt: string): string =>
+  PROFILES.flatMap(({ wording }) => wording?.promptHeading ?? []).reduce(
+    (rest, heading) => rest.split(heading).at(-1) ?? rest,
+    prompt,
+  );
 
 /** Whether a call asks Cairn for a handoff, from a shell or through MCP. */
 export function isSaveCall({ tool, text }: SessionEvent): boolean {
@@ -42,10 +47,8 @@ export function isSaveCall({ tool, text }: SessionEvent): boolean {
   return /\b(?:cairn(?:\.cmd)?|cli\.js)["']? (?:--repo \S+ )?(?:save|text)\b|cairn\w*_save/.test(command);
 }
 
-/** How each agent notes that the user broke a turn off. */
-const INTERRUPTED = /^(?:\[Request interrupted|Turn aborted|Interrupted: |\[The previous response was interrupted)/;
-
-export const isInterruption = ({ role, text }: SessionEvent): boolean => role === 'system' && INTERRUPTED.test(text);
+export const isInterruption = ({ role, text }: SessionEvent): boolean =>
+  role === 'system' && PROFILES.some(({ wording }) => wording?.interruption?.test(text));
 
 const asCode = (line: string): string => (line.includes('`') || line === '' ? line : `\`${line}\``);
 

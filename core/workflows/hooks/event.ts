@@ -1,8 +1,7 @@
-import { join } from 'node:path';
-import { stateFolder } from '../../agents/copilot/sessions';
-import { asId, asString, parseRecord, type JsonRecord } from '../../agents/json';
-import { agentName } from '../../agents/profiles';
-import type { Agent, Session } from '../../agents/session';
+import { asId, asString, parseRecord } from '../../agents/json';
+import type { CommonPayload, Hooks, Payload, Reply } from '../../agents/profile';
+import { profileOf, PROFILES, shortAgentName } from '../../agents/profiles';
+import type { Session } from '../../agents/session';
 import { autoCheckpointsEnabled } from '../../checkpoints/settings';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
@@ -10,72 +9,37 @@ import { recordSuccess } from '../../recording/activity';
 import type { TurnEnd } from '../../recording/record';
 import { captureFiles, type Capture, type HookState } from '../../recording/turn';
 
-export const HOOK_EVENTS = ['start', 'prompt', 'stop', 'compact', 'end'] as const;
-
-export type HookEvent = (typeof HOOK_EVENTS)[number];
-
 /** The same event reaches us through two settings files well within this time. */
 export const REPEAT_MS = 10_000;
-
-/** What the four agents' hook payloads have in common. */
-export interface Payload {
-  /** By the payload's shape, since Copilot and VS Code also run the hooks in Claude Code's settings. */
-  agent: Agent;
-  id: string;
-  /** The transcript, which may not exist yet. */
-  path: string;
-  cwd?: string;
-  /** The agent's own name for the event. Copilot's own format has none. */
-  name?: string;
-  /** By the agent's clock, where it says. */
-  at?: number;
-  source?: string;
-  prompt: string;
-  turnId?: string;
-  /** This stop follows one that a hook blocked. */
-  afterBlock: boolean;
-  lastMessage?: string;
-}
 
 /** Undefined for anything that is not an event of a Session's own, such as a subagent's. */
 export function parsePayload(input: Buffer): Payload | undefined {
   const record = parseRecord(input) ?? {};
   const text = (...keys: string[]) => keys.map((key) => asString(record[key])).find(Boolean);
-  const id = asId(text('session_id', 'sessionId'));
-  if (id === undefined || text('parentAgentId', 'parent_agent_id', 'agent_id')) return undefined;
-  const given = text('transcript_path', 'transcriptPath');
-  const name = text('hook_event_name', 'hookEventName');
-  const agent = agentOf(record, name, given);
-  const path =
-    given ?? (agent === 'copilot' && /^[\w-]+$/.test(id) ? join(stateFolder(), id, 'events.jsonl') : undefined);
-  if (path === undefined) return undefined;
+  if (text('parentAgentId', 'parent_agent_id', 'agent_id')) return undefined;
   const { timestamp } = record;
-  return {
-    agent,
-    id,
-    path,
+  const common: CommonPayload = {
+    id: asId(text('session_id', 'sessionId')),
+    path: text('transcript_path', 'transcriptPath'),
     cwd: text('cwd'),
-    name,
+    name: text('hook_event_name', 'hookEventName'),
     at: typeof timestamp === 'number' ? timestamp : Date.parse(text('timestamp') ?? '') || undefined,
     source: text('source'),
-    // Gemini puts the context that hooks injected in front of the prompt.
-    prompt: afterLast(text('prompt') ?? '', '</hook_context>').trim(),
+    prompt: text('prompt') ?? '',
     turnId: text('prompt_id', 'turn_id'),
     afterBlock: record['stop_hook_active'] === true,
     lastMessage: text('last_assistant_message'),
   };
+  const sender =
+    PROFILES.find(({ hooks }) => hooks?.recognizes?.(record, common)) ??
+    PROFILES.find(({ hooks }) => hooks?.resembles?.(record, common));
+  const payload = sender?.hooks?.payload ? sender.hooks.payload(common, record) : common;
+  const id = asId(payload?.id);
+  if (!sender || id === undefined || payload?.path === undefined) return undefined;
+  return { ...payload, agent: sender.name, id, path: payload.path, prompt: payload.prompt.trim() };
 }
 
-const afterLast = (text: string, tag: string) =>
-  text.startsWith('<hook_context>') && text.includes(tag) ? text.slice(text.lastIndexOf(tag) + tag.length) : text;
-
-function agentOf(record: JsonRecord, name: string | undefined, path = ''): Agent {
-  if ('sessionId' in record || /events\.jsonl$|[/\\]transcripts[/\\][^/\\]+$/.test(path)) return 'copilot';
-  if ('turn_id' in record || /rollout-[^/\\]+$/.test(path)) return 'codex';
-  if (/^(BeforeAgent|AfterAgent|PreCompress)$/.test(name ?? '')) return 'gemini';
-  if (!('timestamp' in record)) return 'claude';
-  return path === '' ? 'copilot' : 'gemini';
-}
+export const hooksOf = ({ agent }: Payload): Hooks => profileOf(agent)?.hooks ?? {};
 
 /** Every agent takes this much context whole. */
 export const CONTEXT_BYTES = 9_500;
@@ -83,12 +47,10 @@ export const CONTEXT_BYTES = 9_500;
 /** Starts what Cairn says to an agent, so that it is never taken for a person's prompt. */
 export const CAIRN_PREFIX = '[cairn]';
 
-/** What a hook prints, as JSON. */
-export type Reply = Record<string, unknown>;
-
-export function contextReply({ agent, name }: Payload, additionalContext: string): Reply {
+export function contextReply(payload: Payload, additionalContext: string): Reply {
+  const { name } = payload;
   return {
-    ...(agent === 'copilot' && { additionalContext }),
+    ...hooksOf(payload).contextReply?.(additionalContext),
     ...(name !== undefined && { hookSpecificOutput: { hookEventName: name, additionalContext } }),
   };
 }
@@ -139,4 +101,4 @@ export async function saveEvents(
   if (Object.keys(saved.unknown).length > 0) report(new CairnError('unknown-records', saved.warnings.join(' ')));
 }
 
-export const turnOf = ({ payload }: HookContext): string => `${agentName(payload.agent).replace(/ CLI$/, '')}'s turn`;
+export const turnOf = ({ payload }: HookContext): string => `${shortAgentName(payload.agent)}'s turn`;

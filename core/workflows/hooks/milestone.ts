@@ -1,7 +1,8 @@
+import type { Payload, Reply } from '../../agents/profile';
 import { finishInterrupted } from '../../milestones/commit/attempts';
 import { readPolicy } from '../../milestones/policy';
 import { plural } from '../../platform/text';
-import { CAIRN_PREFIX, REPEAT_MS, type HookContext, type Payload, type Reply } from './event';
+import { CAIRN_PREFIX, hooksOf, REPEAT_MS, type HookContext } from './event';
 
 export interface Offer {
   reply?: Reply;
@@ -17,7 +18,7 @@ export async function policyAtPrompt({ repo, report }: HookContext): Promise<str
 
 /** Once a turn, when every gate would pass: asks the agent, or in `remind` mode tells the user. */
 export async function offerMilestone({ repo, payload, state: { turn } }: HookContext): Promise<Offer> {
-  if (!turn || turn.optedOut || payload.afterBlock || payload.name === 'Interrupt') return { blocks: false };
+  if (!turn || turn.optedOut || payload.afterBlock || payload.interrupted) return { blocks: false };
   if (turn.offered) {
     const { at, blocked } = turn.offered;
     return { blocks: blocked && turn.stoppedAt === undefined && Date.now() - at < REPEAT_MS };
@@ -39,9 +40,7 @@ const question = (files: string) =>
   "the PATH), or with the `milestone_commit` tool of Cairn's MCP server. If not, or if in doubt, commit nothing and " +
   'end your turn. Do not use `git commit`, and do not work around a refusal.';
 
-function blockReply({ agent, name }: Payload, reason: string): Reply {
+function blockReply(payload: Payload, reason: string): Reply {
   const decision = { decision: 'block', reason };
-  // VS Code reads only the nested form. The others are not sent a key that they may refuse.
-  const nested = (agent === 'copilot' || agent === 'vscode') && name === 'Stop';
-  return { ...decision, ...(nested && { hookSpecificOutput: { hookEventName: name, ...decision } }) };
+  return { ...decision, ...hooksOf(payload).blockReply?.(payload, decision) };
 }

@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readTail } from '../../agents/files';
-import { asRecord, asRecords } from '../../agents/json';
-import { agentName } from '../../agents/profiles';
-import { identifySession } from '../../agents/read';
+import type { HookEvent, Payload, Reply } from '../../agents/profile';
+import { agentName, PROFILES } from '../../agents/profiles';
+import { endsWithAnswer, openSession } from '../../agents/read';
 import type { Session } from '../../agents/session';
 import { repoAt, type Repo } from '../../git/repo';
 import { hasOptedIn } from '../../milestones/model';
@@ -16,16 +14,14 @@ import { saysNotToCommit, withHookState, type Turn } from '../../recording/turn'
 import { recordSpan } from '../../recording/under-way';
 import {
   CAIRN_PREFIX,
+  hooksOf,
   parsePayload,
   REPEAT_MS,
   saveEvents,
   tryCapture,
   turnOf,
   type HookContext,
-  type HookEvent,
   type HookHandler,
-  type Payload,
-  type Reply,
 } from './event';
 import type { Offer } from './milestone';
 
@@ -40,8 +36,7 @@ export async function runHook(
   open = repoAt,
 ): Promise<Reply | undefined> {
   const given = parsePayload(input);
-  // Gemini fires this before every model call, whether or not it compacts.
-  if (!given || given.name === 'PreCompress') return undefined;
+  if (!given) return undefined;
   const failures: unknown[] = [];
   const report = (error: unknown) => void failures.push(error);
   const cwd = given.cwd !== undefined && existsSync(given.cwd) ? given.cwd : folder;
@@ -74,12 +69,12 @@ async function homeOf(session: Session | undefined, cwd: string, here: Repo | un
 }
 
 const PATIENCE_MS = 1000;
-const TAIL_BYTES = 512 * 1024;
 
 /** Undefined while the agent has not written it yet. */
-async function sessionOf({ agent, path }: Payload): Promise<Session | undefined> {
+async function sessionOf(payload: Payload): Promise<Session | undefined> {
+  const { agent, path } = payload;
   try {
-    const session = await identifySession(path);
+    const session = await openSession(payload);
     if (session.agent !== 'jsonl') return session;
   } catch (error) {
     if (hasCode(error, 'missing-transcript', 'empty-transcript', 'not-json-lines', 'subagent-transcript'))
@@ -92,7 +87,7 @@ async function sessionOf({ agent, path }: Payload): Promise<Session | undefined>
   });
 }
 
-/** After a quick first turn, Copilot's stop hook can fire before the transcript exists at all. */
+/** After a quick first turn, the stop hook can fire before the transcript exists at all. */
 async function awaitSession(payload: Payload): Promise<Session | undefined> {
   const deadline = Date.now() + PATIENCE_MS;
   let session;
@@ -103,36 +98,16 @@ async function awaitSession(payload: Payload): Promise<Session | undefined> {
 /** The stop hook can fire before the last message is on disk. One that comes even later goes into the next Point. */
 async function awaitLastMessage(payload: Payload): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
-  while (!(await isWritten(payload)) && Date.now() < deadline) await sleep(25);
+  while (!(await endsWithAnswer(payload, payload.lastMessage)) && Date.now() < deadline) await sleep(25);
 }
-
-async function isWritten({ agent, path, lastMessage }: Payload): Promise<boolean> {
-  if (lastMessage) {
-    const file = await open(path);
-    const start = Math.max(0, (await file.stat()).size - TAIL_BYTES);
-    const tail = Buffer.concat(await file.createReadStream({ start, highWaterMark: TAIL_BYTES }).toArray());
-    // The cut may fall inside a surrogate pair.
-    const ending = lastMessage
-      .trim()
-      .slice(-80)
-      .replace(/^[\udc00-\udfff]/, '');
-    return tail.includes(JSON.stringify(ending).slice(1, -1));
-  }
-  if (agent !== 'copilot') return true;
-  const said = /^(user\.message|assistant\.message|tool\.execution_\w+)$/;
-  const last = (await readTail(path)).findLast(({ type, agentId }) => !agentId && said.test(String(type)));
-  return last?.['type'] === 'assistant.message' && asRecords(asRecord(last['data'])['toolRequests']).length === 0;
-}
-
-/** Text that an agent's harness sends through the prompt hook. */
-const NOT_A_PERSON = /^<(task-notification|system[-_]notification|subagent_notification|hook_prompt)\b/;
 
 /** A prompt this soon after a stop is more likely a hook's reason for blocking it than a person's. */
 const BLOCKED_MS = 700;
 
 const onPrompt: HookHandler = async (context) => {
   const { payload, state } = context;
-  if (payload.prompt.startsWith(CAIRN_PREFIX) || NOT_A_PERSON.test(payload.prompt)) await continueTurn(context);
+  const isHarness = PROFILES.some(({ wording }) => wording?.harnessPrompt?.test(payload.prompt));
+  if (isHarness || payload.prompt.startsWith(CAIRN_PREFIX)) await continueTurn(context);
   else if (!isRepeat(context)) await beginTurn(context);
   const { pending } = state;
   state.pending = undefined;
@@ -180,8 +155,7 @@ async function beginTurn(context: HookContext): Promise<void> {
   const { releasedAt } = state;
   Object.assign(state, { turn, otherwise: undefined, releasedAt: undefined });
 
-  // Gemini and Copilot send another hook's reason for blocking a stop as a prompt, unmarked. Only their next stop tells.
-  if (!earlier || releasedAt === undefined || at === undefined || (agent !== 'gemini' && agent !== 'copilot')) return;
+  if (!earlier || releasedAt === undefined || at === undefined || !hooksOf(payload).sendsBlockAsPrompt) return;
   const continued = { ...earlier, optedOut: earlier.optedOut || optedOut, recorded: baseline, stoppedAt: undefined };
   if (at - releasedAt < BLOCKED_MS) Object.assign(state, { turn: continued, otherwise: { turn, continues: false } });
   else state.otherwise = { turn: continued, continues: true };
@@ -218,8 +192,7 @@ function missedPrompt({ payload, state }: HookContext): boolean {
 }
 
 const onCompact: HookHandler = async (context) => {
-  // Codex reports an interrupt here, and no stop follows it.
-  if (context.payload.name === 'Interrupt') return onStop(context);
+  if (context.payload.interrupted) return onStop(context);
   await saveEvents(context);
   return undefined;
 };

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Reply } from '../../agents/profile';
 import { writeBriefing } from '../../briefing/briefing';
 import { quote } from '../../briefing/markdown';
 import type { Repo } from '../../git/repo';
@@ -14,10 +15,10 @@ import {
   CAIRN_PREFIX,
   CONTEXT_BYTES,
   contextReply,
+  hooksOf,
   saveEvents,
   type HookContext,
   type HookHandler,
-  type Reply,
 } from './event';
 
 const REPORT_BYTES = 2500;
@@ -28,8 +29,7 @@ export const onStart: HookHandler = async (context) => {
   state.releasedAt = undefined;
   const tips =
     payload.source === 'compact' ? await ownTips(context) : ((await claimPendingResume(repo, payload))?.points ?? []);
-  if (payload.agent !== 'gemini') return openingReply(context, tips);
-  // Gemini glues this event's context to the prompt, and deletes both when the Session is resumed.
+  if (!hooksOf(payload).briefsAtPrompt) return openingReply(context, tips);
   if (tips.length > 0 || state.pending === undefined) state.pending = tips;
   return undefined;
 };

@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { parse as parseJson } from 'jsonc-parser';
 import assert from 'node:assert/strict';
 import { parse as parseToml } from 'smol-toml';
-import { shellHook } from '../../../core/setup/launcher';
-import { hooksPart, mcpPart, missingHooks, tomlMcpPart } from '../../../core/setup/parts';
-import { AGENTS } from '../../../core/setup/settings';
+import { claude, copilot } from '../../../core/agents/list';
+import { hookCommand } from '../../../core/setup/launcher';
+import { hooksPart, mcpPart, tomlMcpPart } from '../../../core/setup/parts';
 
-const hooks = hooksPart('settings.json', AGENTS.claude.hooks);
+const hooks = hooksPart('settings.json', claude.setup.hooks);
 const toml = tomlMcpPart('config.toml');
 
 function roundTrip(part, original) {
@@ -32,7 +32,7 @@ describe('editing JSON settings', () => {
     const check = (shape, between, bom, part) => {
       const rest = [...between];
       const added = roundTrip(part, bom + ` ${shape} `.replaceAll(' ', () => rest.pop()));
-      if (part === hooks) assert.deepEqual(missingHooks(added, AGENTS.claude.hooks), []);
+      if (part === hooks) assert.deepEqual(hooks.inspect(added).missing, []);
     };
     const parts = fc.constantFrom(hooks, mcpPart('settings.json'));
     fc.assert(fc.property(fc.constantFrom(...shapes), gaps, fc.constantFrom('', '\uFEFF'), parts, check), {
@@ -42,7 +42,7 @@ describe('editing JSON settings', () => {
 
   it('gives back an empty file, or none', () => {
     for (const original of [null, '', '\n', '\uFEFF']) roundTrip(hooks, original);
-    for (const original of [null, '', '{}']) roundTrip(hooksPart('cairn.json', AGENTS.copilot.hooks), original);
+    for (const original of [null, '', '{}']) roundTrip(hooksPart('cairn.json', copilot.setup.hooks), original);
   });
 
   it("follows the file's indentation and line endings, and leaves a comment on its line", () => {
@@ -54,7 +54,7 @@ describe('editing JSON settings', () => {
   it('keeps what the user added since, even inside the same group', () => {
     const settings = JSON.parse(hooks.add(null, {}));
     settings.hooks.Stop[0].hooks.push({ command: 'say done' });
-    settings.hooks.SessionEnd.push({ hooks: [{ command: `${shellHook('end')}; say bye` }] });
+    settings.hooks.SessionEnd.push({ hooks: [{ command: `${hookCommand('end').shell}; say bye` }] });
     assert.deepEqual(parseJson(hooks.remove(JSON.stringify(settings, null, 2), {})), {
       hooks: { Stop: [{ hooks: [{ command: 'say done' }] }], SessionEnd: [settings.hooks.SessionEnd[1]] },
     });

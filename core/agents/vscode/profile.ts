@@ -1,0 +1,18 @@
+import { copilot } from '../copilot/profile';
+import type { Profile } from '../profile';
+
+/** @commonName The editor and its module are called so too. */
+export const vscode: Profile = {
+  name: 'vscode',
+  label: 'VS Code chat',
+  badge: 'VS',
+  order: 5,
+  variables: ['XDG_CONFIG_HOME'],
+  sessions: { files: async () => (await import('./sessions')).chats },
+  runsHooksOf: copilot,
+  hooks: { blockReply: copilot.hooks?.blockReply },
+  isEditorChat: true,
+  // It runs commands in a terminal that names no Session.
+  shell: { isUnmarked: () => true },
+  wording: { planLists: ['manage_todo_list'] },
+};
