@@ -4,7 +4,8 @@ import type { ChangeKind } from '../core/git/diff';
 import { isObjectId } from '../core/git/objects';
 import type { Cairn, Feature } from './cairn';
 import { fileUri, type Repository } from './repositories/repositories';
-import { explain, logError } from './ui/notifications';
+import { explain } from './ui/advice';
+import { logError } from './ui/notifications';
 
 async function readFile({ core, repositories, log }: Cairn, uri: vscode.Uri): Promise<Uint8Array> {
   const revision = parseRevisionUri(uri);

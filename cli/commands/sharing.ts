@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { applyForget, describeForget, describeForgotten } from '../../core/forget/apply';
 import { planForget } from '../../core/forget/plan';
 import type { Connection } from '../../core/git/remotes';
+import { commandLine } from '../../core/platform/actions';
 import { describeFetch, describePush } from '../../core/sharing/describe';
 import { fetchPoints } from '../../core/sharing/fetch';
 import { applyPush, needsConsent, planPush, refuseSecrets, sendsNothing } from '../../core/sharing/push';
@@ -51,7 +52,7 @@ export function addFetchCommand(program: Command): void {
     .option('--join', 'join each branch that has diverged, so that it continues from both sides')
     .action(async (options: { remote?: string; join?: boolean }, command: Command) => {
       const result = await fetchPoints(await repoOf(command), { ...options, ...remoteConnection() });
-      respond(command, result, describeFetch);
+      respond(command, result, () => describeFetch(result, commandLine));
     });
 }
 

@@ -1,38 +1,86 @@
+import { shellSentence, typed, word, wordAdvice } from '../../core/platform/actions';
+import type { Action, Command, Wording } from '../../core/platform/actions';
 import { toCairnError } from '../../core/platform/errors';
-import type { Blocker } from '../../core/savepoints/format/marker';
 
-const SAVE_OPTIONS =
-  /--(goal|current-state|next-action|project-status|reason|next-validation|assert-no-active-commands)(?![\w-])/g;
+const led = ({ lead }: Command, step: string): string =>
+  lead ? `${lead}, ${step}.` : `${step.charAt(0).toUpperCase()}${step.slice(1)}.`;
 
-const NAME_A_SESSION = '`cairn sessions` in a shell lists the Sessions. Call again with yours as `session`.';
+/** For what no tool does, or an agent may not. */
+const askUser = (command: Command): string => led(command, `ask the user to run ${typed(command)}`);
 
-/** The next step for a tool's caller, where core's own hint speaks of the command line. */
-const HINTS: Record<string, string> = {
-  'ambiguous-session': 'Call again with yours as `session`. `cairn sessions` in a shell shows their first prompts.',
-  'unknown-session': NAME_A_SESSION,
-  'no-session': 'Cairn cannot read this conversation. Call `save` with `goal`, `current_state` and `next_action`.',
-  'no-repository': 'Ask the user to run `git init` there, or to start this server with `--repo DIR`.',
-  'read-only': 'This server cannot write there. Tell the user, and do not try another way.',
-  'savepoint-exists': 'Ask the user whether to replace it. If so, call again with `force: true`.',
-  'savepoint-missing': 'Check the path, or call `save` to make one.',
-  'not-a-savepoint': 'Check the path, or call `save` to make one.',
-  'unknown-point': 'Call `branch` for the branches, or `search` for addresses.',
-  'unknown-branch': 'Call `branch` without arguments for the list.',
-  'unknown-checkpoint': 'Call `checkpoint_list` for their numbers.',
-  'nothing-to-restore': 'Call `checkpoint_list` to see what there is.',
-  'unknown-path': "Give paths from the repository's root.",
-  'stale-plan': 'Call again without `confirm` for a new preview, and show that to the user.',
-  'restore-incomplete': 'Call again with `undo: true` to return to the state before it.',
+/** For what only reads, and so works in a sandbox too. */
+const inShell = (command: Command): string => led(command, `see ${typed(command)} in a shell`);
+
+const call = (command: Command, tool: string, rest = ''): string =>
+  command.byUser ? askUser(command) : led(command, `call \`${tool}\`${rest && ` ${rest}`}`);
+
+/** For an option that no tool has. */
+const nothing = () => '';
+
+const TOOL_CALLS: Wording<string> = {
+  save: (command) => call(command, 'save'),
+  load: (command) => call(command, 'load'),
+  'write-input': (command) => call(command, 'save'),
+  'list-sessions': inShell,
+  status: (command) => call(command, 'status'),
+  run: shellSentence,
+  stash: (command) => call(command, 'stash', command.branch && 'with `branch`'),
+  'create-checkpoint': (command) => call(command, 'checkpoint_create'),
+  'list-checkpoints': (command) => call(command, 'checkpoint_list', 'to see what there is'),
+  undo: (command) => call(command, 'checkpoint_restore', 'with `undo: true`'),
+  'list-points': (command) => call(command, 'search', 'for the addresses of Points'),
+  'list-branches': (command) => call(command, 'branch', 'without arguments for the Point branches'),
+  'resume-in-worktree': askUser,
+  'push-files': askUser,
+  show: (command) => call(command, 'show', `with \`address: ${JSON.stringify(command.address)}\``),
+  search: (command) => call(command, 'search', `with \`text: ${JSON.stringify(command.text)}\``),
+  resume: (command) => call(command, 'resume', command.points && `with \`points: ${JSON.stringify(command.points)}\``),
+  rewind: (command) => call(command, 'rewind', `with \`point: ${JSON.stringify(command.point)}\` and a new \`branch\``),
+  forget: askUser,
+  fetch: askUser,
+  'choose-mode': askUser,
+  'commit-milestone': (command) => call(command, 'milestone_commit', 'with a `message`'),
+  'revert-milestone': askUser,
+  'list-milestones': inShell,
+  'milestone-status': (command) => call(command, 'status'),
+  connect: askUser,
+  disconnect: askUser,
+  'install-hooks': askUser,
+  'uninstall-hooks': askUser,
+  'git-init': askUser,
+  'git-status': inShell,
+  'add-remote': askUser,
+
+  'name-repository': () => 'Or ask the user to start this server with --repo DIR.',
+  'name-session': () => 'Call again with yours as `session`.',
+  'name-paths': () => 'Call again with `paths`.',
+  'check-paths': () => "Give paths from the repository's root.",
+  'give-handoff': () => 'Call `save` with `goal`, `current_state` and `next_action`.',
+  'give-part': ({ part }) => `Call \`save\` with \`${part.replace('-', '_')}\`, in a sentence.`,
+  replace: () => 'Ask the user whether to replace it. If so, call again with `force: true`.',
+  'confirm-idle': () => 'Once none is, call `save` with `assert_no_active_commands`.',
+  'settle-checks': () =>
+    'Run them and call `save` with `checks`, or say why not with `project_status: "not-run-justified"` and `reason`.',
+  'record-checks': () => 'Call `save` with all three in `checks`.',
+  'excuse-failure': () =>
+    'Fix it and run it again, or call `save` with `project_status: "failed-expected"` and `reason`.',
+  'leave-commit': shellSentence,
+  'preview-again': () => 'Call again without `confirm` for a new preview, and show that to the user.',
+  'allow-writing': () => 'This server cannot write there. Tell the user, and do not try another way.',
+  'name-transcript': nothing,
+  'choose-output': nothing,
+  'allow-redaction': nothing,
+  'skip-hooks': nothing,
+  'user-scope': nothing,
+  'name-agent': nothing,
+  'choose-remote': nothing,
 };
 
-/** The cause, then the next step. */
-export function describeFailure(error: unknown): string {
-  const { code, message, hint } = toCairnError(error);
-  return [`Error (${code}): ${message}`, HINTS[code] ?? hint ?? []].flat().join('\n');
-}
+/** An action as a sentence for the caller of a tool. */
+export const toolSentence = (action: Action): string => word(TOOL_CALLS, action);
 
-/** Core names what would clear a blocker as an option of `cairn save`. The tool's arguments have the same names. */
-export const withToolArguments = (blocker: Blocker): Blocker => ({
-  ...blocker,
-  message: blocker.message.replace(SAVE_OPTIONS, (_, name: string) => `\`${name.replaceAll('-', '_')}\``),
-});
+/** The cause, then the next step. */
+export function describeFailure(thrown: unknown): string {
+  const error = toCairnError(thrown);
+  return [`Error (${error.code}): ${error.message}`, wordAdvice(error, toolSentence) ?? []].flat().join('\n');
+}

@@ -86,7 +86,9 @@ async function chooseRepo(folders: string[], wanted: string | undefined): Promis
   const repos = new Map(opened.flatMap((repo) => (repo ? [[repo.root, repo] as const] : [])));
   const roots = [...repos.keys()];
   if (roots.length === 0) {
-    throw new CairnError('no-repository', `No working tree of a Git repository was found at ${folders.join(' or ')}.`);
+    throw new CairnError('no-repository', `No working tree of a Git repository was found at ${folders.join(' or ')}.`, {
+      next: [{ action: 'git-init' }, { action: 'name-repository' }],
+    });
   }
   const implied = async () => (roots.length === 1 ? roots[0] : (await repoAt('.'))?.root);
   const root = wanted === undefined ? await implied() : existsSync(wanted) ? realpathSync.native(wanted) : wanted;
@@ -101,7 +103,7 @@ async function chooseRepo(folders: string[], wanted: string | undefined): Promis
 }
 
 /** None of them may reach a remote: publishing is the user's decision. */
-const TOOLS: Tool[] = [
+export const TOOLS: Tool[] = [
   status,
   save,
   load,

@@ -1,4 +1,5 @@
 import { SKIP_REASONS } from '../../core/checkpoints/model';
+import { shellSentence, withAdvice } from '../../core/platform/actions';
 import { oneLine, plural, quotePath, shortId } from '../../core/platform/text';
 import { describeSession } from '../../core/recording/save-session';
 import type { Stashed } from '../../core/recording/stash';
@@ -12,7 +13,7 @@ export const savedWarnings = ({ warnings, redactions, skipped }: SavedSavepoint)
   ...skipped.map(({ path, reason }) => `Not captured: ${quotePath(path)} (${SKIP_REASONS[reason]})`),
 ];
 
-export function describeSaved(saved: SavedSavepoint): string[] {
+export function describeSaved(saved: SavedSavepoint, sentence = shellSentence): string[] {
   const { path, checkpoint, point, validation, resumeReady, reasons } = saved;
   const evidence = validation.status.startsWith('not-run') ? '' : ` (${validation.evidence})`;
   return [
@@ -22,7 +23,7 @@ export function describeSaved(saved: SavedSavepoint): string[] {
     ...draftedItems(saved.drafted).map((item) => `Drafted the ${item}`),
     `Project validation: ${STATUS_WORDS[validation.status]}${evidence}`,
     `RESUME_READY: ${resumeReady ? 'yes' : 'no'}`,
-    ...reasons.map(({ code, message }) => `  ${code}: ${oneLine(message)}`),
+    ...reasons.map((reason) => `  ${reason.code}: ${oneLine(withAdvice(reason, sentence))}`),
   ];
 }
 

@@ -1,4 +1,5 @@
 import type { Repo } from '../git/repo';
+import { typed } from '../platform/actions';
 import { plural, shortId } from '../platform/text';
 import { streamHistory } from '../points/events';
 import { readAnnotations } from './annotations';
@@ -70,11 +71,12 @@ export async function* streamWholeHistory(repo: Repo, tips: string[]): AsyncGene
 
 /** The longest first. */
 function headings({ points, events, until }: Digest, tips: string[]): string[] {
-  const everything = `\`cairn resume --peek --full ${tips.map(shortId).join(' ')}\``;
+  const everything = typed({ action: 'resume', points: tips.map(shortId), everything: true });
+  const [event, around] = ['POINT:LINE', 'POINT'].map((address) => typed({ action: 'show', address }));
   return [
     `# Briefing\n\n${NOTICE}\n\nIt quotes from ${plural(events, 'event')} in ${plural(points, 'Point')}, the last from ${utcTime(until)}. ` +
-      'To read what is cut or left out: `cairn show POINT:LINE` for the event at an address, ' +
-      `\`cairn show POINT\` for those around it, \`cairn search TEXT\`, or ${everything} for everything.\n`,
-    `# Briefing\n\n${SHORT_NOTICE}More: \`cairn show POINT:LINE\`, or ${everything}.\n`,
+      `To read what is cut or left out: ${event} for the event at an address, ` +
+      `${around} for those around it, ${typed({ action: 'search', text: 'TEXT' })}, or ${everything} for everything.\n`,
+    `# Briefing\n\n${SHORT_NOTICE}More: ${event}, or ${everything}.\n`,
   ];
 }

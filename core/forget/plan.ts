@@ -146,7 +146,8 @@ function findSession(sessions: SessionSummary[], name: string): SessionSummary {
   const [session, ...others] = exact.length > 0 || name === '' ? exact : begun;
   if (!session) {
     throw new CairnError('unknown-session', `No Point belongs to a Session "${name}".`, {
-      hint: 'Name a Session from `cairn sessions`, or one event as POINT:LINE.',
+      hint: 'Name a Session, or one event as POINT:LINE.',
+      next: { action: 'list-sessions' },
     });
   }
   if (others.length === 0) return session;
@@ -190,7 +191,7 @@ async function selectAddress(repo: Repo, address: string): Promise<Selection> {
     };
   }
   throw new CairnError('unknown-address', `Point ${name} has no event ${number}.`, {
-    hint: `See \`cairn show ${name}\`.`,
+    next: { action: 'show', address: name },
   });
 }
 

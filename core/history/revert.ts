@@ -39,7 +39,8 @@ export async function planRevert(repo: Repo, point: string): Promise<RevertPlan>
       'incomplete-turn',
       `The ${name} changed ${plural(omitted, 'file')} more than its Point lists.`,
       {
-        hint: 'Restore the Checkpoint from before it instead. See `cairn checkpoint list`.',
+        hint: 'Restore the Checkpoint from before it instead.',
+        next: { action: 'list-checkpoints' },
       },
     );
   }

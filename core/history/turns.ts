@@ -39,10 +39,8 @@ async function notATurn(repo: Repo, point: Point): Promise<CairnError> {
       ? 'has no record of changed files: no Checkpoint was taken before its turn'
       : `is a ${point.kind} Point, and only a turn can be reverted`;
   return new CairnError('not-a-turn', `Point ${shortId(point.id)} ${cause}.`, {
-    hint:
-      turns.length > 0
-        ? `Choose from the turns before it, or see \`cairn log --all\`:${turns.join('')}`
-        : 'See `cairn log --all` for the turns.',
+    hint: turns.length > 0 ? `Choose from the turns before it:${turns.join('')}` : undefined,
+    next: turns.length > 0 ? undefined : { action: 'list-points', lead: 'For the turns' },
   });
 }
 

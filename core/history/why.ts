@@ -63,7 +63,7 @@ function readText(repo: Repo, path: string): string {
   const stat = lstatIfExists(join(repo.root, path));
   if (!stat?.isFile() && !stat?.isSymbolicLink()) {
     throw new CairnError('unknown-path', `There is no file ${quotePath(path || '.')}.`, {
-      hint: 'Paths are relative to the current folder.',
+      next: { action: 'check-paths' },
     });
   }
   if (stat.size <= MAX_TEXT_BYTES) return readRaw(repo, path).toString();

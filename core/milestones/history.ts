@@ -53,7 +53,7 @@ export async function requireCommit(repo: Repo, revision: string): Promise<strin
   const commit = await resolveCommit(repo, revision);
   if (commit) return commit;
   throw new CairnError('unknown-revision', `There is no commit "${revision}".`, {
-    hint: 'See `cairn milestone list`.',
+    next: { action: 'list-milestones' },
   });
 }
 
@@ -62,7 +62,7 @@ export async function showMilestone(repo: Repo, revision: string): Promise<Shown
   const [milestone] = await readMilestones(repo, ['-1', commit]);
   if (!milestone) {
     throw new CairnError('not-a-milestone', `${shortId(commit)} is not a milestone.`, {
-      hint: 'See `cairn milestone list`.',
+      next: { action: 'list-milestones' },
     });
   }
   const [message, changes] = await Promise.all([

@@ -29,7 +29,8 @@ export async function initMilestones(repo: Repo, request: InitRequest): Promise<
   const byAgent = await isAgent(repo, request);
   if (byAgent && mode !== 'off' && stricter(mode, (await readPolicy(repo)).mode) !== mode) {
     throw new CairnError('needs-person', `An agent cannot raise the milestone mode to ${mode}.`, {
-      hint: `Ask the user to run \`cairn milestone init --mode ${mode}\` in their own terminal.`,
+      hint: 'Ask the user to do it in their own terminal.',
+      next: { action: 'choose-mode', mode, byUser: true },
     });
   }
   // A broken file is refused before anything is written, but never stops a person from switching off.

@@ -68,7 +68,11 @@ export function describeBlocker({ code, message, places, ...advice }: Blocker): 
   const lines = places.map(
     ({ path, line, detail }) => `${quotePath(path)}${line ? `:${line}` : ''}${detail ? ` (${detail})` : ''}`,
   );
-  return [`${code}: ${message}`, ...firstFew(lines, LISTED).map((line) => `    ${line}`), `  ${wordAdvice(advice)}`];
+  return [
+    `${code}: ${message}`,
+    ...firstFew(lines, LISTED).map((line) => `    ${line}`),
+    ...[wordAdvice(advice) ?? []].flat().map((words) => `  ${words}`),
+  ];
 }
 
 export function summarizeStatus({ ready, paths, blockers }: Pick<MilestoneStatus, 'ready' | 'paths' | 'blockers'>) {

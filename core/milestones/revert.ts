@@ -13,6 +13,7 @@ import type { Repo } from '../git/repo';
 import { git, runGit } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
 import { parseIndex } from '../git/status';
+import type { Action } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { quotePath, shortId } from '../platform/text';
 import { isAgent, turnToJudge, type Caller } from './caller';
@@ -35,14 +36,14 @@ const treeMoment = (name: string, tree: string, head: string | null): Moment => 
 /** Plans bringing back paths as a commit has them, for `applyRestore`. It refuses to replace uncommitted content. */
 export async function planMilestoneRestore(repo: Repo, revision: string, given: string[]): Promise<RestorePlan> {
   if (given.length === 0) {
-    throw new CairnError('invalid-argument', 'No path was given.', { hint: 'Name the files to restore after `--`.' });
+    throw new CairnError('invalid-argument', 'No path was given.', { next: { action: 'name-paths' } });
   }
   const [commit, paths] = [await requireCommit(repo, revision), toRepoPaths(repo, given)];
   const name = `commit ${shortId(commit)}`;
   for (const path of paths) {
     if (path !== '' && (await git(repo, ['ls-tree', commit, '--', path])) === '') {
       throw new CairnError('unknown-path', `There is no ${quotePath(path)} in ${name}.`, {
-        hint: 'Paths are relative to the current folder.',
+        next: { action: 'check-paths' },
       });
     }
   }
@@ -72,8 +73,8 @@ export interface Reverted extends Committed {
   paths: string[];
 }
 
-const refusal = (code: string, cause: string, hint: string) =>
-  new CairnError(code, `${cause} Nothing was changed.`, { hint });
+const refusal = (code: string, cause: string, hint?: string, next?: Action) =>
+  new CairnError(code, `${cause} Nothing was changed.`, { hint, next });
 
 /** Makes the inverse commit of a milestone. It is worked out aside, so a conflict never reaches the files. */
 export function revertMilestone(repo: Repo, revision: string, caller: Caller = {}): Promise<Reverted> {
@@ -115,11 +116,10 @@ async function requireRightToCommit(repo: Repo, caller: Caller): Promise<void> {
   if (!(await isAgent(repo, caller))) return;
   const [policy, turn] = await Promise.all([readPolicy(repo), turnToJudge(repo, caller)]);
   if (policy.mode === 'smart' && turn && !turn.optedOut && !(await changedDuring(repo, policy, turn))) return;
-  throw refusal(
-    'needs-person',
-    'An agent may not commit in this turn.',
-    'Ask the user to run `cairn milestone revert`.',
-  );
+  throw refusal('needs-person', 'An agent may not commit in this turn.', 'Ask the user.', {
+    action: 'revert-milestone',
+    byUser: true,
+  });
 }
 
 async function cleanScan(repo: Repo, { commit }: Milestone) {
@@ -130,10 +130,17 @@ async function cleanScan(repo: Repo, { commit }: Milestone) {
     .filter(({ path, code }) => !/^[.?]/.test(code) || !(scan.hidden.includes(path) || isSavepointPath(path)))
     .map(({ path }) => path);
   if (dirty.length > 0)
-    throw refusal('dirty-tree', `There are uncommitted changes in ${listPaths(dirty)}.`, 'Commit or stash them first.');
+    throw refusal(
+      'dirty-tree',
+      `There are uncommitted changes in ${listPaths(dirty)}.`,
+      'Commit or stash them first.',
+      { action: 'git-status' },
+    );
   const { head } = scan;
   if (!head || (await runGit(repo, ['merge-base', '--is-ancestor', commit, head], { allow: [1] })).code !== 0)
-    throw refusal('not-in-history', `${shortId(commit)} is not in HEAD's history.`, 'See `cairn milestone list`.');
+    throw refusal('not-in-history', `${shortId(commit)} is not in HEAD's history.`, undefined, {
+      action: 'list-milestones',
+    });
   return { ...scan, head };
 }
 

@@ -24,13 +24,19 @@ export type Command = (
 ) & {
   /** An agent that reads this must leave it to its user. */
   byUser?: boolean;
+  /** Opens the sentence that names it, as in "To go on without them". */
+  lead?: string;
 };
 
-/** The same request again, with something added or changed. */
+/** What has no command of its own: mostly the same request again, with something added or changed. */
 export type Retry =
   | { action: 'name-repository' | 'name-session' | 'name-transcript' | 'name-paths' | 'check-paths' }
-  | { action: 'give-handoff' | 'replace' | 'choose-output' | 'allow-redaction' | 'confirm-idle' | 'justify-checks' }
-  | { action: 'skip-hooks' | 'user-scope' | 'preview-again' }
+  | { action: 'give-handoff' | 'replace' | 'choose-output' | 'allow-redaction' }
+  | { action: 'give-part'; part: 'goal' | 'current-state' | 'next-action' }
+  | { action: 'confirm-idle' | 'settle-checks' | 'record-checks' | 'excuse-failure' }
+  | { action: 'leave-commit'; instead?: boolean }
+  | { action: 'skip-hooks'; remote: string; branch: string; withFiles: boolean }
+  | { action: 'user-scope' | 'preview-again' | 'allow-writing' }
   | { action: 'name-agent'; agents: readonly string[] }
   | { action: 'choose-remote'; remotes?: string[] };
 
@@ -105,10 +111,17 @@ const RETRIES: Wording<string, Retry> = {
   'check-paths': () => 'Paths are relative to the current folder.',
   'give-handoff': () => 'Or give the whole handoff with --input FILE.',
   replace: () => 'Replace it with --force.',
-  'choose-output': () => 'Choose another place with --output.',
+  'choose-output': () => 'Another place can be chosen with --output.',
   'allow-redaction': () => 'Or save without --scan-redaction to have it redacted.',
   'confirm-idle': () => 'Once none is, save with --assert-no-active-commands.',
-  'justify-checks': () => 'Or say why not with --project-status not-run-justified.',
+  'give-part': ({ part }) => `Say it in a sentence, as with --${part}.`,
+  'settle-checks': () =>
+    'Run them with `cairn run -- COMMAND` and save again, or say why not with --project-status not-run-justified.',
+  'record-checks': () => '`cairn run -- COMMAND` records all three.',
+  'excuse-failure': () => 'Fix it and run it again, or record it as failed-expected with a reason.',
+  'leave-commit': ({ instead }) =>
+    instead ? 'Or leave the commit to the user.' : 'Leave the changes for the user to commit.',
+  'allow-writing': () => 'Check the permissions, or whether a sandbox makes this folder read-only.',
   'skip-hooks': () => 'If the pre-push hook stopped it, --no-verify skips the hook.',
   'user-scope': () => 'Or use --scope user.',
   'preview-again': () => 'Start again, to see what it would do now.',
@@ -117,7 +130,7 @@ const RETRIES: Wording<string, Retry> = {
     remotes ? `Choose one with --remote: ${remotes.join(', ')}.` : 'Or choose another remote with --remote.',
 };
 
-const isCommand = (action: Action): action is Command => Object.hasOwn(COMMAND_LINES, action.action);
+export const isCommand = (action: Action): action is Command => Object.hasOwn(COMMAND_LINES, action.action);
 
 /** A stored action may be one that only a newer Cairn knows. */
 export const isAction = (value: unknown): value is Action =>
@@ -136,7 +149,8 @@ export const typed = (command: Command): string => `\`${commandLine(command)}\``
 export function shellSentence(action: Action): string {
   if (!isCommand(action)) return word(RETRIES, action);
   const onlyShows = /^list-|^show$|status$/.test(action.action);
-  return `${action.byUser ? 'The user can run' : onlyShows ? 'See' : 'Run'} ${typed(action)}.`;
+  const verb = action.byUser ? 'The user can run' : onlyShows ? 'See' : 'Run';
+  return `${action.lead ? `${action.lead}, ${verb.toLowerCase()}` : verb} ${typed(action)}.`;
 }
 
 /** The prose, then a sentence for each action. Undefined when there is nothing to say. */

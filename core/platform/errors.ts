@@ -37,7 +37,7 @@ export function diskFull(cause: unknown): CairnError {
 
 export function readOnly(cause: Error): CairnError {
   return new CairnError('read-only', `Cairn is not allowed to write here: ${cause.message}`, {
-    hint: 'Check the permissions, or whether a sandbox makes this folder read-only.',
+    next: { action: 'allow-writing' },
     cause,
   });
 }

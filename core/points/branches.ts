@@ -1,6 +1,7 @@
 import { listRefs, updateRefs, type RefUpdate } from '../git/refs';
 import { booleanSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
+import type { Action } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { foldName } from '../platform/paths';
 import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, POINT_REFS, resolvePoint } from './refs';
@@ -55,8 +56,9 @@ export async function findBranch(repo: Repo, name: string): Promise<Branch> {
   const branches = await listBranches(repo);
   const branch = branches.find((candidate) => candidate.name === name);
   if (branch) return branch;
-  const hint = branches.length > 0 ? 'See `cairn branch`.' : 'Turns reach a branch at `cairn stash` or `cairn save`.';
-  throw new CairnError('unknown-branch', `There is no Point branch "${name}".`, { hint });
+  const next: Action =
+    branches.length > 0 ? { action: 'list-branches' } : { action: 'stash', lead: 'To put turns on one' };
+  throw new CairnError('unknown-branch', `There is no Point branch "${name}".`, { next });
 }
 
 /** Refuses a branch that Git could not keep beside the others, such as `try` beside `try/cache`. */

@@ -7,6 +7,7 @@ import { emptyTree, resolveCommit } from '../git/objects';
 import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
+import type { Action, Advice } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { shortId } from '../platform/text';
 import { readPoints, type Point } from './log';
@@ -40,8 +41,8 @@ export async function filesOfPoint(repo: Repo, id: string): Promise<PointFiles |
   return found('commit', commit, { tree: commit, head: commit, raw: [], skipped: [], index: [] });
 }
 
-/** As `filesOfPoint`, for writing or sending them. `hint` is the next step when there are none. */
-export async function requireFilesOfPoint(repo: Repo, id: string, hint = ELSEWHERE): Promise<PointFiles> {
+/** As `filesOfPoint`, for writing or sending them. `advice` is the next step when there are none. */
+export async function requireFilesOfPoint(repo: Repo, id: string, advice = ELSEWHERE): Promise<PointFiles> {
   const files = await filesOfPoint(repo, id);
   if (!files) {
     const { checkpoint, commit } = (await citingPoint(repo, id))?.manifest?.git ?? {};
@@ -50,18 +51,25 @@ export async function requireFilesOfPoint(repo: Repo, id: string, hint = ELSEWHE
       : commit
         ? `its commit ${shortId(commit)} is not in this repository`
         : 'it was saved without a Checkpoint';
-    throw new CairnError('no-point-files', `The files of Point ${shortId(id)} are not here: ${cause}.`, { hint });
+    throw new CairnError('no-point-files', `The files of Point ${shortId(id)} are not here: ${cause}.`, advice);
   }
   const fault = files.from === 'checkpoint' ? undefined : await treeFault(repo, files.moment.tree);
   if (fault === undefined) return files;
   throw new CairnError('unsafe-point-files', `The files of Point ${shortId(id)} cannot be used: ${fault}.`, {
-    hint: 'A plain `cairn resume` continues the conversation without them.',
+    next: WITHOUT_FILES,
   });
 }
 
-const ELSEWHERE =
-  'In the clone that has them, run `cairn push --with-files` for a branch that ends at this Point, then `cairn fetch` here. ' +
-  'A plain `cairn resume` continues the conversation without them.';
+const WITHOUT_FILES: Action = { action: 'resume', lead: 'To continue the conversation without them' };
+
+const ELSEWHERE: Advice = {
+  hint: 'They can come with a branch that ends at this Point.',
+  next: [
+    { action: 'push-files', lead: 'In the clone that has them' },
+    { action: 'fetch', lead: 'Then, here' },
+    WITHOUT_FILES,
+  ],
+};
 
 async function citingPoint(repo: Repo, id: string): Promise<Point | undefined> {
   let [point] = await readPoints(repo, [id]);

@@ -44,7 +44,7 @@ export async function resolvePoint(repo: Repo, name: string, { literally = false
     if (point !== undefined && (await isPoint(point))) return point;
   }
   throw new CairnError('unknown-point', `There is no Point or branch "${name}".`, {
-    hint: 'See `cairn log --all` and `cairn branch`.',
+    next: [{ action: 'list-branches' }, { action: 'list-points' }],
   });
 }
 

@@ -88,7 +88,7 @@ export async function fillIn(repo: Repo, input: SavepointInput, live: LiveSessio
 
 export const nothingToDraftFrom = (unread: string | undefined): CairnError =>
   new CairnError('no-session', unread ?? 'There is no Session here to draft from.', {
-    hint: 'Name a transcript with --session-file, or give the whole handoff with --input FILE.',
+    next: [{ action: 'name-transcript' }, { action: 'give-handoff' }],
   });
 
 /** The fields that a Session can give, and where in it each came from. */

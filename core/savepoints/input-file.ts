@@ -2,6 +2,7 @@ import { realpath, unlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { isSavepointPath } from '../checkpoints/scan';
 import { toRepoPath, type Repo } from '../git/repo';
+import type { Action } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists, writeAtomic } from '../platform/files';
 import { jsonFault } from '../platform/json-syntax';
@@ -33,12 +34,15 @@ export const readInput = async (path: string): Promise<InputFile> => parseInput(
 
 function parseInput(text: string, name: string): InputFile {
   const ignoredKeys: string[] = [];
-  const refuse = (problem: string, hint = 'Correct it, then try again.'): never => {
-    throw new CairnError('invalid-input', `${name}: ${problem}.`, { hint });
+  const refuse = (problem: string, hint = 'Correct it, then try again.', next?: Action): never => {
+    throw new CairnError('invalid-input', `${name}: ${problem}.`, { hint, next });
   };
   const asObject = (value: unknown, place: string, keys: string[]): JsonObject => {
     if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-      return refuse(`${place || 'the input'} must be a JSON object`, '`cairn init-input` writes one to fill in.');
+      return refuse(`${place || 'the input'} must be a JSON object`, undefined, {
+        action: 'write-input',
+        lead: 'For one to fill in',
+      });
     }
     const unknown = Object.keys(value).filter((key) => !keys.includes(key));
     for (const key of unknown) ignoredKeys.push(place ? `${place}.${key}` : key);
@@ -101,7 +105,7 @@ const TEMPLATE = {
 
 export async function writeInputTemplate(path: string, options: { force?: boolean | undefined } = {}): Promise<void> {
   if (!options.force && lstatIfExists(path)) {
-    throw new CairnError('input-exists', `${path} already exists.`, { hint: 'Replace it with --force.' });
+    throw new CairnError('input-exists', `${path} already exists.`, { next: { action: 'replace' } });
   }
   await prepareFolder(path);
   await writeAtomic(path, `${JSON.stringify(TEMPLATE, null, 2)}\n`);

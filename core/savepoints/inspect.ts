@@ -47,7 +47,8 @@ export async function readSavepoint(path: string): Promise<SavepointDocument> {
   } catch (cause) {
     if (!hasCode(cause, 'file-missing')) throw cause;
     throw new CairnError('savepoint-missing', `There is no Savepoint at ${path}.`, {
-      hint: 'Check the path, or make one with `cairn save`.',
+      hint: 'Check the path.',
+      next: { action: 'save', lead: 'To make one' },
       cause,
     });
   }

@@ -23,7 +23,8 @@ export function savepointFolderOf(file: string): string | undefined {
 export function refuseLink(folder: string | undefined): void {
   if (folder === undefined || !lstatIfExists(folder)?.isSymbolicLink()) return;
   throw new CairnError('savepoint-folder-link', `${folder} is a symbolic link, and Cairn does not write through it.`, {
-    hint: 'Replace it with a folder, or choose another place with --output.',
+    hint: 'Replace it with a folder.',
+    next: { action: 'choose-output' },
   });
 }
 

@@ -25,7 +25,8 @@ export async function readWithMarker(file: string): Promise<SavepointDocument> {
   const document = await readSavepoint(file);
   if (document.marker) return document;
   throw new CairnError('not-a-savepoint', `${file} has no SAVEPOINT_V1 marker.`, {
-    hint: 'Check the path, or make a Savepoint with `cairn save`.',
+    hint: 'Check the path.',
+    next: { action: 'save', lead: 'To make a Savepoint' },
   });
 }
 

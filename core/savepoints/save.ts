@@ -23,7 +23,7 @@ import { readWithMarker, recallAdditions, recallHandoff, recallId } from './reca
 import { recordSavedHere, recordSavepoint, stillDrafted, type RecordedSavepoint } from './record';
 import { checkSize, composeSavepoint } from './write/compose';
 import { FINGERPRINT, FINGERPRINT_APART } from './write/fields';
-import { ACTIVE_COMMANDS, authorBlockers, diskBlockers, missingFiles } from './write/readiness';
+import { ACTIVE_COMMANDS, authorBlockers, diskBlockers, missingFiles, withRemedy } from './write/readiness';
 import type { Additions } from './write/render';
 import { describeSnapshot, type Snapshot } from './write/snapshot';
 import { readExisting, resolveOutput, writeSavepoint, type Existing } from './write/target';
@@ -91,7 +91,8 @@ export async function saveSavepoint(
       'redaction-check-failed',
       `The input holds ${plural(redactions, 'secret')}; nothing was saved.`,
       {
-        hint: 'Take it out, or save without --scan-redaction to have it redacted.',
+        hint: 'Take it out.',
+        next: { action: 'allow-redaction' },
       },
     );
   }
@@ -99,7 +100,7 @@ export async function saveSavepoint(
     const existing = await readExisting(repo, path);
     if (existing?.needsForce && !options.force) {
       throw new CairnError('savepoint-exists', `${path} already exists and ${existing.needsForce}.`, {
-        hint: 'Replace it with --force, or choose another place with --output.',
+        next: [{ action: 'replace' }, { action: 'choose-output' }],
       });
     }
     if (live) await recordTranscriptRuns(repo, shellOf(live.session), live.actions);
@@ -183,7 +184,7 @@ async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
     path,
     resumeReady: composition.blockers.length === 0,
     blockers: blockerCodes(composition.blockers),
-    reasons: composition.blockers,
+    reasons: composition.blockers.map(withRemedy),
     checkpoint: snapshot.checkpoint,
     ...recorded,
     redactions: composition.redactions,

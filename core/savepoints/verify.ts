@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { readCheckpoint } from '../checkpoints/store';
 import { repoAt, toRepoPath, type Repo } from '../git/repo';
+import { withAdvice, type Action } from '../platform/actions';
 import { redact } from '../redaction/redact';
 import type { SavepointDocument } from './format/document';
 import { blockerCodes } from './format/marker';
@@ -18,6 +19,8 @@ import { missingFiles } from './write/readiness';
 export interface VerifyOptions {
   /** Where the work is to go on. Its repository is the one compared, even if the file lies elsewhere. */
   folder?: string | undefined;
+  /** How the report's lines word an action. By default, for a shell. */
+  sentence?: (action: Action) => string;
 }
 
 /** Reads a Savepoint and checks it against the files. Throws if it is unreadable or has no marker. */
@@ -63,7 +66,7 @@ export async function verifySavepoint(
 
   const checked = findings(facts);
   const reasons = [...checked.flatMap(({ blockers = [] }) => blockers), ...furtherBlockers(facts)].map(
-    ({ code, message }) => ({ code: withoutSecrets(code), message: withoutSecrets(message) }),
+    ({ code, message, ...advice }) => ({ code: withoutSecrets(code), message: withoutSecrets(message), ...advice }),
   );
   const blockers = blockerCodes(reasons);
   const resumeReady = blockers.length === 0;
@@ -71,7 +74,7 @@ export async function verifySavepoint(
     {
       label: 'RESUME_READY',
       text: resumeReady ? 'yes' : `no (${blockers.join(', ')})`,
-      items: reasons.map(({ message }) => message),
+      items: reasons.map((reason) => withAdvice(reason, options.sentence)),
       blockers: reasons,
     },
     { label: 'Next action', text: handoff.nextAction || 'none recorded' },

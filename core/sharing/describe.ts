@@ -1,4 +1,5 @@
 import { agentName } from '../agents/profiles';
+import type { Command } from '../platform/actions';
 import { oneLine, plural, quotePath, section, shortId } from '../platform/text';
 import type { SessionSummary } from '../points/log';
 import type { BranchUpdate, FetchResult } from './fetch';
@@ -32,14 +33,16 @@ const OUTCOMES: Record<BranchUpdate['outcome'], (update: BranchUpdate) => string
   'up-to-date': () => 'up to date',
 };
 
-export function describeFetch(result: FetchResult): string {
+/** `spell` is for a host that names the next steps in the text. */
+export function describeFetch(result: FetchResult, spell?: (command: Command) => string): string {
+  const step = (words: string, command: Command) => (spell ? `${words}: ${spell(command)}` : `${words}.`);
   const { remote, branches, files, deleted, skipped, damaged, withheld } = result;
   const updates = branches.map((update) => `${update.name}: ${OUTCOMES[update.outcome](update)}`);
   return [
     ...(updates.length > 0
       ? section(`Fetched from ${remote}:`, updates, Infinity)
       : [`No Points came from ${remote}.`]),
-    ...(files > 0 ? [`The files of ${plural(files, 'Point')} came too: cairn resume [BRANCH] --worktree DIR`] : []),
+    ...(files > 0 ? [step(`The files of ${plural(files, 'Point')} came too`, { action: 'resume-in-worktree' })] : []),
     ...section(`Deleted on ${remote}; your own branches stay:`, deleted),
     ...section(
       'Skipped:',
@@ -50,8 +53,8 @@ export function describeFetch(result: FetchResult): string {
       damaged.map(({ reason }) => oneLine(reason)),
     ),
     ...section(`What you forgot was left out, but ${remote} still has it on:`, withheld),
-    ...(branches.some(({ outcome }) => outcome === 'diverged')
-      ? ['To continue from both sides: cairn fetch --join']
+    ...(spell && branches.some(({ outcome }) => outcome === 'diverged')
+      ? [step('To continue from both sides', { action: 'fetch', remote, join: true })]
       : []),
   ].join('\n');
 }

@@ -13,6 +13,7 @@ import type { Repo } from '../git/repo';
 import { git, joinRecords } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
 import { parseIndex } from '../git/status';
+import type { Advice } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { shellQuote } from '../platform/shell';
 import { formatBytes, MB, oneLine, plural, quotePath, shortId } from '../platform/text';
@@ -42,7 +43,10 @@ export interface FilesPlan {
 }
 
 const MAX_COMMITS = 1000;
-const SAVE_FIRST = 'Run `cairn save` or `cairn stash` to record the files as they are now, then push again.';
+const SAVE_FIRST: Advice = {
+  hint: 'Record the files as they are now, then push again.',
+  next: [{ action: 'stash' }, { action: 'save', lead: 'For a handoff too' }],
+};
 
 /** Writes the commit of a Point's files, which no ref keeps yet, and works out what sending it would show. */
 export async function planFiles(repo: Repo, tip: string, remote: string, places: Destination[]): Promise<FilesPlan> {

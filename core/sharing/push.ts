@@ -97,7 +97,8 @@ export function refuseSecrets({ secrets, files }: PushPlan): void {
     'secret-found',
     `Nothing was sent, since these look like secrets:\n${describeSecrets(secrets)}`,
     {
-      hint: `Remove each with \`cairn forget ADDRESS\`, as in \`cairn forget ${first.address}\`, then push again.`,
+      hint: 'Forget each, then push again.',
+      next: { action: 'forget', address: first.address, lead: 'For the first' },
     },
   );
 }
@@ -115,21 +116,22 @@ export async function applyPush(repo: Repo, plan: PushPlan, options: Connection 
   if (!plan.upToDate) {
     const outcome = await pushRefs(repo, remote, { [branchRef(branch)]: tip }, options);
     if (outcome.status === 'behind') throw diverged(remote, branch);
-    requirePushed(outcome, remote, BRANCH_REFS);
+    requirePushed(outcome, plan, BRANCH_REFS);
   }
   try {
     await rememberPush(repo, plan);
   } catch (cause) {
-    const { code, message, hint } = toCairnError(cause);
+    const { code, message, hint, next } = toCairnError(cause);
     throw new CairnError(code, `${remote} has the Points, but that could not be noted here. ${message}`, {
       hint,
+      next,
       cause,
     });
   }
   // After the Points, so that a push which loses a race publishes no files.
   if (plan.files?.upToDate === false) {
     const outcome = await pushRefs(repo, remote, { [plan.files.ref]: plan.files.commit }, options);
-    requirePushed(outcome, remote, PUBLISHED_FILES, `${remote} has the Points, but not their files.\n`);
+    requirePushed(outcome, plan, PUBLISHED_FILES, `${remote} has the Points, but not their files.\n`);
   }
 }
 
@@ -151,21 +153,24 @@ async function knownTips(repo: Repo, { refs }: Destination): Promise<string[]> {
 }
 
 /** `refs` is where the push wrote, and `done` what went through before it. */
-function requirePushed(outcome: PushOutcome, remote: string, refs: string, done = ''): void {
+function requirePushed(outcome: PushOutcome, { remote, branch, files }: PushPlan, refs: string, done = ''): void {
   if (outcome.status === 'pushed') return;
   if (outcome.status === 'stopped') {
     throw new CairnError('push-failed', `${done}The push to ${remote} did not go through.\n${outcome.words}`.trim(), {
-      hint: 'If the pre-push hook stopped it, --no-verify skips the hook. Otherwise check your access to the remote.',
+      hint: 'Check your access to the remote.',
+      next: { action: 'skip-hooks', remote, branch, withFiles: files !== undefined },
     });
   }
   throw new CairnError('push-refused', `${done}${remote} refused the push:\n${outcome.words}`, {
-    hint: `Your Points are safe here. Ask whether the server allows ${refs}*, or choose another with --remote.`,
+    hint: `Your Points are safe here. Ask whether the server allows ${refs}*.`,
+    next: { action: 'choose-remote' },
   });
 }
 
 function diverged(remote: string, branch: string): CairnError {
   return new CairnError('branch-diverged', `${remote} has Points on ${branch} that you lack, so the push stopped.`, {
-    hint: `Run \`cairn fetch --join${remote === 'origin' ? '' : ` --remote ${shellQuote(remote)}`}\`, then push again.`,
+    hint: 'Join both sides, then push again.',
+    next: { action: 'fetch', remote, join: true },
   });
 }
 
@@ -175,13 +180,15 @@ function holdsForgotten(remote: string, branch: string): CairnError {
     'remote-holds-forgotten',
     `${branch} on ${remote} holds what you forgot, and Cairn never forces.`,
     {
-      hint: `To replace it, run \`cairn fetch --join\`, then \`${deletion}\`, and push again. Or push under another branch name.`,
+      hint: `To replace it, join both sides, run \`${deletion}\`, and push again. Or push under another branch name.`,
+      next: { action: 'fetch', remote, join: true, lead: 'To join them' },
     },
   );
 }
 
 function forgottenIsBack(id: string): CairnError {
   return new CairnError('forgotten-point', `The branch holds Point ${shortId(id)}, which \`forget\` had replaced.`, {
-    hint: 'Run the same `cairn forget` again, then push.',
+    hint: 'Forget the same again, then push.',
+    next: { action: 'forget', address: 'ADDRESS' },
   });
 }

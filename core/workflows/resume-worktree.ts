@@ -50,7 +50,7 @@ export async function resumeInWorktree(
   const [tip] = tips;
   if (tip === undefined) {
     throw new CairnError('unknown-point', `There are no Points on ${DEFAULT_BRANCH} to make a worktree from.`, {
-      hint: 'Run `cairn fetch`, or name one from `cairn log --all`.',
+      next: [{ action: 'fetch' }, { action: 'list-points', lead: 'To name another' }],
     });
   }
   const isNew = branch !== null && !(await checkBranchFits(repo, branch)).some(({ name }) => name === branch);
@@ -58,7 +58,7 @@ export async function resumeInWorktree(
   const { head } = source;
   if (head === null) {
     throw new CairnError('no-commit', `${source.name} is from before the first commit, and a worktree needs one.`, {
-      hint: `\`cairn rewind ${shortId(tip)} --branch NAME\` brings its files here instead.`,
+      next: { action: 'rewind', point: tip, lead: 'To bring its files here instead' },
     });
   }
   const gitBranch = await freeGitBranch(repo, request.branch);

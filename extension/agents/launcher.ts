@@ -4,7 +4,8 @@ import { hasCode, toCairnError } from '../../core/platform/errors';
 import { launcherFolder, updateLauncher, type Installation } from '../../core/setup/launcher';
 import type { Cairn, Feature } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { explain, logError, notify, SHOW_LOG } from '../ui/notifications';
+import { explain, SHOW_LOG } from '../ui/advice';
+import { logError, notify } from '../ui/notifications';
 import { confirm } from '../ui/questions';
 
 /** An upgrade moves the extension's folder, so every activation points the launcher at it again. */

@@ -1,16 +1,17 @@
 import * as vscode from 'vscode';
 import { agentName, connectedWith, shortAgentName } from '../../core/agents/profiles';
+import type { Advice } from '../../core/platform/actions';
 import { oneLine } from '../../core/platform/text';
 import type { Activity } from '../../core/recording/activity';
 import type { Scope } from '../../core/setup/settings';
 import type { Repository } from '../repositories/repositories';
-import { editorHint } from '../ui/hints';
+import { explain } from '../ui/advice';
 import { fullTime, shortTime } from '../ui/text';
-import type { Row } from '../ui/tree';
+import { buttonRows, type Row } from '../ui/tree';
 import type { ResultOf } from '../worker/operations';
 
 /** Something that runs Cairn's hooks. */
-export interface Source extends Activity {
+export interface Source extends Activity, Advice {
   /** An agent, or `git`. */
   source: string;
   name: string;
@@ -53,12 +54,15 @@ function iconOf(source: Source): vscode.ThemeIcon {
   return new vscode.ThemeIcon('circle-large-outline', new vscode.ThemeColor('disabledForeground'));
 }
 
-function remarksOf({ problem, failure }: Source) {
+function remarksOf({ problem, hint, next, failure }: Source) {
   const remarks = [];
-  if (problem !== null) remarks.push({ icon: 'info', label: editorHint(problem), text: editorHint(problem) });
+  if (problem !== null) {
+    const text = explain({ message: problem, hint, next });
+    remarks.push({ icon: 'info', label: text, text });
+  }
   if (failure) {
-    const { at, event, message, hint = '' } = failure;
-    const text = `Last failure, in the ${event} hook on ${fullTime(at)}: ${message} ${editorHint(hint)}`.trim();
+    const { at, event, message } = failure;
+    const text = `Last failure, in the ${event} hook on ${fullTime(at)}: ${explain(failure)}`;
     remarks.push({ icon: 'error', label: message, description: shortTime(at), text });
   }
   return remarks;
@@ -88,13 +92,15 @@ export function connectionRows(repository: Repository, sources: Source[]): (Row 
         iconPath: new vscode.ThemeIcon(icon),
       },
     }));
+    const next = [...(source.next ?? []), ...(source.failure?.next ?? [])];
+    const buttons = buttonRows(repository, id, { next });
     const contextValue = `source.${connected ? 'connected' : 'disconnected'}`;
     const description = describeState(source);
     return {
       repository,
       source: source.source,
       item: { id, label: name, description, tooltip, iconPath: iconOf(source), contextValue, collapsibleState },
-      children: () => Promise.resolve(children),
+      children: () => Promise.resolve([...children, ...buttons]),
     };
   });
 }

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { ListedCheckpoint } from '../../core/checkpoints/find';
-import { CairnError } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
+import { refusal } from '../ui/advice';
 import { pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
 import { KINDS, numberAndTime, type ChosenCheckpoint } from './rows';
@@ -20,7 +20,10 @@ export async function chooseCheckpoint(
   const repository = await chooseRepository(cairn, target);
   if (!repository) return undefined;
   const checkpoints = (await cairn.core.call('listAllCheckpoints', repository.root)).filter(offered);
-  if (checkpoints.length === 0) throw new CairnError('no-checkpoint', 'There is no Checkpoint to choose.');
+  if (checkpoints.length === 0)
+    throw refusal(repository.root, 'no-checkpoint', 'There is no Checkpoint to choose.', {
+      action: 'create-checkpoint',
+    });
   const checkpoint = await pickCheckpoint(
     checkpoints.map((one) => ({ checkpoint: one })),
     title,

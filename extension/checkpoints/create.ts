@@ -4,7 +4,8 @@ import { plural, quotePath } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { settleUnsavedEditors } from '../repositories/unsaved';
-import { notify, SHOW_LOG } from '../ui/notifications';
+import { SHOW_LOG } from '../ui/advice';
+import { notify } from '../ui/notifications';
 import { withStatus } from '../ui/progress';
 import { askText } from '../ui/questions';
 

@@ -4,6 +4,7 @@ import { formatBytes, quotePath } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { relativePath, rootedPath } from '../repositories/repositories';
 import { runRestore } from '../restore/flow';
+import { refusal } from '../ui/advice';
 import { withStatus } from '../ui/progress';
 import { chooseCheckpoint, pickCheckpoint, type CheckpointTarget } from './choose';
 import { nameOf, type ChosenCheckpoint, type ChosenFile } from './rows';
@@ -26,7 +27,10 @@ export async function restoreFileVersion(cairn: Cairn, target: unknown): Promise
   const versions = await withStatus('Looking through the Checkpoints', () =>
     cairn.core.call('listFileVersions', repository.root, rootedPath(repository, file)),
   );
-  if (versions.length === 0) throw new CairnError('no-checkpoint', `No Checkpoint holds ${quotePath(file)}.`);
+  if (versions.length === 0)
+    throw refusal(repository.root, 'no-checkpoint', `No Checkpoint holds ${quotePath(file)}.`, {
+      action: 'create-checkpoint',
+    });
   const checkpoint = await pickCheckpoint(
     versions.map((version) => ({ ...version, remark: formatBytes(version.size) })),
     `Restore ${quotePath(file)}`,

@@ -3,7 +3,8 @@ import { hasCode } from '../../core/platform/errors';
 import { plural } from '../../core/platform/text';
 import type { FromGraph, FromWebview } from '../../webview-ui/protocol';
 import type { FromReader } from '../../webview-ui/reader/protocol';
-import { explain, logError } from '../ui/notifications';
+import { explain } from '../ui/advice';
+import { logError } from '../ui/notifications';
 import { pointId, type Page } from './page';
 import { readerMessage } from './reader';
 

@@ -7,7 +7,8 @@ import type { Cairn } from '../cairn';
 import { chooseRepository } from '../repositories/choose';
 import { fileUri } from '../repositories/repositories';
 import { absentUri, compareSides } from '../revisions';
-import { explain, logError } from '../ui/notifications';
+import { explain } from '../ui/advice';
+import { logError } from '../ui/notifications';
 import type { Page } from './page';
 
 const BLOB_SCHEME = 'cairn-blob';

@@ -3,7 +3,8 @@ import * as z from 'zod/mini';
 import { hasCode } from '../../core/platform/errors';
 import type { Action, Answers, FromReader, Question } from '../../webview-ui/reader/protocol';
 import { revisionUri } from '../revisions';
-import { explain, logError } from '../ui/notifications';
+import { explain } from '../ui/advice';
+import { logError } from '../ui/notifications';
 import { pointId, type Page } from './page';
 import { openChanges, openCommit } from './reader-files';
 

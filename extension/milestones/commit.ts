@@ -6,6 +6,7 @@ import { chooseRepository, type Target } from '../repositories/choose';
 import type { Repository } from '../repositories/repositories';
 import { settleUnsavedEditors } from '../repositories/unsaved';
 import { compareSides, WORKING_TREE } from '../revisions';
+import { advise, buttonsFor, offering, refusal } from '../ui/advice';
 import { notify } from '../ui/notifications';
 import { withStatus } from '../ui/progress';
 import { askText } from '../ui/questions';
@@ -49,7 +50,7 @@ export async function commitMilestone(cairn: Cairn, target: Target): Promise<voi
   const status = await judge(cairn, repository);
   const { ready, tree, paths, underWay } = status;
   if (!ready || tree === null) {
-    if (!isIdle(status)) throw refusal(status);
+    if (!isIdle(status)) throw blocked(root, status);
     nothingToCommit(status);
     return;
   }
@@ -71,9 +72,11 @@ export async function commitMilestone(cairn: Cairn, target: Target): Promise<voi
   announce(`Milestone ${shortId(made.commit)} committed`, [...made.warnings, ...made.notes]);
 }
 
-function refusal(status: MilestoneStatus): CairnError {
-  const off = status.blockers.find(({ code }) => code === 'mode-off');
-  if (off) return new CairnError(off.code, off.message);
-  const titles = new Set(status.blockers.map(titleOf));
-  return new CairnError('milestone-blocked', `The turn is not ready to commit: ${[...titles].join(', ')}.`);
+function blocked(root: string, { blockers }: MilestoneStatus): CairnError {
+  const off = blockers.find(({ code }) => code === 'mode-off');
+  if (off) return refusal(root, off.code, off.message, { action: 'choose-mode' });
+  const message = `The turn is not ready to commit: ${[...new Set(blockers.map(titleOf))].join(', ')}.`;
+  const error = new CairnError('milestone-blocked', message, { hint: [...new Set(blockers.map(advise))].join(' ') });
+  const next = blockers.flatMap((blocker) => blocker.next ?? []);
+  return offering(error, ['Show Blockers', 'cairn.milestones.focus'], ...buttonsFor({ next }, root));
 }

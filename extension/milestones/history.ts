@@ -8,6 +8,7 @@ import { relativePath, rootedPath } from '../repositories/repositories';
 import { unsavedFiles } from '../repositories/unsaved';
 import { runRestore } from '../restore/flow';
 import { CHANGE_ICONS, compareSides } from '../revisions';
+import { refusal } from '../ui/advice';
 import { withStatus } from '../ui/progress';
 import { confirm, listLines, pickMany, pickOne } from '../ui/questions';
 import { literal, shortTime } from '../ui/text';
@@ -92,9 +93,8 @@ export async function revertMilestone(cairn: Cairn, target: MilestoneTarget): Pr
     .map((uri) => relativePath(repository, uri))
     .filter((path) => paths.includes(path));
   if (unsaved.length > 0) {
-    throw new CairnError('dirty-tree', `There are unsaved edits in ${listPaths(unsaved)}. Nothing was changed.`, {
-      hint: 'Commit or discard them first.',
-    });
+    const message = `There are unsaved edits in ${listPaths(unsaved)}. Nothing was changed.`;
+    throw refusal(repository.root, 'dirty-tree', message, { action: 'git-status' }, 'Commit or discard them first.');
   }
   const detail = `A new commit takes back its changes to ${plural(paths.length, 'file')}:\n\n${listLines(paths.map(quotePath))}`;
   if (!(await confirm(`Revert "${oneLine(milestone.subject, 100)}"?`, detail, 'Revert'))) return;

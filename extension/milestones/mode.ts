@@ -6,6 +6,7 @@ import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { fileUri } from '../repositories/repositories';
 import { saveIfEdited } from '../repositories/unsaved';
+import { SOURCE_CONTROL } from '../ui/advice';
 import { notify } from '../ui/notifications';
 import { choiceStep, runSteps } from '../ui/steps';
 
@@ -66,6 +67,6 @@ export async function chooseMode(cairn: Cairn, target: Target): Promise<void> {
     notify('warning', `${POLICY_FILE} limits the milestone mode to ${mode}.`, ['Open Policy', 'vscode.open', policy]);
   } else if (file) {
     const message = `The milestone mode is ${mode}. Commit ${file} before the next prompt.`;
-    notify('info', message, ['Open Source Control', 'workbench.view.scm']);
+    notify('info', message, SOURCE_CONTROL);
   } else vscode.window.setStatusBarMessage(`$(check) Milestone mode: ${mode}`, 4000);
 }

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { hasCode } from '../../core/platform/errors';
 import { oneLine } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
+import { advise } from '../ui/advice';
 import { logError, notify } from '../ui/notifications';
 import { withStatus } from '../ui/progress';
 
@@ -21,11 +22,11 @@ export async function runCommit<T>(cairn: Cairn, title: string, commit: () => Pr
 
 /** A notification would run a hook's lines together, so they go into a dialog. */
 async function showRefusal({ log }: Cairn, thrown: unknown): Promise<void> {
-  const { message, hint = '' } = logError(log, thrown);
-  const [cause = '', ...words] = stripVTControlCharacters(message).split('\n');
+  const error = logError(log, thrown);
+  const [cause = '', ...words] = stripVTControlCharacters(error.message).split('\n');
   // A tool's verdict is at the end of what it prints.
   const last = words.slice(-SHOWN_LINES).map((line) => oneLine(line, 200));
-  const detail = [...(words.length > SHOWN_LINES ? ['…'] : []), ...last, '', hint].join('\n').trim();
+  const detail = [...(words.length > SHOWN_LINES ? ['…'] : []), ...last, '', advise(error)].join('\n').trim();
   const [showLog, close] = [{ title: 'Show Log' }, { title: 'Close', isCloseAffordance: true }];
   if ((await vscode.window.showErrorMessage(cause, { modal: true, detail }, showLog, close)) === showLog) log.show();
 }

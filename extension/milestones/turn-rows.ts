@@ -3,13 +3,13 @@ import { agentName } from '../../core/agents/profiles';
 import { MODE_MEANINGS, type Blocker, type FileLine, type MilestoneStatus } from '../../core/milestones/model';
 import { plural, quotePath, shortId } from '../../core/platform/text';
 import type { Repository } from '../repositories/repositories';
-import { editorHint } from '../ui/hints';
-import type { Row } from '../ui/tree';
+import { advise } from '../ui/advice';
+import { buttonRows, type Row } from '../ui/tree';
 import { titleOf, type ChosenBlocker } from './blockers';
 import { fileItem, type ChangedFile } from './file-item';
 import type { Reading } from './readings';
 
-const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 const icon = (name: string, color?: string) =>
   new vscode.ThemeIcon(name, color === undefined ? undefined : new vscode.ThemeColor(color));
@@ -84,8 +84,14 @@ const jumpTo = (chosen: ChosenBlocker) => ({
   arguments: [chosen],
 });
 
-const explanation = ({ message, hint = '' }: Blocker, details: (string | undefined)[]) =>
-  [message, ...details, editorHint(hint)].filter(Boolean).join('\n');
+const explanation = (blocker: Blocker, details: (string | undefined)[]) =>
+  [blocker.message, ...details, advise(blocker)].filter(Boolean).join('\n');
+
+function adviceRows({ repository, blocker }: ChosenBlocker, id: string): Row[] {
+  const label = advise(blocker);
+  const item = { id: `${id}:advice`, label, tooltip: label, iconPath: icon('lightbulb') };
+  return [...(label ? [{ repository, item }] : []), ...buttonRows(repository, id, blocker)];
+}
 
 function blockerRow(chosen: ChosenBlocker, id: string): Row {
   const { repository, blocker } = chosen;
@@ -110,8 +116,8 @@ function blockerRow(chosen: ChosenBlocker, id: string): Row {
       tooltip: explanation(blocker, only ? [nameOf(only), only.detail] : []),
       iconPath: icon('error', 'list.errorForeground'),
       command: jumpTo(chosen),
-      collapsibleState: places.length > 1 ? Collapsed : None,
+      collapsibleState: places.length > 1 ? Collapsed : Expanded,
     },
-    children: () => Promise.resolve(places.map(placeRow)),
+    children: () => Promise.resolve([...(only ? [] : places.map(placeRow)), ...adviceRows(chosen, id)]),
   };
 }

@@ -3,7 +3,7 @@ import { plural } from '../../core/platform/text';
 import { branchRef } from '../../core/points/refs';
 import type { Cairn } from '../cairn';
 import type { Target } from '../repositories/choose';
-import { explain } from '../ui/notifications';
+import { explain } from '../ui/advice';
 import { askText, confirm } from '../ui/questions';
 import { literal } from '../ui/text';
 import { chooseBranch, choosePoints, type PointTarget } from './choose';

@@ -1,6 +1,7 @@
 import { CairnError } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
+import { refusal } from '../ui/advice';
 import { entry, pickMany, pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
 import { KINDS, summarize } from './kinds';
@@ -43,12 +44,11 @@ export async function choosePoints(
     cairn.core.call('listBranches', root),
     cairn.core.call('listPoints', root, { limit: OFFERED }),
   ]);
-  if (points.length === 0) throw new CairnError('no-point', 'There are no Points yet.');
+  if (points.length === 0) throw refusal(root, 'no-point', 'There are no Points yet.', { action: 'stash' });
   const offered = turns ? points.filter(({ manifest }) => manifest?.changes?.files.length) : points;
   if (offered.length === 0) {
-    throw new CairnError('no-turn', 'No recent turn changed a file.', {
-      hint: 'Turns are recorded for connected agents.',
-    });
+    const hint = 'Turns are recorded for connected agents.';
+    throw refusal(root, 'no-turn', 'No recent turn changed a file.', { action: 'connect' }, hint);
   }
   const items = [
     ...(turns ? [] : branches).map(({ name, tip }) => ({
@@ -80,7 +80,7 @@ export async function chooseBranch(
   if (root === undefined) return undefined;
   if (target && 'branch' in target && target.branch !== undefined) return { root, branch: target.branch };
   const branches = await cairn.core.call('listBranches', root);
-  if (branches.length === 0) throw new CairnError('no-point', 'There are no Point branches yet.');
+  if (branches.length === 0) throw refusal(root, 'no-point', 'There are no Point branches yet.', { action: 'stash' });
   const items = branches.map(({ name }) => ({ ...entry('git-branch', name, ''), branch: name }));
   const options = { title: literal(title), placeHolder: 'Choose a Point branch' };
   const picked = items.length === 1 ? items[0] : await pickOne(items, options);

@@ -3,7 +3,8 @@ import { cite } from '../../core/briefing/markdown';
 import { oneLine, shortId } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { explain, logError } from '../ui/notifications';
+import { explain } from '../ui/advice';
+import { logError } from '../ui/notifications';
 import { withCancel } from '../ui/progress';
 import { choosePoints, type PointTarget } from './choose';
 

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { CairnError } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';
+import { offering, SOURCE_CONTROL } from '../ui/advice';
 import { pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
 import { requireTrust } from '../worker/client';
@@ -18,7 +19,8 @@ export async function chooseRepository({ repositories }: Cairn, target: Target):
   if (target && 'root' in target) {
     // A link or a webview can name any folder, and must not aim Git at one that the user never opened.
     const named = all.find(({ root }) => root === target.root);
-    if (!named) throw new CairnError('no-repository', `${target.root} is not open in this window.`);
+    if (!named)
+      throw offering(new CairnError('no-repository', `${target.root} is not open in this window.`), SOURCE_CONTROL);
     return named;
   }
   if (all.length === 0) throw repositories.absence;

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { isWithin } from '../../core/platform/paths';
 import { CairnError, hasCode, toCairnError } from '../../core/platform/errors';
 import { ifExists } from '../../core/platform/files';
+import { offering, SOURCE_CONTROL } from '../ui/advice';
 import { logError } from '../ui/notifications';
 import type { Core } from '../worker/client';
 import { type Change, type Location, RepositoryWatcher } from './watcher';
@@ -121,7 +122,7 @@ async function nearestFolder(file: string): Promise<string> {
 }
 
 function noRepository(): CairnError {
-  return new CairnError('no-repository', 'No Git repository is open.');
+  return offering(new CairnError('no-repository', 'No Git repository is open.'), SOURCE_CONTROL);
 }
 
 /** The root by way of `folder`, so that a workspace opened through a link does not show each file under two names. */

@@ -7,14 +7,15 @@ import {
   type RestoreRequest,
   type RestoreResult,
 } from '../../core/checkpoints/restore/model';
-import { CairnError, hasCode } from '../../core/platform/errors';
+import { hasCode } from '../../core/platform/errors';
 import { quotePath } from '../../core/platform/text';
 import { SAVEPOINT_FOLDER } from '../../core/savepoints/format/fields';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { fileUri, relativePath, type Repository } from '../repositories/repositories';
 import { offerToSave, unsavedFiles } from '../repositories/unsaved';
-import { notify, SHOW_LOG, type Action } from '../ui/notifications';
+import { refusal, SHOW_LOG, type Button } from '../ui/advice';
+import { notify } from '../ui/notifications';
 import { withStatus } from '../ui/progress';
 import { shortTime } from '../ui/text';
 import { previewRestore, type Wording } from './preview';
@@ -33,7 +34,7 @@ interface Words extends Wording {
   /** The message when no file would change. */
   nothing?: string;
   /** Offered with the result. */
-  next?: Action;
+  next?: Button;
 }
 
 /** Previews a plan, carries it out if the user agrees, and offers Undo. Undefined when nothing was changed. */
@@ -89,7 +90,7 @@ async function applyUnlessStale(apply: () => Promise<RestoreResult>) {
 
 function announce({ log }: Cairn, repository: Repository, { done, next }: Words, result: RestoreResult): void {
   for (const { path, reason } of result.kept) log.warn(`Kept ${quotePath(path)} (${KEEP_REASONS[reason]})`);
-  const undo: Action = ['Undo', 'cairn.undoRestore', { repository, safety: result.safety }];
+  const undo: Button = ['Undo', 'cairn.undoRestore', { repository, safety: result.safety }];
   const actions = [...(next ? [next] : []), ...(changesNothing(result) ? [] : [undo])];
   const message = `${done}: ${summarizeRestore(result, 'done')}.`;
   // The preview showed every other file that was kept.
@@ -130,9 +131,13 @@ export async function undoRestore(cairn: Cairn, target: UndoTarget): Promise<voi
       const plan = await cairn.core.call('planUndo', repository.root);
       safety ??= plan.undoes.id;
       if (plan.undoes.id === safety) return plan;
-      throw new CairnError('not-last-restore', 'That is no longer the last restore, so nothing was undone.', {
-        hint: 'The Checkpoints view has the files from before each restore.',
-      });
+      throw refusal(
+        repository.root,
+        'not-last-restore',
+        'That is no longer the last restore, so nothing was undone.',
+        { action: 'list-checkpoints' },
+        'The Checkpoints view has the files from before each restore.',
+      );
     },
     words: ({ undoes }) => ({
       title: `Undo: back to "${undoes.description}" (${shortTime(undoes.createdAt)})`,

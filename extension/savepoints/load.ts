@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { CairnError } from '../../core/platform/errors';
 import { oneLine, plural, shortId } from '../../core/platform/text';
 import { SAVEPOINT_FILE } from '../../core/savepoints/format/fields';
+import type { Blocker } from '../../core/savepoints/format/marker';
 import type { ReportLine, SavepointDrift, SavepointReport } from '../../core/savepoints/report';
 import type { Cairn } from '../cairn';
 import type { PointTarget } from '../points/choose';
@@ -9,10 +10,12 @@ import { chooseRepository } from '../repositories/choose';
 import { fileUri, rootedPath } from '../repositories/repositories';
 import { runRestore } from '../restore/flow';
 import { CHANGE_ICONS, compareSides, revisionUri, WORKING_TREE } from '../revisions';
+import { advise, explain } from '../ui/advice';
 import { notify } from '../ui/notifications';
 import { withStatus } from '../ui/progress';
 import { entry, pickOne, section, type Entry } from '../ui/questions';
-import { chooseSavepoint, describeBlocker, savepointUri, type SavepointFile, type SavepointTarget } from './locate';
+import { literal } from '../ui/text';
+import { chooseSavepoint, remediesFor, savepointUri, type SavepointFile, type SavepointTarget } from './locate';
 
 /** More drifted files than this open only on request. */
 const OPENED_AT_ONCE = 50;
@@ -42,7 +45,7 @@ export async function loadSavepoint(cairn: Cairn, target: SavepointTarget): Prom
     ...section('Drifted files', driftEntries(file, report)),
     ...section(
       'Blockers',
-      report.reasons.map((reason) => entry('circle-slash', describeBlocker(reason), '', open(file))),
+      report.reasons.map((reason) => blockerEntry(file, reason)),
     ),
     ...section('Checks', checkEntries(file, report)),
   ];
@@ -59,6 +62,14 @@ const compare = ({ repository }: SavepointFile, checkpoint: string, drift: Savep
   compareSides(repository, { id: checkpoint, name: 'Savepoint' }, WORKING_TREE, drift);
 
 const open = (file: SavepointFile) => () => vscode.commands.executeCommand('vscode.open', file.uri);
+
+function blockerEntry(file: SavepointFile, blocker: Blocker): Entry {
+  const [button] = remediesFor(file, blocker);
+  if (!button) return entry('circle-slash', explain(blocker), '', open(file));
+  const [title, command, ...args] = button;
+  const choose = () => vscode.commands.executeCommand(command, ...args);
+  return { ...entry('circle-slash', blocker.message, title, choose), detail: literal(advise(blocker)) };
+}
 
 function nextEntries(file: SavepointFile, { state, nextAction, checkpoint, drift }: SavepointReport): Entry[] {
   const refresh = () => vscode.commands.executeCommand('cairn.refreshSavepoint', file.uri);

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
-import { CairnError, hasCode } from '../../core/platform/errors';
+import { hasCode } from '../../core/platform/errors';
 import { SAVEPOINT_FILE, SAVEPOINT_FOLDER } from '../../core/savepoints/format/fields';
 import type { Blocker } from '../../core/savepoints/format/marker';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { fileUri, type Repository } from '../repositories/repositories';
+import { buttonsFor, refusal, type Button } from '../ui/advice';
 
 export interface SavepointFile {
   repository: Repository;
@@ -34,19 +35,9 @@ export async function chooseSavepoint(cairn: Cairn, target: SavepointTarget): Pr
   if (!repository) return undefined;
   if (named instanceof vscode.Uri) return { repository, uri: named };
   if (await hasSavepoint(repository)) return { repository, uri: savepointUri(repository) };
-  throw new CairnError('no-savepoint', `${repository.name} has no Savepoint yet.`);
+  throw refusal(repository.root, 'no-savepoint', `${repository.name} has no Savepoint yet.`, { action: 'save' });
 }
 
-/** Where core's next step is a flag of the command line. */
-const EDITOR_WORDING: Record<string, string> = {
-  'missing-goal': 'The goal is missing. Create the Savepoint again to give it.',
-  'missing-current-state': 'The current state is missing. Create the Savepoint again to give it.',
-  'missing-next-action': 'The next action is missing. Create the Savepoint again to give it.',
-  'active-commands-not-asserted': 'A command may still be changing files. Once none is, refresh the Savepoint.',
-  'validation-not-run-unknown':
-    'Nothing shows whether the checks pass on these files. Run them in a terminal and create the Savepoint again, or choose Checks there to say why not.',
-};
-
-// A code can come from the file's marker, so it may be any word.
-export const describeBlocker = ({ code, message }: Blocker): string =>
-  (Object.hasOwn(EDITOR_WORDING, code) ? EDITOR_WORDING[code] : undefined) ?? message;
+/** The buttons act on the repository's own Savepoint, so one that is kept elsewhere gets none. */
+export const remediesFor = ({ repository, uri }: SavepointFile, blocker: Blocker): Button[] =>
+  uri.fsPath === savepointUri(repository).fsPath ? buttonsFor(blocker, repository.root) : [];

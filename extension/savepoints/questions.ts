@@ -9,7 +9,8 @@ import { choiceStep, runSteps, textStep, type Choice, type Step } from '../ui/st
 import { literal } from '../ui/text';
 
 /** One confirmation when the Session gave the whole handoff, else the questions. False when the user gives up. */
-export async function settleAnswers(draft: SavepointDraft, answers: Answers): Promise<boolean> {
+export async function settleAnswers(draft: SavepointDraft, answers: Answers, askChecks: boolean): Promise<boolean> {
+  if (askChecks && HANDOFF_PARTS.every((name) => answers[name])) return askQuestions(draft, answers, HANDOFF.length);
   const { session } = draft;
   if (!session || !HANDOFF_PARTS.every((name) => session[name])) return askQuestions(draft, answers);
   const drafted = draftedAnswers(draft, answers);

@@ -8,10 +8,11 @@ import { chooseRepository, type Target } from '../repositories/choose';
 import { holds, relativePath, type Repository } from '../repositories/repositories';
 import { saveIfEdited, settleUnsavedEditors } from '../repositories/unsaved';
 import { workspaceStorage } from '../sessions/list';
+import { explain } from '../ui/advice';
 import { notify } from '../ui/notifications';
 import { withStatus } from '../ui/progress';
 import { confirm } from '../ui/questions';
-import { chooseSavepoint, describeBlocker, savepointUri, type SavepointTarget } from './locate';
+import { chooseSavepoint, remediesFor, savepointUri, type SavepointFile, type SavepointTarget } from './locate';
 import { settleAnswers } from './questions';
 import { isAnythingRunning, settleRunningCommands } from './running';
 
@@ -19,7 +20,11 @@ import { isAnythingRunning, settleRunningCommands } from './running';
 const unsavedAnswers = new WeakMap<Repository, Pick<Answers, 'goal' | 'currentState' | 'nextAction'>>();
 
 /** The explorer passes the file that was clicked, then the whole selection. */
-export async function createSavepoint(cairn: Cairn, target: Target, selection?: unknown): Promise<void> {
+export async function createSavepoint(
+  cairn: Cairn,
+  target: Target | { root: string; askChecks: true },
+  selection?: unknown,
+): Promise<void> {
   const repository = await chooseRepository(cairn, target);
   if (!repository) return;
   const unsaved = await settleUnsavedEditors(repository, 'Savepoint');
@@ -36,7 +41,7 @@ export async function createSavepoint(cairn: Cairn, target: Target, selection?: 
 
   if (draft.needsForce && !(await confirmReplacing(draft.needsForce))) return;
   const answers = { ...suggestAnswers(draft), ...unsavedAnswers.get(repository) };
-  if (!(await settleAnswers(draft, answers))) return;
+  if (!(await settleAnswers(draft, answers, target !== undefined && 'askChecks' in target))) return;
 
   const { goal, currentState, nextAction } = answers;
   unsavedAnswers.set(repository, { goal, currentState, nextAction });
@@ -51,7 +56,7 @@ export async function createSavepoint(cairn: Cairn, target: Target, selection?: 
     cairn.core.call('saveSavepoint', repository.root, input, options),
   );
   unsavedAnswers.delete(repository);
-  await present(cairn, savepointUri(repository), saved);
+  await present(cairn, { repository, uri: savepointUri(repository) }, saved);
 }
 
 export async function refreshSavepoint(cairn: Cairn, target: SavepointTarget): Promise<void> {
@@ -65,7 +70,7 @@ export async function refreshSavepoint(cairn: Cairn, target: SavepointTarget): P
   const saved = await withStatus('Refreshing Savepoint', () =>
     cairn.core.call('refreshSavepoint', repository.root, uri.fsPath, { assertNoActiveCommands: isQuiet() }),
   );
-  await present(cairn, uri, saved);
+  await present(cairn, file, saved);
 }
 
 function selectedPaths(repository: Repository, target: Target, selection: unknown): string[] {
@@ -81,12 +86,18 @@ const confirmReplacing = (why: string): Promise<boolean> =>
   confirm('Replace the Savepoint?', `The present SAVEPOINT.md ${why}.`, 'Replace');
 
 /** The open file and the status bar say that it worked. A notification is for what they do not show at a glance. */
-async function present(cairn: Cairn, uri: vscode.Uri, saved: SavedSavepoint): Promise<void> {
+async function present(cairn: Cairn, file: SavepointFile, saved: SavedSavepoint): Promise<void> {
+  const { uri } = file;
   await vscode.commands.executeCommand('vscode.open', uri, { preview: false });
   reportSkipped(cairn, 'The Savepoint', saved.skipped);
   if (saved.redactions > 0)
     notify('info', `${plural(saved.redactions, 'secret was', 'secrets were')} redacted from the Savepoint.`);
   const [reason] = saved.reasons;
-  if (reason)
-    notify('warning', `Saved, but not ready. ${describeBlocker(reason)}`, ['Show Report', 'cairn.loadSavepoint', uri]);
+  if (!reason) return;
+  const buttons = remediesFor(file, reason);
+  notify('warning', `Saved, but not ready. ${explain(reason)}`, ...buttons, [
+    'Show Report',
+    'cairn.loadSavepoint',
+    uri,
+  ]);
 }

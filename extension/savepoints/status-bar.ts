@@ -4,10 +4,11 @@ import type { SavepointReport } from '../../core/savepoints/report';
 import type { Cairn, Feature } from '../cairn';
 import { holds, type Repository } from '../repositories/repositories';
 import type { Change } from '../repositories/watcher';
+import { explain } from '../ui/advice';
 import { Batch } from '../ui/batch';
-import { explain, logError } from '../ui/notifications';
+import { logError } from '../ui/notifications';
 import { literal } from '../ui/text';
-import { describeBlocker, hasSavepoint, savepointUri } from './locate';
+import { hasSavepoint, savepointUri } from './locate';
 import { followTerminals } from './running';
 
 export const savepoints: Feature = (cairn) => [new SavepointStatusBar(cairn), ...followTerminals()];
@@ -85,7 +86,7 @@ class SavepointStatusBar implements vscode.Disposable {
       if (!(await hasSavepoint(repository))) return null;
       const report = await this.cairn.core.call('loadSavepoint', repository.root, savepointUri(repository).fsPath);
       const { state, goal, nextAction, reasons } = report;
-      return { state, lines: [`Goal: ${goal}`, `Next: ${nextAction}`, ...reasons.map(describeBlocker)] };
+      return { state, lines: [`Goal: ${goal}`, `Next: ${nextAction}`, ...reasons.map(explain)] };
     } catch (error) {
       return { state: 'blocked', lines: [explain(logError(this.cairn.log, error))] };
     }

@@ -4,8 +4,9 @@ import { isMissing } from '../../core/platform/errors';
 import type { ListedSession } from '../../core/recording/unsaved';
 import type { Cairn, Disposable } from '../cairn';
 import type { Repository } from '../repositories/repositories';
+import { explain } from '../ui/advice';
 import { Batch } from '../ui/batch';
-import { explain, logError } from '../ui/notifications';
+import { logError } from '../ui/notifications';
 
 export interface FoundSessions {
   unsaved: ListedSession[];

@@ -3,20 +3,15 @@ import { describeFetch } from '../../core/sharing/describe';
 import type { BranchUpdate, FetchResult } from '../../core/sharing/fetch';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { notify, SHOW_LOG, type Action } from '../ui/notifications';
+import { buttonsFor, SHOW_LOG, type Button } from '../ui/advice';
+import { notify } from '../ui/notifications';
 import { chooseRemote, withRemote } from './remote';
 
 interface FetchTarget {
   root: string;
-  remote: string;
+  remote?: string;
   join?: boolean;
 }
-
-export const fetchAndJoin = (title: string, root: string, remote: string): Action => [
-  title,
-  'cairn.fetch',
-  { root, remote, join: true },
-];
 
 export async function fetchPoints(cairn: Cairn, target: Target | FetchTarget): Promise<void> {
   const root = (await chooseRepository(cairn, target))?.root;
@@ -47,11 +42,11 @@ function report(root: string, { remote, branches, files, skipped, damaged, withh
     damaged.length > 0 && `${plural(damaged.length, 'Point')} cannot be read; the rest work.`,
     withheld.length > 0 && `What you forgot was left out, but ${remote} still has it.`,
   ].filter(Boolean);
-  const resume: Action = ['Resume in New Worktree…', 'cairn.resumeInWorktree', { root }];
-  const actions: Action[] = [
-    ...(diverged.length > 0 ? [fetchAndJoin('Join', root, remote)] : []),
-    ...joined.slice(0, 1).map((branch): Action => [`Push ${branch}…`, 'cairn.push', { root, branch, remote }]),
-    ...(files > 0 ? [resume] : []),
+  const join: Button = ['Join', 'cairn.fetch', { root, remote, join: true }];
+  const actions: Button[] = [
+    ...(diverged.length > 0 ? [join] : []),
+    ...joined.slice(0, 1).map((branch): Button => [`Push ${branch}…`, 'cairn.push', { root, branch, remote }]),
+    ...(files > 0 ? buttonsFor({ next: [{ action: 'resume-in-worktree' }] }, root) : []),
     ...(problems.length > 0 ? [SHOW_LOG] : []),
   ];
   const message = [...news, ...problems].join(' ') || `${remote} has no new Points.`;

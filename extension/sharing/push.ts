@@ -1,12 +1,10 @@
 import * as vscode from 'vscode';
-import { hasCode } from '../../core/platform/errors';
 import { sendsNothing } from '../../core/sharing/push';
 import type { Cairn } from '../cairn';
 import { chooseBranch } from '../points/choose';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { explain, logError, notify, SHOW_LOG } from '../ui/notifications';
+import { notify } from '../ui/notifications';
 import { literal } from '../ui/text';
-import { fetchAndJoin } from './fetch';
 import { countPush, previewPush } from './preview';
 import { chooseRemote, withRemote } from './remote';
 
@@ -23,25 +21,14 @@ export const pushBranch = (cairn: Cairn, target: Target | PushTarget) => chooseP
 export const pushWithFiles = (cairn: Cairn, target: Target | PushTarget) => choosePush(cairn, target, true);
 
 async function choosePush(cairn: Cairn, target: Target | PushTarget, withFiles: boolean): Promise<void> {
-  const [title, command] = withFiles
-    ? ['Push Branch with Files', 'cairn.pushWithFiles']
-    : ['Push Branch', 'cairn.push'];
+  const title = withFiles ? 'Push Branch with Files' : 'Push Branch';
   const chosen = await chooseBranch(cairn, target, title);
   if (!chosen) return;
   const { root, branch } = chosen;
   const given = target && 'branch' in target ? target : undefined;
   const remote = given?.remote ?? (await chooseRemote(cairn, root, title));
   if (remote === undefined) return;
-  try {
-    await push(cairn, { root, branch, remote, verify: given?.verify ?? true }, withFiles);
-  } catch (error) {
-    if (hasCode(error, 'branch-diverged')) {
-      notify('warning', logError(cairn.log, error).message, fetchAndJoin('Fetch and Join', root, remote));
-    } else if (hasCode(error, 'push-failed')) {
-      const again = { root, branch, remote, verify: false };
-      notify('error', explain(logError(cairn.log, error)), ['Push Without Hooks…', command, again], SHOW_LOG);
-    } else throw error;
-  }
+  await push(cairn, { root, branch, remote, verify: given?.verify ?? true }, withFiles);
 }
 
 async function push(

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { CairnError } from '../../core/platform/errors';
 import type { Cairn } from '../cairn';
+import { refusal } from '../ui/advice';
 import { withCancel } from '../ui/progress';
 import { entry, pickOne } from '../ui/questions';
 import type { CallOptions } from '../worker/client';
@@ -8,7 +8,10 @@ import type { CallOptions } from '../worker/client';
 /** Asks unless the usual remote is the only one: Points meant for a private remote must not reach a public one. */
 export async function chooseRemote({ core }: Cairn, root: string, title: string): Promise<string | undefined> {
   const { remotes, usual } = await core.call('listRemotes', root);
-  if (remotes.length === 0) throw new CairnError('no-remote', 'This repository has no remote to share Points through.');
+  if (remotes.length === 0)
+    throw refusal(root, 'no-remote', 'This repository has no remote to share Points through.', {
+      action: 'add-remote',
+    });
   if (remotes.every((remote) => remote === usual)) return usual;
   const items = remotes
     .toSorted((a, b) => Number(b === usual) - Number(a === usual))

@@ -10,7 +10,8 @@ import { choosePoints, type PointTarget } from '../points/choose';
 import { askDestination } from '../points/resume';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { runRestore } from '../restore/flow';
-import { explain, logError, notify, SHOW_LOG, type Action } from '../ui/notifications';
+import { advise, explain, SHOW_LOG, type Button } from '../ui/advice';
+import { logError, notify } from '../ui/notifications';
 import { withStatus } from '../ui/progress';
 import { askText, entry, listLines } from '../ui/questions';
 import { literal } from '../ui/text';
@@ -41,9 +42,9 @@ export async function revertTurn(cairn: Cairn, target: Target | PointTarget): Pr
 }
 
 /** A notification would run the files together in one line. */
-function showConflicts({ message, hint = '' }: CairnError): void {
-  const [summary = '', ...files] = message.split('\n').map((line) => line.trim());
-  void vscode.window.showWarningMessage(summary, { modal: true, detail: `${listLines(files)}\n\n${hint}` });
+function showConflicts(error: CairnError): void {
+  const [summary = '', ...files] = error.message.split('\n').map((line) => line.trim());
+  void vscode.window.showWarningMessage(summary, { modal: true, detail: `${listLines(files)}\n\n${advise(error)}` });
 }
 
 const REWIND = 'Rewind to Here';
@@ -113,7 +114,7 @@ async function askFolder({ core }: Cairn, root: string, suffix: string): Promise
 
 function announce({ log }: Cairn, { path: folder, gitBranch, kept, savepoint }: ResumedWorktree): void {
   for (const file of kept) log.warn(`Not brought: ${quotePath(file.path)} (${KEEP_REASONS[file.reason]})`);
-  const open: Action = ['Open in New Window', 'vscode.openFolder', vscode.Uri.file(folder), { forceNewWindow: true }];
+  const open: Button = ['Open in New Window', 'vscode.openFolder', vscode.Uri.file(folder), { forceNewWindow: true }];
   const position = gitBranch === null ? 'with a detached HEAD' : `on the Git branch ${gitBranch}`;
   const message = `Made the worktree ${path.basename(folder)}, ${position}. It has the Point's files${savepoint ? ' and Savepoint' : ''}`;
   if (kept.length === 0) notify('info', `${message}.`, open);

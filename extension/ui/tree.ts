@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import type { Advice } from '../../core/platform/actions';
 import type { Cairn, Disposable } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import type { Topic } from '../repositories/watcher';
+import { asCommand, buttonsFor, buttonsOf, explain, SHOW_LOG } from './advice';
 import { Batch } from './batch';
 import { DrawnLists } from './drawn';
-import { explain, logError } from './notifications';
+import { logError } from './notifications';
 
 const PAGE_SIZE = 50;
 /** Having got a list, the editor asks for those of its expanded rows within this time. */
@@ -216,7 +218,7 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
         label: error.message,
         tooltip: explain(error),
         iconPath: new vscode.ThemeIcon('error'),
-        command: { title: 'Show Log', command: 'cairn.showLog' },
+        command: asCommand(buttonsOf(error)[0] ?? SHOW_LOG),
       };
       return [{ repository, item }];
     }
@@ -241,3 +243,11 @@ export class RepositoryTree implements vscode.TreeDataProvider<Row>, vscode.Disp
     };
   }
 }
+
+/** A row to click for each action that would help. */
+export const buttonRows = (repository: Repository, list: string, advice: Advice): Row[] =>
+  buttonsFor(advice, repository.root).map((button) => {
+    const [label] = button;
+    const iconPath = new vscode.ThemeIcon('arrow-right');
+    return { repository, item: { id: `${list}:${label}`, label, iconPath, command: asCommand(button) } };
+  });

@@ -1,13 +1,14 @@
 import * as vscode from 'vscode';
 import { CairnError, toCairnError } from '../../core/platform/errors';
+import { buttonsFor, offering } from '../ui/advice';
 import type { ArgumentsOf, OperationName, ResultOf } from './operations';
 import { Thread } from './thread';
 
 export function requireTrust(): void {
   if (vscode.workspace.isTrusted) return;
-  throw new CairnError('restricted-mode', 'Cairn does not run Git in Restricted Mode.', {
-    hint: 'Trust this workspace to use it.',
-  });
+  const hint = 'Trust this workspace to use it.';
+  const error = new CairnError('restricted-mode', 'Cairn does not run Git in Restricted Mode.', { hint });
+  throw offering(error, ['Manage Workspace Trust', 'workbench.trust.manage']);
 }
 
 export interface CallOptions {
@@ -47,9 +48,10 @@ export class Core implements vscode.Disposable {
     let outcome = 'done';
     try {
       return (await this.thread.request({ operation, folder, args, env }, signal)) as ResultOf<Name>;
-    } catch (error) {
-      outcome = toCairnError(error).code;
-      throw error;
+    } catch (thrown) {
+      const error = toCairnError(thrown);
+      outcome = error.code;
+      throw offering(error, ...buttonsFor(error, folder));
     } finally {
       // Never the arguments: they hold text that has not been redacted yet.
       this.log.info(`${operation} in ${folder}: ${outcome} [${Math.round(performance.now() - started)} ms]`);

@@ -172,6 +172,7 @@ async function previewOrRestore(
     throw new CairnError(
       'stale-plan',
       "Nothing was restored: the files or the arguments changed after the preview, or this is not a preview's token.",
+      { next: { action: 'preview-again' } },
     );
   }
   return carryOut ? carryOut() : describeRestored(await applyRestore(repo, plan), title, UNDO);

@@ -8,7 +8,7 @@ import { loadSavepoint } from '../../../core/savepoints/verify';
 import { readStatus } from '../../../core/workflows/status';
 import { describeSaved, savedWarnings } from '../../reports/saving';
 import { describeStatus } from '../../reports/status';
-import { withToolArguments } from '../failure';
+import { toolSentence } from '../failure';
 import { page } from '../paging';
 import { defineTool, OFFSET, optionalFlag, optionalList, optionalText, SESSION } from '../tool';
 
@@ -81,7 +81,7 @@ export const save = defineTool({
     };
     const assertNoActiveCommands = input.assert_no_active_commands;
     const saved = await saveSavepoint(repo, handoff, { force, session, assertNoActiveCommands, draft: 'always' });
-    return [...describeSaved({ ...saved, reasons: saved.reasons.map(withToolArguments) }), ...savedWarnings(saved)];
+    return [...describeSaved(saved, toolSentence), ...savedWarnings(saved)];
   },
 });
 
@@ -97,6 +97,9 @@ export const load = defineTool({
   input: { file: optionalText('The Savepoint. By default, .savepoint/SAVEPOINT.md.'), offset: OFFSET },
   async run(repo, { file, offset }) {
     const path = file === undefined ? defaultSavepointPath(repo) : resolve(repo.root, file);
-    return page([renderReport(await loadSavepoint(path, { folder: repo.root }), Infinity)], offset);
+    return page(
+      [renderReport(await loadSavepoint(path, { folder: repo.root, sentence: toolSentence }), Infinity)],
+      offset,
+    );
   },
 });

@@ -84,7 +84,7 @@ export const whitespace = turnGate('whitespace', async ({ repo, snapshot, work }
   const places = [...stdout.toString().matchAll(/^(.+):(\d+): ([a-zA-Z, ]+)\.?$/gm)]
     .map(([, path = '', line, detail]) => ({ path, line: Number(line), detail }))
     .filter(({ path }) => paths.has(path));
-  return [{ message: "Git's whitespace check fails.", hint: 'Mend the lines that `git diff --check` names.', places }];
+  return [{ message: "Git's whitespace check fails.", hint: 'Mend the whitespace on these lines.', places }];
 });
 
 /** Files whose own readers accept comments and trailing commas. */

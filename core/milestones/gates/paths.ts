@@ -1,6 +1,7 @@
 import { SKIP_REASONS } from '../../checkpoints/model';
 import { objectSizes } from '../../git/objects';
 import { booleanSetting } from '../../git/repo';
+import type { Advice } from '../../platform/actions';
 import { formatBytes, MB } from '../../platform/text';
 import { rootedWildcard } from '../../platform/wildcards';
 import { changedDuring, isApproved, loosensCommitted } from '../policy';
@@ -9,7 +10,14 @@ import { refuseAt, refuseIf, turnGate, type TurnFacts } from './gate';
 
 export const MAX_FILE_BYTES = 20 * MB;
 
-const FOR_THE_USER = 'Take that change back, or leave the commit to the user.';
+const orByHand = (hint: string): Advice => ({ hint, next: [{ action: 'leave-commit', instead: true }] });
+
+const orConfirmed = (hint: string, lead: string): Advice => ({
+  hint,
+  next: [{ action: 'choose-mode', byUser: true, lead }],
+});
+
+const FOR_THE_USER = orByHand('Take that change back.');
 
 function matcher(patterns: string[], fold: (text: string) => string = String) {
   const tests = patterns.map((pattern) => rootedWildcard(fold(pattern)));
@@ -27,13 +35,13 @@ async function againstPolicy({ repo, policy, turn, work, snapshot }: TurnFacts, 
     !(await isApproved(repo, policy)) &&
     (await loosensCommitted(repo, snapshot.scan.headTree, policy))
   ) {
-    const hint = 'The user commits it, or confirms it with `cairn milestone init`.';
-    return refuseAt([POLICY_FILE], 'An uncommitted change loosens the policy file.', hint);
+    const advice = orConfirmed('It needs a commit by hand.', 'To confirm it instead');
+    return refuseAt([POLICY_FILE], 'An uncommitted change loosens the policy file.', advice);
   }
   return refuseIf(
     await changedDuring(repo, policy, turn),
     'The milestone policy has changed since the turn began.',
-    'It applies from the next prompt, or once the user confirms it with `cairn milestone init`.',
+    orConfirmed('It applies from the next prompt.', 'To confirm it now'),
   );
 }
 
@@ -73,6 +81,6 @@ export const largeFile = turnGate('large-file', async ({ repo, snapshot, work })
   return refuseAt(
     [...large, ...unread.map(({ path, reason }) => ({ path, detail: SKIP_REASONS[reason] }))],
     'Files are over 20 MB, or too large to check.',
-    'Have Git ignore them, or leave the commit to the user.',
+    orByHand('Have Git ignore them.'),
   );
 });

@@ -1,5 +1,6 @@
 import { agentName } from '../../agents/profiles';
 import { autoCheckpointsEnabled } from '../../checkpoints/settings';
+import type { Advice } from '../../platform/actions';
 import { shortId } from '../../platform/text';
 import { othersActive } from '../../recording/under-way';
 import { POLICY_FILE } from '../policy-file';
@@ -15,7 +16,7 @@ export const modeOff: Gate = {
       ? [
           {
             message: 'Milestones are off.',
-            hint: 'The user switches them on with `cairn milestone init --mode smart`.',
+            next: [{ action: 'choose-mode', mode: 'smart', byUser: true, lead: 'To switch them on' }],
           },
         ]
       : refuseAt(policy?.mode === 'off' ? [POLICY_FILE] : [], 'The shared policy switches milestones off.', BY_HAND),
@@ -25,11 +26,17 @@ export const noBaseline: Gate = {
   code: 'no-baseline',
   check({ repo, turn, work }) {
     if (!turn)
-      return [{ message: 'No turn has begun here.', hint: 'Connect an agent with `cairn setup`, then prompt it.' }];
-    const hint = autoCheckpointsEnabled(repo)
-      ? 'The next prompt takes a new one. `cairn status` shows why one failed.'
-      : 'Set cairn.autoCheckpoints to true. The next prompt then takes one.';
-    return refuseIf(!work, 'There is no Checkpoint of the files as they were when the turn began.', hint);
+      return [
+        {
+          message: 'No turn has begun here.',
+          hint: 'Connect an agent, then prompt it.',
+          next: [{ action: 'connect' }],
+        },
+      ];
+    const advice: Advice = autoCheckpointsEnabled(repo)
+      ? { hint: 'The next prompt takes a new one.', next: [{ action: 'status', lead: 'For why one failed' }] }
+      : { hint: 'Set cairn.autoCheckpoints to true. The next prompt then takes one.' };
+    return refuseIf(!work, 'There is no Checkpoint of the files as they were when the turn began.', advice);
   },
 };
 
@@ -44,7 +51,7 @@ export const noChanges = turnGate('no-changes', ({ work }) =>
 export const optedOut: Gate = {
   code: 'opted-out',
   check: ({ turn }) =>
-    refuseIf(turn?.optedOut, "This turn's prompt says not to commit.", 'Leave the changes for the user to commit.'),
+    refuseIf(turn?.optedOut, "This turn's prompt says not to commit.", { next: [{ action: 'leave-commit' }] }),
 };
 
 export const dirtyBaseline = turnGate('dirty-baseline', ({ policy, work }) =>

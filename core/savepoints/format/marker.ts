@@ -1,4 +1,5 @@
 import { posix, win32 } from 'node:path';
+import type { Advice } from '../../platform/actions';
 import { SAVEPOINT_FILE } from './fields';
 
 export const MARKER_START = 'SAVEPOINT_V1';
@@ -97,8 +98,8 @@ export const splitBlockers = (value: string): string[] =>
 export const renderMarker = (values: MarkerValues): string =>
   ['```text', MARKER_START, ...MARKER_KEYS.map((key) => `${key}: ${values[key]}`), MARKER_END, '```'].join('\n');
 
-/** A reason why work cannot simply go on. Scripts match on `code`; `message` gives the cause and the next step. */
-export interface Blocker {
+/** A reason why work cannot simply go on. Scripts match on `code`. */
+export interface Blocker extends Pick<Advice, 'next'> {
   code: string;
   message: string;
 }

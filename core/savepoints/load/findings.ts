@@ -10,7 +10,7 @@ import { recallName } from '../recall';
 import { describeDrift, type ReportLine, type SavepointReport } from '../report';
 import { unescapeText } from '../write/escape';
 import { DRAFTED, draftedItems } from '../write/fields';
-import { diskBlockers } from '../write/readiness';
+import { diskBlockers, recallBlocker } from '../write/readiness';
 import { DETACHED, NO_COMMITS } from '../write/render-snapshot';
 import { listChanges } from '../write/snapshot';
 import { atSavedHead } from './compare';
@@ -207,9 +207,9 @@ export function furtherBlockers({ document, scan }: Facts): Blocker[] {
   const codes = splitBlockers(markerValue(document, 'BLOCKERS') ?? '');
   // Cairn gives a sentence for each code, in the same order.
   const sentences = (fieldValue(document, 'Blocker') ?? '').match(/(?<=^- ).*/gm) ?? [];
-  const recorded = (codes.length > 0 ? codes : ['not-resume-ready']).map((code, index) => ({
-    code,
-    message: `Saved as not ready: ${sentences.length === codes.length ? unescapeText(sentences[index] ?? code) : code}`,
-  }));
+  const recorded = (codes.length > 0 ? codes : ['not-resume-ready']).map((code, index) => {
+    const sentence = sentences.length === codes.length ? unescapeText(sentences[index] ?? code) : code;
+    return recallBlocker(code, `Saved as not ready: ${sentence}`);
+  });
   return [...conflicts, ...recorded];
 }

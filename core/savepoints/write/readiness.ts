@@ -1,3 +1,4 @@
+import { shellSentence, type Action } from '../../platform/actions';
 import { oneLine, someOf } from '../../platform/text';
 import { redact } from '../../redaction/redact';
 import { isAnswer } from '../format/fields';
@@ -8,12 +9,39 @@ import type { Change } from './snapshot';
 
 export const ACTIVE_COMMANDS = 'active-commands-not-asserted';
 
+const SAY_IT = 'Say it in a sentence.';
+
+/** What clears each blocker of the author's, and how the file puts it: it cannot know which host its reader has. */
+const REMEDIES = new Map<string, [Action, string]>([
+  ['missing-goal', [{ action: 'give-part', part: 'goal' }, SAY_IT]],
+  ['missing-current-state', [{ action: 'give-part', part: 'current-state' }, SAY_IT]],
+  ['missing-next-action', [{ action: 'give-part', part: 'next-action' }, SAY_IT]],
+  [ACTIVE_COMMANDS, [{ action: 'confirm-idle' }, 'Once none is, save again and say so.']],
+  ['validation-not-run-unknown', [{ action: 'settle-checks' }, 'Run them and save again, or say why not.']],
+  ['validation-command-missing', [{ action: 'record-checks' }, 'Run them and save again.']],
+  ['validation-failed-blocking', [{ action: 'excuse-failure' }, 'Fix it and run it again, or say why it is expected.']],
+]);
+
+export function withRemedy(blocker: Blocker): Blocker {
+  const [action] = REMEDIES.get(blocker.code) ?? [];
+  return action ? { ...blocker, next: [action] } : blocker;
+}
+
+export const blockerSentence = ({ code, message }: Blocker): string =>
+  [message, REMEDIES.get(code)?.[1] ?? []].flat().join(' ');
+
+/** Undoes `blockerSentence`. An older file has the remedy in the shell's words, and an edited one in its own. */
+export function recallBlocker(code: string, sentence: string): Blocker {
+  const remedy = REMEDIES.get(code);
+  const ending = remedy && [remedy[1], shellSentence(remedy[0])].find((words) => sentence.endsWith(` ${words}`));
+  return ending ? withRemedy({ code, message: sentence.slice(0, -ending.length - 1) }) : { code, message: sentence };
+}
+
 function missingTexts(handoff: Handoff): Blocker[] {
   return HANDOFF_PARTS.flatMap((name) => {
     const { key, label } = TEXTS[name];
-    const flag = key.replace('_', '-');
-    const message = `The ${label.toLowerCase()} is missing. Say it in a sentence, as with --${flag}.`;
-    return blockerIf(!isAnswer(handoff[name]), `missing-${flag}`, message);
+    const code = `missing-${key.replace('_', '-')}`;
+    return blockerIf(!isAnswer(handoff[name]), code, `The ${label.toLowerCase()} is missing.`);
   });
 }
 
@@ -26,11 +54,7 @@ export function authorBlockers(handoff: Handoff, noActiveCommands: boolean, runn
       'unresolved-blockers-recorded',
       'A question or an approval is still open; see Recovery Notes. Settle it first.',
     ),
-    ...blockerIf(
-      !noActiveCommands,
-      ACTIVE_COMMANDS,
-      `${seen || 'A command'} may still be running and changing files. Once none is, save with --assert-no-active-commands.`,
-    ),
+    ...blockerIf(!noActiveCommands, ACTIVE_COMMANDS, `${seen || 'A command'} may still be running and changing files.`),
   ];
 }
 

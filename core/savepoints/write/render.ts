@@ -1,3 +1,4 @@
+import { typed } from '../../platform/actions';
 import { plural } from '../../platform/text';
 import {
   FILES_TO_INSPECT,
@@ -23,6 +24,7 @@ import {
   REQUEST,
   textValue,
 } from './fields';
+import { blockerSentence } from './readiness';
 import { manifestFields, snapshotFields } from './render-snapshot';
 import type { Snapshot } from './snapshot';
 import type { Check, Validation } from './validation';
@@ -41,7 +43,7 @@ export interface SavepointContent {
 }
 
 const PROMPT = [
-  'You are taking over this work. Run `cairn load` on this file first: it compares the handoff with the files as they are.',
+  `You are taking over this work. Run ${typed({ action: 'load' })} on this file first: it compares the handoff with the files as they are.`,
   'Without Cairn, compare the Repo Snapshot with what Git shows. Where they differ, disk state wins: say so before editing.',
   'Then read the required files, and take the next action only if the user wants the work continued and the marker says ready.',
 ];
@@ -65,7 +67,7 @@ export function renderBody({
     Object.entries({
       [SUMMARY.title]: [
         ...summaryFields(handoff),
-        field('Blocker', bullets(blockers.map(({ message }) => escapeLine(message))) || 'none'),
+        field('Blocker', bullets(blockers.map((blocker) => escapeLine(blockerSentence(blocker)))) || 'none'),
         ...optional('focus'),
         ...draftedField(handoff.drafted),
       ],

@@ -25,7 +25,7 @@ export interface Existing {
 export function resolveOutput(repo: Repo, output: string | undefined): string {
   const path = output === undefined ? defaultSavepointPath(repo) : resolve(repo.cwd, output);
   const refuse = (problem: string): never => {
-    throw new CairnError('invalid-output', `${path} ${problem}.`, { hint: 'Choose another place with --output.' });
+    throw new CairnError('invalid-output', `${path} ${problem}.`, { next: { action: 'choose-output' } });
   };
   if (basename(path) !== SAVEPOINT_FILE) refuse(`must be named ${SAVEPOINT_FILE}`);
   if (printable(path) !== path || /[\n\u2028\u2029]/.test(path)) refuse('holds a character that the marker cannot');

@@ -86,17 +86,17 @@ function findBlockers({
     ...blockerIf(
       status === 'not-run-unknown',
       'validation-not-run-unknown',
-      'Nothing shows whether the checks pass on these files. Run them with `cairn run -- COMMAND` and save again, or say why not with --project-status not-run-justified.',
+      'Nothing shows whether the checks pass on these files.',
     ),
     ...blockerIf(
       status === 'failed-blocking',
       'validation-failed-blocking',
-      `${commandsOf(failed) || 'Project validation'} failed. Fix it and run it again, or record it as failed-expected with a reason.`,
+      `${commandsOf(failed) || 'Project validation'} failed.`,
     ),
     ...blockerIf(
       needsCommands && !complete,
       'validation-command-missing',
-      `The status ${status} needs each command with its result and a summary. \`cairn run -- COMMAND\` records all three.`,
+      `The status ${status} needs each command with its result and a summary.`,
     ),
     ...blockerIf(
       status === 'failed-expected' && complete && failed.length === 0,

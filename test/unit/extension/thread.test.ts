@@ -10,7 +10,7 @@ const SCRIPT = `
     if (operation === 'throw') throw new Error('out of luck');
     if (operation === 'exit') process.exit(3);
     if (operation === 'identify') parentPort.postMessage({ id, result: threadId });
-    if (operation === 'refuse') parentPort.postMessage({ id, failure: { code: 'locked', message: 'Busy.', hint: 'Wait.' } });
+    if (operation === 'refuse') parentPort.postMessage({ id, failure: { code: 'locked', message: 'Busy.', hint: 'Wait.', next: [{ action: 'undo' }] } });
   });`;
 
 describe('the worker thread', () => {
@@ -28,9 +28,15 @@ describe('the worker thread', () => {
     rmSync(folder, { recursive: true });
   });
 
-  it("carries an error's code and hint across, and keeps running", async () => {
+  it("carries an error's code and advice across, and keeps running", async () => {
     const first = await call('identify');
-    await assert.rejects(call('refuse'), { name: 'CairnError', code: 'locked', message: 'Busy.', hint: 'Wait.' });
+    await assert.rejects(call('refuse'), {
+      name: 'CairnError',
+      code: 'locked',
+      message: 'Busy.',
+      hint: 'Wait.',
+      next: [{ action: 'undo' }],
+    });
     assert.equal(await call('identify'), first);
   });
 

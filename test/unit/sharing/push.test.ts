@@ -3,6 +3,8 @@ import { symlinkSync } from 'node:fs';
 import { applyForget } from '../../../core/forget/apply';
 import { planForget } from '../../../core/forget/plan';
 import { withoutCredentials } from '../../../core/git/remotes';
+import { wordAdvice } from '../../../core/platform/actions';
+import type { CairnError } from '../../../core/platform/errors';
 import { applyPush, needsConsent, planPush } from '../../../core/sharing/push';
 import { tempFolder } from '../../support/environment';
 import { fakeDatabaseUrl, fakePassword, fakeToken } from '../../support/secrets';
@@ -117,8 +119,8 @@ describe('pushing Points', () => {
     ];
     const found = async () => (await planPush(await ours.open())).secrets.map(({ address }) => address);
     assert.deepEqual((await found()).sort(), expected.sort());
-    await assert.rejects(push(ours), (error: Error & { hint: string }) => {
-      return /cairn forget \w+:\d/.test(error.hint) && !error.message.includes(password);
+    await assert.rejects(push(ours), (error: CairnError) => {
+      return /cairn forget \w+:\d/.test(wordAdvice(error)) && !error.message.includes(password);
     });
     assert.deepEqual(refsOf(remote), []);
     for (let [address] = await found(), left = 4; address && left > 0; [address] = await found(), left--)
@@ -152,7 +154,10 @@ describe('pushing Points', () => {
     const [own, other] = [await say(ours, 'one', 'Ours'), await say(theirs, 'two', 'Theirs')];
     const plan = await planPush(await ours.open());
     await push(theirs);
-    await assert.rejects(applyPush(await ours.open(), plan), { code: 'branch-diverged', hint: /cairn fetch --join/ });
+    await assert.rejects(applyPush(await ours.open(), plan), {
+      code: 'branch-diverged',
+      next: [{ action: 'fetch', remote: 'origin', join: true }],
+    });
     await assert.rejects(push(ours), { code: 'branch-diverged' });
     assert.equal(remote.git('rev-parse', MASTER), other);
     await fetch(ours, { join: true });
@@ -182,7 +187,11 @@ describe('pushing Points', () => {
     const { ours, remote } = team();
     await say(ours, 'one', 'First');
     writeScript(ours.path('.git/hooks'), 'pre-push', 'git status --porcel && echo "Not to $1"; exit 1');
-    await assert.rejects(push(ours), { code: 'push-failed', message: /Not to origin/, hint: /--no-verify/ });
+    await assert.rejects(push(ours), {
+      code: 'push-failed',
+      message: /Not to origin/,
+      next: [{ action: 'skip-hooks', remote: 'origin', branch: 'master', withFiles: false }],
+    });
     assert.deepEqual(refsOf(remote), []);
     await push(ours, { verify: false });
     assert.deepEqual(refsOf(remote), [MASTER]);
