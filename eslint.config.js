@@ -1,4 +1,4 @@
-const { existsSync, readFileSync } = require('node:fs');
+const { existsSync, readdirSync, readFileSync } = require('node:fs');
 const path = require('node:path');
 const js = require('@eslint/js');
 const { preProcessFile } = require('typescript');
@@ -90,6 +90,44 @@ const noCycle = {
   }),
 };
 
+const AGENTS_FOLDER = path.join(__dirname, 'core', 'agents');
+
+/** Each folder with a profile, and how source would name that agent. */
+const AGENTS = readdirSync(AGENTS_FOLDER).flatMap((name) => {
+  const file = path.join(AGENTS_FOLDER, name, 'profile.ts');
+  if (!existsSync(file)) return [];
+  const profile = readFileSync(file, 'utf8');
+  const label = /label: '([\w ]+)'/.exec(profile)?.[1] ?? name;
+  // A name that is also an everyday word counts only as a whole string that is no module's name, or as a folder.
+  const asName = profile.includes('@commonName') ? `(?<!from |import\\()'${name}'|(?<=\\.|agents)/${name}/` : name;
+  const patterns = [new RegExp(asName, 'gi'), new RegExp(label.replaceAll(' ', "(?:'s)? "), 'g')];
+  return { name, patterns, runsHooksOf: /runsHooksOf: (\w+)/.exec(profile)?.[1] };
+});
+
+/** Also inside `camelCase` and `UPPER_CASE`. So the name of another tool may begin with an agent's. */
+const isWordEdge = (text, at) => !/^(?:[a-z]{2}|[A-Z][A-Za-z])$/.test(text.slice(Math.max(0, at - 1), at + 1));
+
+const agentNames = {
+  create: (context) => ({
+    Program() {
+      const [folder] = path.relative(AGENTS_FOLDER, context.filename).split(path.sep);
+      if (folder === 'list.ts') return;
+      const { text } = context.sourceCode;
+      const allowed = [folder, AGENTS.find(({ name }) => name === folder)?.runsHooksOf];
+      for (const { name, patterns } of AGENTS.filter((agent) => !allowed.includes(agent.name))) {
+        const places = patterns
+          .flatMap((pattern) => [...text.matchAll(pattern)])
+          .filter(({ 0: found, index }) => isWordEdge(text, index) && isWordEdge(text, index + found.length));
+        for (const at of new Set(places.map(({ index }) => index)))
+          context.report({
+            loc: context.sourceCode.getLocFromIndex(at),
+            message: `Only core/agents/${name} names that agent. Ask its profile.`,
+          });
+      }
+    },
+  }),
+};
+
 module.exports = ts.config(
   { ignores: ['dist', '.cache', '.tools', '.vscode-test', 'test-results'] },
   js.configs.recommended,
@@ -105,9 +143,10 @@ module.exports = ts.config(
     files: ['core', ...HOSTS].map((folder) => `${folder}/**/*.{ts,tsx}`),
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: __dirname } },
-    plugins: { cairn: { rules: { 'no-cycle': noCycle } } },
+    plugins: { cairn: { rules: { 'no-cycle': noCycle, 'agent-names': agentNames } } },
     rules: {
       'cairn/no-cycle': 'error',
+      'cairn/agent-names': 'error',
       '@typescript-eslint/consistent-type-imports': ['error', { fixStyle: 'inline-type-imports' }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],

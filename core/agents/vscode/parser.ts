@@ -86,8 +86,9 @@ const ENDED = new Set<unknown>([1, 2, 3]);
 const SILENT = new Set(
   `thinking undoStop codeblockUri prepareToolInvocation mcpServersStarting progressMessage progressTask
   progressTaskSerialized command treeData extensions pullRequest multiDiffData hook clearToPreviousToolInvocation
-  disabledClaudeHooks notebookEditGroup workspaceEdit`.split(/\s+/),
-);
+  notebookEditGroup workspaceEdit`.split(/\s+/),
+  // eslint-disable-next-line cairn/agent-names -- It runs that agent's hooks, and notes when it does not.
+).add('disabledClaudeHooks');
 const NOTICES = new Set(['warning', 'info', 'confirmation', 'elicitation', 'elicitationSerialized']);
 /** What is left of the code block that the editor draws around an edit. */
 const EMPTY_FENCE = /^\s*`{3,}\w*\s*$/;
@@ -178,7 +179,7 @@ function responseEvents(request: JsonRecord, requestId: string, tally: Tally): S
 }
 
 /** A call as the model made it, which the chat extension keeps beside what the editor shows. */
-export interface ModelCall {
+interface ModelCall {
   name?: string;
   input?: string;
   output: string;
@@ -188,7 +189,7 @@ export interface ModelCall {
 const REFUSALS = new Set<unknown>([false, 0, 5]);
 const EDITS = /edit|replace_?string|patch|create_?file/i;
 
-export const markdownOf = (value: unknown): string => asString(value) ?? asString(asRecord(value).value) ?? '';
+const markdownOf = (value: unknown): string => asString(value) ?? asString(asRecord(value).value) ?? '';
 
 export function pathOf(value: unknown): string | undefined {
   const { fsPath, path } = asRecord(asRecord(value).uri ?? value);
@@ -196,7 +197,7 @@ export function pathOf(value: unknown): string | undefined {
 }
 
 /** Pairs invocations with the model's calls: by id, or in older chats, whose ids differ, by order. */
-export function modelCalls(invocations: JsonRecord[], metadata: JsonRecord): Map<JsonRecord, ModelCall> {
+function modelCalls(invocations: JsonRecord[], metadata: JsonRecord): Map<JsonRecord, ModelCall> {
   const calls = asRecords(metadata.toolCallRounds).flatMap(({ toolCalls }) => asRecords(toolCalls));
   const byId = new Map(calls.map((call) => [asString(call.id)?.split('__vscode')[0], call]));
   const own = invocations.filter((part) => !part.subAgentInvocationId);
@@ -221,7 +222,7 @@ function treeText(node: unknown): string {
   return asString(text) ?? asRecords(children).map(treeText).join('');
 }
 
-export function invocationEvents(part: JsonRecord, callId: string, call?: ModelCall): [SessionEvent, SessionEvent] {
+function invocationEvents(part: JsonRecord, callId: string, call?: ModelCall): [SessionEvent, SessionEvent] {
   const [data, details] = [asRecord(part.toolSpecificData), asRecord(part.resultDetails)];
   const line = asRecord(data.commandLine);
   const command = asString(line.userEdited ?? line.original ?? data.command);
