@@ -18,7 +18,7 @@ function agentLines(status: AgentStatus): string[] {
   const standing = connected
     ? `connected (${scopes.join(' and ')}), ${lastRecorded(status)}`
     : `not connected${recordedAt ? `, ${lastRecorded(status)}` : ''}${installed ? `. \`cairn setup --agent ${agent}\` connects it.` : ''}`;
-  const details = [...(problem ? [problem] : []), ...lastFailure(status)];
+  const details = [...(problem ? [withAdvice({ ...status, message: problem })] : []), ...lastFailure(status)];
   return [`${agentName(agent)}: ${standing}`, ...details.map((line) => `  ${line}`)];
 }
 
@@ -55,7 +55,8 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
   Agents: ({ agents }) => agents.flatMap(agentLines),
   'Git hook': ({ gitHook }) => {
     if (!gitHook) return [];
-    const { installed, problem } = gitHook;
+    const { installed } = gitHook;
+    const problem = gitHook.problem && withAdvice({ ...gitHook, message: gitHook.problem });
     if (!installed) return [`not installed. ${problem ?? '`cairn hooks install` gives commits their Points.'}`];
     return [problem ?? `installed, ${lastRecorded(gitHook)}`, ...lastFailure(gitHook)];
   },

@@ -10,7 +10,7 @@ import type { SessionEvent } from './session';
 
 export const MAX_LINE_BYTES = 64 * MB;
 
-export interface PlacedRecord {
+interface PlacedRecord {
   record: JsonRecord;
   /** Where its line starts and ends in the file. */
   start: number;

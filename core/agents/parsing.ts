@@ -112,7 +112,7 @@ const delegated = (event: SessionEvent, subagent: string): SessionEvent => ({
 });
 
 /** Where to read on in a transcript that its agent rewrites, where offsets mean nothing. */
-export interface EventPosition {
+interface EventPosition {
   count: number;
   /** A hash of the ids of those events. */
   check: string;

@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import type { Action } from '../platform/actions';
 import { CairnError, isMissing, toCairnError } from '../platform/errors';
 import { ifExists, lstatIfExists } from '../platform/files';
 import { oneLine, plural } from '../platform/text';
@@ -157,12 +158,12 @@ async function formatOf(path: string, head: JsonRecord[], likely: Agent | undefi
 /** The Session that a transcript holds, whichever agent wrote it. Reads only the ends of the file. */
 export async function identifySession(file: string, likely?: Agent): Promise<Session> {
   const path = resolve(file);
-  const hint = '`cairn sessions` lists the transcripts of this repository.';
+  const next: Action[] = [{ action: 'list-sessions' }];
   const stats = await ifExists(stat(path));
-  if (!stats) throw new CairnError('missing-transcript', `${path} does not exist.`, { hint });
+  if (!stats) throw new CairnError('missing-transcript', `${path} does not exist.`, { next });
   if (!stats.isFile()) {
     const kind = stats.isDirectory() ? 'a folder' : 'a pipe or device';
-    throw new CairnError('not-a-transcript', `${path} is ${kind}, not a transcript file.`, { hint });
+    throw new CairnError('not-a-transcript', `${path} is ${kind}, not a transcript file.`, { next });
   }
   const head = await readHead(path);
   const format = (head.length > 0 ? await formatOf(path, head, likely) : undefined) ?? PLAIN;
@@ -173,7 +174,7 @@ export async function identifySession(file: string, likely?: Agent): Promise<Ses
   throw new CairnError(
     'subagent-transcript',
     `${path} is a part of another ${agentName(format.agent)} Session, such as a subagent's log.`,
-    { hint: 'Name the transcript of that Session, which includes this one. `cairn sessions` lists them.' },
+    { hint: 'Name the transcript of that Session, which includes this one.', next },
   );
 }
 

@@ -29,7 +29,7 @@ export async function turnToJudge(repo: Repo, { session, by }: Caller): Promise<
   if (named.length === 0 && underWay.length > 1) {
     const names = underWay.map(({ agent, id }) => `${agent}/${id}`).join(', ');
     throw new CairnError('ambiguous-session', `Several Sessions have a turn under way: ${names}.`, {
-      hint: 'Name one with --session.',
+      next: [{ action: 'name-session' }],
     });
   }
   if (named.length + underWay.length === 0) return latestTurn(repo);
@@ -48,7 +48,7 @@ async function idOf(repo: Repo, session: string): Promise<string> {
     if (!hasCode(cause, 'unknown-session')) throw cause;
     // A transcript alone holds no baseline, so the usual hint to name one does not apply.
     throw new CairnError('unknown-session', toCairnError(cause).message, {
-      hint: 'See `cairn sessions`, then name one with --session.',
+      next: [{ action: 'list-sessions' }, { action: 'name-session' }],
       cause,
     });
   }

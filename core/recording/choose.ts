@@ -34,8 +34,6 @@ export interface ChosenSession {
 
 type Name = Pick<Session, 'agent' | 'id'>;
 
-const HINT = 'See `cairn sessions`, then name one with --session, or its transcript with --session-file.';
-
 /** The calling Session, else the newest one where that is allowed. */
 export async function chooseSession(repo: Repo, choice: SessionChoice): Promise<ChosenSession | undefined> {
   const chosen = await choose(repo, choice);
@@ -106,9 +104,12 @@ async function findAround(repo: Repo, here: Session[], wanted: (session: Session
   return [];
 }
 
-const unknownSession = (message: string) => new CairnError('unknown-session', message, { hint: HINT });
+const unknownSession = (message: string) =>
+  new CairnError('unknown-session', message, {
+    next: [{ action: 'list-sessions' }, { action: 'name-session' }, { action: 'name-transcript' }],
+  });
 
 function ambiguous(cause: string, sessions: Session[]): CairnError {
   const names = sessions.map(({ agent, id }) => `${agent}/${id}`).join(', ');
-  return new CairnError('ambiguous-session', `${cause}: ${names}.`, { hint: 'Name one with --session.' });
+  return new CairnError('ambiguous-session', `${cause}: ${names}.`, { next: [{ action: 'name-session' }] });
 }

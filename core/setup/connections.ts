@@ -3,33 +3,36 @@ import type { SetupPlace } from '../agents/profile';
 import { connectedWith } from '../agents/profiles';
 import type { Agent } from '../agents/session';
 import type { Repo } from '../git/repo';
+import type { Advice } from '../platform/actions';
 import { toCairnError } from '../platform/errors';
 import { readActivity, type Activity } from '../recording/activity';
-import { workingLauncher } from './launcher';
+import { LEADS_NOWHERE, workingLauncher } from './launcher';
 import { hooksPartOf } from './parts';
 import { CONNECTABLE, destination, isInstalled, readSettings, type Connectable, type Scope } from './settings';
 
-export interface AgentStatus extends Activity {
+export interface AgentStatus extends Activity, Advice {
   agent: Agent;
   installed: boolean;
   connected: boolean;
   scopes: Scope[];
-  /** Why it may not be recording, and what to do. */
+  /** Why it may not be recording. */
   problem: string | null;
 }
+
+const NOT_SET_UP = 'These hooks record nothing until you have run set-up yourself.';
 
 /** Whether an agent's settings in one place hold any of Cairn's hooks. */
 export async function connection(
   { name: agent, setup }: Connectable,
   place: SetupPlace,
-): Promise<{ connected: boolean; problem?: string }> {
+): Promise<{ connected: boolean; problem?: string } & Advice> {
   const hooks = hooksPartOf(setup, place);
   const { path } = hooks;
   try {
     const { connected, missing } = hooks.inspect(await readSettings(await destination(path, place)));
     if (!connected || missing.length === 0) return { connected };
-    const command = `cairn setup --agent ${agent} --scope ${place.scope} --apply`;
-    return { connected, problem: `${path} has no hook for ${missing.join(', ')}. \`${command}\` mends it.` };
+    const problem = `${path} has no hook for ${missing.join(', ')}.`;
+    return { connected, problem, next: [{ action: 'connect', agent, scope: place.scope }] };
   } catch (error) {
     return { connected: false, problem: `${path}: ${toCairnError(error).message}` };
   }
@@ -47,16 +50,17 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
       const found = await Promise.all(places.map((place) => connection(profile, place)));
       const scopes = places.filter((_, index) => found[index]?.connected).map(({ scope }) => scope);
       const connected = scopes.length > 0;
-      const problem =
+      const { problem, next }: { problem?: string } & Advice =
         connected && !launcher?.agents
-          ? `${launcher ? 'These hooks record nothing until you have run set-up yourself' : 'The launcher in ~/.cairn/bin leads nowhere'}. \`cairn setup --agent ${agent} --scope ${scopes[0]} --apply\` mends it.`
-          : (found.find((place) => place.problem)?.problem ?? null);
+          ? { problem: launcher ? NOT_SET_UP : LEADS_NOWHERE, next: [{ action: 'connect', agent, scope: scopes[0] }] }
+          : (found.find((place) => place.problem) ?? {});
       return {
         agent,
         installed: isInstalled(profile),
         connected,
         scopes,
-        problem,
+        problem: problem ?? null,
+        next,
         ...(await activity(repo, agent)),
       };
     }),

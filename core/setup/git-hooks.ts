@@ -3,13 +3,14 @@ import { lstat, readdir, readFile, rename, rm, stat, symlink } from 'node:fs/pro
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { textSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
+import type { Action, Advice } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { ifExists, lstatIfExists, makeFolder, writeAtomic } from '../platform/files';
 import { isWithin } from '../platform/paths';
 import { readActivity, type Activity } from '../recording/activity';
-import { LAUNCHER, updateLauncher, workingLauncher, type Installation } from './launcher';
+import { LAUNCHER, LEADS_NOWHERE, updateLauncher, workingLauncher, type Installation } from './launcher';
 
-export interface GitHookStatus extends Activity {
+export interface GitHookStatus extends Activity, Advice {
   installed: boolean;
   folder: string;
   /** Why a commit makes no Point although the user may expect one. */
@@ -32,7 +33,8 @@ export async function installGitHooks(
   const folder = await hooksFolder(repo);
   if (folder.shared && !shared && !(await isInstalled(folder))) {
     throw new CairnError('shared-hooks', `${whyShared(folder)} Nothing was changed.`, {
-      hint: "To add Cairn's lines there, run `cairn hooks install --shared`. They do nothing for someone without Cairn.",
+      hint: "Cairn's lines can go there all the same, and do nothing for someone without Cairn.",
+      next: [{ action: 'install-hooks', shared: true }],
     });
   }
   await updateLauncher(installation);
@@ -63,13 +65,11 @@ export async function gitHookStatus(repo: Repo): Promise<GitHookStatus> {
   const folder = await hooksFolder(repo);
   const [installed, activity] = await Promise.all([isInstalled(folder), readActivity(repo, 'git')]);
   let problem = null;
-  if (!installed && folder.shared)
-    problem = `${whyShared(folder)} \`cairn hooks install --shared\` adds Cairn's lines there.`;
-  else if (!installed && activity.recordedAt)
-    problem = 'It was removed or replaced. `cairn hooks install` puts it back.';
-  else if (installed && !(await workingLauncher()))
-    problem = 'The launcher in ~/.cairn/bin leads nowhere. `cairn hooks install` mends it.';
-  return { installed, folder: folder.path, problem, ...activity };
+  if (!installed && folder.shared) problem = whyShared(folder);
+  else if (!installed && activity.recordedAt) problem = 'It was removed or replaced.';
+  else if (installed && !(await workingLauncher())) problem = LEADS_NOWHERE;
+  const next: Action[] = [{ action: 'install-hooks', shared: folder.shared && !installed }];
+  return { installed, folder: folder.path, problem, ...(problem !== null && { next }), ...activity };
 }
 
 async function hooksFolder(repo: Repo): Promise<HooksFolder> {

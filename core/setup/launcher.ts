@@ -14,7 +14,7 @@ export interface Installation {
   version: string;
 }
 
-export interface Launcher {
+interface Launcher {
   /** The first that is still there runs. So removing one copy of Cairn does not silence the hooks of another. */
   installations: Installation[];
   /** The user has run set-up. Until then, hooks that came with a cloned repository record nothing. */
@@ -23,6 +23,8 @@ export interface Launcher {
 
 /** How a POSIX shell finds the launcher. It names no machine's path, so files that hold it can be shared and never change. */
 export const LAUNCHER = '"$HOME/.cairn/bin/cairn"';
+
+export const LEADS_NOWHERE = 'The launcher in ~/.cairn/bin leads nowhere.';
 
 const KEPT_INSTALLATIONS = 4;
 

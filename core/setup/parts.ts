@@ -24,7 +24,7 @@ export const partsOf = (setup: Setup, place: SetupPlace): Part[] => [
   ...setup.entries(agentFolder(setup, place), place).flatMap(entryParts),
 ];
 
-export interface HooksPart extends Part {
+interface HooksPart extends Part {
   /** Whether a file holds any of our hooks, and the events that then lack one. */
   inspect(text: string | null): { connected: boolean; missing: string[] };
 }

@@ -35,7 +35,8 @@ export async function planSetup(repo: Repo | undefined, options: SetupOptions = 
   const root = scope === 'user' ? homedir() : repo?.root;
   if (root === undefined) {
     throw new CairnError('not-a-repository', 'Set-up for a repository needs a Git repository.', {
-      hint: 'Run it inside one, or use --scope user.',
+      hint: 'Run it inside one.',
+      next: [{ action: 'user-scope' }],
     });
   }
   const place = { scope, root };
@@ -77,7 +78,7 @@ function chooseAgents({ agents, remove }: SetupOptions): Connectable[] {
   );
   if (chosen.length > 0) return chosen;
   throw new CairnError('no-agents', 'No coding agent seems to be installed.', {
-    hint: `Name one with --agent: ${SETUP_AGENTS.join(', ')}.`,
+    next: [{ action: 'name-agent', agents: SETUP_AGENTS }],
   });
 }
 
@@ -129,7 +130,7 @@ export async function applySetup(plan: SetupPlan, installation: Installation): P
   for (const { path, before } of plan.files) {
     if ((await destination(path, plan)) === path && (await readSettings(path)) === before) continue;
     throw new CairnError('stale-plan', `${path} changed after the preview, so nothing was written.`, {
-      hint: 'Run set-up again.',
+      next: [{ action: 'preview-again' }],
     });
   }
   const empties = await readEmpties();

@@ -36,7 +36,7 @@ export interface SettingsEdit {
   after: string | null;
 }
 
-export interface SkippedFile {
+interface SkippedFile {
   path: string;
   /** Only `foreign` and `edited` are the user's choice. The others keep set-up from doing what was asked. */
   code: string;

@@ -45,7 +45,7 @@ describe('cairn milestone', () => {
 
   it('answers an unknown Session with an option that it has', () => {
     const { code, stderr } = cairn(smartRepo(), ['milestone', 'status', '--session', 'nope']);
-    assert.match(stderr, /no Session "nope"[^]*name one with --session\.\n$/);
+    assert.match(stderr, /no Session "nope"[^]*Name one with --session\.\n$/);
     assert.equal(code, 1);
   });
 

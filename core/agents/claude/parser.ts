@@ -171,7 +171,7 @@ const wordsOf = (value: unknown) => asString(value)?.split(' ').filter(Boolean) 
  * Nothing marks a rewind: the prompt just hangs where an earlier prompt hung. Other branches, such as those of
  * parallel tool calls or of a lost record, are no rewinds.
  */
-export function followMainChain(
+function followMainChain(
   record: JsonRecord,
   promptId: string | undefined,
   memory: JsonRecord,
@@ -202,7 +202,7 @@ export function followMainChain(
 }
 
 /** Older versions mix the records of all subagents into the main file, unnamed. Each is named after its first record. */
-export function nameSidechain(record: JsonRecord, memory: JsonRecord): string {
+function nameSidechain(record: JsonRecord, memory: JsonRecord): string {
   const tips = wordsOf(memory.sidechains);
   const index = tips.findIndex((tip) => tip.startsWith(`${keyOf(record.parentUuid)}=`));
   const continued = index >= 0 ? tips.splice(index, 1)[0] : record.parentUuid ? tips.at(-1) : undefined;

@@ -23,7 +23,7 @@ export interface Header {
 }
 
 /** Older records have no id, and a fork copies them with new times. So each id is derived from the one before. */
-export interface IdChain {
+interface IdChain {
   last: string;
 }
 
@@ -143,13 +143,13 @@ const HARNESS_TEXT = new RegExp(`^\\s*(?:<(?:${HARNESS_TAGS.join('|')})\\b|# AGE
 const REQUEST_HEADING = /^## My request(?: for Codex)?:[ \t]*(?:\r?\n|$)/m;
 const EDITOR_STATE = /^# Context from my IDE setup:[^]*?(?=^# Files mentioned by the user:|(?![^]))/m;
 
-export const isHarnessText = (text: string): boolean => HARNESS_TEXT.test(text);
+const isHarnessText = (text: string): boolean => HARNESS_TEXT.test(text);
 
 /**
  * Codex's editor extension and app put a preamble before what was typed. The editor's open tabs and selection are
  * dropped. The rest, such as attached files and review comments, is kept apart from the person's words.
  */
-export function splitPrompt(event: SessionEvent): SessionEvent[] {
+function splitPrompt(event: SessionEvent): SessionEvent[] {
   const heading = event.role === 'user' && /^\s*#/.test(event.text) ? REQUEST_HEADING.exec(event.text) : null;
   if (!heading) return [event];
   const attached = event.text.slice(0, heading.index).replace(EDITOR_STATE, '').trim();

@@ -43,7 +43,7 @@ function cwdToldToModel(head: JsonRecord[]): string | undefined {
   return /(?:<cwd>|Current working directory: )([^<\n]+)/.exec(context ?? '')?.[1];
 }
 
-export interface ThreadPosition {
+interface ThreadPosition {
   segment: string;
   file: FilePosition;
   lastId: string;
@@ -51,7 +51,7 @@ export interface ThreadPosition {
 }
 
 /** Reads a thread: the history it was forked from, then each of its files up to `path`, with its subagents. */
-export async function* readThread(
+async function* readThread(
   path: string,
   position: unknown,
   tally: Tally,
@@ -133,7 +133,7 @@ export async function* readThread(
 }
 
 /** One file of a thread. A rewind starts a further segment; the first has the thread's own id. */
-export interface Rollout {
+interface Rollout {
   path: string;
   thread: string;
   segment: string;
@@ -142,16 +142,16 @@ export interface Rollout {
 const FOLDERS = ['sessions', 'archived_sessions'];
 const NAME = /^rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([\w-]+?)(?:_([\w-]+))?\.jsonl$/;
 
-export function rolloutAt(path: string): Rollout {
+function rolloutAt(path: string): Rollout {
   const [, thread = '', segment = thread] = NAME.exec(basename(path)) ?? [];
   return { path, thread, segment };
 }
 
 /** Every rollout of a Codex home, oldest first within a thread. */
-export const rolloutsIn = (home: string): Promise<Rollout[]> => list(FOLDERS.map((name) => join(home, name)));
+const rolloutsIn = (home: string): Promise<Rollout[]> => list(FOLDERS.map((name) => join(home, name)));
 
 /** The rollouts that a file can refer to: those of its Codex home or, for a copied file, of its folder. */
-export function rolloutsAround(path: string): Promise<Rollout[]> {
+function rolloutsAround(path: string): Promise<Rollout[]> {
   for (let [folder, depth] = [dirname(path), 0]; depth <= 3; folder = dirname(folder), depth++) {
     if (FOLDERS.includes(basename(folder))) return rolloutsIn(dirname(folder));
   }
@@ -189,7 +189,7 @@ export function parseHeader(first: JsonRecord = {}): Header {
   };
 }
 
-export async function readHeader(path: string): Promise<Header> {
+async function readHeader(path: string): Promise<Header> {
   const file = await open(path);
   try {
     for await (const [first] of readRecords(file, { unreadable: 0 }, { chunkBytes: 32 * 1024 }))
@@ -201,7 +201,7 @@ export async function readHeader(path: string): Promise<Header> {
 }
 
 /** The id of the first prompt past an offset: where the part that a rewind left behind begins. */
-export async function firstPromptAfter(path: string, from: number): Promise<string | undefined> {
+async function firstPromptAfter(path: string, from: number): Promise<string | undefined> {
   const file = await open(path);
   try {
     for await (const batch of readRecords(file, { unreadable: 0 }, { from: Math.max(0, from) })) {

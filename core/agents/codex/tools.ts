@@ -27,7 +27,7 @@ export function mediaLine(data: unknown, kind = 'image'): string {
 }
 
 /** The object that a string holds, or an empty one: arguments and outputs are only sometimes JSON. */
-export function objectIn(value: unknown): Record<string, unknown> {
+function objectIn(value: unknown): Record<string, unknown> {
   if (typeof value !== 'string' || !value.startsWith('{')) return asRecord(value);
   try {
     return asRecord(JSON.parse(value));
@@ -72,7 +72,7 @@ const reading = (paths: unknown[]) => {
 };
 
 /** A call as the model made it. */
-export function rawCall(payload: JsonRecord): Call {
+function rawCall(payload: JsonRecord): Call {
   const given = payload.arguments ?? payload.input ?? payload.action;
   const args = objectIn(given);
   const input = argumentsText(Object.keys(args).length > 0 ? args : given);
@@ -88,7 +88,7 @@ export function rawCall(payload: JsonRecord): Call {
 }
 
 /** An output as the model got it. */
-export function rawOutcome(payload: JsonRecord, tool: Tool): Outcome {
+function rawOutcome(payload: JsonRecord, tool: Tool): Outcome {
   const outcome = unframed(payload, tool);
   const failed = tool.name === 'apply_patch' && (!!outcome.exitCode || PATCH_REFUSED.test(outcome.output));
   return { ...outcome, failed };

@@ -1,8 +1,11 @@
 import type { Payload, Reply } from '../../agents/profile';
 import { finishInterrupted } from '../../milestones/commit/attempts';
 import { readPolicy } from '../../milestones/policy';
+import { typed } from '../../platform/actions';
 import { plural } from '../../platform/text';
 import { CAIRN_PREFIX, hooksOf, REPEAT_MS, type HookContext } from './event';
+
+const COMMIT = typed({ action: 'commit-milestone', message: 'MESSAGE' });
 
 export interface Offer {
   reply?: Reply;
@@ -30,13 +33,13 @@ export async function offerMilestone({ repo, payload, state: { turn } }: HookCon
   if (!ready) return { blocks: false };
   const [files, blocks] = [plural(paths.length, 'file'), mode === 'smart'];
   turn.offered = { at: Date.now(), blocked: blocks };
-  const systemMessage = `Cairn: a milestone of ${files} is ready. Commit it with \`cairn milestone commit -m MESSAGE\`.`;
+  const systemMessage = `Cairn: a milestone of ${files} is ready. Commit it with ${COMMIT}.`;
   return { blocks, reply: blocks ? blockReply(payload, question(files)) : { systemMessage } };
 }
 
 const question = (files: string) =>
   `${CAIRN_PREFIX} This turn changed ${files}, and the milestone gates pass. Is the work one coherent piece, finished ` +
-  'and validated? If so, commit it with `cairn milestone commit -m "MESSAGE"` (`~/.cairn/bin/cairn` if that is not on ' +
+  `and validated? If so, commit it with ${COMMIT} (\`~/.cairn/bin/cairn\` if that is not on ` +
   "the PATH), or with the `milestone_commit` tool of Cairn's MCP server. If not, or if in doubt, commit nothing and " +
   'end your turn. Do not use `git commit`, and do not work around a refusal.';
 

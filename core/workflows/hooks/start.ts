@@ -3,6 +3,7 @@ import type { Reply } from '../../agents/profile';
 import { writeBriefing } from '../../briefing/briefing';
 import { quote } from '../../briefing/markdown';
 import type { Repo } from '../../git/repo';
+import { typed } from '../../platform/actions';
 import { toCairnError } from '../../platform/errors';
 import { firstFew } from '../../platform/text';
 import { readReplacements } from '../../points/forgotten';
@@ -22,7 +23,8 @@ import {
 } from './event';
 
 const REPORT_BYTES = 2500;
-const SAVEPOINT_EXISTS = `${CAIRN_PREFIX} This repository has a Savepoint, .savepoint/SAVEPOINT.md. If asked to continue earlier work, run \`cairn load\` first.`;
+const LOAD = typed({ action: 'load' });
+const SAVEPOINT_EXISTS = `${CAIRN_PREFIX} This repository has a Savepoint, .savepoint/SAVEPOINT.md. If asked to continue earlier work, run ${LOAD} first.`;
 
 export const onStart: HookHandler = async (context) => {
   const { repo, payload, state } = context;
@@ -74,7 +76,7 @@ async function driftReport(repo: Repo): Promise<string> {
   );
   let limit = REPORT_BYTES;
   while (Buffer.byteLength(quote(report.trim(), limit)) > REPORT_BYTES) limit >>= 1;
-  return `${quote(report.trim(), limit)}\n\n\`cairn load\` gives the whole report.`;
+  return `${quote(report.trim(), limit)}\n\n${LOAD} gives the whole report.`;
 }
 
 function brief<Line extends { items: string[] }>(line: Line): Line {
