@@ -39,8 +39,8 @@ interface MochaOptions {
 export async function runMocha(args: string[], { output, variables, wrapper = [] }: MochaOptions = {}) {
   const file = path.join(tempFolder(), 'tally.json');
   const reporter = ['--reporter', require.resolve('./reporter.js'), '--reporter-option', `tally=${file}`];
-  // Tests start thousands of processes, and each start costs in proportion to the memory of its parent.
-  const node = [process.execPath, '--max-semi-space-size=2'];
+  // To keep the process small: see test/support/isolate.ts.
+  const node = [process.execPath, '--max-semi-space-size=2', '--expose-gc'];
   const [program, ...start] = [...wrapper, ...node, require.resolve('mocha/bin/mocha.js')];
   const mocha = spawn(program, [...start, ...reporter, ...args], {
     cwd: ROOT,
