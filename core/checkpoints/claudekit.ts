@@ -23,6 +23,7 @@ export interface ClaudekitStash {
 
 /** Newest first. All worktrees share one stash list. */
 export async function listClaudekitStashes(repo: Repo): Promise<ClaudekitStash[]> {
+  // eslint-disable-next-line cairn/agent-names -- claudekit's own default, whichever agent is at work.
   const prefix = `${textSetting(repo, 'cairn.claudekitPrefix') ?? 'claude'}-checkpoint: `;
   const format = '--format=%H%x00%P%x00%ct%x00%gs%x00%s';
   const output = await git(repo, [

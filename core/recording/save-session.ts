@@ -50,7 +50,7 @@ export interface SavedSession {
   events: number;
   redactions: number;
   unreadable: number;
-  /** Records of a kind that the adapter does not know, by kind. */
+  /** Records of a kind that the parser does not know, by kind. */
   unknown: Record<string, number>;
   warnings: string[];
 }

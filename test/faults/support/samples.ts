@@ -17,7 +17,7 @@ const recordsOf = ({ path }: { path: string }) =>
 const times = <T>(turns: number, turn: (key: string, index: number) => T[]) =>
   Array.from({ length: turns }, (_, index) => turn(`k${index}`, index)).flat();
 
-/** For each adapter, a file name and the records of a valid transcript with this many turns. */
+/** For each format, a file name and the records of a valid transcript with this many turns. */
 export const TRANSCRIPTS: Record<string, (turns: number) => { name: string; records: object[] }> = {
   claude(turns) {
     const transcript = new ClaudeTranscript(tempFolder(), '/project', ID);
