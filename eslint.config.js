@@ -128,6 +128,14 @@ const agentNames = {
   }),
 };
 
+const FLAGS = new Set(readFileSync(path.join(__dirname, 'docs/commands.md'), 'utf8').match(/--[a-z][a-z-]+/g));
+/** A command of Cairn's, or one of its flags in a sentence that is not about another program. */
+const SPELLED = `/\\bcairn [a-z]|(?<!\\b(git|plumbing) [^\`]*)[ \`](${[...FLAGS].join('|')})(?![a-z-])/`;
+const noCommandLines = {
+  selector: `Literal[raw=/^['"]/][value=${SPELLED}], TemplateElement[value.cooked=${SPELLED}]`,
+  message: 'Name an action of core/platform/actions, so that each host can word it.',
+};
+
 module.exports = ts.config(
   { ignores: ['dist', '.cache', '.tools', '.vscode-test', 'test-results'] },
   js.configs.recommended,
@@ -163,6 +171,11 @@ module.exports = ts.config(
         ...['showQuickPick', 'showInputBox'].map((property) => ({ property, message: 'Ask through ui/questions.' })),
       ],
     },
+  },
+  {
+    files: ['core/**'],
+    ignores: ['core/platform/actions.ts', 'core/redaction/rules/**'],
+    rules: { 'no-restricted-syntax': ['error', noCommandLines] },
   },
   ...LAYERS.map((layer, index) =>
     restrict(`core/${layer}`, [

@@ -8,9 +8,10 @@ export const wantsJson = (command: Command): boolean => command.optsWithGlobals<
 /** Scripts read advice as a string, at the end of `problem`, `hint` or `message`. `next` stays beside it as data. */
 function worded(_key: string, value: unknown): unknown {
   const said = value as (Advice & { message: string; problem?: string | null }) | null;
-  if (!Array.isArray(said?.next) || !said.next.every(isAction)) return value;
+  if (!Array.isArray(said?.next) || !said.next.some(isAction)) return value;
   if (said.problem) return { ...said, problem: withAdvice({ ...said, message: said.problem }) };
-  if ('hint' in said) return { ...said, hint: wordAdvice(said) };
+  // A hook's failure was read from a file, which has no key for an undefined hint.
+  if ('hint' in said || 'event' in said) return { ...said, hint: wordAdvice(said) };
   return 'message' in said ? { ...said, message: withAdvice(said) } : value;
 }
 

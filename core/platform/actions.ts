@@ -59,7 +59,7 @@ export type Wording<Words, A extends Action = Action> = {
 };
 
 export const word = <Words, A extends Action>(wording: Wording<Words, A>, action: A): Words =>
-  (wording[action.action as A['action']] as (action: A) => Words)(action);
+  (wording[action.action as A['action']])(action);
 
 const line = (start: string, ...words: (string | false | undefined)[]): string =>
   [start, ...words.flatMap((each) => (each ? shellQuote(each) : []))].join(' ');
@@ -155,7 +155,7 @@ export function shellSentence(action: Action): string {
 
 /** The prose, then a sentence for each action. Undefined when there is nothing to say. */
 export const wordAdvice = ({ hint, next = [] }: Advice, sentence = shellSentence): string | undefined =>
-  [...new Set([hint, ...next.map(sentence)])].filter(Boolean).join(' ') || undefined;
+  [...new Set([hint, ...next.filter(isAction).map(sentence)])].filter(Boolean).join(' ') || undefined;
 
 /** A message and its advice, in one string. */
 export const withAdvice = (said: Advice & { message: string }, sentence = shellSentence): string =>

@@ -3,7 +3,7 @@ import { lstat, readdir, readFile, rename, rm, stat, symlink } from 'node:fs/pro
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { textSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
-import type { Action, Advice } from '../platform/actions';
+import { typed, type Action, type Advice } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { ifExists, lstatIfExists, makeFolder, writeAtomic } from '../platform/files';
 import { isWithin } from '../platform/paths';
@@ -146,7 +146,7 @@ export type GitHook = (typeof GIT_HOOKS)[number];
 /** Beside the hooks folder, so that a hook moved here keeps its name and its relative paths. */
 const MOVED_SUFFIX = '.before-cairn';
 
-const BEGIN = '# Cairn: begin. `cairn hooks uninstall` takes these lines out.';
+const BEGIN = `# Cairn: begin. ${typed({ action: 'uninstall-hooks' })} takes these lines out.`;
 const END = '# Cairn: end.';
 const BLOCK = /^# Cairn: begin\.[^]*?^# Cairn: end\.\r?\n?/m;
 const SHEBANG = '#!/bin/sh\n';

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, win32 } from 'node:path';
 import type { HookCommand, HookEvent } from '../agents/profile';
+import { commandLine } from '../platform/actions';
 import { ifExists, readState, writeAtomic, writeState } from '../platform/files';
 import { pathInside } from '../platform/paths';
 import { shellQuote } from '../platform/shell';
@@ -57,8 +58,7 @@ export async function updateLauncher(installation: Installation, { agents = fals
   if (JSON.stringify(current) !== JSON.stringify(launcher)) await writeState(recordPath(), launcher);
 }
 
-const GONE =
-  'The Cairn that this launcher starts is gone. Open an editor that has the extension, or run cairn setup from another copy.';
+const GONE = `The Cairn that this launcher starts is gone. Open an editor that has the extension, or run ${commandLine({ action: 'connect' })} from another copy.`;
 
 /** The launcher's files, by name. Git for Windows runs hooks with its own `sh`, so Windows has both kinds. */
 export function launcherScripts(

@@ -12,6 +12,7 @@ import {
   type SetupPlace,
 } from '../agents/profile';
 import { PROFILES } from '../agents/profiles';
+import { commandLine, typed } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { shortHash } from '../platform/hash';
 import { insert, lineEnding, remove, valueAt, type JsonPath } from './json-edit';
@@ -115,7 +116,7 @@ export const mcpPart = (path: string, extra: object = {}): Part => ({
 });
 
 // The block has no closing mark: the agent adds its own tables before a comment that ends the file.
-const COMMENT = '# Added by `cairn setup`, and taken out by `cairn setup --remove`.';
+const COMMENT = `# Added by ${typed({ action: 'connect' })}, and taken out by ${typed({ action: 'disconnect' })}.`;
 
 // The agent gives a server few variables unless asked. With these, Cairn finds every agent's Sessions.
 const VARIABLES = [...new Set(PROFILES.flatMap(({ variables }) => variables))];
@@ -192,7 +193,10 @@ const digest = (text: string) => shortHash(text, 12);
 
 /** Adds the stamp as a comment of the front matter, the TOML or the script, where no model reads it. */
 const stamped = (text: string, comment: string) =>
-  text.replace(/^(---\n)?/, `$1${comment} Written by cairn setup (${digest(text)}). Once edited, it is left alone.\n`);
+  text.replace(
+    /^(---\n)?/,
+    `$1${comment} Written by ${commandLine({ action: 'connect' })} (${digest(text)}). Once edited, it is left alone.\n`,
+  );
 
 function isOurs(text: string): boolean {
   const stamp = STAMP.exec(plain(text));

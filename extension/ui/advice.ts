@@ -1,4 +1,12 @@
-import { withAdvice, word, wordAdvice, type Action, type Advice, type Wording } from '../../core/platform/actions';
+import {
+  isAction,
+  withAdvice,
+  word,
+  wordAdvice,
+  type Action,
+  type Advice,
+  type Wording,
+} from '../../core/platform/actions';
 import { CairnError } from '../../core/platform/errors';
 
 /** A button's title, and the command that it runs with its arguments. */
@@ -103,7 +111,10 @@ function offers(root: string): Wording<Offer> {
 }
 
 export function buttonsFor({ next = [] }: Advice, root: string): Button[] {
-  const buttons = next.map((action) => word(offers(root), action).button).filter((button) => button !== undefined);
+  const buttons = next
+    .filter(isAction)
+    .map((action) => word(offers(root), action).button)
+    .filter((button) => button !== undefined);
   return [...new Map(buttons.map((button) => [button[0], button])).values()];
 }
 

@@ -155,6 +155,12 @@ describe('actions', () => {
     assert.equal(advise({}), '');
   });
 
+  it('are passed over when only a newer Cairn knows them', () => {
+    const stored = JSON.parse('{ "hint": "Wait.", "next": [{ "action": "teleport" }, { "action": "undo" }] }');
+    assert.equal(wordAdvice(stored), 'Wait. Run `cairn undo`.');
+    assert.deepEqual(buttonsFor(stored, '/shop'), [['Undo Last Restore…', 'cairn.undoRestore', { root: '/shop' }]]);
+  });
+
   it("are read back from a Savepoint's blocker, whether or not the file spells a flag", () => {
     const blocker = { code: 'missing-goal', message: 'The goal is missing.' };
     const expected = { ...blocker, next: [{ action: 'give-part', part: 'goal' }] };
