@@ -39,7 +39,7 @@ export async function openRepo(folder: string): Promise<Repo> {
     if (!(cause instanceof GitError && /not a git repository|must be run in a work tree/.test(cause.stderr)))
       throw cause;
     throw new CairnError('no-repository', `${place.root} is not in the working tree of a Git repository.`, {
-      hint: 'Run `git init` there, or name a repository with --repo.',
+      next: [{ action: 'git-init', lead: 'To make one there' }, { action: 'name-repository' }],
       cause,
     });
   }

@@ -2,9 +2,8 @@ import { shellQuote } from './shell';
 
 /** Something to run. A value in capitals, such as `POINT`, is for the reader to fill in. */
 export type Command = (
-  | { action: 'save' | 'load' | 'write-input' | 'list-sessions' | 'status' }
+  | { action: 'save' | 'stash' | 'load' | 'write-input' | 'list-sessions' | 'status' }
   | { action: 'run'; command?: string }
-  | { action: 'stash'; branch?: string }
   | { action: 'create-checkpoint' | 'list-checkpoints' | 'undo' }
   | { action: 'list-points' | 'list-branches' | 'resume-in-worktree' | 'push-files' }
   | { action: 'show'; address: string }
@@ -16,7 +15,7 @@ export type Command = (
   | { action: 'choose-mode'; mode?: string }
   | { action: 'commit-milestone'; message?: string }
   | { action: 'revert-milestone'; commit?: string }
-  | { action: 'list-milestones' | 'milestone-status' }
+  | { action: 'list-milestones' }
   | { action: 'connect'; agent?: string; scope?: string | undefined }
   | { action: 'install-hooks'; shared?: boolean }
   | { action: 'disconnect' | 'uninstall-hooks' }
@@ -59,7 +58,7 @@ export type Wording<Words, A extends Action = Action> = {
 };
 
 export const word = <Words, A extends Action>(wording: Wording<Words, A>, action: A): Words =>
-  (wording[action.action as A['action']])(action);
+  wording[action.action as A['action']](action);
 
 const line = (start: string, ...words: (string | false | undefined)[]): string =>
   [start, ...words.flatMap((each) => (each ? shellQuote(each) : []))].join(' ');
@@ -73,7 +72,7 @@ const COMMAND_LINES: Wording<string, Command> = {
   'list-sessions': () => 'cairn sessions',
   status: () => 'cairn status',
   run: ({ command }) => line('cairn run', ...option('--', command)),
-  stash: ({ branch }) => line('cairn stash', ...option('--branch', branch)),
+  stash: () => 'cairn stash',
   'create-checkpoint': () => 'cairn checkpoint create',
   'list-checkpoints': () => 'cairn checkpoint list',
   undo: () => 'cairn undo',
@@ -92,7 +91,6 @@ const COMMAND_LINES: Wording<string, Command> = {
   'commit-milestone': ({ message }) => line('cairn milestone commit', ...option('-m', message)),
   'revert-milestone': ({ commit }) => line('cairn milestone revert', commit),
   'list-milestones': () => 'cairn milestone list',
-  'milestone-status': () => 'cairn milestone status',
   connect: ({ agent, scope }) =>
     line('cairn setup', ...option('--agent', agent), ...option('--scope', scope), agent && '--apply'),
   disconnect: () => 'cairn setup --remove',
@@ -106,7 +104,7 @@ const COMMAND_LINES: Wording<string, Command> = {
 const RETRIES: Wording<string, Retry> = {
   'name-repository': () => 'Or name a repository with --repo.',
   'name-session': () => 'Name one with --session.',
-  'name-transcript': () => 'Name a transcript with --session-file.',
+  'name-transcript': () => 'A transcript can be named with --session-file.',
   'name-paths': () => 'Name the files to restore after `--`.',
   'check-paths': () => 'Paths are relative to the current folder.',
   'give-handoff': () => 'Or give the whole handoff with --input FILE.',

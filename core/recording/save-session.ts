@@ -248,7 +248,7 @@ async function findDestination(
   const branch = branchOf(binding, previous);
   if (branch === null) return { branch, resumedFrom, warnings };
   if (await staysDeleted(repo, binding, branch)) {
-    warnings.push(`The Session's branch ${branch} was deleted, so no branch moves. Name one with \`stash --branch\`.`);
+    warnings.push(`The Session's branch ${branch} was deleted, so no branch moves. Put the Session on another.`);
     return { branch: null, resumedFrom, warnings };
   }
   if (binding.branch !== undefined && branch !== previous.manifest?.branch) await checkBranchFits(repo, branch);

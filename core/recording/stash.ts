@@ -24,7 +24,8 @@ export async function stash(
   if (!chosen) {
     const { warnings } = await findSessions({ root: repo.root });
     throw new CairnError('no-session', [`No agent's Session was found for ${repo.root}.`, ...warnings].join(' '), {
-      hint: 'Talk to an agent in this folder first, or name a transcript with --session-file.',
+      hint: 'Talk to an agent in this folder first.',
+      next: { action: 'name-transcript' },
     });
   }
   const { session, foundBy } = chosen;

@@ -15,7 +15,6 @@ export type Button = [title: string, command: string, ...args: unknown[]];
 export const SHOW_LOG: Button = ['Show Log', 'cairn.showLog'];
 export const SOURCE_CONTROL: Button = ['Open Source Control', 'workbench.view.scm'];
 const SHOW_POINTS: Button = ['Show Points', 'cairn.points.focus'];
-const SHOW_MILESTONES: Button = ['Show Milestones', 'cairn.milestones.focus'];
 
 /** A sentence is for what no button says by itself. Neither is given for a choice that the editor never offers. */
 interface Offer {
@@ -37,8 +36,7 @@ function offers(root: string): Wording<Offer> {
     'list-sessions': () => ({ button: SHOW_POINTS }),
     status: () => ({ button: ['Show Agents', 'cairn.agents.focus'] }),
     run: () => ({ say: 'Run the checks in a terminal.' }),
-    stash: ({ branch }) =>
-      branch ? run('Continue from Points…', 'cairn.continueFromPoints') : run('Save Session', 'cairn.saveSession'),
+    stash: () => run('Save Session', 'cairn.saveSession'),
     'create-checkpoint': () => run('Create Checkpoint', 'cairn.createCheckpoint'),
     'list-checkpoints': () => ({ button: ['Show Checkpoints', 'cairn.checkpoints.focus'] }),
     undo: () => run('Undo Last Restore…', 'cairn.undoRestore'),
@@ -57,8 +55,7 @@ function offers(root: string): Wording<Offer> {
     'choose-mode': () => run('Choose Milestone Mode…', 'cairn.chooseMilestoneMode'),
     'commit-milestone': () => run('Commit Milestone…', 'cairn.commitMilestone'),
     'revert-milestone': () => run('Revert Milestone…', 'cairn.revertMilestone'),
-    'list-milestones': () => ({ button: SHOW_MILESTONES }),
-    'milestone-status': () => ({ button: SHOW_MILESTONES }),
+    'list-milestones': () => ({ button: ['Show Milestones', 'cairn.milestones.focus'] }),
     connect: ({ agent }) => run('Connect Agents', 'cairn.connectAgents', agent ? { source: agent } : {}),
     disconnect: () => run('Disconnect Agents', 'cairn.disconnectAgents'),
     'install-hooks': () => run('Install Git Hooks', 'cairn.installGitHooks'),

@@ -68,7 +68,7 @@ function requireSame(previewed: RestorePlan, now: RestorePlan): void {
   const [, path] = [...after, ...before].find(([step]) => before.has(step) !== after.has(step)) ?? [];
   if (path === undefined) return;
   throw new CairnError('stale-plan', `${path} changed after the preview. No file was touched.`, {
-    hint: 'Start again, to see what it would do now.',
+    next: { action: 'preview-again' },
   });
 }
 

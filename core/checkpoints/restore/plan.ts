@@ -108,7 +108,7 @@ async function requireKnownPaths(repo: Repo, { request, steps, kept, staged }: R
       ? ', and Git ignores it or it is empty'
       : ', and neither does the working tree';
     throw new CairnError('unknown-path', `${request.source.name} has no ${path}${state}.`, {
-      hint: 'Paths are relative to the current folder.',
+      next: { action: 'check-paths' },
     });
   }
 }

@@ -29,8 +29,11 @@ export async function commitMilestone(repo: Repo, request: CommitRequest): Promi
       });
     }
     if (blockers.length > 0 || tree === null) {
-      const lines = ['Nothing was committed.', ...blockers.flatMap(describeBlocker)];
-      throw new CairnError(blockers[0]?.code ?? 'no-baseline', lines.join('\n'));
+      const lines = ['Nothing was committed.', ...blockers.flatMap((each) => describeBlocker({ ...each, next: [] }))];
+      const next = blockers.flatMap((each) => each.next ?? []);
+      throw new CairnError(blockers[0]?.code ?? 'no-baseline', lines.join('\n'), {
+        next: next.length > 0 ? next : undefined,
+      });
     }
     if ((request.expectedTree ?? tree) !== tree) {
       throw new CairnError('stale-plan', 'The files changed after the preview. Nothing was committed.', {
