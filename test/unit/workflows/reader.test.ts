@@ -110,7 +110,7 @@ describe("the reader's Markdown", () => {
   });
 
   it('still formats a page with more code than it colours', async () => {
-    const block = reply(`\`\`\`json\n${'[1,2,3,4]\n'.repeat(1000)}\`\`\``);
+    const block = reply(`\`\`\`json\n${`[1,2,3,4]${' '.repeat(30)}\n`.repeat(250)}\`\`\``);
     const { html } = renderPage(await pageOf([block, block, reply('*fine*')]));
     assert.deepEqual(
       Object.values(html).map((message) => message.includes('hljs-number')),
