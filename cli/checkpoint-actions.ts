@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { diffCheckpoints, showCheckpoint, type Difference } from '../core/checkpoints/compare';
-import { findCheckpoint, listAllCheckpoints } from '../core/checkpoints/find';
+import { findCheckpoint, listAllCheckpoints, listWithRemoved } from '../core/checkpoints/find';
+import { listOfRemovedWorktrees } from '../core/checkpoints/ledger';
 import { describeSkipped } from '../core/checkpoints/model';
 import { planRestore } from '../core/checkpoints/restore/plan';
 import { deleteCheckpoints, pruneCheckpoints, requireDeletable } from '../core/checkpoints/retention';
@@ -10,12 +11,17 @@ import { respond, wantsJson, warn } from './output';
 import { checkpointRows } from './reports/checkpoints';
 import { carryOutRestore, restoreTitle } from './restore';
 
+const NONE_REMOVED = 'No removed worktree has left a Checkpoint.';
+
 const fileLines = ({ files }: Difference) => files.map(({ path, change }) => `${change.padEnd(8)} ${quotePath(path)}`);
 
 export async function list(command: Command): Promise<void> {
-  respond(command, await listAllCheckpoints(await repoOf(command), command.opts<{ limit?: number }>().limit), (all) =>
-    all.length === 0 ? 'No Checkpoints yet. `cairn checkpoint create` makes one.' : checkpointRows(all),
-  );
+  const [repo, { limit, removed }] = [await repoOf(command), command.opts<{ limit?: number; removed?: boolean }>()];
+  // A script takes each number in the JSON for this worktree's.
+  const here = wantsJson(command) ? listAllCheckpoints : listWithRemoved;
+  const none = removed ? NONE_REMOVED : 'No Checkpoints yet. `cairn checkpoint create` makes one.';
+  const all = removed ? (await listOfRemovedWorktrees(repo)).slice(0, limit) : await here(repo, limit);
+  respond(command, all, () => (all.length === 0 ? none : checkpointRows(all)));
 }
 
 export async function show(command: Command): Promise<void> {
@@ -65,8 +71,10 @@ export async function remove(command: Command): Promise<void> {
 }
 
 export async function prune(command: Command): Promise<void> {
-  const { dryRun } = command.opts<{ dryRun?: boolean }>();
-  respond(command, await pruneCheckpoints(await repoOf(command), { dryRun }), ({ pruned, orphaned, bytes }) => {
+  const [repo, { dryRun, removed }] = [await repoOf(command), command.opts<{ dryRun?: boolean; removed?: boolean }>()];
+  const chosen = removed ? await listOfRemovedWorktrees(repo) : undefined;
+  if (chosen?.length && !dryRun) await confirm(command, checkpointRows(chosen).join('\n'), 'Delete?');
+  respond(command, await pruneCheckpoints(repo, { dryRun, chosen }), ({ pruned, orphaned, bytes }) => {
     if (pruned.length + orphaned === 0) return 'Nothing to prune.';
     const others = orphaned > 0 ? `, and ${orphaned} of removed worktrees` : '';
     return [

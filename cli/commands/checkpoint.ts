@@ -30,6 +30,7 @@ export function addCheckpointCommand(program: Command): void {
     .command('list')
     .description("list this worktree's Checkpoints and claudekit's stashes, newest first")
     .option('-n, --limit <count>', 'list at most this many', wholeNumber)
+    .option('--removed', 'list every Checkpoint of removed worktrees instead')
     .action(action('list'));
 
   checkpoint
@@ -68,7 +69,8 @@ export function addCheckpointCommand(program: Command): void {
   checkpoint
     .command('prune')
     .description('delete now the automatic and safety Checkpoints that retention no longer keeps')
+    .option('--removed', 'delete every Checkpoint of removed worktrees instead, manual ones too')
     .option('--dry-run', 'only say what would go')
-    .option('-y, --yes', 'accepted for scripts; prune never asks')
+    .option('-y, --yes', 'do not ask; only --removed does')
     .action(action('prune'));
 }

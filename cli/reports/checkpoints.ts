@@ -11,10 +11,10 @@ export const describeCreatedCheckpoint = (created: { id: string; number: number;
 export const checkpointRows = (checkpoints: ListedCheckpoint[]): string[] =>
   table(
     checkpoints.map((each) => [
-      each.kind === 'claudekit' ? each.stash : `${each.number}`,
+      each.kind === 'claudekit' ? each.stash : each.removedWorktree ? '-' : `${each.number}`,
       shortId(each.id),
       each.kind,
       timeAgo(each.createdAt),
-      each.description,
+      each.kind !== 'claudekit' && each.removedWorktree ? `(removed worktree) ${each.description}` : each.description,
     ]),
   );

@@ -1,23 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
-import { writeState } from '../platform/files';
 import { oneLine } from '../platform/text';
+import { stateFile } from '../state/store';
 import { setCaption } from './captions';
 import { isOwnFingerprint, writeFingerprint } from './fingerprint';
-import type { Checkpoint, CheckpointKind, Fingerprint, Skipped } from './model';
+import { readLedger, writeLedger } from './ledger';
+import { checkpointRef, type Checkpoint, type CheckpointKind, type Fingerprint, type Skipped } from './model';
 import type { Scan } from './scan';
 import { snapshotDigest, takeSnapshot, type Snapshot } from './snapshot';
-import {
-  checkpointRef,
-  ledgerPath,
-  listCheckpoints,
-  readCheckpoint,
-  readLedger,
-  withCheckpointLock,
-  writeCheckpoint,
-  type StateExtras,
-} from './store';
+import { listCheckpoints, readCheckpoint, withCheckpointLock, writeCheckpoint, type StateExtras } from './store';
 
 type RequestedKind = Exclude<CheckpointKind, 'safety'>;
 
@@ -76,7 +68,8 @@ async function newestCheckpoint(repo: Repo): Promise<Checkpoint | undefined> {
   // Listing reads every Checkpoint, so it is only for when the last one was deleted.
   return (
     ledger &&
-    ((await readCheckpoint(repo, checkpointRef(ledger, ledger.last))) ?? (await listCheckpoints(repo, { limit: 1 }))[0])
+    ((await readCheckpoint(repo, checkpointRef(ledger.worktree, ledger.last))) ??
+      (await listCheckpoints(repo, { limit: 1 }))[0])
   );
 }
 
@@ -94,7 +87,7 @@ export async function storeSnapshot(
     last: (known?.last ?? 0) + 1,
     unpruned: { count: (known?.unpruned?.count ?? 0) + 1, bytes: (known?.unpruned?.bytes ?? 0) + bytes },
   };
-  const [title] = await Promise.all([description && asTitle(description), writeState(ledgerPath(repo), ledger)]);
+  const [title] = await Promise.all([description && asTitle(description), writeLedger(repo, ledger)]);
   const summary = {
     number: ledger.last,
     kind,
@@ -106,7 +99,7 @@ export async function storeSnapshot(
     bytes,
     digest: snapshotDigest(snapshot),
   };
-  return writeCheckpoint(repo, checkpointRef(ledger, ledger.last), summary, snapshot, extras);
+  return writeCheckpoint(repo, checkpointRef(ledger.worktree, ledger.last), summary, snapshot, extras);
 }
 
 async function asTitle(description: string): Promise<string> {
@@ -116,7 +109,7 @@ async function asTitle(description: string): Promise<string> {
 
 /** The caller holds the lock. */
 export async function retainIfDue(repo: Repo): Promise<void> {
-  const { count = 0, bytes = 0 } = (await readLedger(repo))?.unpruned ?? {};
+  const { count = 0, bytes = 0 } = stateFile(repo, 'ledger').glance()?.unpruned ?? {};
   const capped = 'cairn.maxcheckpoints' in repo.config;
   if (!capped && count < PRUNE_AFTER.count && bytes < PRUNE_AFTER.bytes) return;
   const { applyRetention } = await import('./retention');

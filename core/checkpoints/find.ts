@@ -4,8 +4,9 @@ import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { captioned, readCaptions } from './captions';
 import { listClaudekitStashes, stashMoment, type ClaudekitStash } from './claudekit';
-import type { Checkpoint, Moment } from './model';
-import { checkpointRef, listCheckpoints, readCheckpoint, readLedger, stateOf } from './store';
+import { listOfRemovedWorktrees, readLedger } from './ledger';
+import { checkpointRef, isTemporary, type Checkpoint, type Moment } from './model';
+import { listCheckpoints, readCheckpoint, stateOf } from './store';
 
 export type ListedCheckpoint = Checkpoint | ClaudekitStash;
 
@@ -21,6 +22,13 @@ export async function listAllCheckpoints(repo: Repo, limit?: number): Promise<Li
   return [...merged, ...stashes].slice(0, limit);
 }
 
+/** The same, and after them those that somebody asked for in worktrees that were removed. */
+export async function listWithRemoved(repo: Repo, limit?: number): Promise<ListedCheckpoint[]> {
+  const here = await listAllCheckpoints(repo, limit);
+  const removed = here.length === limit ? [] : await listOfRemovedWorktrees(repo);
+  return [...here, ...removed.filter(({ kind }) => !isTemporary(kind))].slice(0, limit);
+}
+
 /** What `latest` may mean, newest first. All worktrees share the stash list, so only this branch's stashes count. */
 export async function latestCandidates(repo: Repo): Promise<ListedCheckpoint[]> {
   const all = (await listAllCheckpoints(repo)).filter(({ kind }) => kind !== 'safety');
@@ -32,9 +40,9 @@ export async function latestCandidates(repo: Repo): Promise<ListedCheckpoint[]> 
 /** The Checkpoint with this number or id, or the claudekit stash with this id or place. Here `latest` is just the newest. */
 export async function findCheckpoint(repo: Repo, name: string): Promise<ListedCheckpoint> {
   const found = await lookUp(repo, name);
-  if (found) return found.kind === 'claudekit' ? found : captioned(found, await readCaptions(repo));
+  if (found) return found.kind === 'claudekit' ? found : captioned(found, readCaptions(repo));
   const message = name === 'latest' ? 'There is no Checkpoint yet.' : `There is no Checkpoint "${name}" here.`;
-  throw new CairnError('unknown-checkpoint', message, { hint: 'See `cairn checkpoint list`.' });
+  throw new CairnError('unknown-checkpoint', message, { next: { action: 'list-checkpoints' } });
 }
 
 async function lookUp(repo: Repo, name: string): Promise<ListedCheckpoint | undefined> {
@@ -42,7 +50,7 @@ async function lookUp(repo: Repo, name: string): Promise<ListedCheckpoint | unde
   // A mistyped number, or that of a deleted Checkpoint, must not pass for the start of another's id.
   if (/^(#\d+|\d{1,6})$/.test(name)) {
     const ledger = await readLedger(repo);
-    return ledger && readCheckpoint(repo, checkpointRef(ledger, Number(name.replace('#', ''))));
+    return ledger && readCheckpoint(repo, checkpointRef(ledger.worktree, Number(name.replace('#', ''))));
   }
   const commit = /^[0-9a-f]{4,64}$/i.test(name) ? await resolveCommit(repo, name) : undefined;
   // Git would also take a branch or tag that is spelled like an id.

@@ -1,9 +1,15 @@
 import type { Entry } from '../git/status';
+import { CairnError } from '../platform/errors';
 import { quotePath } from '../platform/text';
 
 export const CHECKPOINT_FORMAT = 1;
 
+export const CHECKPOINT_REFS = 'refs/checkpoints/';
+
 export type CheckpointKind = 'manual' | 'auto' | 'savepoint' | 'safety';
+
+/** Whether retention prunes this kind. */
+export const isTemporary = (kind: string): boolean => kind === 'auto' || kind === 'safety';
 
 /** What a Checkpoint's commit message says, which is all that a list needs. */
 export interface Checkpoint {
@@ -21,7 +27,36 @@ export interface Checkpoint {
   bytes: number;
   /** Equal for two Checkpoints with the same files, index and HEAD. */
   digest: string;
+  /** Set where its worktree was removed: the id of its list. Its number then means nothing here. */
+  removedWorktree?: string;
 }
+
+export const checkpointRef = (list: string, number: number): string => `${CHECKPOINT_REFS}${list}/${number}`;
+
+export const TRAILER = '\n\nCairn-Checkpoint: ';
+
+/** Reads a Checkpoint from its commit message. Undefined for any other commit. */
+export function parseCheckpoint(id: string, message: string, { passOverNewer = false } = {}): Checkpoint | undefined {
+  const at = message.lastIndexOf(TRAILER);
+  if (at < 0) return undefined;
+  type Trailer = Omit<Checkpoint, 'id' | 'description'> & { format: number };
+  const { format, ...facts } = JSON.parse(message.slice(at + TRAILER.length)) as Trailer;
+  if (format <= CHECKPOINT_FORMAT) return { id, ...facts, description: message.slice(0, at) };
+  if (passOverNewer) return undefined;
+  throw new CairnError('newer-format', `Checkpoint ${id} has format ${format}, which this version cannot read.`, {
+    hint: 'Update Cairn.',
+  });
+}
+
+/** Makes `git for-each-ref` list Checkpoints newest first, for {@link parseListing}. */
+export const LISTING = ['--sort=-version:refname', '--format=%(refname)%00%(objectname)%00%(contents)%00'];
+
+export const parseListing = (output: string): { list: string; id: string; message: string }[] =>
+  Array.from(output.matchAll(/(\S+)\0(\w+)\0([^\0]*)\0/g), ([, ref = '', id = '', message = '']) => ({
+    list: ref.split('/')[2] ?? '',
+    id,
+    message,
+  }));
 
 export type SkipReason =
   'too-large' | 'unreadable' | 'nested-repository' | 'submodule' | 'special-file' | 'unsupported-name' | 'over-limit';

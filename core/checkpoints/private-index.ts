@@ -13,25 +13,22 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { Mode } from '../git/fast-import';
-import { statePath, type Repo } from '../git/repo';
-import { git, joinRecords } from '../git/run';
+import type { Repo } from '../git/repo';
+import { git, GitError, joinRecords } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
-import { parseIndex, type Entry } from '../git/status';
+import { parseIndex } from '../git/status';
 import { hasCode, isMissing, isReadOnly } from '../platform/errors';
 import { isInUse, lstatIfExists, makeFolder, uniqueName, whenFree } from '../platform/files';
+import type { State } from '../state/declarations';
+import { stateFile, stateFolder } from '../state/store';
 
-/** What the user's index holds that `git status` does not tell. */
-export interface IndexFacts {
-  assumeUnchanged: string[];
-  skipWorktree: string[];
-  submodules: (Entry & { path: string })[];
-}
+export type IndexFacts = State<'indexFacts'>;
 
 export interface PrivateIndex extends IndexFacts {
   /** Aims Git at the private index. */
   env: Record<string, string>;
   /** Keeps the index, with what Git has cached in it, for the next scan. */
-  keep(): void;
+  keep(): Promise<void>;
 }
 
 const ABANDONED_MS = 60 * 60_000;
@@ -41,35 +38,46 @@ const ABANDONED_MS = 60 * 60_000;
  * The copy is reused until the user's index changes. Each scan works on its own link to it, so none needs a lock.
  */
 export async function withPrivateIndex<T>(repo: Repo, action: (index: PrivateIndex) => Promise<T>): Promise<T> {
-  const cache = statePath(repo, 'index');
+  const cache = stateFolder(repo, 'index');
   const work = join(cache, `scan-${uniqueName()}`);
   try {
     makeFolder(work);
   } catch (error) {
-    if (!isReadOnly(error)) throw error;
-    return withTemporaryFolder(async (folder) => action(await prepare(repo, folder, folder)));
+    if (!isReadOnly(error) && !hasCode(error, 'ENOTDIR')) throw error;
+    return withTemporaryFolder(async (folder) =>
+      action({ ...(await prepare(repo, folder, false)), keep: keepNothing }),
+    );
   }
   try {
-    return await action(await prepare(repo, cache, work));
+    const index = await prepare(repo, work, true);
+    return await action(index).catch(async (error: unknown) => {
+      // A cache is not synced to disk, so a power cut can leave anything in it.
+      if (!(index.reused && error instanceof GitError)) throw error;
+      rmSync(join(work, 'index'), { force: true });
+      return action(await prepare(repo, work, false));
+    });
   } finally {
     whenFree(() => rmSync(work, { recursive: true, force: true }));
   }
 }
 
-async function prepare(repo: Repo, cache: string, work: string): Promise<PrivateIndex> {
+const keepNothing = () => Promise.resolve();
+
+async function prepare(repo: Repo, work: string, mayReuse: boolean): Promise<PrivateIndex & { reused: boolean }> {
+  const cache = stateFolder(repo, 'index');
   const startedAt = Date.now() / 1000;
   const source = join(repo.gitDir, 'index');
   const file = join(work, 'index');
   const env = { GIT_INDEX_FILE: file };
   let version = versionOf(lstatIfExists(source));
-  let facts = reuse(join(cache, version), file);
+  let facts = mayReuse ? reuse(repo, version, file) : undefined;
   const reused = facts !== undefined;
   if (!facts) {
     version = copyIndex(source, file);
     facts = await readFacts(repo, env);
   }
   const original = lstatIfExists(file);
-  const keep = () => {
+  const keep = async () => {
     const current = lstatIfExists(file);
     const rewritten = current?.ino !== original?.ino || current?.mtimeNs !== original?.mtimeNs;
     if (!current || (reused && !rewritten)) return;
@@ -77,40 +85,36 @@ async function prepare(repo: Repo, cache: string, work: string): Promise<Private
     // makes it look again at whatever changed while the scan ran.
     if (rewritten) utimesSync(file, startedAt - 0.05, startedAt - 0.05);
     try {
-      if (!reused) {
-        removeOutdated(cache, version);
-        writeFileSync(`${file}.json`, JSON.stringify(facts));
-        renameSync(`${file}.json`, join(cache, `${version}.json`));
-      }
+      if (!reused) removeOutdated(repo, version);
+      const bytes = Number(current.size);
+      if (!reused || bytes !== facts.bytes)
+        await stateFile(repo, 'indexFacts', version).writeUnlessNewer({ ...facts, bytes });
       renameSync(file, join(cache, version));
     } catch (error) {
       // Another scan has the cached index open, and that one will do.
       if (!isInUse(error)) throw error;
     }
   };
-  return { ...facts, env, keep };
+  return { ...facts, env, keep, reused };
 }
 
 function versionOf(stat: BigIntStats | undefined): string {
   return stat ? [stat.ino, stat.size, stat.mtimeNs, stat.ctimeNs].map((part) => part.toString(36)).join('-') : 'none';
 }
 
-function reuse(cached: string, file: string): IndexFacts | undefined {
+function reuse(repo: Repo, version: string, file: string): IndexFacts | undefined {
+  const cached = join(stateFolder(repo, 'index'), version);
+  const facts = stateFile(repo, 'indexFacts', version).glance();
+  if (!facts || facts.bytes !== Number(lstatIfExists(cached)?.size)) return undefined;
   try {
-    const facts = JSON.parse(readFileSync(`${cached}.json`, 'utf8')) as IndexFacts;
-    try {
-      linkSync(cached, file);
-    } catch (error) {
-      // The file system has no hard links. On Windows, FAT says so with EISDIR.
-      if (!hasCode(error, 'EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR')) throw error;
-      if (copyIndex(cached, file) === 'none') return undefined;
-    }
-    return facts;
+    linkSync(cached, file);
   } catch (error) {
-    // A cache is not synced to disk, so a power cut can leave it empty.
-    if (isMissing(error) || error instanceof SyntaxError) return undefined;
-    throw error;
+    if (isMissing(error)) return undefined;
+    // The file system has no hard links. On Windows, FAT says so with EISDIR.
+    if (!hasCode(error, 'EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR')) throw error;
+    if (copyIndex(cached, file) === 'none') return undefined;
   }
+  return facts;
 }
 
 /** Copies an index with its time, by which Git tells an edit made in the same second. Returns the version copied. */
@@ -156,10 +160,13 @@ export async function revealHiddenFiles(repo: Repo, index: PrivateIndex): Promis
   }
 }
 
-function removeOutdated(cache: string, version: string): void {
+function removeOutdated(repo: Repo, version: string): void {
+  const cache = stateFolder(repo, 'index');
   for (const name of readdirSync(cache)) {
     const path = join(cache, name);
-    const inUse = name.startsWith('scan-') && Date.now() - Number(lstatIfExists(path)?.mtimeMs ?? 0) < ABANDONED_MS;
-    if (!inUse && !name.startsWith(version) && name !== 'index') rmSync(path, { recursive: true, force: true });
+    const inUse = /^(scan-|\.)/.test(name) && Date.now() - Number(lstatIfExists(path)?.mtimeMs ?? 0) < ABANDONED_MS;
+    if (inUse || name.startsWith(version)) continue;
+    const newer = stateFile(repo, 'indexFacts', name.replace(/\.json$/, '')).condition() === 'newer';
+    if (!newer) rmSync(path, { recursive: true, force: true });
   }
 }

@@ -1,15 +1,15 @@
-import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import { listRefs, updateRefs } from '../git/refs';
+import { lockOnAllRefs } from '../git/locks';
+import { updateRefs } from '../git/refs';
 import { numberSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { clearLeftovers } from '../git/scratch';
 import { CairnError } from '../platform/errors';
-import { ifExists, readState, writeState } from '../platform/files';
 import { MB, shortId } from '../platform/text';
+import { UNFINISHED_WRITES } from '../state/store';
 import { dropCaptions } from './captions';
-import type { Checkpoint } from './model';
-import { checkpointRef, ledgerPath, listCheckpoints, readLedger, withCheckpointLock, type Ledger } from './store';
+import { listOfRemovedWorktrees, readLedger, writeLedger } from './ledger';
+import { checkpointRef, isTemporary, type Checkpoint } from './model';
+import { listCheckpoints, withCheckpointLock } from './store';
 
 export interface Pruning {
   pruned: Checkpoint[];
@@ -46,26 +46,30 @@ export async function checkpointUsage(
   return { count: all.length, bytes: await spaceUsed(repo, idsOf(all)), newest: all[0] ?? null };
 }
 
-/** Applies retention now, to this worktree and to those that no longer exist. */
-export function pruneCheckpoints(repo: Repo, { dryRun = false } = {}): Promise<Pruning> {
+/** Applies retention now, to this worktree and to those that no longer exist. Or else prunes the `chosen` ones. */
+export function pruneCheckpoints(
+  repo: Repo,
+  { dryRun = false, chosen }: { dryRun?: boolean; chosen?: Checkpoint[] } = {},
+): Promise<Pruning> {
   const prune = async () => {
-    const [all, orphans] = await Promise.all([listCheckpoints(repo), expiredOrphans(repo)]);
-    const pruned = await expired(repo, all);
+    const [all, orphans] = await Promise.all([listCheckpoints(repo), chosen ? [] : expiredOrphans(repo)]);
+    const pruned = chosen ?? (await expired(repo, all));
     const kept = all.filter((checkpoint) => !pruned.includes(checkpoint));
-    const bytes = await spaceUsed(repo, [...idsOf(pruned), ...orphans.map(({ from }) => from)], idsOf(kept));
+    const bytes = await spaceUsed(repo, idsOf([...pruned, ...orphans]), idsOf(kept));
     if (!dryRun) {
       await remove(repo, pruned);
-      await updateRefs(repo, orphans);
-      await clearLeftovers(repo);
+      await removeOrphans(repo, orphans);
+      await clearLeftovers(repo, UNFINISHED_WRITES);
     }
     return { pruned, orphaned: orphans.length, bytes };
   };
   return dryRun ? prune() : withCheckpointLock(repo, prune);
 }
 
-/** The same Checkpoints, each once, if all of them are this worktree's to delete. */
+/** The same Checkpoints, each once, if all of them are this worktree's or a removed one's. */
 export async function requireDeletable(repo: Repo, chosen: { id: string; kind: string }[]): Promise<Checkpoint[]> {
-  const ours = (await listCheckpoints(repo)).filter(({ id }) => chosen.some((each) => each.id === id));
+  const deletable = await Promise.all([listCheckpoints(repo), listOfRemovedWorktrees(repo)]);
+  const ours = deletable.flat().filter(({ id }) => chosen.some((each) => each.id === id));
   const other = chosen.find(({ id }) => !ours.some((each) => each.id === id));
   if (!other) return ours;
   throw other.kind === 'claudekit'
@@ -79,17 +83,16 @@ export function deleteCheckpoints(repo: Repo, checkpoints: Checkpoint[]): Promis
 
 /** The caller holds the lock. */
 export async function applyRetention(repo: Repo): Promise<void> {
+  // Pruning can wait for the next Checkpoint. The turn or the restore that it would hold up cannot.
+  if (lockOnAllRefs(repo) !== undefined) return;
   await remove(repo, await expired(repo, await listCheckpoints(repo)));
-  const orphans = await expiredOrphans(repo);
-  if (orphans.length > 0) await updateRefs(repo, orphans);
+  await removeOrphans(repo, await expiredOrphans(repo));
   const ledger = await readLedger(repo);
-  if (ledger) await writeState(ledgerPath(repo), { ...ledger, unpruned: undefined });
-  await clearLeftovers(repo);
+  if (ledger) await writeLedger(repo, { ...ledger, unpruned: undefined });
+  await clearLeftovers(repo, UNFINISHED_WRITES);
 }
 
 const idsOf = (checkpoints: Checkpoint[]) => checkpoints.map(({ id }) => id);
-
-const isTemporary = (kind: string) => kind === 'auto' || kind === 'safety';
 
 const cutoff = (repo: Repo) => Date.now() - numberSetting(repo, 'cairn.keepDays', 14) * DAY_MS;
 
@@ -124,31 +127,33 @@ async function newestThatFit(repo: Repo, checkpoints: Checkpoint[]): Promise<Che
 
 /** Deletes refs only. `git gc --prune=now` would also destroy the user's own recoverable objects. */
 async function remove(repo: Repo, checkpoints: Checkpoint[]): Promise<void> {
+  if (checkpoints.length === 0) return;
   const ledger = await readLedger(repo);
-  if (!ledger || checkpoints.length === 0) return;
-  const updates = checkpoints.map(({ id, number }) => ({
-    ref: checkpointRef(ledger, number),
-    from: id,
-    to: undefined,
-  }));
-  if (!(await updateRefs(repo, updates)))
+  // Once its ref is gone, only the ledger tells that a number was given.
+  if (ledger) await writeLedger(repo, ledger);
+  if (!(await deleteRefs(repo, checkpoints, ledger?.worktree)))
     throw new CairnError('unknown-checkpoint', 'That Checkpoint is gone already.');
   const gone = new Set(idsOf(checkpoints));
   await dropCaptions(repo, (id) => gone.has(id));
 }
 
-async function expiredOrphans(repo: Repo) {
-  const linked = (await ifExists(readdir(join(repo.commonDir, 'worktrees')))) ?? [];
-  const gitDirs = [repo.commonDir, ...linked.map((name) => join(repo.commonDir, 'worktrees', name))];
-  const ledgers = await Promise.all(gitDirs.map((gitDir) => readState<Ledger>(ledgerPath({ ...repo, gitDir }))));
-  const owners = new Set([...(await listRefs(repo, 'refs/checkpoints/')).keys()].map((ref) => ref.split('/')[2] ?? ''));
-  for (const ledger of ledgers) owners.delete(ledger?.worktree ?? '');
-  const orphans = [];
-  for (const worktree of owners) {
-    for (const { id, number, kind, createdAt } of await listCheckpoints(repo, { worktree })) {
-      const ref = checkpointRef({ worktree }, number);
-      if (isTemporary(kind) && Date.parse(createdAt) < cutoff(repo)) orphans.push({ ref, from: id, to: undefined });
-    }
-  }
-  return orphans;
+/** Another worktree may prune the same ones first. */
+async function removeOrphans(repo: Repo, orphans: Checkpoint[]): Promise<void> {
+  if (orphans.length > 0) await deleteRefs(repo, orphans);
+}
+
+const deleteRefs = (repo: Repo, checkpoints: Checkpoint[], own = '') =>
+  updateRefs(
+    repo,
+    checkpoints.map(({ id, number, removedWorktree = own }) => ({
+      ref: checkpointRef(removedWorktree, number),
+      from: id,
+      to: undefined,
+    })),
+  );
+
+/** A worktree whose folder is missing may only have been moved, so nothing of it goes unasked. */
+async function expiredOrphans(repo: Repo): Promise<Checkpoint[]> {
+  const orphans = await listOfRemovedWorktrees(repo, { missing: false });
+  return orphans.filter(({ kind, createdAt }) => isTemporary(kind) && Date.parse(createdAt) < cutoff(repo));
 }

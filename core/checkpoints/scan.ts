@@ -62,7 +62,7 @@ function scanOnce(repo: Repo): Promise<Omit<Scan, 'headTree'>> {
       ([, path = '']) => path,
     );
     // Git would cache such a folder as empty, and not warn again.
-    if (unreadableFolders.length === 0) index.keep();
+    if (unreadableFolders.length === 0) await index.keep();
 
     const status = parseStatus(stdout.toString());
     const sparse = new Set(index.skipWorktree);

@@ -1,19 +1,26 @@
 import { CAIRN_AUTHOR, importCommits, Mode, type TreeEdit } from '../git/fast-import';
+import { mindingLocks } from '../git/locks';
 import { isObjectId, objectSizes, readObjects } from '../git/objects';
-import { retryingPastOwnLocks } from '../git/refs';
-import { statePath, type Repo } from '../git/repo';
+import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
-import { readState } from '../platform/files';
-import { withLock } from '../platform/lock';
 import { MB } from '../platform/text';
+import { stateFile } from '../state/store';
 import { captioned, readCaptions } from './captions';
-import { CHECKPOINT_FORMAT, type Checkpoint, type CheckpointState } from './model';
+import { readLedger } from './ledger';
+import {
+  CHECKPOINT_FORMAT,
+  CHECKPOINT_REFS,
+  LISTING,
+  parseCheckpoint,
+  parseListing,
+  TRAILER,
+  type Checkpoint,
+  type CheckpointState,
+} from './model';
 import { treeEdits, type Snapshot } from './snapshot';
 
 export type StateExtras = Pick<CheckpointState, 'fingerprint' | 'touched'>;
-
-const TRAILER = '\n\nCairn-Checkpoint: ';
 
 /** Past this much content, asking Git what it has already is cheaper than compressing it again. */
 const WORTH_ASKING_BYTES = MB / 4;
@@ -44,7 +51,7 @@ export async function writeCheckpoint(
       ref,
     },
   ];
-  const [, written] = await retryingPastOwnLocks(() => importCommits(repo, commits));
+  const [, written] = await mindingLocks(repo, () => importCommits(repo, commits));
   if (!written) throw new CairnError('git-failed', 'Git did not report the new Checkpoint.');
   return { ...written, ...summary };
 }
@@ -63,24 +70,6 @@ function stateEdits({ raw, skipped, index }: Snapshot, { fingerprint, touched }:
     ...staged.map((id) => ({ path: `staged/${id}`, mode: Mode.file, id })),
     ...(fingerprint?.tree ? [{ path: 'fingerprint', mode: Mode.tree, id: fingerprint.tree }] : []),
   ];
-}
-
-/** Reads a Checkpoint from its commit message. Undefined for any other commit. */
-function parseCheckpoint(id: string, message: string): Checkpoint | undefined {
-  const at = message.lastIndexOf(TRAILER);
-  if (at < 0) return undefined;
-  const { format, ...facts } = JSON.parse(message.slice(at + TRAILER.length)) as Omit<
-    Checkpoint,
-    'id' | 'description'
-  > & {
-    format: number;
-  };
-  if (format > CHECKPOINT_FORMAT) {
-    throw new CairnError('newer-format', `Checkpoint ${id} has format ${format}, which this version cannot read.`, {
-      hint: 'Update Cairn.',
-    });
-  }
-  return { id, ...facts, description: message.slice(0, at) };
 }
 
 /** The Checkpoint at a full id or a ref, whichever worktree made it. */
@@ -109,43 +98,18 @@ export function missingObject(what: string): CairnError {
   });
 }
 
-/** Which list of Checkpoints is this worktree's. It lives in the worktree's Git directory, and goes with it. */
-export interface Ledger {
-  /** Random, so that a new worktree never inherits the list of a removed one with the same name. */
-  worktree: string;
-  /** The highest number given so far, even if that Checkpoint was deleted. */
-  last: number;
-  /** What was stored since retention last ran. */
-  unpruned?: { count: number; bytes: number };
-}
-
-export const ledgerPath = (repo: Repo): string => statePath(repo, 'checkpoints.json');
-
-export const readLedger = (repo: Repo): Promise<Ledger | undefined> => readState<Ledger>(ledgerPath(repo));
-
-export const checkpointRef = (ledger: Pick<Ledger, 'worktree'>, number: number): string =>
-  `refs/checkpoints/${ledger.worktree}/${number}`;
-
 /** This worktree's Checkpoints, newest first. */
-export async function listCheckpoints(
-  repo: Repo,
-  options: { limit?: number; worktree?: string } = {},
-): Promise<Checkpoint[]> {
-  const worktree = options.worktree ?? (await readLedger(repo))?.worktree;
-  if (worktree === undefined) return [];
-  const output = await git(repo, [
-    'for-each-ref',
-    '--sort=-version:refname',
-    '--format=%(objectname)%00%(contents)%00',
-    ...(options.limit === undefined ? [] : [`--count=${options.limit}`]),
-    `refs/checkpoints/${worktree}/`,
-  ]);
-  const captions = await readCaptions(repo);
-  return [...output.matchAll(/(\w+)\0([^\0]*)\0/g)]
-    .flatMap(([, id = '', message = '']) => parseCheckpoint(id, message) ?? [])
+export async function listCheckpoints(repo: Repo, { limit }: { limit?: number } = {}): Promise<Checkpoint[]> {
+  const ledger = await readLedger(repo);
+  if (!ledger) return [];
+  const count = limit === undefined ? [] : [`--count=${limit}`];
+  const output = await git(repo, ['for-each-ref', ...LISTING, ...count, `${CHECKPOINT_REFS}${ledger.worktree}/`]);
+  const captions = readCaptions(repo);
+  return parseListing(output)
+    .flatMap(({ id, message }) => parseCheckpoint(id, message) ?? [])
     .map((checkpoint) => captioned(checkpoint, captions));
 }
 
 /** Held while a Checkpoint is taken, restored or deleted. So a higher number is a later moment, and never mid-restore. */
 export const withCheckpointLock = <T>(repo: Repo, action: () => Promise<T>): Promise<T> =>
-  withLock(statePath(repo, 'checkpoints.lock'), action);
+  stateFile(repo, 'ledger').locked(action);

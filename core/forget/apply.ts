@@ -23,7 +23,7 @@ export function applyForget(repo: Repo, plan: ForgetPlan): Promise<ForgetResult>
     await addForgotten(repo, plan.neverImport);
     await removeCaptions(repo, plan.checkpoints);
     const { refs, replaced } = await rewriteRefs(repo, POINT_REFS, await addTombstones(repo, plan.tombstones));
-    await followRewrite(repo, new Map([...(await readReplacements(repo))].map(([old, id]) => [old, [id]])));
+    await followRewrite(repo, new Map([...readReplacements(repo)].map(([old, id]) => [old, [id]])));
     return { refs, replaced: Object.fromEntries(replaced), pushedTo: plan.pushedTo };
   });
 }

@@ -109,7 +109,7 @@ export async function planForget(repo: Repo, name: string): Promise<ForgetPlan> 
     ...[...prompted.keys()].map(({ manifest }) => manifest?.changes?.baseline),
     ...titled.map(({ kind, manifest }) => kind === 'savepoint' && manifest?.git.checkpoint),
   ]);
-  const checkpoints = await findCaptioned(
+  const checkpoints = findCaptioned(
     repo,
     ({ checkpoint, words, session }) =>
       cited.has(checkpoint) ||

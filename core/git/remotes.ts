@@ -1,10 +1,9 @@
 import { CairnError, hasCode } from '../platform/errors';
 import { plural } from '../platform/text';
-import { mindingLocks, packedRefsLocks } from './abandoned-locks';
+import { mindingLocks } from './locks';
 import { runPorcelain, type PorcelainOptions } from './porcelain';
-import { retryingPastOwnLocks } from './refs';
 import { numberSetting, type Repo } from './repo';
-import { git, GitError, gitFailure } from './run';
+import { git, GitError, gitFailure, LOCK_WAITS } from './run';
 
 export interface Connection {
   signal?: AbortSignal;
@@ -81,13 +80,13 @@ export async function fetchRefs(repo: Repo, remote: string, prefixes: Record<str
   const refspecs = Object.entries(prefixes).map(([from, to]) => `+${from}*:${to}*`);
   const args = ['fetch', ...only, '--prune', '--no-auto-gc', '--progress', '--', remote, ...refspecs];
   // Git reports progress only on a pack that it keeps, and without that a long download would count as silence.
-  const config = { 'core.logAllRefUpdates': 'false', 'fetch.unpackLimit': '1' };
+  const config = { ...LOCK_WAITS, 'core.logAllRefUpdates': 'false', 'fetch.unpackLimit': '1' };
   const fetch = async () => {
     const { code, stderr } = await talk(repo, remote, args, connection, config);
     if (code !== 0) throw gitFailure(args, stderr);
   };
   try {
-    await mindingLocks(repo, packedRefsLocks(repo), () => retryingPastOwnLocks(fetch));
+    await mindingLocks(repo, fetch);
   } catch (error) {
     throw error instanceof GitError ? unreachable(remote, error.stderr) : error;
   }

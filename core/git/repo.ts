@@ -69,14 +69,10 @@ function parseConfig(output: string, root: string, commonDir: string): Record<st
   return config;
 }
 
-/** A file in the folder where Cairn keeps this worktree's own state. */
-export const statePath = (repo: Repo, ...names: string[]): string => join(repo.gitDir, 'cairn', ...names);
-
 /** Aims Git at an index that does not exist. Some commands read the real one for nothing, which can cost most of their time. */
-export const withoutIndex = (repo: Repo): Record<string, string> => ({ GIT_INDEX_FILE: statePath(repo, 'no-index') });
-
-/** A file in the folder where Cairn keeps what all worktrees share. */
-export const sharedPath = (repo: Repo, ...names: string[]): string => join(repo.commonDir, 'cairn', 'shared', ...names);
+export const withoutIndex = (repo: Repo): Record<string, string> => ({
+  GIT_INDEX_FILE: join(repo.gitDir, 'cairn-no-index'),
+});
 
 /** A path as Git writes it: from the root, with forward slashes, and `''` for the root. Undefined outside the worktree. */
 export function toRepoPath(repo: Repo, path: string): string | undefined {

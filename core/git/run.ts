@@ -164,6 +164,15 @@ function plumbingEnvironment(): NodeJS.ProcessEnv {
   };
 }
 
+export const REF_LOCK_WAIT_MS = 2000;
+
+/** Git waits for another writer's lock on refs longer than its usual 100 ms, and never for ever, whatever the user set. */
+export const LOCK_WAITS = {
+  'core.filesRefLockTimeout': `${REF_LOCK_WAIT_MS}`,
+  'core.packedRefsTimeout': '5000',
+  'reftable.lockTimeout': '5000',
+};
+
 const PLUMBING_OPTIONS = [
   // Cairn's own refs and private indexes are no business of the user's hooks.
   'core.hooksPath=/dev/null',
@@ -177,7 +186,5 @@ const PLUMBING_OPTIONS = [
   'core.logAllRefUpdates=false',
   // Files are written aside before they go into place, which can take a path past Windows' 260 characters.
   'core.longPaths=true',
-  // Wait for another writer's ref lock longer than Git's 100 ms.
-  'core.filesRefLockTimeout=2000',
-  'core.packedRefsTimeout=5000',
+  ...Object.entries(LOCK_WAITS).map(([key, value]) => `${key}=${value}`),
 ].flatMap((setting) => ['-c', setting]);

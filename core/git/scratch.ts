@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ifExists, lstatIfExists } from '../platform/files';
 import { SCRATCH_REF } from './fast-import';
-import { statePath, type Repo } from './repo';
+import type { Repo } from './repo';
 
 const TEMPORARY_PREFIX = 'cairn-scratch-';
 
@@ -40,9 +40,6 @@ interface Leftover {
   content?: RegExp;
 }
 
-/** What `writeAtomic` and `withLock` make, and then rename. */
-const UNFINISHED = /\.\d+-\w+\.tmp$|\.lock\.\d+-\w+$/;
-
 /** Temporary packs and loose objects are not here: `git gc` removes those. */
 const LEFTOVERS: Leftover[] = [
   { folder: (repo) => repo.gitDir, name: /^fast_import_crash_\d+$/, content: new RegExp(SCRATCH_REF) },
@@ -52,13 +49,12 @@ const LEFTOVERS: Leftover[] = [
     name: /\.keep$/,
     content: /^(fast-import|fetch-pack \d+ on \S+)\n?$/,
   },
-  { folder: (repo) => statePath(repo), recursive: true, name: UNFINISHED },
   { folder: () => tmpdir(), name: new RegExp(`^${TEMPORARY_PREFIX}\\w{6}$`) },
 ];
 
 /** Removes what killed commands left a day or more ago. None of it blocks anything, but it would pile up. */
-export async function clearLeftovers(repo: Repo): Promise<void> {
-  for (const { folder, recursive = false, name, content } of LEFTOVERS) {
+export async function clearLeftovers(repo: Repo, ...more: Leftover[]): Promise<void> {
+  for (const { folder, recursive = false, name, content } of [...LEFTOVERS, ...more]) {
     const names = (await ifExists(readdir(folder(repo), { recursive }))) ?? [];
     for (const path of names.filter((each) => name.test(each)).map((each) => join(folder(repo), each))) {
       const stat = lstatIfExists(path);

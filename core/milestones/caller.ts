@@ -33,14 +33,14 @@ export async function turnToJudge(repo: Repo, { session, by }: Caller): Promise<
     });
   }
   if (named.length + underWay.length === 0) return latestTurn(repo);
-  const turns = await Promise.all([...named, ...underWay].map(({ id }) => latestTurn(repo, id)));
+  const turns = [...named, ...underWay].map(({ id }) => latestTurn(repo, id));
   // Of agents inside one another, the innermost began last.
   return turns.flatMap((turn) => turn ?? []).sort((a, b) => b.startedAt - a.startedAt)[0];
 }
 
 async function idOf(repo: Repo, session: string): Promise<string> {
   // A turn can begin before its transcript exists.
-  const span = (await listSpans(repo)).find(({ agent, id }) => session === id || session === `${agent}/${id}`);
+  const span = listSpans(repo).find(({ agent, id }) => session === id || session === `${agent}/${id}`);
   if (span) return span.id;
   try {
     return (await chooseSession(repo, { session, newest: false }))?.session.id ?? session;

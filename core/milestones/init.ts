@@ -1,6 +1,6 @@
 import { applyEdits, modify } from 'jsonc-parser';
 import { join } from 'node:path';
-import { mindingLocks } from '../git/abandoned-locks';
+import { mindingLocks } from '../git/locks';
 import { openRepo, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError, hasCode } from '../platform/errors';
@@ -40,7 +40,7 @@ export async function initMilestones(repo: Repo, request: InitRequest): Promise<
     if (shared) await writeAtomic(join(repo.root, POLICY_FILE), withMode(text, mode));
   }
   const args = ['config', '--local', '--replace-all', MODE_SETTING, mode];
-  await mindingLocks(repo, [join(repo.commonDir, 'config.lock')], () => git(repo, args));
+  await mindingLocks(repo, () => git(repo, args));
   const result = { mode, requested: mode, file: shared ? POLICY_FILE : null };
   try {
     const policy = await readPolicy(await openRepo(repo.root));

@@ -1,10 +1,10 @@
 import { readFileAt } from '../git/objects';
-import { booleanSetting, statePath, textSetting, type Repo } from '../git/repo';
+import { booleanSetting, textSetting, type Repo } from '../git/repo';
 import { git, splitRecords } from '../git/run';
 import { CairnError, hasCode } from '../platform/errors';
-import { readState, writeState } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import type { Turn } from '../recording/turn';
+import { stateFile } from '../state/store';
 import { isMode, MODE_SETTING, stricter, type MilestoneMode } from './model';
 import { parsePolicy, POLICY_FILE, policyText, readPolicyText, type Rules } from './policy-file';
 
@@ -29,7 +29,7 @@ export function ownMode(repo: Repo): MilestoneMode {
   const mode = textSetting(repo, MODE_SETTING) ?? 'off';
   if (isMode(mode)) return mode;
   throw new CairnError('invalid-setting', `The setting ${MODE_SETTING} must be smart, remind or off.`, {
-    hint: 'Run `cairn milestone init --mode MODE`.',
+    next: { action: 'choose-mode' },
   });
 }
 
@@ -66,19 +66,15 @@ async function ownRules(repo: Repo): Promise<Rules & { mode: MilestoneMode }> {
   };
 }
 
-const approvalPath = (repo: Repo) => statePath(repo, 'milestone-policy.json');
-
 /** A person chose this policy, so it also counts for a turn that began under another. */
 export const approvePolicy = (repo: Repo, { digest }: Policy): Promise<void> =>
-  writeState(approvalPath(repo), { digest, at: Date.now() });
+  stateFile(repo, 'approval').write({ digest, at: Date.now() });
 
-const readApproval = (repo: Repo) => readState<{ digest: string; at: number }>(approvalPath(repo));
+export const isApproved = (repo: Repo, { digest }: Policy): boolean =>
+  stateFile(repo, 'approval').read()?.digest === digest;
 
-export const isApproved = async (repo: Repo, { digest }: Policy): Promise<boolean> =>
-  (await readApproval(repo))?.digest === digest;
-
-export async function changedDuring(repo: Repo, { digest }: Policy, turn: Turn): Promise<boolean> {
-  const approval = await readApproval(repo);
+export function changedDuring(repo: Repo, { digest }: Policy, turn: Turn): boolean {
+  const approval = stateFile(repo, 'approval').read();
   return digest !== (approval && approval.at >= turn.startedAt ? approval.digest : turn.policy);
 }
 

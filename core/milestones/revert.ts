@@ -115,7 +115,7 @@ export function revertMilestone(repo: Repo, revision: string, caller: Caller = {
 async function requireRightToCommit(repo: Repo, caller: Caller): Promise<void> {
   if (!(await isAgent(repo, caller))) return;
   const [policy, turn] = await Promise.all([readPolicy(repo), turnToJudge(repo, caller)]);
-  if (policy.mode === 'smart' && turn && !turn.optedOut && !(await changedDuring(repo, policy, turn))) return;
+  if (policy.mode === 'smart' && turn && !turn.optedOut && !changedDuring(repo, policy, turn)) return;
   throw refusal('needs-person', 'An agent may not commit in this turn.', 'Ask the user.', {
     action: 'revert-milestone',
     byUser: true,
@@ -123,7 +123,7 @@ async function requireRightToCommit(repo: Repo, caller: Caller): Promise<void> {
 }
 
 async function cleanScan(repo: Repo, { commit }: Milestone) {
-  await requireFreeIndex(repo);
+  requireFreeIndex(repo);
   const [scan, operation] = await Promise.all([scanWorktree(repo), operationUnderWay(repo)]);
   if (operation) throw refusal('git-operation', `A ${operation} is under way.`, 'Finish or abort it first.');
   const dirty = scan.entries

@@ -93,7 +93,7 @@ export async function observedValidation(
 ): Promise<{ validation: Validation[]; notes: string[] }> {
   const { live, unread } = await readLiveSession(repo, { key: turn.session });
   const unrecorded = live ? await transcriptRuns(repo, shellOf(live.session), live.actions) : [];
-  const runs = [...(await evidenceFor(repo, fingerprint)), ...unrecorded]
+  const runs = [...evidenceFor(repo, fingerprint), ...unrecorded]
     .filter((run) => run.fingerprint === fingerprint)
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
     .map(({ command, folder, exitCode }) => ({ command: redact(command).text, folder, exitCode }));

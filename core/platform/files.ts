@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, mkdirSync, renameSync, type BigIntStats } from 'node:fs';
-import { open, readFile, rm } from 'node:fs/promises';
+import { open, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { CairnError, hasCode, isMissing } from './errors';
+import { hasCode, isMissing } from './errors';
 
 /** A name that no other process or thread picks. It need not be unguessable. */
 export function uniqueName(): string {
@@ -62,21 +62,6 @@ export async function writeAtomic(path: string, content: string | Uint8Array, mo
     await rm(temporary, { force: true });
     throw error;
   }
-}
-
-/** Reads one of Cairn's own state files, which {@link writeState} keeps whole. */
-export async function readState<T>(path: string): Promise<T | undefined> {
-  const text = await ifExists(readFile(path, 'utf8'));
-  if (text === undefined) return undefined;
-  try {
-    return JSON.parse(text) as T;
-  } catch (cause) {
-    throw new CairnError('damaged-state', `${path} is damaged.`, { hint: 'Delete it, then try again.', cause });
-  }
-}
-
-export function writeState(path: string, value: unknown): Promise<void> {
-  return writeAtomic(path, `${JSON.stringify(value)}\n`);
 }
 
 /** Long enough for a virus scanner, an indexer or another Cairn to finish reading a file. */

@@ -17,12 +17,15 @@ const UNSEEN_OWNER_MS = 10 * 60_000;
  */
 export async function withLock<T>(path: string, action: () => Promise<T>, waitMs = WAIT_MS): Promise<T> {
   const owner = [uniqueName(), startTime(process.pid) ?? '', processTable()].join('~');
-  const deadline = Date.now() + waitMs;
+  // Not by the date, which can be set back.
+  const deadline = performance.now() + waitMs;
   while (!tryAcquire(path, owner)) {
     const holder = livingOwner(path);
-    if (Date.now() > deadline) {
+    if (performance.now() > deadline) {
       const who = holder ? `Another Cairn process (${parseInt(holder)})` : 'Another Cairn process';
-      throw new CairnError('locked', `${who} is still working here.`, { hint: 'Wait for it to end, then try again.' });
+      throw new CairnError('locked', `${who} is still working here.`, {
+        hint: `Wait for it to end, then try again. If none is running, delete ${path}.`,
+      });
     }
     await sleep(5 + Math.random() * 20);
   }
@@ -85,7 +88,7 @@ function isAlive(file: string, owner: string): boolean {
       if (hasCode(error, 'ESRCH')) return false;
     }
   }
-  return Date.now() - Number(lstatIfExists(file)?.mtimeMs ?? 0) < UNSEEN_OWNER_MS;
+  return Math.abs(Date.now() - Number(lstatIfExists(file)?.mtimeMs ?? 0)) < UNSEEN_OWNER_MS;
 }
 
 /** Names the set of processes whose ids mean the same as ours: a container or sandbox has its own. */

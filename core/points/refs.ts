@@ -1,8 +1,9 @@
 import { resolveCommit } from '../git/objects';
+import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
-import { readReplacements } from './forgotten';
+import { stateFile } from '../state/store';
 
 export const DEFAULT_BRANCH = 'master';
 
@@ -39,7 +40,12 @@ export async function resolvePoint(repo: Repo, name: string, { literally = false
       (await git(repo, ['ls-tree', '--name-only', commit, 'manifest.json', 'session.jsonl'])).includes('\n');
     if (id === undefined) continue;
     if (candidate !== name) return id;
-    const replacement = literally ? undefined : (await readReplacements(repo)).get(id);
+    const record = literally ? undefined : stateFile(repo, 'replacements');
+    // Without the record, only a Point that a ref still reaches is known not to have been replaced.
+    if (record?.isUnusable()) {
+      if (!(await isReachable(repo, id, [...(await listRefs(repo, POINT_REFS)).values()]))) continue;
+    }
+    const replacement = new Map(record?.glance()).get(id);
     const point = replacement === undefined ? id : await resolveCommit(repo, replacement);
     if (point !== undefined && (await isPoint(point))) return point;
   }

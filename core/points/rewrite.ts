@@ -102,7 +102,7 @@ async function findCandidates(repo: Repo, points: Point[], tombstones: Tombstone
 
 /** Writes the new Points, and returns their ids by the old ones. */
 async function rewritePoints(repo: Repo, candidates: Candidate[]): Promise<Map<string, string>> {
-  const earlier = await readReplacements(repo);
+  const earlier = readReplacements(repo);
   const affected = new Map<string, Candidate>();
   for (const point of dependenciesFirst(candidates)) {
     const { lines, losesTitle, lostAttachments, parents, targets } = point;

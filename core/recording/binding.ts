@@ -1,15 +1,13 @@
-import { readdir, rm } from 'node:fs/promises';
 import { resolveCommit } from '../git/objects';
 import { listRefs } from '../git/refs';
-import { sharedPath, statePath, type Repo } from '../git/repo';
-import { ifExists, readState, writeState } from '../platform/files';
-import { withLock } from '../platform/lock';
+import type { Repo } from '../git/repo';
 import { deleteBranchRef, renameBranchRef, type Branch } from '../points/branches';
 import { readPoints } from '../points/log';
 import { branchRef, DEFAULT_BRANCH, isBranchName, SESSION_REFS } from '../points/refs';
-import { stateOfEachWorktree } from '../points/worktrees';
+import type { State } from '../state/declarations';
+import { everyWorktree, stateFile, stateKeys } from '../state/store';
 import { currentName } from './plain-file';
-import { readStanding, refOf, sessionStatePath, withSessionLock, type SessionName, type Standing } from './standing';
+import { bindingFile, readStanding, refOf, withSessionLock, type SessionName, type Standing } from './standing';
 
 export interface Resumed {
   points: string[];
@@ -17,36 +15,16 @@ export interface Resumed {
   branch: string | null;
 }
 
-/** What this clone knows of a Session beyond its newest Point. */
-export interface Binding {
-  /** What it has resumed since. */
-  points: string[];
-  /** Overrides the branch of its newest Point. */
-  branch?: string | null;
-  /** The branch was deleted, and saving must not bring it back. */
-  deleted?: boolean;
-  /** Stands for the fetched branches as they were when last searched for Points of this Session. */
-  fetched?: string;
-}
+export type Binding = State<'binding'>;
+export type PendingResume = State<'pendingResume'>;
 
-/** A `resume` that no Session called. */
-export interface PendingResume extends Resumed, Pick<Binding, 'deleted'> {
-  at: string;
-}
-
-const PENDING_FILE = 'resumed.json';
 const PENDING_MS = 10 * 60_000;
 
-const bindingPath = (repo: Repo, ref: string) => `${sessionStatePath(repo, ref)}.json`;
-const withPendingLock = <T>(path: string, action: () => Promise<T>) => withLock(`${path}.lock`, action);
-
-export async function readBinding(repo: Repo, ref: string): Promise<Binding> {
-  return (await readState<Binding>(bindingPath(repo, ref))) ?? { points: [] };
-}
+export const readBinding = (repo: Repo, ref: string): Binding => bindingFile(repo, ref).read() ?? { points: [] };
 
 /** The caller holds the Session's lock. */
 export const writeBinding = (repo: Repo, ref: string, binding: Binding): Promise<void> =>
-  writeState(bindingPath(repo, ref), binding);
+  bindingFile(repo, ref).write(binding);
 
 /** The branch that a Session is on, or null when it is detached. */
 export function branchOf(binding: Binding, { manifest }: Standing): string | null {
@@ -58,7 +36,7 @@ export function branchOf(binding: Binding, { manifest }: Standing): string | nul
 /** The branch that the Session's next Point would move, if any. */
 export async function currentBranch(repo: Repo, session: SessionName): Promise<string | null> {
   const ref = refOf(await currentName(repo, session));
-  const binding = await readBinding(repo, ref);
+  const binding = readBinding(repo, ref);
   const branch = branchOf(binding, await readStanding(repo, ref));
   return branch !== null && (await staysDeleted(repo, binding, branch)) ? null : branch;
 }
@@ -73,15 +51,14 @@ export async function bindResume(repo: Repo, session: SessionName | undefined, r
   const { points, branch } = resumed;
   if (branch !== null) branchRef(branch);
   if (session) return bind(repo, session, { points, branch });
-  const path = statePath(repo, PENDING_FILE);
-  return withPendingLock(path, () => writeState(path, { points, branch, at: new Date().toISOString() }));
+  return stateFile(repo, 'pendingResume').update(() => ({ points, branch, at: new Date().toISOString() }));
 }
 
 async function bind(repo: Repo, session: SessionName, { points, branch, deleted }: Binding): Promise<void> {
   const ref = refOf(session);
   await withSessionLock(repo, ref, async () => {
     const current = refOf(await currentName(repo, session));
-    const known = await readBinding(repo, current);
+    const known = readBinding(repo, current);
     await writeBinding(repo, current, {
       ...known,
       points: [...new Set([...known.points, ...points])],
@@ -98,16 +75,15 @@ export async function claimPendingResume(repo: Repo, session: SessionName): Prom
   return pending && { points: pending.points, branch: pending.branch };
 }
 
-export const readPendingResume = (repo: Repo): Promise<PendingResume | undefined> =>
-  readState(statePath(repo, PENDING_FILE));
+export const readPendingResume = (repo: Repo): PendingResume | undefined => stateFile(repo, 'pendingResume').glance();
 
 export async function takePendingResume(repo: Repo, maxAgeMs = Infinity): Promise<PendingResume | undefined> {
-  if (!(await readPendingResume(repo))) return undefined;
-  const path = statePath(repo, PENDING_FILE);
-  return withPendingLock(path, async () => {
-    const pending = await readPendingResume(repo);
+  if (!readPendingResume(repo)) return undefined;
+  const file = stateFile(repo, 'pendingResume');
+  return file.locked(async () => {
+    const pending = file.read();
     if (!pending || Date.now() - Date.parse(pending.at) > maxAgeMs) return undefined;
-    await rm(path);
+    await file.write(undefined);
     return pending;
   });
 }
@@ -147,23 +123,15 @@ async function changeBindings(
 ): Promise<void> {
   const tips = await listRefs(repo, SESSION_REFS);
   const manifests = new Map((await readPoints(repo, [...tips.values()])).map(({ id, manifest }) => [id, manifest]));
-  const bound = ((await ifExists(readdir(sharedPath(repo, 'sessions')))) ?? []).flatMap((file) => {
-    const [, agent, id] = /^([^.]+)\.([^.]+)\.json$/.exec(file) ?? [];
-    return agent && id ? `${SESSION_REFS}${agent}/${id}` : [];
-  });
+  const bound = stateKeys(repo, 'binding').map((key) => SESSION_REFS + key.replace('.', '/'));
   for (const ref of new Set([...tips.keys(), ...bound])) {
     await withSessionLock(repo, ref, async () => {
-      const changed = change(await readBinding(repo, ref), { manifest: manifests.get(tips.get(ref) ?? '') });
+      const changed = change(readBinding(repo, ref), { manifest: manifests.get(tips.get(ref) ?? '') });
       if (changed) await writeBinding(repo, ref, changed);
     });
   }
-  for (const worktree of await stateOfEachWorktree(repo)) {
-    const path = statePath(worktree, PENDING_FILE);
-    if (!(await readState(path))) continue;
-    await withPendingLock(path, async () => {
-      const pending = await readState<PendingResume>(path);
-      const changed = pending && change(pending, {});
-      if (changed) await writeState(path, changed);
-    });
+  for (const worktree of everyWorktree(repo)) {
+    const file = stateFile(worktree, 'pendingResume');
+    if (file.read()) await file.update((pending) => pending && { ...pending, ...change(pending, {}) });
   }
 }

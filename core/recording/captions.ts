@@ -1,28 +1,27 @@
-import { dropCaptions, readCaptions, setCaption } from '../checkpoints/captions';
+import { dropCaptions, setCaption } from '../checkpoints/captions';
 import type { Repo } from '../git/repo';
 import { oneLine } from '../platform/text';
 import { storedId } from '../points/encode';
 import { readForgotten } from '../points/forgotten';
-import { stateOfEachWorktree } from '../points/worktrees';
 import { redact } from '../redaction/redact';
+import { everyWorktree, stateFile } from '../state/store';
 
 const BEFORE = 'Before: ';
 
 /** Describes a turn's baseline by the start of its prompt, unless the Session was forgotten. */
 export async function captionBaseline(repo: Repo, checkpoint: string, sessionId: string, prompt: string) {
   const [session, start] = [storedId(sessionId), oneLine(redact(prompt.slice(0, 10_000)).text, 100)];
-  if (start === '' || (await readForgotten(repo)).sessions.some((key) => key.endsWith(`/${session}`))) return;
+  if (start === '' || readForgotten(repo).sessions.some((key) => key.endsWith(`/${session}`))) return;
   await setCaption(repo, checkpoint, { text: BEFORE + start, session });
 }
 
 /** The Checkpoints, of any worktree, whose caption `goes`. It is asked with the quoted words alone. */
-export async function findCaptioned(
+export function findCaptioned(
   repo: Repo,
   goes: (caption: { checkpoint: string; words: string; session?: string }) => boolean,
-): Promise<string[]> {
-  const all = await Promise.all((await stateOfEachWorktree(repo)).map(readCaptions));
-  return all
-    .flatMap((captions) => Object.entries(captions))
+): string[] {
+  return everyWorktree(repo)
+    .flatMap((worktree) => Object.entries(stateFile(worktree, 'captions').read() ?? {}))
     .flatMap(([checkpoint, { text, session }]) => {
       const words = text.slice(session === undefined ? 0 : BEFORE.length).replace(/…$/, '');
       return goes({ checkpoint, words, session }) ? checkpoint : [];
@@ -31,5 +30,9 @@ export async function findCaptioned(
 
 export async function removeCaptions(repo: Repo, checkpoints: string[]): Promise<void> {
   const going = new Set(checkpoints);
-  for (const worktree of await stateOfEachWorktree(repo)) await dropCaptions(worktree, (id) => going.has(id));
+  for (const worktree of everyWorktree(repo)) {
+    await dropCaptions(worktree, (id) => going.has(id));
+    // Nobody can tell whether a damaged file quotes the same words.
+    stateFile(worktree, 'captions').discardDamaged();
+  }
 }

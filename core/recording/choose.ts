@@ -37,7 +37,7 @@ type Name = Pick<Session, 'agent' | 'id'>;
 /** The calling Session, else the newest one where that is allowed. */
 export async function chooseSession(repo: Repo, choice: SessionChoice): Promise<ChosenSession | undefined> {
   const chosen = await choose(repo, choice);
-  const [session] = chosen ? await withoutForgottenTitles(repo, [chosen.session]) : [];
+  const [session] = chosen ? withoutForgottenTitles(repo, [chosen.session]) : [];
   return chosen && session && { ...chosen, session };
 }
 

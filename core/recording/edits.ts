@@ -1,64 +1,52 @@
 import { existsSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { newTally } from '../agents/profile';
 import { readSession } from '../agents/read';
 import type { Session } from '../agents/session';
-import { statePath, toRepoPath, type Repo } from '../git/repo';
-import { readState, writeState } from '../platform/files';
-import { withLock } from '../platform/lock';
+import { toRepoPath, type Repo } from '../git/repo';
 import { SESSION_REFS, sessionRef } from '../points/refs';
+import type { State } from '../state/declarations';
+import { stateFile, stateKeys } from '../state/store';
 
-/**
- * The files that a Session has changed and that no commit has been credited with yet.
- * It is kept up as the transcript grows, so that a commit never waits for a whole transcript to be read twice.
- */
-interface EditLog {
-  /** The log is of use only while this file exists. */
-  transcript?: string;
-  /** The transcript's `updatedAt` when it was last read, and where to read on. */
-  readAt?: string;
-  position?: unknown;
-  /** Each path, with the time of its latest change. */
-  edits: [path: string, at: number][];
-}
+/** Kept up as the transcript grows, so that a commit never waits for a whole transcript to be read twice. */
+type EditLog = State<'edits'>;
 
 type SessionName = Pick<Session, 'agent' | 'id' | 'path'>;
 
 const PRUNE_EVERY = 100;
 
-const logPath = (repo: Repo, session: SessionName) =>
-  statePath(repo, 'edits', `${sessionRef(session).slice(SESSION_REFS.length)}.json`);
+const logFile = (repo: Repo, session: SessionName) =>
+  stateFile(repo, 'edits', sessionRef(session).slice(SESSION_REFS.length));
 
 function change(
   repo: Repo,
   session: SessionName,
   apply: (edits: Map<string, number>, log: EditLog) => unknown,
 ): Promise<Map<string, number>> {
-  const path = logPath(repo, session);
-  return withLock(`${path}.lock`, async () => {
-    const known = await readState<EditLog>(path);
+  const file = logFile(repo, session);
+  return file.locked(async () => {
+    const known = file.read();
     const log = known ?? { edits: [] };
     const edits = new Map(log.edits);
     await apply(edits, log);
-    await writeState(path, { ...log, transcript: session.path, edits: [...edits] });
-    if (!known) await pruneLogs(dirname(path));
+    await file.write({ ...log, transcript: session.path, edits: [...edits] });
+    if (!known) await pruneLogs(repo, session.agent);
     return edits;
   });
 }
 
-async function pruneLogs(folder: string): Promise<void> {
-  const paths = (await readdir(folder)).filter((name) => name.endsWith('.json')).map((name) => join(folder, name));
-  if (paths.length % PRUNE_EVERY !== 0) return;
-  for (const path of paths) {
-    const transcript = (await readState<EditLog>(path))?.transcript;
-    if (transcript !== undefined && !existsSync(transcript)) await rm(path, { force: true });
+async function pruneLogs(repo: Repo, agent: string): Promise<void> {
+  const keys = stateKeys(repo, 'edits').filter((key) => key.startsWith(`${agent}/`));
+  if (keys.length % PRUNE_EVERY !== 0) return;
+  for (const file of keys.map((key) => stateFile(repo, 'edits', key))) {
+    const transcript = file.glance()?.transcript;
+    if (transcript !== undefined && !existsSync(transcript)) await file.write(undefined);
   }
 }
 
 /** When the Session last changed each path, by its transcript and by what its turns were seen to do. */
 export async function uncommittedEdits(repo: Repo, session: Session): Promise<Map<string, number>> {
-  const known = await readState<EditLog>(logPath(repo, session));
+  const known = logFile(repo, session).read();
   if (known?.readAt === session.updatedAt) return new Map(known.edits);
   return change(repo, session, async (edits, log) => {
     const batches = readSession(session, log.position, newTally());

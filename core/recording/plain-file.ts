@@ -21,7 +21,7 @@ export async function currentName(repo: Repo, session: SessionName, ahead = 0): 
   const { agent, id } = session;
   if (!isPlain(session)) return { agent, id };
   const prefix = `${refOf(session)}-`;
-  const [saved, { sessions }] = await Promise.all([listRefs(repo, `${prefix}*`), readForgotten(repo)]);
+  const [saved, { sessions }] = [await listRefs(repo, `${prefix}*`), readForgotten(repo)];
   const forgotten = sessions.map((name) => sessionRef({ agent, id: name.slice(agent.length + 1) }));
   const numbers = [...saved.keys(), ...forgotten].map((ref) =>
     ref.startsWith(prefix) ? Number(ref.slice(prefix.length)) || 1 : 1,

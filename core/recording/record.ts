@@ -77,14 +77,12 @@ async function changesOf(repo: Repo, turn: Turn, now: Capture | undefined): Prom
   const { baseline, recorded = baseline } = turn;
   if (!baseline || !recorded || !now) return undefined;
   const from = recorded.fingerprint.tree;
-  const [difference, others] = await Promise.all([
-    changesBetween(repo, from, now.fingerprint.tree).catch(async (error: unknown) => {
-      // The baseline was pruned while the Session lay idle. Its events are still worth saving.
-      if ((await objectSizes(repo, [from])).has(from)) throw error;
-      return undefined;
-    }),
-    othersActive(repo, turn.session.id, turn.startedAt),
-  ]);
+  const difference = await changesBetween(repo, from, now.fingerprint.tree).catch(async (error: unknown) => {
+    // The baseline was pruned while the Session lay idle. Its events are still worth saving.
+    if ((await objectSizes(repo, [from])).has(from)) throw error;
+    return undefined;
+  });
+  const others = await othersActive(repo, turn.session.id, turn.startedAt);
   return difference && { baseline: baseline.checkpoint, ...difference, concurrent: others.length > 0 || undefined };
 }
 

@@ -1,15 +1,11 @@
-import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { describeGaps } from '../agents/jsonl';
 import { agentName } from '../agents/profiles';
 import { formatWarning } from '../agents/read';
 import { isPrompt, type Session, type SessionEvent } from '../agents/session';
 import { objectSizes, resolveCommit } from '../git/objects';
 import { listRefs } from '../git/refs';
-import { sharedPath, type Repo } from '../git/repo';
-import { writeAtomic } from '../platform/files';
+import type { Repo } from '../git/repo';
 import { shortHash } from '../platform/hash';
-import { withLock } from '../platform/lock';
 import { plural, shortId } from '../platform/text';
 import { checkBranchFits } from '../points/branches';
 import { cleanEvent, storedId } from '../points/encode';
@@ -18,6 +14,7 @@ import { readForgotten, type Forgotten } from '../points/forgotten';
 import type { Changes, Manifest } from '../points/manifest';
 import { branchRef, isReachable, REMOTE_REFS, sessionRef } from '../points/refs';
 import { commitPoint, draftManifest, sessionHash, writePoint } from '../points/store';
+import { markers, withStateLock } from '../state/store';
 import { branchOf, readBinding, staysDeleted, takePendingResume, writeBinding, type Binding } from './binding';
 import { findRoot, findStart, isForgotten, newFound, readNewEvents, type Start } from './new-events';
 import { currentName, isPlain } from './plain-file';
@@ -63,21 +60,18 @@ export async function saveSession(repo: Repo, session: Session, request: SaveReq
   if (request.branch !== undefined) branchRef(request.branch);
   return withSessionLock(repo, refOf(session), async () => {
     const name = await currentName(repo, session);
-    const [standing, forgotten, remotes] = await Promise.all([
-      readStanding(repo, refOf(name)),
-      readForgotten(repo),
-      listRefs(repo, REMOTE_REFS),
-    ]);
+    const forgotten = readForgotten(repo);
+    const [standing, remotes] = await Promise.all([readStanding(repo, refOf(name)), listRefs(repo, REMOTE_REFS)]);
     if (isForgotten(forgotten, name)) {
       const warnings = [`${describeSession(session)} was forgotten, so it is not saved again.`];
       return { id: null, parents: [], branch: null, events: 0, redactions: 0, unreadable: 0, unknown: {}, warnings };
     }
     const root = standing.manifest?.source?.root ?? (await findRoot(session));
     return withFamilyLock(repo, root, async () => {
-      const known = await readBinding(repo, refOf(name));
+      const known = readBinding(repo, refOf(name));
       const fetched = remotes.size === 0 ? undefined : shortHash([...remotes.values()].join());
-      const overtaken = overtakenPath(repo, sessionHash(name.agent, storedId(name.id)));
-      const search = fetched !== known.fetched || existsSync(overtaken);
+      const [overtaken, hash] = [markers(repo, 'overtaken'), sessionHash(name.agent, storedId(name.id))];
+      const search = fetched !== known.fetched || overtaken.has(hash);
       let index: Promise<IndexedPoint[]> | undefined;
       const loadIndex = () => (index ??= indexPoints(repo));
       const start = await findStart(repo, session, { name, standing, root, forgotten, search }, loadIndex);
@@ -97,7 +91,7 @@ export async function saveSession(repo: Repo, session: Session, request: SaveReq
       // Without a Point the position stays, so the next read meets the same events and needs the same search.
       const next = saved.id === null ? binding : { ...binding, points: [], fetched };
       if (JSON.stringify(next) !== JSON.stringify(known)) await writeBinding(repo, ref, next);
-      if (saved.id !== null && search) await rm(overtaken, { force: true });
+      if (saved.id !== null && search) overtaken.remove(hash);
       return saved;
     });
   });
@@ -106,12 +100,8 @@ export async function saveSession(repo: Repo, session: Session, request: SaveReq
 export const describeSession = ({ agent, id }: Pick<Session, 'agent' | 'id'>): string =>
   `${agentName(agent)} Session ${shortId(storedId(id))}`;
 
-/** A Session and its forks share events, so they are saved one at a time. */
 const withFamilyLock = <T>(repo: Repo, root: string | undefined, action: () => Promise<T>): Promise<T> =>
-  root === undefined ? action() : withLock(sharedPath(repo, 'sessions', `${shortHash(root)}.lock`), action);
-
-/** This file tells a Session that a fork may have stored events that it has yet to read. */
-const overtakenPath = (repo: Repo, hash: string) => sharedPath(repo, 'sessions', `${hash}.overtaken`);
+  root === undefined ? action() : withStateLock(repo, ['family', shortHash(root)], action);
 
 /** Adds what this save decides: the branch asked for, the worktree's pending resume, or the branch of a fork's origin. */
 async function settleBinding(repo: Repo, ref: string, start: Start, known: Binding, request: SaveRequest) {
@@ -126,7 +116,7 @@ async function settleBinding(repo: Repo, ref: string, start: Start, known: Bindi
       await writeBinding(repo, ref, binding);
     } else if (forkedFrom !== undefined && known.branch === undefined) {
       const origin = sessionRef({ agent, id: forkedFrom });
-      const theirs = await readBinding(repo, origin);
+      const theirs = readBinding(repo, origin);
       binding = { points: [], branch: branchOf(theirs, await readStanding(repo, origin)), deleted: theirs.deleted };
     }
   }
@@ -195,7 +185,7 @@ async function store(
   if (counts.events === 0 && !(await isNeededEmpty(repo, { kind, changes }, destination, earlier))) {
     return { id: null, parents: [], ...result };
   }
-  if (previous.tip === undefined) for (const hash of found.relatives) await writeAtomic(overtakenPath(repo, hash), '');
+  if (previous.tip === undefined) for (const hash of found.relatives) await markers(repo, 'overtaken').add(hash);
   const last = await describe();
   const point = await commitPoint(
     repo,

@@ -1,13 +1,14 @@
 import { readObjects, type GitObject } from '../git/objects';
-import { sharedPath, type Repo } from '../git/repo';
+import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { hasCode } from '../platform/errors';
-import { withLock } from '../platform/lock';
 import { storedId } from '../points/encode';
 import { streamEvents } from '../points/events';
 import { parseManifest, type Manifest } from '../points/manifest';
 import { POINT_REFS, SESSION_REFS, sessionRef } from '../points/refs';
 import { KIN_TRAILER } from '../points/store';
+import type { State } from '../state/declarations';
+import { stateFile, type StateFile } from '../state/store';
 
 export interface SessionName {
   agent: string;
@@ -23,12 +24,12 @@ export interface Standing {
 
 export const refOf = ({ agent, id }: SessionName): string => sessionRef({ agent, id: storedId(id) });
 
-/** The start of the path of each file that this clone keeps about the Session with this ref. */
-export const sessionStatePath = (repo: Repo, ref: string): string =>
-  sharedPath(repo, 'sessions', ref.slice(SESSION_REFS.length).replace('/', '.'));
+/** What this clone keeps about the Session with this ref. */
+export const bindingFile = (repo: Repo, ref: string): StateFile<State<'binding'>> =>
+  stateFile(repo, 'binding', ref.slice(SESSION_REFS.length).replace('/', '.'));
 
 export const withSessionLock = <T>(repo: Repo, ref: string, action: () => Promise<T>): Promise<T> =>
-  withLock(`${sessionStatePath(repo, ref)}.lock`, action);
+  bindingFile(repo, ref).locked(action);
 
 /** Where each of these refs or Points stands, with one Git process. */
 export async function readStandings(repo: Repo, names: string[]): Promise<Standing[]> {

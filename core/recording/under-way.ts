@@ -1,24 +1,18 @@
 import { growthOf } from '../agents/read';
 import type { Session } from '../agents/session';
-import { statePath, type Repo } from '../git/repo';
-import { readState, writeState } from '../platform/files';
-import { withLock } from '../platform/lock';
+import type { Repo } from '../git/repo';
+import type { State } from '../state/declarations';
+import { stateFile } from '../state/store';
 
 /** The time during which a Session had a turn under way in this worktree. */
-export interface Span extends Pick<Session, 'agent' | 'id' | 'path'> {
-  from: number;
-  /** Undefined until a hook says that it ended. */
-  to?: number;
-}
+export type Span = State<'spans'>[number];
 
 /** An interrupted turn fires no hook, so it counts as over once its Session has not grown for this long. */
 const SILENCE_MS = 30 * 60_000;
 const KEPT_SPANS = 200;
 
-const spansPath = (repo: Repo) => statePath(repo, 'spans.json');
-
 /** Oldest first. */
-export const listSpans = async (repo: Repo): Promise<Span[]> => (await readState<Span[]>(spansPath(repo))) ?? [];
+export const listSpans = (repo: Repo): Span[] => stateFile(repo, 'spans').glance() ?? [];
 
 async function endOf(span: Span): Promise<number> {
   return span.to ?? Math.max(span.from, (await growthOf(span))?.at ?? 0) + SILENCE_MS;
@@ -30,13 +24,13 @@ async function lastingUntil(time: number, spans: Span[]): Promise<Span[]> {
 }
 
 export async function listUnderWay(repo: Repo): Promise<Span[]> {
-  const open = (await listSpans(repo)).filter(({ to }) => to === undefined);
+  const open = listSpans(repo).filter(({ to }) => to === undefined);
   return lastingUntil(Date.now(), open);
 }
 
 /** The other Sessions that had a turn under way at any time between these two, each once. */
 export async function othersActive(repo: Repo, id: string, from: number, to = Date.now()): Promise<Span[]> {
-  const begun = (await listSpans(repo)).filter((span) => span.id !== id && span.from <= to);
+  const begun = listSpans(repo).filter((span) => span.id !== id && span.from <= to);
   const spans = await lastingUntil(from, begun);
   return [...new Map(spans.map((span) => [span.id, span])).values()];
 }
@@ -47,11 +41,11 @@ export function recordSpan(
   { agent, id, path }: Pick<Session, 'agent' | 'id' | 'path'>,
   edge: 'begin' | 'end',
 ): Promise<void> {
-  return withLock(`${spansPath(repo)}.lock`, async () => {
+  return stateFile(repo, 'spans').update(async (known = []) => {
     const now = Date.now();
-    const spans = await listSpans(repo);
+    const spans = [...known];
     for (const span of spans) if (span.id === id) span.to = Math.min(await endOf(span), now);
     if (edge === 'begin') spans.push({ agent, id, path, from: now });
-    await writeState(spansPath(repo), spans.slice(-KEPT_SPANS));
+    return spans.slice(-KEPT_SPANS);
   });
 }

@@ -1,13 +1,14 @@
 import type { Scope } from '../agents/profile';
 import { findSessions, formatWarning, growthOf } from '../agents/read';
 import type { Session, SessionEvent } from '../agents/session';
-import { statePath, type Repo } from '../git/repo';
+import type { Repo } from '../git/repo';
 import { hasCode, isMissing, isReadOnly, toCairnError } from '../platform/errors';
-import { readState, writeState } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import { cleanTitle, storedId } from '../points/encode';
 import { readForgotten, withoutForgottenTitles, type Forgotten } from '../points/forgotten';
 import { kinOf } from '../points/store';
+import type { State } from '../state/declarations';
+import { stateFile } from '../state/store';
 import { findRoot, findStart, isForgotten, newFound, readNewEvents } from './new-events';
 import { currentName } from './plain-file';
 import {
@@ -29,16 +30,12 @@ export interface ListedSession extends Session {
   warning?: string;
 }
 
-/** A Session's last count, which stands while its transcript and the Points of its family do. */
-interface Count extends Pick<ListedSession, 'unsavedEvents' | 'warning'> {
-  root?: string;
-  key: string;
-}
+type Count = State<'unsaved'>[string];
 
 /** The events that a save would store now, a batch at a time. Nothing is written, and nothing is redacted. */
 export async function* readUnsavedEvents(repo: Repo, session: Session): AsyncGenerator<SessionEvent[]> {
   const name = await currentName(repo, session);
-  const [standing, forgotten] = await Promise.all([readStanding(repo, refOf(name)), readForgotten(repo)]);
+  const [standing, forgotten] = [await readStanding(repo, refOf(name)), readForgotten(repo)];
   if (isForgotten(forgotten, name)) return;
   const root = standing.manifest?.source?.root ?? (await findRoot(session));
   const index = indexPoints(repo);
@@ -51,14 +48,10 @@ export async function listSessions(
   repo: Repo,
   scope: Scope = { root: repo.root },
 ): Promise<{ sessions: ListedSession[]; warnings: string[] }> {
-  const cachePath = statePath(repo, 'unsaved.json');
-  const [all, forgotten, index, cache] = await Promise.all([
-    findSessions(scope),
-    readForgotten(repo),
-    indexPoints(repo),
-    readState<Record<string, Count>>(cachePath),
-  ]);
-  const sessions = await withoutForgottenTitles(
+  const file = stateFile(repo, 'unsaved');
+  const [forgotten, cache] = [readForgotten(repo), file.glance()];
+  const [all, index] = await Promise.all([findSessions(scope), indexPoints(repo)]);
+  const sessions = withoutForgottenTitles(
     repo,
     all.sessions.filter((session) => !isForgotten(forgotten, session)),
   );
@@ -79,7 +72,7 @@ export async function listSessions(
     }
   }
   if (JSON.stringify(counts) !== JSON.stringify(cache ?? {})) {
-    await writeState(cachePath, counts).catch((error: unknown) => {
+    await file.writeUnlessNewer(counts).catch((error: unknown) => {
       if (!isReadOnly(error)) throw error;
     });
   }

@@ -17,7 +17,7 @@ export async function observedChecks(
   fingerprints: (string | undefined)[],
   unrecorded: Run[] = [],
 ): Promise<Check[]> {
-  const runs = [...(await listRuns(repo)), ...unrecorded.map((run) => ({ ...run, command: redact(run.command).text }))]
+  const runs = [...listRuns(repo), ...unrecorded.map((run) => ({ ...run, command: redact(run.command).text }))]
     .filter(({ fingerprint }) => fingerprints.includes(fingerprint))
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
   const checks = runs.map(({ command, folder, exitCode, source }): Check => ({

@@ -1,9 +1,8 @@
 import type { Session } from '../agents/session';
 import type { Checkpoint } from '../checkpoints/model';
 import { readObjects } from '../git/objects';
-import { sharedPath, type Repo } from '../git/repo';
+import type { Repo } from '../git/repo';
 import { hasCode, toCairnError } from '../platform/errors';
-import { lstatIfExists, writeAtomic } from '../platform/files';
 import { logPoints, readPointFile, readPoints } from '../points/log';
 import { branchRef, DEFAULT_BRANCH } from '../points/refs';
 import { appendPoint, type PointDraft } from '../points/store';
@@ -11,6 +10,7 @@ import { currentBranch } from '../recording/binding';
 import { chooseSession, type ChosenSession, type SessionChoice } from '../recording/choose';
 import { saveSession } from '../recording/save-session';
 import { redact } from '../redaction/redact';
+import { markers } from '../state/store';
 import type { SavepointDocument } from './format/document';
 import { SAVEPOINT_FILE } from './format/fields';
 import { parseSavepoint } from './format/parse';
@@ -132,12 +132,9 @@ export async function findRecord(
 /** Who stands behind the word "observed" in a Savepoint that matches its Point. */
 export type Witness = { here: true } | { here: false; author: string };
 
-// A fetched Point can say anything, its author included, so only a file outside Git tells that it was made here.
-const witnessPath = (repo: Repo, point: string) => sharedPath(repo, 'saved-here', point);
-
-export const recordSavedHere = (repo: Repo, point: string): Promise<void> => writeAtomic(witnessPath(repo, point), '');
+export const recordSavedHere = (repo: Repo, point: string): Promise<void> => markers(repo, 'savedHere').add(point);
 
 export async function witnessOf(repo: Repo, point: string): Promise<Witness> {
-  if (lstatIfExists(witnessPath(repo, point))) return { here: true };
+  if (markers(repo, 'savedHere').has(point)) return { here: true };
   return { here: false, author: (await readPoints(repo, [point]))[0]?.author ?? '' };
 }

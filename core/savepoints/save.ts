@@ -3,12 +3,12 @@ import { shellOf } from '../agents/profiles';
 import { createCheckpoint } from '../checkpoints/create';
 import type { Skipped } from '../checkpoints/model';
 import { recordTranscriptRuns } from '../evidence/transcript';
-import { statePath, toRepoPath, type Repo } from '../git/repo';
+import { toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
-import { withLock } from '../platform/lock';
 import { plural } from '../platform/text';
 import type { SessionChoice } from '../recording/choose';
 import { redact } from '../redaction/redact';
+import { withStateLock } from '../state/store';
 import { fillIn, needsDraft, nothingToDraftFrom } from './draft';
 import { readLiveSession } from './drafting/live-session';
 import { markerValue, type SavepointDocument } from './format/document';
@@ -151,7 +151,7 @@ export async function refreshSavepoint(
 }
 
 const withSaveLock = <T>(repo: Repo, action: () => Promise<T>): Promise<T> =>
-  withLock(statePath(repo, 'savepoint.lock'), action);
+  withStateLock(repo, ['savepoint'], action);
 
 async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
   const { path, existing, handoff, additions, redactions } = plan;

@@ -43,7 +43,7 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
     { scope: 'user', root: homedir() },
     { scope: 'repo', root: repo.root },
   ];
-  const launcher = await workingLauncher();
+  const launcher = workingLauncher();
   return Promise.all(
     CONNECTABLE.map(async (profile) => {
       const agent = profile.name;
@@ -61,17 +61,15 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
         scopes,
         problem: problem ?? null,
         next,
-        ...(await activity(repo, agent)),
+        ...activity(repo, agent),
       };
     }),
   );
 }
 
 /** The latest of all that run an agent's hooks. */
-async function activity(repo: Repo, agent: Agent): Promise<Activity> {
-  const all = await Promise.all(
-    [agent, ...connectedWith(agent).map(({ name }) => name)].map((name) => readActivity(repo, name)),
-  );
+function activity(repo: Repo, agent: Agent): Activity {
+  const all = [agent, ...connectedWith(agent).map(({ name }) => name)].map((name) => readActivity(repo, name));
   return all.reduce((own, other) => ({
     recordedAt: (other.recordedAt ?? '') > (own.recordedAt ?? '') ? other.recordedAt : own.recordedAt,
     failure: (other.failure?.at ?? '') > (own.failure?.at ?? '') ? other.failure : own.failure,

@@ -63,11 +63,11 @@ export async function uninstallGitHooks(repo: Repo): Promise<GitHookStatus> {
 
 export async function gitHookStatus(repo: Repo): Promise<GitHookStatus> {
   const folder = await hooksFolder(repo);
-  const [installed, activity] = await Promise.all([isInstalled(folder), readActivity(repo, 'git')]);
+  const [installed, activity] = [await isInstalled(folder), readActivity(repo, 'git')];
   let problem = null;
   if (!installed && folder.shared) problem = whyShared(folder);
   else if (!installed && activity.recordedAt) problem = 'It was removed or replaced.';
-  else if (installed && !(await workingLauncher())) problem = LEADS_NOWHERE;
+  else if (installed && !workingLauncher()) problem = LEADS_NOWHERE;
   const next: Action[] = [{ action: 'install-hooks', shared: folder.shared && !installed }];
   return { installed, folder: folder.path, problem, ...(problem !== null && { next }), ...activity };
 }

@@ -1,12 +1,13 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, win32 } from 'node:path';
 import type { HookCommand, HookEvent } from '../agents/profile';
 import { commandLine } from '../platform/actions';
-import { ifExists, readState, writeAtomic, writeState } from '../platform/files';
+import { ifExists, writeAtomic } from '../platform/files';
 import { pathInside } from '../platform/paths';
 import { shellQuote } from '../platform/shell';
+import { HOME, stateFile, stateFolder } from '../state/store';
 
 /** A copy of the CLI, and the program that runs it: Node, or an editor that can act as Node. */
 export interface Installation {
@@ -29,24 +30,30 @@ export const LEADS_NOWHERE = 'The launcher in ~/.cairn/bin leads nowhere.';
 
 const KEPT_INSTALLATIONS = 4;
 
-export const launcherFolder = (): string => join(homedir(), '.cairn', 'bin');
+export const launcherFolder = (): string => stateFolder(HOME, 'bin');
 
-const recordPath = () => join(homedir(), '.cairn', 'launcher.json');
+const IGNORE_HOOKS = '[ "$1" != hook ] || exit 0';
 
-async function readLauncher(): Promise<Launcher> {
-  const { installations = [], agents = false } = (await readState<Partial<Launcher>>(recordPath())) ?? {};
+/** Where the record is lost, the script still tells whether the user has run set-up. */
+function scriptRecords(): boolean {
+  const script = join(launcherFolder(), 'cairn');
+  return existsSync(script) && /^export ELECTRON/m.test(readFileSync(script, 'utf8').split(IGNORE_HOOKS)[0] ?? '');
+}
+
+function readLauncher(): Launcher {
+  const { installations = [], agents = scriptRecords() } = stateFile(HOME, 'launcher').read() ?? {};
   return { installations: installations.filter(({ cli }) => existsSync(cli)), agents };
 }
 
 /** The launcher, if it is there and leads somewhere. */
-export async function workingLauncher(): Promise<Launcher | undefined> {
-  const launcher = await readLauncher();
+export function workingLauncher(): Launcher | undefined {
+  const launcher = readLauncher();
   return launcher.installations.length > 0 && existsSync(join(launcherFolder(), 'cairn')) ? launcher : undefined;
 }
 
 /** Puts this installation first in the launcher, but for any newer one. */
 export async function updateLauncher(installation: Installation, { agents = false } = {}): Promise<void> {
-  const current = await readLauncher();
+  const current = readLauncher();
   const installations = [installation, ...current.installations.filter(({ cli }) => cli !== installation.cli)]
     .sort((a, b) => b.version.localeCompare(a.version, 'en', { numeric: true }))
     .slice(0, KEPT_INSTALLATIONS);
@@ -55,7 +62,7 @@ export async function updateLauncher(installation: Installation, { agents = fals
     const path = join(launcherFolder(), name);
     if ((await ifExists(readFile(path, 'utf8'))) !== script) await writeAtomic(path, script, 0o755);
   }
-  if (JSON.stringify(current) !== JSON.stringify(launcher)) await writeState(recordPath(), launcher);
+  if (JSON.stringify(current) !== JSON.stringify(launcher)) await stateFile(HOME, 'launcher').write(launcher);
 }
 
 const GONE = `The Cairn that this launcher starts is gone. Open an editor that has the extension, or run ${commandLine({ action: 'connect' })} from another copy.`;
@@ -72,7 +79,7 @@ export function launcherScripts(
   const shell = [
     '#!/bin/sh',
     '# Cairn rewrites this file when it moves, so that hooks need never change.',
-    ...(agents ? [] : ['[ "$1" != hook ] || exit 0']),
+    ...(agents ? [] : [IGNORE_HOOKS]),
     'export ELECTRON_RUN_AS_NODE=1',
     ...installations.flatMap(({ node, cli }) => [
       `node=${forShell(node)}`,

@@ -7,16 +7,16 @@ import type { SetupPlace } from '../agents/profile';
 import { agentName } from '../agents/profiles';
 import type { Repo } from '../git/repo';
 import { CairnError, hasCode, toCairnError } from '../platform/errors';
-import { ifExists, lstatIfExists, writeAtomic, writeState } from '../platform/files';
+import { ifExists, lstatIfExists, writeAtomic } from '../platform/files';
 import { pathInside } from '../platform/paths';
 import { redact } from '../redaction/redact';
+import { HOME, stateFile } from '../state/store';
 import { connection } from './connections';
 import { updateLauncher, type Installation } from './launcher';
 import { partsOf } from './parts';
 import {
   CONNECTABLE,
   destination,
-  emptiesPath,
   isInstalled,
   readEmpties,
   readSettings,
@@ -44,7 +44,7 @@ export async function planSetup(repo: Repo | undefined, options: SetupOptions = 
   const agents = chosen.map(({ name }) => name);
   const plan: SetupPlan = { agents, scope, remove, root, files: [], skipped: [], steps: [], empties: {} };
   const shared = remove ? await stillNeeded(chosen, place) : [];
-  const empties = await readEmpties();
+  const empties = readEmpties();
   const files = new Map<string, SettingsEdit>();
 
   for (const part of chosen.flatMap(({ setup }) => partsOf(setup, place))) {
@@ -133,7 +133,7 @@ export async function applySetup(plan: SetupPlan, installation: Installation): P
       next: [{ action: 'preview-again' }],
     });
   }
-  const empties = await readEmpties();
+  const empties = readEmpties();
   if (plan.remove) return applyRemoval(plan, empties);
 
   await updateLauncher(installation, { agents: true });
@@ -186,9 +186,7 @@ async function removeIfEmpty(folder: string): Promise<boolean> {
 
 async function saveEmpties(empties: Record<string, Empties>): Promise<void> {
   const entries = Object.entries(empties).filter(([, found]) => Object.keys(found).length > 0);
-  await (entries.length > 0
-    ? writeState(emptiesPath(), Object.fromEntries(entries))
-    : rm(emptiesPath(), { force: true }));
+  await stateFile(HOME, 'empties').write(entries.length > 0 ? Object.fromEntries(entries) : undefined);
 }
 
 export const changeOf = ({ before, after }: SettingsEdit): 'create' | 'change' | 'delete' =>

@@ -6,10 +6,11 @@ import type { Profile, Setup, SetupPlace } from '../agents/profile';
 import { PROFILES } from '../agents/profiles';
 import type { Agent } from '../agents/session';
 import { CairnError } from '../platform/errors';
-import { ifExists, lstatIfExists, readState } from '../platform/files';
+import { ifExists, lstatIfExists } from '../platform/files';
 import { pathInside } from '../platform/paths';
 import { findPrograms } from '../platform/programs';
 import { formatBytes, MB } from '../platform/text';
+import { HOME, stateFile } from '../state/store';
 
 export type Connectable = Profile & { setup: Setup };
 
@@ -116,7 +117,4 @@ export async function readSettings(path: string): Promise<string | null> {
   }
 }
 
-export const emptiesPath = (): string => join(homedir(), '.cairn', 'setup.json');
-
-export const readEmpties = async (): Promise<Record<string, Empties>> =>
-  (await readState<Record<string, Empties>>(emptiesPath())) ?? {};
+export const readEmpties = (): Record<string, Empties> => stateFile(HOME, 'empties').read() ?? {};

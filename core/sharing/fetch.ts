@@ -49,6 +49,8 @@ export async function fetchPoints(
   const before = await listFetched();
   const filesPrefix = fetchedFilesRefs(remote);
   const filesBefore = await listRefs(repo, filesPrefix);
+  // Refuses before anything arrives that could not be checked against them.
+  readTombstones(repo);
   await fetchRefs(repo, remote, { [BRANCH_REFS]: prefix, [PUBLISHED_FILES]: filesPrefix }, options);
   await rememberRemote(repo, remote);
   const files = await inspectFetchedFiles(repo, filesPrefix, filesBefore);
@@ -62,7 +64,7 @@ export async function fetchPoints(
       repo,
       skipped.map(({ name }) => ({ ref: prefix + name, from: undefined, to: undefined })),
     );
-    const tombstones = await readTombstones(repo);
+    const tombstones = readTombstones(repo);
     const rewritten = tombstones ? (await rewriteRefs(repo, prefix, tombstones, accepted)).refs : [];
 
     const branches: BranchUpdate[] = [];

@@ -42,7 +42,7 @@ export async function planPush(
   const { name: branch, tip } = await findBranch(repo, options.branch ?? DEFAULT_BRANCH);
   const remote = await chooseRemote(repo, options.remote);
   const destinations = await askDestinations(repo, remote, options.withFiles ? 'refs/' : BRANCH_REFS, options);
-  const replaced = await readReplacements(repo);
+  const replaced = readReplacements(repo);
   const outgoing = new Map<string, Point>();
   const newSessions = new Set<string | undefined>();
   let upToDate = true;
@@ -108,7 +108,7 @@ export async function applyPush(repo: Repo, plan: PushPlan, options: Connection 
   const { branch, tip } = plan;
   const remote = await chooseRemote(repo, plan.remote);
   refuseSecrets(plan);
-  if ((await readReplacements(repo)).has(tip)) {
+  if (readReplacements(repo).has(tip)) {
     throw new CairnError('branch-moved', 'Something in this push was forgotten meanwhile, so nothing was sent.', {
       hint: 'Push again.',
     });

@@ -1,10 +1,10 @@
 import { listRefs } from '../git/refs';
 import { listRemotes } from '../git/remotes';
-import { sharedPath, type Repo } from '../git/repo';
+import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
-import { readState, writeState } from '../platform/files';
 import { BRANCH_REFS, REMOTE_REFS } from '../points/refs';
+import { stateFile } from '../state/store';
 
 /** A remote's branch as last fetched or pushed. */
 export interface RemoteBranch {
@@ -15,25 +15,24 @@ export interface RemoteBranch {
   local: { ahead: number; behind: number } | null;
 }
 
-const lastUsedPath = (repo: Repo) => sharedPath(repo, 'remote.json');
-
 export const trackingRefs = (remote: string): string => `${REMOTE_REFS}${remote}/`;
 
 /** The remote that `push` and `fetch` take when given none. */
-export async function defaultRemote(repo: Repo): Promise<string> {
-  return (await readState<{ remote: string }>(lastUsedPath(repo)))?.remote ?? 'origin';
-}
+export const defaultRemote = (repo: Repo): string => stateFile(repo, 'lastRemote').glance()?.remote ?? 'origin';
 
-export const rememberRemote = (repo: Repo, remote: string): Promise<void> => writeState(lastUsedPath(repo), { remote });
+export async function rememberRemote(repo: Repo, remote: string): Promise<void> {
+  const file = stateFile(repo, 'lastRemote');
+  file.discardDamaged();
+  await file.writeUnlessNewer({ remote });
+}
 
 /** Never falls back to another remote: Points meant for a private one must not reach a public one. */
 export async function chooseRemote(repo: Repo, wanted?: string): Promise<string> {
-  const remote = wanted ?? (await defaultRemote(repo));
+  const remote = wanted ?? stateFile(repo, 'lastRemote').read()?.remote ?? 'origin';
   const known = await listRemotes(repo);
   if (known.includes(remote)) return remote;
   throw new CairnError('unknown-remote', `There is no remote "${remote}".`, {
-    hint:
-      known.length > 0 ? `Choose one with --remote: ${known.join(', ')}.` : 'Add one with `git remote add NAME URL`.',
+    next: known.length > 0 ? { action: 'choose-remote', remotes: known } : { action: 'add-remote' },
   });
 }
 

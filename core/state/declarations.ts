@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import type { Action } from '../platform/actions';
 
 /** In `cairn/` of a worktree's Git directory, in `cairn/shared/` of the one that all share, or in `~/.cairn/`. */
 export type Scope = 'worktree' | 'shared' | 'home';
@@ -112,6 +113,8 @@ export const FILES = {
         assumeUnchanged: strings(),
         skipWorktree: strings(),
         submodules: z.array(z.object({ path: z.string(), mode: z.string(), id: z.string() })),
+        /** Of the private copy of that index. Git would read one that was cut short without a word. */
+        bytes: maybeNumber(),
       }),
   },
   evidence: {
@@ -220,7 +223,14 @@ export const FILES = {
     damaged: 'set aside',
     loss: "A hook's last failure is not known",
     shape: () =>
-      z.object({ at: z.string(), event: z.string(), code: z.string(), message: z.string(), hint: maybeString() }),
+      z.object({
+        at: z.string(),
+        event: z.string(),
+        code: z.string(),
+        message: z.string(),
+        hint: maybeString(),
+        next: z.optional(z.array(z.custom<Action>((each) => 'action' in Object(each)))),
+      }),
   },
   /** The milestone policy that a person last chose. */
   approval: {
@@ -309,7 +319,7 @@ export const FILES = {
     name: 'remote.json',
     version: 1,
     damaged: 'refused',
-    loss: 'Cairn cannot tell which remote you last used, and will not guess',
+    loss: 'Cairn cannot tell which remote you last used, so name one',
     shape: () => z.object({ remote: z.string() }),
   },
   launcher: {
@@ -317,7 +327,7 @@ export const FILES = {
     name: 'launcher.json',
     version: 1,
     damaged: 'set aside',
-    loss: 'Hooks may record nothing until you run set-up again',
+    loss: 'The launcher forgets the other copies of Cairn that it could start',
     shape: () =>
       z.object({
         /** The first that is still there runs. So removing one copy of Cairn does not silence the hooks of another. */
@@ -355,9 +365,11 @@ export const FOLDERS = {
   bin: { scope: 'home', name: 'bin' },
 } as const satisfies Record<string, Declaration>;
 
-/** Locks that guard no file of their own. */
+/** Locks that guard more than one file. */
 export const LOCKS = {
+  commit: { scope: 'worktree', name: 'commit.lock' },
   savepoint: { scope: 'worktree', name: 'savepoint.lock' },
+  forget: { scope: 'shared', name: 'forget.lock' },
   /** A Session and its forks share events, so they are saved one at a time. */
   family: { scope: 'shared', name: 'sessions/*.lock' },
 } as const satisfies Record<string, Declaration>;

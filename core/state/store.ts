@@ -34,11 +34,15 @@ export interface StateFile<T> {
   /** For what must work whatever became of the file: undefined unless it is whole and of this version. */
   glance(): T | undefined;
   condition(): Found['condition'];
+  /** Damaged or newer. */
+  isUnusable(): boolean;
   /** Keeps the keys that this version does not know. Without a value, removes the file. */
   write(value: T | undefined): Promise<void>;
+  /** For what must go on even where a newer version has the file, which then stays as it is. */
+  writeUnlessNewer(value: T | undefined): Promise<void>;
   /** Reads and writes under the lock. Where `change` gives back the very value that it got, nothing is written. */
   update(change: (known: T | undefined) => T | undefined | Promise<T | undefined>): Promise<void>;
-  locked<R>(action: () => Promise<R>, waitMs?: number): Promise<R>;
+  locked<R>(action: () => Promise<R>): Promise<R>;
   /** Deletes it if it is damaged, with every copy that was set aside. */
   discardDamaged(): void;
 }
@@ -57,8 +61,7 @@ export function stateFile<Kind extends FileKind>(
 ): StateFile<State<Kind>> {
   const declared: FileDeclaration = FILES[kind];
   const path = pathOf(owner, declared, key);
-  const usable = () => {
-    const found = inspect(declared, path);
+  const usable = (found = inspect(declared, path)) => {
     if (found.condition === 'newer') throw newer(path, found.format);
     if (found.condition === 'damaged' && declared.damaged === 'refused') throw damaged(declared, path);
     return found;
@@ -75,14 +78,19 @@ export function stateFile<Kind extends FileKind>(
     read: () => usable().value as State<Kind> | undefined,
     glance: () => inspect(declared, path).value as State<Kind> | undefined,
     condition: () => inspect(declared, path).condition,
+    isUnusable: () => ['damaged', 'newer'].includes(inspect(declared, path).condition),
     write: async (value) => replace(usable(), value),
+    writeUnlessNewer: async (value) => {
+      const old = inspect(declared, path);
+      if (old.condition !== 'newer') await replace(usable(old), value);
+    },
     update: (change) =>
       withLock(lock, async () => {
         const old = usable();
         const value = await change(old.value as State<Kind> | undefined);
         if (value !== old.value) await replace(old, value);
       }),
-    locked: (action, waitMs) => withLock(lock, action, waitMs),
+    locked: (action) => withLock(lock, action),
     discardDamaged: () => {
       const copies = pathsOf(owner, setAside(declared)).filter((copy) => copy.startsWith(path));
       if (inspect(declared, path).condition === 'damaged') copies.push(path);
@@ -173,13 +181,21 @@ export const withStateLock = <Kind extends keyof typeof LOCKS, T>(
   repo: Owner,
   [kind, key]: [Kind, ...KeyOf<(typeof LOCKS)[Kind]>],
   action: () => Promise<T>,
-): Promise<T> => withLock(pathOf(repo, LOCKS[kind], key), action);
+  waitMs?: number,
+): Promise<T> => withLock(pathOf(repo, LOCKS[kind], key), action, waitMs);
 
 /** Each worktree of the repository, the main one first. */
 export function everyWorktree({ commonDir }: Owner): Owner[] {
   const linked = join(commonDir, 'worktrees');
   return [commonDir, ...namesIn(linked).map((name) => join(linked, name))].map((gitDir) => ({ gitDir, commonDir }));
 }
+
+/** What a killed `writeAtomic` or `withLock` made here, and did not get to rename. */
+export const UNFINISHED_WRITES = {
+  folder: (repo: Owner) => scopeFolder(repo, 'worktree'),
+  recursive: true,
+  name: /\.\d+-\w+\.tmp$|\.lock\.\d+-\w+$/,
+};
 
 /** The folder that holds all of a scope's files. */
 export function scopeFolder(owner: Owner | typeof HOME, scope: Declaration['scope']): string {

@@ -35,11 +35,8 @@ export const tipsOf = ({ local, remote }: Omit<BranchOverview, 'loose'>): string
   [...local, ...remote].map(({ tip }) => tip);
 
 export async function branchOverview(repo: Repo): Promise<BranchOverview> {
-  const [branches, remote, usual] = await Promise.all([
-    listBranches(repo),
-    listRemoteBranches(repo),
-    defaultRemote(repo),
-  ]);
+  const [branches, remote] = await Promise.all([listBranches(repo), listRemoteBranches(repo)]);
+  const usual = defaultRemote(repo);
   const local = branches.map((branch) => {
     const namesakes = remote.filter(({ name }) => name === branch.name);
     const other = namesakes.find((each) => each.remote === usual) ?? namesakes[0];

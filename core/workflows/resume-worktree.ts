@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { readLedger } from '../checkpoints/ledger';
 import { applyRestore } from '../checkpoints/restore/apply';
 import type { Kept } from '../checkpoints/restore/model';
 import { planRequest } from '../checkpoints/restore/plan';
-import { readLedger } from '../checkpoints/store';
 import { readObjects } from '../git/objects';
 import { listRefs, updateRefs } from '../git/refs';
 import { openRepo, textSetting, toRepoPath, type Repo } from '../git/repo';

@@ -3,6 +3,7 @@ import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
 import type { Checkpoint } from '../checkpoints/model';
 import { checkpointUsage } from '../checkpoints/retention';
 import { evidenceFor, type Evidence } from '../evidence/runs';
+import { staleLock } from '../git/locks';
 import type { Repo } from '../git/repo';
 import { hasOptedIn, type MilestoneStatus } from '../milestones/model';
 import type { Advice } from '../platform/actions';
@@ -13,6 +14,7 @@ import type { SavepointReport } from '../savepoints/report';
 import { loadSavepoint } from '../savepoints/verify';
 import { agentStatuses, type AgentStatus } from '../setup/connections';
 import { gitHookStatus, type GitHookStatus } from '../setup/git-hooks';
+import { stateProblems } from '../state/store';
 
 export interface Status {
   root: string;
@@ -24,21 +26,19 @@ export interface Status {
   milestone: MilestoneStatus | null;
   gitHook: GitHookStatus | null;
   agents: AgentStatus[];
-  /** What could not be looked at. One broken part does not hide the others. */
+  /** Damaged state, and what could not be looked at. One broken part does not hide the others. */
   problems: ({ code: string; message: string } & Advice)[];
 }
 
 export async function readStatus(repo: Repo): Promise<Status> {
   const problems: Status['problems'] = [];
-  const part = async <T>(read: (repo: Repo) => Promise<T>): Promise<T | null> => {
-    try {
-      return await read(repo);
-    } catch (error) {
-      const { code, message, hint, next } = toCairnError(error);
-      if (!problems.some((problem) => problem.message === message)) problems.push({ code, message, hint, next });
-      return null;
-    }
+  const report = (error: unknown) => {
+    const { code, message, hint, next } = toCairnError(error);
+    if (!problems.some((problem) => problem.message === message)) problems.push({ code, message, hint, next });
+    return null;
   };
+  const part = <T>(read: (repo: Repo) => T | Promise<T>) => Promise.resolve(repo).then(read).catch(report);
+  for (const problem of [...((await part(stateProblems)) ?? []), ...staleLock(repo)]) report(problem);
   const [savepoint, checkpoints, branches, evidence, milestone, gitHook, agents] = await Promise.all([
     part(savepointStatus),
     part(checkpointUsage),

@@ -19,7 +19,7 @@ export async function chooseCheckpoint(
   if (target && 'checkpoint' in target) return target;
   const repository = await chooseRepository(cairn, target);
   if (!repository) return undefined;
-  const checkpoints = (await cairn.core.call('listAllCheckpoints', repository.root)).filter(offered);
+  const checkpoints = (await cairn.core.call('listWithRemoved', repository.root)).filter(offered);
   if (checkpoints.length === 0)
     throw refusal(repository.root, 'no-checkpoint', 'There is no Checkpoint to choose.', {
       action: 'create-checkpoint',

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { CheckpointKind } from '../../core/checkpoints/model';
+import type { Checkpoint, CheckpointKind } from '../../core/checkpoints/model';
 import { formatBytes, plural } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
@@ -26,20 +26,29 @@ export async function deleteCheckpoint(cairn: Cairn, target: CheckpointTarget): 
 export async function pruneCheckpoints(cairn: Cairn, target: Target): Promise<void> {
   const repository = await chooseRepository(cairn, target);
   if (!repository) return;
-  const prune = (dryRun: boolean) =>
-    withStatus('Pruning Checkpoints', () => cairn.core.call('pruneCheckpoints', repository.root, { dryRun }));
-  const { pruned, orphaned, bytes } = await prune(true);
-  if (pruned.length + orphaned === 0) {
+  const prune = (dryRun: boolean, chosen?: Checkpoint[]) =>
+    withStatus('Pruning Checkpoints', () => cairn.core.call('pruneCheckpoints', repository.root, { dryRun, chosen }));
+  const expired = await prune(true);
+  // What somebody asked for never expires, so it is offered apart, once nothing else is left to prune.
+  const chosen =
+    expired.pruned.length + expired.orphaned === 0
+      ? await cairn.core.call('listOfRemovedWorktrees', repository.root)
+      : undefined;
+  if (chosen?.length === 0) {
     notify('info', 'Nothing to prune: no automatic or safety Checkpoint has expired.');
     return;
   }
+  const { pruned, orphaned, bytes } = chosen ? await prune(true, chosen) : expired;
   const lines = [
     ...(orphaned > 0 ? [`${plural(orphaned, 'Checkpoint')} of removed worktrees`] : []),
     ...pruned.map((checkpoint) => `${numberAndTime(checkpoint)} · ${checkpoint.description}`),
   ];
   const detail = `Git frees ${formatBytes(bytes)} when it next collects garbage.\n\n${listLines(lines)}`;
-  if (!(await confirm(`Delete ${plural(pruned.length + orphaned, 'expired Checkpoint')}?`, detail, 'Delete'))) return;
-  const done = await prune(false);
+  const what = chosen
+    ? `${plural(chosen.length, 'Checkpoint')} of removed worktrees`
+    : plural(pruned.length + orphaned, 'expired Checkpoint');
+  if (!(await confirm(`Delete ${what}?`, detail, 'Delete'))) return;
+  const done = await prune(false, chosen);
   vscode.window.setStatusBarMessage(
     `$(check) ${plural(done.pruned.length + done.orphaned, 'Checkpoint')} pruned`,
     4000,

@@ -28,7 +28,7 @@ export interface ChosenFile extends ChosenCheckpoint {
 }
 
 async function checkpointRows(cairn: Cairn, repository: Repository, limit: number): Promise<Row[]> {
-  const checkpoints = await cairn.core.call('listAllCheckpoints', repository.root, limit);
+  const checkpoints = await cairn.core.call('listWithRemoved', repository.root, limit);
   return checkpoints.map((checkpoint) => checkpointRow(cairn, { repository, checkpoint }));
 }
 
@@ -104,8 +104,13 @@ export const KINDS: Record<ListedCheckpoint['kind'], { icon: string; name: strin
 };
 
 export const nameOf = (checkpoint: ListedCheckpoint): string =>
-  checkpoint.kind === 'claudekit' ? checkpoint.stash : `Checkpoint ${checkpoint.number}`;
+  checkpoint.kind === 'claudekit'
+    ? checkpoint.stash
+    : `Checkpoint ${checkpoint.number}${checkpoint.removedWorktree ? ' of a removed worktree' : ''}`;
 
 /** Leads a row, because a long description would push whatever follows it out of view. */
-export const numberAndTime = (checkpoint: ListedCheckpoint): string =>
-  `${checkpoint.kind === 'claudekit' ? checkpoint.stash : `#${checkpoint.number}`} · ${shortTime(checkpoint.createdAt)}`;
+export function numberAndTime(checkpoint: ListedCheckpoint): string {
+  const time = shortTime(checkpoint.createdAt);
+  if (checkpoint.kind === 'claudekit') return `${checkpoint.stash} · ${time}`;
+  return `${checkpoint.removedWorktree ? 'Removed worktree' : `#${checkpoint.number}`} · ${time}`;
+}

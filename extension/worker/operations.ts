@@ -6,7 +6,8 @@ import { addNote } from '../../core/briefing/notes';
 import { showPoint } from '../../core/briefing/show';
 import { diffCheckpoints, listFileVersions, showCheckpoint } from '../../core/checkpoints/compare';
 import { createCheckpoint } from '../../core/checkpoints/create';
-import { listAllCheckpoints } from '../../core/checkpoints/find';
+import { listWithRemoved } from '../../core/checkpoints/find';
+import { listOfRemovedWorktrees } from '../../core/checkpoints/ledger';
 import { applyRestore } from '../../core/checkpoints/restore/apply';
 import { planRestore, planUndo } from '../../core/checkpoints/restore/plan';
 import { deleteCheckpoints, pruneCheckpoints } from '../../core/checkpoints/retention';
@@ -106,7 +107,7 @@ export const operations = {
   stash,
   listSessions: (repo, workspaceStorage: string[]) => listSessions(repo, { root: repo.root, workspaceStorage }),
 
-  listRemotes: async (repo) => ({ remotes: await listRemotes(repo), usual: await defaultRemote(repo) }),
+  listRemotes: async (repo) => ({ remotes: await listRemotes(repo), usual: defaultRemote(repo) }),
   planPush: (repo, branch: string, remote: string, withFiles: boolean) =>
     planPush(repo, { ...attended(repo), branch, remote, withFiles }),
   applyPush: (repo, plan: PushPlan, verify: boolean) => applyPush(repo, plan, { ...attended(repo), verify }),
@@ -124,7 +125,8 @@ export const operations = {
   listStatements,
   addNote: (repo, address: string, text: string) => addNote(repo, { address, text, role: 'user' }),
 
-  listAllCheckpoints,
+  listWithRemoved,
+  listOfRemovedWorktrees,
   showCheckpoint,
   diffCheckpoints,
   listFileVersions,

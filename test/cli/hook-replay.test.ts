@@ -44,7 +44,7 @@ const corpus = process.env.CAIRN_CORPUS;
           assert.deepEqual([code, stderr], [0, '']);
           assert.ok(stdout === '' || (stdin.source === 'compact' && JSON.parse(stdout).hookSpecificOutput), stdout);
           if (event === 'prompt') repo.write({ 'cart.js': `${name} ${stdin.prompt}` });
-          if (event === 'stop') baselines.add((await latestTurn(await repo.open())).baseline.checkpoint);
+          if (event === 'stop') baselines.add(latestTurn(await repo.open()).baseline.checkpoint);
         }
       }
 
@@ -62,7 +62,7 @@ const corpus = process.env.CAIRN_CORPUS;
       }
       assert.doesNotMatch(JSON.stringify(events), /HIDDEN-REASONING|INJECTED-CONTEXT/);
       assert.equal(baselines.size, { claude: 5, codex: 5, gemini: 4, copilot: 4 }[agent]);
-      assert.deepEqual([await listUnderWay(opened), (await readActivity(opened, agent)).failure], [[], null]);
+      assert.deepEqual([listUnderWay(opened), readActivity(opened, agent).failure], [[], null]);
     });
   }
 });

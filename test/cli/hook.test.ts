@@ -70,13 +70,13 @@ describe('a turn', () => {
     first.prompt('One');
     first.edit({ 'one.js': '1' });
     second.prompt('Two');
-    assert.equal((await listUnderWay(await repo.open())).length, 2);
+    assert.equal(listUnderWay(await repo.open()).length, 2);
     repo.write({ 'two.js': '2' });
     second.stop();
     const [point] = await pointsOf(repo);
     assert.deepEqual([changedBy(point), point.manifest.changes.concurrent], [['two.js'], true]);
     assert.deepEqual(
-      (await listUnderWay(await repo.open())).map(({ id }) => id),
+      listUnderWay(await repo.open()).map(({ id }) => id),
       [first.id],
     );
   });
@@ -194,7 +194,7 @@ describe('a turn', () => {
       const repo = tempRepo({}, { config });
       new HookedClaude(repo).turn('Go', { 'a.js': '' });
       assert.deepEqual([(await pointsOf(repo))[0].manifest.changes, checkpointsOf(repo)], [undefined, []]);
-      assert.equal((await readActivity(await repo.open(), 'claude')).failure?.code, failure);
+      assert.equal(readActivity(await repo.open(), 'claude').failure?.code, failure);
     }
   });
 
@@ -239,7 +239,7 @@ describe('hooks do no harm', () => {
   it('a notification, a subagent and a blocked stop keep the turn, its baseline and its opt-out', async () => {
     const repo = tempRepo({});
     const standing = async () => {
-      const { baseline, optedOut } = await latestTurn(await repo.open());
+      const { baseline, optedOut } = latestTurn(await repo.open());
       return [baseline.checkpoint, optedOut];
     };
     const claude = new HookedClaude(repo);
@@ -282,10 +282,7 @@ describe('hooks do no harm', () => {
     agent.transcript.raw({ kind: 'thought', body: 'HIDDEN-REASONING' });
     agent.fire('stop');
     assert.deepEqual(await pointsOf(repo), []);
-    assert.match(
-      (await readActivity(await repo.open(), 'claude')).failure.message,
-      /Claude Code .* does not understand/,
-    );
+    assert.match(readActivity(await repo.open(), 'claude').failure.message, /Claude Code .* does not understand/);
   });
 });
 

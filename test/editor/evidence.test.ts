@@ -8,7 +8,9 @@ import { TestRepo } from '../support/repo';
 const [folder] = vscode.workspace.workspaceFolders;
 const repo = new TestRepo(folder.uri.fsPath);
 const seen = async (command) =>
-  (await listRuns(await repo.open())).filter((run) => run.command === command).map((run) => [run.source, run.exitCode]);
+  listRuns(await repo.open())
+    .filter((run) => run.command === command)
+    .map((run) => [run.source, run.exitCode]);
 
 describe('tests that run in the editor', () => {
   before(async () => {

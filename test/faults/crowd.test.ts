@@ -82,7 +82,7 @@ describe(`Eight agents, the editor's views and a user at once (seed ${SEED})`, (
 
     assert.deepEqual(failures, []);
     const opened = await repo.open();
-    for (const source of ['claude', 'git']) assert.equal((await readActivity(opened, source)).failure, null);
+    for (const source of ['claude', 'git']) assert.equal(readActivity(opened, source).failure, null);
     const events = storedEvents(repo, '--glob=refs/points/*');
     assert.equal(new Set(events.map(({ id }) => id)).size, events.length, 'An event is stored twice.');
     assert.equal(events.length, 4 * EACH * AGENTS);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { createCheckpoint } from '../../../core/checkpoints/create';
-import { listAllCheckpoints } from '../../../core/checkpoints/find';
+import { listWithRemoved } from '../../../core/checkpoints/find';
 import { applyRestore } from '../../../core/checkpoints/restore/apply';
 import { changesNothing, type RestorePlan } from '../../../core/checkpoints/restore/model';
 import { planRestore, planUndo } from '../../../core/checkpoints/restore/plan';
@@ -42,11 +42,11 @@ export const checkpointList = defineTool({
   title: 'List Checkpoints',
   description:
     "Lists this worktree's Checkpoints, newest first: number, id, kind, age and description. `auto` ones were taken " +
-    'around turns, and `safety` ones just before a restore.',
+    'around turns, and `safety` ones just before a restore. Those of removed worktrees come last, and go by id.',
   effect: 'reads',
   input: { limit: z.int().min(1).max(200).default(20).describe('The most to list.'), offset: OFFSET },
   async run(repo, { limit, offset }) {
-    const all = await listAllCheckpoints(repo, offset + limit + 1);
+    const all = await listWithRemoved(repo, offset + limit + 1);
     if (all.length === 0) return 'No Checkpoints yet. `checkpoint_create` makes one.';
     if (offset >= all.length) throw pastTheEnd(offset, all.length);
     const rows = fittingLines(checkpointRows(all.slice(offset, offset + limit)));

@@ -1,8 +1,9 @@
 import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { statePath, type Repo } from '../../git/repo';
+import type { Repo } from '../../git/repo';
 import { CairnError, toCairnError } from '../../platform/errors';
 import { shortHash } from '../../platform/hash';
+import { stateFolder } from '../../state/store';
 import { retainIfDue, storeSnapshot } from '../create';
 import { attributeSource, renderFiles } from '../render';
 import { enforceLimits } from '../settings';
@@ -27,7 +28,7 @@ export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<Restor
     const snapshot = await snapshotFor(request);
     const { plan, seen } = await planFrom(repo, snapshot, request);
     requireSame(previewed, plan);
-    if (plan.staged.length > 0) await requireFreeIndex(repo);
+    if (plan.staged.length > 0) requireFreeIndex(repo);
 
     return withAsideFolder(repo, async (aside) => {
       const files = plan.steps.map(({ path }) => path);
@@ -103,7 +104,8 @@ async function changeWorktree(
       'restore-incomplete',
       `The restore stopped part way, with every file whole. ${toCairnError(cause).message}`,
       {
-        hint: 'Run `cairn undo` to return to the state before it, or mend the cause and restore again.',
+        hint: 'Mend the cause and restore again, or go back to the state before it.',
+        next: { action: 'undo' },
         cause,
       },
     );
@@ -117,7 +119,7 @@ async function changeWorktree(
 async function withAsideFolder<T>(repo: Repo, action: (folder: string) => Promise<T>): Promise<T> {
   const apart = statSync(repo.gitDir).dev !== statSync(repo.root).dev;
   const hash = shortHash(repo.gitDir, 12);
-  const folder = apart ? join(repo.root, `.cairn-restore-${hash}`) : statePath(repo, 'restore');
+  const folder = apart ? join(repo.root, `.cairn-restore-${hash}`) : stateFolder(repo, 'restore');
   const files = join(folder, 'files');
   const clear = () => {
     // The ignore rule goes last, so that a kill never leaves files in Git's sight.

@@ -34,7 +34,7 @@ export async function planRestore(repo: Repo, name: string, options: RestoreOpti
   }
   const message =
     checkpoints.length === 0 ? 'There is no Checkpoint yet.' : 'No Checkpoint differs from the files now.';
-  throw new CairnError('nothing-to-restore', message, { hint: 'See `cairn checkpoint list`.' });
+  throw new CairnError('nothing-to-restore', message, { next: { action: 'list-checkpoints' } });
 }
 
 async function choices(repo: Repo, name: string): Promise<ListedCheckpoint[]> {

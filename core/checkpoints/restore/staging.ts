@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { clearAbandonedLocks, mindingLocks } from '../../git/abandoned-locks';
 import { diffTrees, treeEntries } from '../../git/diff';
+import { heldLock, mindingLocks } from '../../git/locks';
 import { emptyTree } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { git, joinRecords, splitRecords } from '../../git/run';
@@ -37,20 +37,16 @@ async function indexOf(repo: Repo, head: string, changes: IndexChange[], paths: 
   return (path: string): IndexChange[] => changed.get(path) ?? [{ path, stage: 0, entry: committed.get(path) }];
 }
 
-const indexLock = (repo: Repo) => join(repo.gitDir, 'index.lock');
-
-export async function requireFreeIndex(repo: Repo): Promise<void> {
-  await clearAbandonedLocks(repo);
-  const lock = indexLock(repo);
+export function requireFreeIndex(repo: Repo): void {
+  const lock = join(repo.gitDir, 'index.lock');
   if (!lstatIfExists(lock)) return;
-  throw new CairnError('index-locked', `Another Git process holds ${lock}. Nothing was changed.`, {
-    hint: 'Wait for it to end. If none is running, delete that file.',
-  });
+  const { message, hint } = heldLock(lock);
+  throw new CairnError('index-locked', `${message} Nothing was changed.`, { hint });
 }
 
 /** The one place where a restore takes the user's `index.lock`. */
 export const applyStaging = (repo: Repo, steps: IndexChange[], sparse: string[]): Promise<void> =>
-  mindingLocks(repo, [indexLock(repo)], () => updateIndex(repo, steps, sparse));
+  mindingLocks(repo, () => updateIndex(repo, steps, sparse));
 
 async function updateIndex(repo: Repo, steps: IndexChange[], sparse: string[]): Promise<void> {
   const none = '0'.repeat(emptyTree(repo).length);

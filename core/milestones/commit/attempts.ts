@@ -1,34 +1,30 @@
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { applyStaging } from '../../checkpoints/restore/staging';
-import { clearAbandonedLocks } from '../../git/abandoned-locks';
 import { diffTrees } from '../../git/diff';
 import { treeOf } from '../../git/objects';
-import { statePath, type Repo } from '../../git/repo';
+import type { Repo } from '../../git/repo';
 import { git, splitRecords } from '../../git/run';
 import { hasCode } from '../../platform/errors';
-import { ifExists, lstatIfExists, readState, uniqueName, writeState } from '../../platform/files';
-import { withLock } from '../../platform/lock';
+import { ifExists, lstatIfExists, uniqueName } from '../../platform/files';
+import type { State } from '../../state/declarations';
+import { stateFile, stateFolder, withStateLock } from '../../state/store';
 
-/** A commit to be made: this tree, on top of this HEAD. */
-export interface Intent {
-  head: string | null;
-  branch: string | null;
-  tree: string;
-}
+export type Intent = State<'intent'>;
 
 /** Git can outlive a Cairn that was killed, and needs its folder until it ends. */
 const ABANDONED_MS = 24 * 60 * 60_000;
 
-const attemptsPath = (repo: Repo) => statePath(repo, 'commits');
+const attemptsPath = (repo: Repo) => stateFolder(repo, 'commits');
+const intentOf = (repo: Repo, folder: string) => stateFile(repo, 'intent', basename(folder));
 
 export const withCommitLock = <T>(repo: Repo, action: () => Promise<T>, waitMs?: number): Promise<T> =>
-  withLock(statePath(repo, 'commit.lock'), action, waitMs);
+  withStateLock(repo, ['commit'], action, waitMs);
 
 /** Makes the folder that holds one attempt's index and hooks, and that tells the next command what was under way. */
 export async function beginAttempt(repo: Repo, intent: Intent): Promise<string> {
   const folder = join(attemptsPath(repo), uniqueName());
-  await writeState(join(folder, 'intent.json'), intent);
+  await intentOf(repo, folder).write(intent);
   return folder;
 }
 
@@ -58,9 +54,8 @@ export async function catchUpIndex(repo: Repo, folder: string, { head, tree }: I
 
 /** Completes what a killed commit left undone. The caller holds the commit lock. */
 export async function settleAttempts(repo: Repo): Promise<void> {
-  await clearAbandonedLocks(repo);
   for (const folder of await listAttempts(repo)) {
-    const intent = await readState<Intent>(join(folder, 'intent.json'));
+    const intent = intentOf(repo, folder).read();
     const made = intent !== undefined && (await fulfils(repo, 'HEAD', intent));
     if (made) await catchUpIndex(repo, folder, intent);
     if (made || Date.now() - Number(lstatIfExists(folder)?.mtimeMs ?? 0) > ABANDONED_MS) await endAttempt(folder);

@@ -3,12 +3,12 @@ import { join, resolve } from 'node:path';
 import { openSession } from '../../agents/read';
 import type { SessionKey } from '../../agents/session';
 import { requireFreeIndex } from '../../checkpoints/restore/staging';
-import { mindingLocks, packedRefsLocks } from '../../git/abandoned-locks';
 import { diffTrees } from '../../git/diff';
+import { heldLock, lockInTheWay } from '../../git/locks';
 import { resolveCommit, treeOf } from '../../git/objects';
 import { runPorcelain } from '../../git/porcelain';
 import type { Repo } from '../../git/repo';
-import { git, joinRecords, runGit } from '../../git/run';
+import { git, joinRecords, LOCK_WAITS, runGit } from '../../git/run';
 import { CairnError, toCairnError } from '../../platform/errors';
 import { ifExists } from '../../platform/files';
 import { shortId } from '../../platform/text';
@@ -30,7 +30,7 @@ export interface Committed {
  * Git works on a private index, so the user's changes only once the commit exists. The caller holds the commit lock.
  */
 export async function commitExactly(repo: Repo, intent: Intent, message: string): Promise<Committed> {
-  await requireFreeIndex(repo);
+  requireFreeIndex(repo);
   const folder = await beginAttempt(repo, intent);
   let commit: string;
   try {
@@ -43,7 +43,7 @@ export async function commitExactly(repo: Repo, intent: Intent, message: string)
     await catchUpIndex(repo, folder, intent);
   } catch (error) {
     const cause = toCairnError(error).message;
-    return { commit, warnings: [`The index is behind the commit until \`cairn milestone status\` mends it. ${cause}`] };
+    return { commit, warnings: [`The index is behind the commit until the milestone's status is next read. ${cause}`] };
   }
   await endAttempt(folder);
   return { commit, warnings: [] };
@@ -59,14 +59,13 @@ async function attempt(repo: Repo, folder: string, intent: Intent, message: stri
   const userHooks = (await runPorcelain(repo, ['rev-parse', '--git-path', 'hooks'])).stdout.replace(/\n$/, '');
   if (userHooks === '') throw new CairnError('commit-rejected', 'Git could not say where its hooks are.');
   const config = {
+    ...LOCK_WAITS,
     'core.hooksPath': await writeGuardHooks(repo, folder, userHooks, intent),
     // It would go on in the background, with this folder's index and hooks.
     'maintenance.auto': 'false',
   };
   const args = ['commit', '--quiet', '--cleanup=whitespace', `--file=${join(folder, 'message')}`];
-  const branchLock = intent.branch === null ? [] : [join(repo.commonDir, 'refs', 'heads', `${intent.branch}.lock`)];
-  const locks = [join(repo.gitDir, 'HEAD.lock'), ...branchLock, ...packedRefsLocks(repo)];
-  const { code, stdout, stderr } = await mindingLocks(repo, locks, () => runPorcelain(repo, args, { env, config }));
+  const { code, stdout, stderr } = await runPorcelain(repo, args, { env, config });
 
   const left = async (name: string) => (await ifExists(readFile(join(folder, name), 'utf8')))?.trim();
   const made = await left('made');
@@ -84,6 +83,8 @@ async function attempt(repo: Repo, folder: string, intent: Intent, message: stri
       hint: 'See `git log`, and commit what is left with Git.',
     });
   }
+  const lock = lockInTheWay(repo, stderr);
+  if (lock !== undefined) throw heldLock(lock);
   const words = redact(`${stdout}${stderr}`.trim()).text.slice(-SHOWN_CHARACTERS);
   throw new CairnError('commit-rejected', `Git or one of its hooks refused the commit.${words && `\n${words}`}`, {
     hint: 'The index is as it was. Mend the cause, then commit again.',

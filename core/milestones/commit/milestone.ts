@@ -25,7 +25,7 @@ export async function commitMilestone(repo: Repo, request: CommitRequest): Promi
     const { mode, blockers, tree, paths, notes, validation } = status;
     if (mode === 'remind' && (await isAgent(repo, request))) {
       throw new CairnError('needs-person', 'In remind mode, an agent cannot commit a milestone.', {
-        hint: 'Tell the user, who can run `cairn milestone commit` or use the editor.',
+        next: { action: 'commit-milestone', byUser: true },
       });
     }
     if (blockers.length > 0 || tree === null) {

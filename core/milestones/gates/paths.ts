@@ -30,16 +30,12 @@ async function againstPolicy({ repo, policy, turn, work, snapshot }: TurnFacts, 
   if (!policy || policy.ownMode === 'off') return [];
   // Otherwise one turn could loosen the file, clean baseline and all, and the next could commit under it.
   const uncommitted = !policy.requireCleanBaseline && work.dirtyBefore.includes(POLICY_FILE);
-  if (
-    uncommitted &&
-    !(await isApproved(repo, policy)) &&
-    (await loosensCommitted(repo, snapshot.scan.headTree, policy))
-  ) {
+  if (uncommitted && !isApproved(repo, policy) && (await loosensCommitted(repo, snapshot.scan.headTree, policy))) {
     const advice = orConfirmed('It needs a commit by hand.', 'To confirm it instead');
     return refuseAt([POLICY_FILE], 'An uncommitted change loosens the policy file.', advice);
   }
   return refuseIf(
-    await changedDuring(repo, policy, turn),
+    changedDuring(repo, policy, turn),
     'The milestone policy has changed since the turn began.',
     orConfirmed('It applies from the next prompt.', 'To confirm it now'),
   );

@@ -46,7 +46,7 @@ export async function readLiveSession(
 async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
   const { session } = chosen;
   const ref = refOf(await currentName(repo, session));
-  const [standing, binding] = await Promise.all([readStanding(repo, ref), readBinding(repo, ref)]);
+  const [standing, binding] = [await readStanding(repo, ref), readBinding(repo, ref)];
   const { points, whole } = await latestPoints(repo, standing);
   const outline: Outline = [];
   const actions: Action[] = [];
@@ -76,10 +76,10 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
       changedPaths({ ...point, ...stored }).map((path) => join(repo.root, path)),
     );
   }
-  const pending = standing.tip === undefined && binding.points.length === 0 ? await readPendingResume(repo) : undefined;
+  const pending = standing.tip === undefined && binding.points.length === 0 ? readPendingResume(repo) : undefined;
   add(await resumedHandoff(repo, pending?.points ?? binding.points));
   for await (const events of readUnsavedEvents(repo, session)) add(events);
-  const others = (await listUnderWay(repo)).filter(({ id }) => id !== session.id);
+  const others = listUnderWay(repo).filter(({ id }) => id !== session.id);
   const running = [...stillRunning(activity), ...others.map(({ agent, id }) => `${agent}/${id}`)];
   return { ...chosen, outline, actions, running };
 }

@@ -38,7 +38,7 @@ export const onStart: HookHandler = async (context) => {
 
 /** Something may have been forgotten since the Session started. */
 export async function pendingReply(context: HookContext, tips: string[]): Promise<Reply | undefined> {
-  const replaced = await readReplacements(context.repo);
+  const replaced = readReplacements(context.repo);
   return openingReply(
     context,
     tips.map((id) => replaced.get(id) ?? id),
@@ -54,7 +54,7 @@ async function openingReply({ repo, payload }: HookContext, tips: string[]): Pro
 async function ownTips(context: HookContext): Promise<string[]> {
   await saveEvents(context).catch(context.report);
   const ref = refOf(context.payload);
-  const [{ tip }, { points }] = await Promise.all([readStanding(context.repo, ref), readBinding(context.repo, ref)]);
+  const [{ tip }, { points }] = [await readStanding(context.repo, ref), readBinding(context.repo, ref)];
   return tip === undefined ? points : [tip, ...points];
 }
 

@@ -72,7 +72,7 @@ export class Project {
   private async turn(agent: AgentCli, prompt: string, steps: Step[], resume: boolean) {
     const turn = await runTurn(agent, { cwd: this.repo.root, env: this.env }, prompt, steps, resume);
     // A hook exits 0 whatever happens, so its failure shows only here.
-    const { failure } = await readActivity(await this.repo.open(), agent.id);
+    const { failure } = readActivity(await this.repo.open(), agent.id);
     assert.equal(failure, null, `A hook failed: ${JSON.stringify(failure)}`);
     return turn;
   }

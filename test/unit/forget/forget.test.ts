@@ -31,7 +31,7 @@ describe('forgetting', () => {
       assert.deepEqual([plan.events, plan.titles.length, plan.files.length], [2, 2, 1]);
       assert.deepEqual(await texts(ours, replaced[point]), ['Hello', '[forgotten]', 'Goodbye']);
       assert.equal(ours.git('rev-parse', `${MASTER}~2`), before);
-      assert.deepEqual((await readForgotten(await ours.open())).events, ['claude/private']);
+      assert.deepEqual(readForgotten(await ours.open()).events, ['claude/private']);
       ours.git('fsck', '--strict');
     });
   }
@@ -78,7 +78,7 @@ describe('forgetting', () => {
     assert.deepEqual(await texts(ours, replaced[point]), []);
     assert.deepEqual(await texts(ours, MASTER), ['[forgotten]', 'Its own']);
     assert.deepEqual(manifestOf(ours, replaced[point]).source.position, { offset: 7 });
-    assert.deepEqual((await readForgotten(await ours.open())).sessions, ['claude/abc-1']);
+    assert.deepEqual(readForgotten(await ours.open()).sessions, ['claude/abc-1']);
   });
 
   it('names the events that repeat the text', async () => {
@@ -133,7 +133,7 @@ describe('forgetting', () => {
     const point = await say(ours, 'one', PRIVATE);
     await bindResume(await ours.open(), undefined, { points: [point], branch: 'master' });
     const { replaced } = await forget(ours, `${point}:1`);
-    assert.deepEqual((await readPendingResume(await ours.open()))?.points, [replaced[point]]);
+    assert.deepEqual(readPendingResume(await ours.open())?.points, [replaced[point]]);
     const trailer = (id) => ours.git('log', '-1', '--format=%b', id);
     assert.match(trailer(point), /Cairn-Session/);
     assert.equal(trailer(MASTER), trailer(point));

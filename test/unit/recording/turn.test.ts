@@ -35,7 +35,7 @@ describe('what the hooks keep about each Session', () => {
     age(25);
     repo.write(many(KEPT_STATES + 100, 'turns', {}));
     await keep('newer', {});
-    assert.deepEqual([states().length, await latestTurn(open, 'working')], [KEPT_STATES, undefined]);
+    assert.deepEqual([states().length, latestTurn(open, 'working')], [KEPT_STATES, undefined]);
   });
 
   it('holds no edits of Sessions whose transcripts are gone', async () => {

@@ -259,7 +259,7 @@ describe('a test in the transcript', () => {
       const { repo, chat } = await worked(command);
       const end = { files: Promise.resolve(undefined), interrupted: false };
       await recordTurn(await repo.open(), await identifySession(chat.path), undefined, end);
-      assert.equal((await listRuns(await repo.open())).length, count, command);
+      assert.equal(listRuns(await repo.open()).length, count, command);
     }
   });
 

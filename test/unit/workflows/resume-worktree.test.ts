@@ -24,8 +24,8 @@ describe('resuming in a new worktree', () => {
     assert.equal(side.git('rev-parse', 'try/b@{0}', 'refs/points/heads/try/b'), `${head}\n${point}`);
     const report = await load(side);
     assert.deepEqual([report.reasons, report.drift, report.point], [[], [], point]);
-    assert.deepEqual((await readPendingResume(await side.open()))?.points, [point]);
-    assert.equal(await readPendingResume(await repo.open()), undefined);
+    assert.deepEqual(readPendingResume(await side.open())?.points, [point]);
+    assert.equal(readPendingResume(await repo.open()), undefined);
     assert.deepEqual([repo.git('status', '--short'), repo.git('rev-parse', 'HEAD')], ['', later]);
     assert.equal((await saveWith(side)).resumeReady, true);
   });

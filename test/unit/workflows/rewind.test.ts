@@ -22,7 +22,7 @@ describe('rewinding', () => {
     assert.deepEqual([written, deleted, bound], [['app.ts'], ['new.ts'], 'next-session']);
     assert.equal(repo.read('app.ts'), 'two');
     assert.equal(repo.git('rev-parse', 'refs/points/heads/retry', MASTER, 'HEAD'), [first, second, head].join('\n'));
-    const note = await readPendingResume(await repo.open());
+    const note = readPendingResume(await repo.open());
     assert.deepEqual([note?.points, note?.branch], [[first], 'retry']);
     await applyRestore(await repo.open(), await planUndo(await repo.open()));
     assert.deepEqual([repo.read('app.ts'), repo.read('new.ts')], ['three', 'new']);
@@ -56,6 +56,6 @@ describe('rewinding', () => {
     assert.equal(repo.read('app.ts'), 'four');
     repo.write({ 'app.ts': 'five' });
     await assert.rejects(applyRewind(await repo.open(), plans[0]), { code: 'stale-plan' });
-    assert.deepEqual([refsOf(repo), await readPendingResume(await repo.open())], [before, undefined]);
+    assert.deepEqual([refsOf(repo), readPendingResume(await repo.open())], [before, undefined]);
   });
 });
