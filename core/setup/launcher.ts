@@ -37,7 +37,8 @@ const IGNORE_HOOKS = '[ "$1" != hook ] || exit 0';
 /** Where the record is lost, the script still tells whether the user has run set-up. */
 function scriptRecords(): boolean {
   const script = join(launcherFolder(), 'cairn');
-  return existsSync(script) && /^export ELECTRON/m.test(readFileSync(script, 'utf8').split(IGNORE_HOOKS)[0] ?? '');
+  const text = existsSync(script) ? readFileSync(script, 'utf8') : '';
+  return text.includes(GONE) && !text.includes(IGNORE_HOOKS);
 }
 
 function readLauncher(): Launcher {

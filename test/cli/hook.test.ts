@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, renameSync, utimesSync } from 'node:fs';
+import { readdirSync, renameSync, utimesSync, symlinkSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readEvents } from '../../core/points/events';
@@ -114,11 +114,13 @@ describe('a turn', () => {
     const repo = tempRepo({});
     new HookedClaude(repo).turn('Make it', { 'made.js': 'x' });
     const commit = repo.commit();
-    repo.write({ '.git/cairn/spans.json': '{' });
+    repo.write({ '.git/cairn/spans.json': null });
+    // A link to itself cannot be read, even by root.
+    symlinkSync('spans.json', repo.path('.git/cairn/spans.json'));
     process.env.GEMINI_CLI = '1';
     await assert.rejects(
       recordCommit(await repo.open()).finally(() => delete process.env.GEMINI_CLI),
-      { code: 'damaged-state' },
+      { code: 'ELOOP' },
     );
     assert.equal((await pointsOf(repo))[0].manifest.git.commit, commit);
   });

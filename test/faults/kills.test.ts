@@ -6,6 +6,7 @@ import { assertRecovers, assertWorks } from './support/checks';
 import { PROJECT, SCENARIOS } from './support/scenarios';
 import { fractions, KILLS, SEED } from './support/sizes';
 
+const GITS_LOCKS = ['HEAD.lock', 'refs/heads/main.lock', 'index.lock', 'packed-refs.lock', 'packed-refs.new'];
 const EACH = Math.ceil(KILLS / Object.keys(SCENARIOS).length);
 
 describe(`Killed at a random moment (seed ${SEED})`, () => {
@@ -35,6 +36,9 @@ describe(`Killed at a random moment (seed ${SEED})`, () => {
             killed = code === null;
             assert.ok(killed || code === 0, stderr);
             if (!killed) duration = ms;
+            // Cairn names these and leaves them to the user, as leftovers.test.ts shows.
+            for (const lock of GITS_LOCKS.map((name) => `.git/${name}`))
+              if (repo.exists(lock) && !repo.read(lock).startsWith('cairn ')) repo.write({ [lock]: null });
             return { succeeded: !killed };
           }).catch((error) => {
             error.message = `Round ${number}, ${kill.victim} killed after ${Math.round(kill.afterMs)} ms: ${error.message}`;

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, utimesSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { clearAbandonedLocks } from '../../core/git/abandoned-locks';
 import { cairnJson } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { smartRepo, turn } from '../support/milestones';
@@ -39,8 +38,18 @@ async function killHolding(lock: string, repo: TestRepo, invocation: Invocation)
   assert.ok(locksIn(repo).includes(lock), String(locksIn(repo)));
 }
 
-async function assertGetsPast(lock: string, repo: TestRepo, args: string[], env: Record<string, string>) {
+/** The next command names the lock and leaves it, since it could be the user's. Once they delete it, all works. */
+async function assertNames(lock: string, repo: TestRepo, args: string[], env: Record<string, string>) {
   await killHolding(lock, repo, { args, env });
+  while (locksIn(repo).length > 0) {
+    const left = locksIn(repo);
+    const { code, stderr } = await runInGroup(repo, { args });
+    const named = left.find((name) => stderr.includes(repo.path(`.git/${name}`)));
+    assert.deepEqual([code, locksIn(repo)], [1, left], stderr);
+    assert.match(stderr, /If none is running, delete that file/);
+    assert.ok(named, stderr);
+    rmSync(repo.path(`.git/${named}`));
+  }
   await assertWorks(repo, { args });
   assert.deepEqual(locksIn(repo), []);
   assertSound(repo);
@@ -59,13 +68,13 @@ describe('What a killed Git leaves', function () {
     if (process.platform === 'win32') this.skip();
   });
 
-  it('does not block a milestone commit that had locked the branch', async () => {
+  it('is named by the next milestone commit, after one that had locked the branch', async () => {
     const repo = smartRepo();
     await turn(repo);
-    await assertGetsPast('refs/heads/main.lock', repo, ['milestone', 'commit', '-m', 'Two'], killedWhenLocked());
+    await assertNames('refs/heads/main.lock', repo, ['milestone', 'commit', '-m', 'Two'], killedWhenLocked());
   });
 
-  itInFull('does not block a fetch that was pruning', async () => {
+  itInFull('is named by the next fetch, after one that was pruning', async () => {
     const { ours, theirs, remote } = team();
     const tip = await say(theirs, 'one', 'First');
     await push(theirs);
@@ -73,39 +82,39 @@ describe('What a killed Git leaves', function () {
     await fetch(ours);
     ours.git('pack-refs', '--all');
     remote.git('update-ref', '-d', 'refs/points/heads/try');
-    await assertGetsPast('packed-refs.lock', ours, ['fetch'], killedWhenLocked());
+    await assertNames('packed-refs.lock', ours, ['fetch'], killedWhenLocked());
   });
 
-  itInFull('does not block the deletion of a Checkpoint', async () => {
+  itInFull('is named by the next deletion of a Checkpoint', async () => {
     const repo = tempRepo({ a: '1' });
     await repo.checkpoint();
     repo.git('pack-refs', '--all');
     const env = { ...killedWhenLocked(), ...insteadOfGit('update-ref', 'exec "$git" update-ref --stdin') };
-    await assertGetsPast('packed-refs.lock', repo, ['checkpoint', 'delete', '1', '--yes'], env);
+    await assertNames('packed-refs.lock', repo, ['checkpoint', 'delete', '1', '--yes'], env);
   });
 
-  itInFull('does not block a change of settings', async () => {
+  itInFull('is named by the next change of settings', async () => {
     const env = insteadOfGit('--replace-all', ': >.git/config.lock; kill -9 0');
-    await assertGetsPast('config.lock', tempRepo({ a: '1' }), ['milestone', 'init', '--mode', 'smart'], env);
+    await assertNames('config.lock', tempRepo({ a: '1' }), ['milestone', 'init', '--mode', 'smart'], env);
   });
 
-  itInFull('does not block a restore of staging', async () => {
+  itInFull('is named by the next restore of staging', async () => {
     const repo = tempRepo({ a: '1' });
     await repo.checkpoint();
     repo.write({ a: '2' });
     repo.git('add', 'a');
     const env = insteadOfGit('--index-info', '[ -n "$GIT_INDEX_FILE" ] || { : >.git/index.lock; kill -9 0; }');
-    await assertGetsPast('index.lock', repo, ['checkpoint', 'restore', '1', '--staged', '--yes'], env);
+    await assertNames('index.lock', repo, ['checkpoint', 'restore', '1', '--staged', '--yes'], env);
     assert.equal(repo.git('status', '--porcelain'), '');
   });
 
   for (const [when, hours] of Object.entries({ before: 1, after: -1 })) {
-    it(`is told from a lock that was made ${when} the killed command ran`, async () => {
+    it(`stays when it is dated ${when} the killed command ran`, async () => {
       const repo = tempRepo({ a: '1' });
       const env = insteadOfGit('--replace-all', ': >.git/config.lock; kill -9 0');
       await killHolding('config.lock', repo, { args: ['milestone', 'init', '--mode', 'smart'], env });
       setBack(repo.path('.git/config.lock'), hours);
-      await clearAbandonedLocks(await repo.open());
+      assert.equal((await runInGroup(repo, { args: ['milestone', 'init', '--mode', 'smart'] })).code, 1);
       assert.deepEqual(locksIn(repo), ['config.lock']);
     });
   }
