@@ -62,7 +62,7 @@ const corpus = process.env.CAIRN_CORPUS;
       }
       assert.doesNotMatch(JSON.stringify(events), /HIDDEN-REASONING|INJECTED-CONTEXT/);
       assert.equal(baselines.size, { claude: 5, codex: 5, gemini: 4, copilot: 4 }[agent]);
-      assert.deepEqual([listUnderWay(opened), readActivity(opened, agent).failure], [[], null]);
+      assert.deepEqual([await listUnderWay(opened), readActivity(opened, agent).failure], [[], null]);
     });
   }
 });

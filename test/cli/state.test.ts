@@ -9,7 +9,7 @@ import { branchOverview } from '../../core/workflows/overview';
 import { addWorktree, restore, undo } from '../support/checkpoints';
 import { cairn, cairnJson } from '../support/cli';
 import { HookedClaude } from '../support/hooked';
-import { connect } from '../support/mcp';
+import { connect, disconnectAll } from '../support/mcp';
 import { tempRepo, type TestRepo } from '../support/repo';
 import { DAMAGE, isDeclared, kindOf, NEWER, setState, stateOnDisk, useEverything } from '../support/state';
 import { reachableText } from '../support/team';
@@ -84,7 +84,7 @@ describe('the state of a repository in full use', () => {
 
   it('is logged, shown and rewound by the command line with every file damaged', () => {
     for (const name of Object.keys(whole)) setState(repo, name, '');
-    for (const args of [['log'], ['log', '--all'], ['show', points[0]], ['rewind', 'master', '-b', 'again', '--yes']]) {
+    for (const args of [['log'], ['log', '--all'], ['show', points[0]], ['rewind', 'master', '--branch', 'again', '--yes']]) {
       const { code, stderr } = cairn(repo, args);
       assert.equal(code, 0, `${args[0]}: ${stderr}`);
     }
@@ -92,6 +92,7 @@ describe('the state of a repository in full use', () => {
 
   it('records a turn past damaged files, and status names those that were set aside', () => {
     for (const name of ['spans.json', 'captions.json', 'checkpoints.json']) setState(repo, name, '{');
+    repo.write({ 'tax.txt': '10' });
     const point = agent.turn('Add tax', { 'tax.txt': '20' });
     repo.write({ 'tax.txt': null });
     assert.match(repo.git('show', `${point}:manifest.json`), /tax\.txt/);
@@ -141,6 +142,8 @@ describe('the state of a repository in full use', () => {
 });
 
 describe('the Checkpoints of a removed worktree', () => {
+  after(disconnectAll);
+
   it('are listed, restored, deleted and pruned', async () => {
     const repo = tempRepo({ a: '1' });
     const linked = addWorktree(repo);

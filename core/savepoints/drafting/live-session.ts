@@ -79,7 +79,7 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
   const pending = standing.tip === undefined && binding.points.length === 0 ? readPendingResume(repo) : undefined;
   add(await resumedHandoff(repo, pending?.points ?? binding.points));
   for await (const events of readUnsavedEvents(repo, session)) add(events);
-  const others = listUnderWay(repo).filter(({ id }) => id !== session.id);
+  const others = (await listUnderWay(repo)).filter(({ id }) => id !== session.id);
   const running = [...stillRunning(activity), ...others.map(({ agent, id }) => `${agent}/${id}`)];
   return { ...chosen, outline, actions, running };
 }
