@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import lockfile from '../../../package-lock.json';
+import manifest from '../../../package.json';
 import { tempFolder } from '../../support/environment';
 import { TestRepo, type Files } from '../../support/repo';
 import { ROOT } from '../../../scripts/project';
@@ -39,6 +41,14 @@ describe('the first-run install', () => {
     const { root, installs } = project();
     symlinkSync(tempFolder(), path.join(root, 'node_modules'), 'junction');
     assert.equal(installs(), false);
+  });
+});
+
+describe("the dependencies' install scripts", () => {
+  it('are all denied, so that an install from a git URL downloads and compiles nothing on the side', () => {
+    const withScripts = Object.entries(lockfile.packages).filter(([, entry]) => 'hasInstallScript' in entry);
+    const denied = withScripts.map(([folder]) => [folder.split('node_modules/').at(-1), false]);
+    assert.deepEqual(manifest.allowScripts, Object.fromEntries(denied));
   });
 });
 
