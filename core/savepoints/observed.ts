@@ -12,11 +12,7 @@ import type { Check } from './write/validation';
  * The latest result of each command that Cairn saw run on some files, which these fingerprint ids all stand for.
  * `unrecorded` are further runs, for a caller that must not write.
  */
-export async function observedChecks(
-  repo: Repo,
-  fingerprints: (string | undefined)[],
-  unrecorded: Run[] = [],
-): Promise<Check[]> {
+export function observedChecks(repo: Repo, fingerprints: (string | undefined)[], unrecorded: Run[] = []): Check[] {
   const runs = [...listRuns(repo), ...unrecorded.map((run) => ({ ...run, command: redact(run.command).text }))]
     .filter(({ fingerprint }) => fingerprints.includes(fingerprint))
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
@@ -36,5 +32,5 @@ export async function observedNow(repo: Repo, live: LiveSession | undefined) {
     filesNow(repo),
     live ? transcriptRuns(repo, shellOf(live.session), live.actions) : [],
   ]);
-  return { ...files, observed: await observedChecks(repo, [files.fingerprint], runs) };
+  return { ...files, observed: observedChecks(repo, [files.fingerprint], runs) };
 }

@@ -160,7 +160,7 @@ async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
   const created = await createCheckpoint(repo, { kind: 'savepoint', description: splitGoal(handoff.goal).task });
   const snapshot = await describeSnapshot(repo, created, ownPaths(repo, path));
   const earlier = existing?.document && fingerprintIfSame(existing.document, snapshot);
-  const observed = await observedChecks(repo, [snapshot.fingerprint, snapshot.fingerprintApart, earlier]);
+  const observed = observedChecks(repo, [snapshot.fingerprint, snapshot.fingerprintApart, earlier]);
   const validation = resolveValidation(plan.claim(earlier !== undefined, observed), observed);
   const composition = await composeSavepoint({
     path,

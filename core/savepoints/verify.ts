@@ -45,7 +45,7 @@ export async function verifySavepoint(
   const handoff = recallHandoff(document);
   const isExpected = expectedDrift(handoff.expectedDrift);
   const witness = repo && record?.unedited ? await witnessOf(repo, record.point) : undefined;
-  const standing = await judgeValidation(repo, document, comparison, witness);
+  const standing = judgeValidation(repo, document, comparison, witness);
   const found = {
     path,
     root: repo?.root ?? null,

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Profile, Setup, SetupPlace } from '../agents/profile';
 import { PROFILES } from '../agents/profiles';

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Repo } from '../git/repo';
@@ -68,7 +69,7 @@ export function stateFile<Kind extends FileKind>(
   };
   const replace = async (old: Found, value: State<Kind> | undefined) => {
     if (old.condition === 'damaged') clearAway(declared, path);
-    if (value === undefined) return rmSync(path, { force: true });
+    if (value === undefined) return rm(path, { force: true });
     const whole = old.condition === 'whole' && old.unknownKeys ? Object.assign(old.unknownKeys, value) : value;
     await writeAtomic(path, `${JSON.stringify(whole)}\n`);
   };

@@ -16,7 +16,7 @@ const KILL_WHEN_LOCKED = '[ "$1" != prepared ] || kill -9 0';
 
 const locksIn = (repo: TestRepo) =>
   readdirSync(repo.path('.git'), { recursive: true, encoding: 'utf8' }).filter((name) =>
-    /^(?!cairn).*\.lock$/.test(name),
+    /^(?!cairn).*\.lock$|^packed-refs\.new$/.test(name),
   );
 
 /** Variables under which `script` runs in place of one Git command. It finds the real Git in `$git`. */
@@ -41,11 +41,12 @@ async function killHolding(lock: string, repo: TestRepo, invocation: Invocation)
 /** The next command names the lock and leaves it, since it could be the user's. Once they delete it, all works. */
 async function assertNames(lock: string, repo: TestRepo, args: string[], env: Record<string, string>) {
   await killHolding(lock, repo, { args, env });
-  while (locksIn(repo).length > 0) {
-    const left = locksIn(repo);
+  const theirs = () => locksIn(repo).filter((name) => !/^refs\/(checkpoints|points)\//.test(name));
+  while (theirs().length > 0) {
+    const left = theirs();
     const { code, stderr } = await runInGroup(repo, { args });
     const named = left.find((name) => stderr.includes(repo.path(`.git/${name}`)));
-    assert.deepEqual([code, locksIn(repo)], [1, left], stderr);
+    assert.deepEqual([code, theirs()], [1, left], stderr);
     assert.match(stderr, /If none is running, delete that file/);
     assert.ok(named, stderr);
     rmSync(repo.path(`.git/${named}`));

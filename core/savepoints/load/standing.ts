@@ -21,18 +21,18 @@ export interface Standing {
   unrecordedFailures: string[];
 }
 
-export async function judgeValidation(
+export function judgeValidation(
   repo: Repo | undefined,
   document: SavepointDocument,
   comparison: Comparison | undefined,
   witness: Witness | undefined,
-): Promise<Standing> {
+): Standing {
   const { status } = projectValidation(document);
   const unchanged =
     comparison?.drift?.length === 0 && (comparison.method === 'content' || atSavedHead(document, comparison.scan));
   const saved = [recallId(document, FINGERPRINT), recallId(document, FINGERPRINT_APART)];
-  const runsOn = async (ids: (string | undefined)[]): Promise<Check[]> => (repo ? observedChecks(repo, ids) : []);
-  const [then, now] = await Promise.all([runsOn(saved), runsOn([comparison?.current, ...(unchanged ? saved : [])])]);
+  const runsOn = (ids: (string | undefined)[]): Check[] => (repo ? observedChecks(repo, ids) : []);
+  const [then, now] = [runsOn(saved), runsOn([comparison?.current, ...(unchanged ? saved : [])])];
   const among = (checks: Check[], { command, result }: Check): boolean =>
     checks.some((check) => check.result === result && sameCommand(check.command, command));
 

@@ -14,8 +14,15 @@ describe('what the hooks keep about each Session', () => {
     const repo = tempRepo({});
     const open = await repo.open();
     const states = () => readdirSync(repo.path('.git/cairn/turns'));
+    const whole = (turn: Partial<Turn>): Turn => ({
+      session: { agent: 'claude', id: 'a', path: '' },
+      startedAt: 0,
+      prompt: '',
+      optedOut: false,
+      ...turn,
+    });
     const keep = (id: string, turn: Partial<Turn>) =>
-      withHookState(open, id, async (state) => void (state.turn = turn as Turn));
+      withHookState(open, id, async (state) => void (state.turn = whole(turn)));
     const age = (hours: number) => {
       const time = Date.now() / 1000 - hours * 3600;
       for (const name of states()) utimesSync(repo.path(`.git/cairn/turns/${name}`), time, time);
@@ -23,14 +30,13 @@ describe('what the hooks keep about each Session', () => {
     await keep('working', { startedAt: 1 });
     await keep('stopped', { stoppedAt: 1 });
     age(1);
-    repo.write(many(KEPT_STATES + 100, 'turns', { turn: { stoppedAt: 1 } }));
+    repo.write(many(KEPT_STATES + 100, 'turns', { turn: whole({ stoppedAt: 1 }) }));
     await keep('new', { startedAt: 2 });
     assert.equal(states().length, KEPT_STATES + 1);
-    assert.deepEqual(await Promise.all(['working', 'stopped', 'new'].map((id) => latestTurn(open, id))), [
-      { startedAt: 1 },
-      undefined,
-      { startedAt: 2 },
-    ]);
+    assert.deepEqual(
+      ['working', 'stopped', 'new'].map((id) => latestTurn(open, id)),
+      [whole({ startedAt: 1 }), undefined, whole({ startedAt: 2 })],
+    );
 
     age(25);
     repo.write(many(KEPT_STATES + 100, 'turns', {}));
