@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { formatBytes, oneLine } from '../platform/text';
 import { isSecretFile } from '../redaction/redact';
 import { isRecord } from './json';
@@ -33,9 +34,15 @@ export function argumentsText(input: unknown): string {
     .join('\n');
 }
 
-/** Leaves out of an event what no Point holds: encoded files, and the content of files of secrets. */
+/** Programs print for a terminal. What a person or the model wrote stays as it is. */
+export const withoutColours = (event: SessionEvent): SessionEvent =>
+  (event.role === 'tool' || event.role === 'system') && event.text.includes('\x1b')
+    ? { ...event, text: stripVTControlCharacters(event.text) }
+    : event;
+
+/** Leaves out of an event what no Point holds: colour codes, encoded files, and the content of files of secrets. */
 export function applyContentRules(event: SessionEvent): SessionEvent {
-  const kept = withoutSecretFiles(event);
+  const kept = withoutSecretFiles(withoutColours(event));
   const text = withoutBase64(kept.text);
   const { tool } = kept;
   if (tool?.command === undefined) return text === kept.text ? kept : { ...kept, text };

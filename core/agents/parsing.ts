@@ -6,6 +6,7 @@ import { formatBytes } from '../platform/text';
 import { followFile, MAX_LINE_BYTES, type RecordContext, type RecordParser } from './files';
 import { asInteger, asRecord, parseRecord, type JsonRecord } from './json';
 import { newTally, type Tally } from './profile';
+import { carrierOf } from './replies';
 import type { SessionEvent } from './session';
 
 export type Tool = NonNullable<SessionEvent['tool']>;
@@ -107,7 +108,7 @@ export function subagentFiles(saved: unknown, open: Opener, tally: Tally) {
 /** A subagent's prompts come from its parent, not from a person. */
 const delegated = (event: SessionEvent, subagent: string): SessionEvent => ({
   ...event,
-  role: event.role === 'user' ? 'system' : event.role,
+  role: event.role === 'user' && !event.midTurn ? 'system' : event.role,
   subagent,
 });
 
@@ -136,13 +137,17 @@ export function* eventsAfter(
   position: unknown,
   tally: Tally,
 ): Generator<SessionEvent[], EventPosition> {
-  const checkAt = (count: number) => shortHash(JSON.stringify(events.slice(0, count).map(({ id }) => id)));
+  // A reply goes with the event that carried it, so a position means the same to versions that do not tell it apart.
+  const counted = events.filter(({ id }) => carrierOf(id) === id);
+  const checkAt = (count: number) => shortHash(JSON.stringify(counted.slice(0, count).map(({ id }) => id)));
   const { count, check } = asRecord(position);
   const known = Math.max(0, asInteger(count) ?? 0);
-  const fits = known <= events.length && check === checkAt(known);
+  const fits = known <= counted.length && check === checkAt(known);
   if (!fits) tally.restarted = true;
-  for (let at = fits ? known : 0; at < events.length; at += BATCH) yield events.slice(at, at + BATCH);
+  const next = counted[fits ? known : 0];
+  for (let at = next ? events.indexOf(next) : Infinity; at < events.length; at += BATCH)
+    yield events.slice(at, at + BATCH);
   // A file caught in mid-write holds less than was read before. Stepping back would later repeat those events unannounced.
-  if (known > events.length && typeof check === 'string') return { count: known, check };
-  return { count: events.length, check: checkAt(events.length) };
+  if (known > counted.length && typeof check === 'string') return { count: known, check };
+  return { count: counted.length, check: checkAt(counted.length) };
 }

@@ -38,6 +38,8 @@ export const EVENT_TYPES = [
   'other',
 ] as const;
 
+export const MID_TURN = ['steering', 'rejection', 'answer'] as const;
+
 /** One thing that a participant of a Session could see: one line of a Point's `session.jsonl`. */
 export interface SessionEvent {
   /** Stable: the same event has the same id in every import, and in a fork of its Session. */
@@ -61,6 +63,8 @@ export interface SessionEvent {
     /** On a result: the call failed or was refused, so it edited nothing. */
     failed?: true;
   };
+  /** On a person's message that starts no turn: typed while the agent worked, given for refusing a call, or asked for. */
+  midTurn?: (typeof MID_TURN)[number];
   /** Names the subagent whose event this is. */
   subagent?: string;
   /** On a note: the address that it corrects. */
@@ -100,5 +104,9 @@ export function takeBack<Item extends { id: string; prompt: boolean }>(
   return oldest ? earlier.splice(earlier.lastIndexOf(oldest)) : [];
 }
 
-export const isPrompt = ({ role, type, subagent }: SessionEvent): boolean =>
-  role === 'user' && type === 'message' && subagent === undefined;
+/** Whatever a person said, be it a prompt or in mid-turn. */
+export const isFromPerson = ({ role, type, subagent, midTurn }: SessionEvent): boolean =>
+  role === 'user' && type === 'message' && (subagent === undefined || midTurn !== undefined);
+
+/** What starts a turn. */
+export const isPrompt = (event: SessionEvent): boolean => isFromPerson(event) && event.midTurn === undefined;

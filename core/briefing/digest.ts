@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { isPrompt } from '../agents/session';
+import { isFromPerson } from '../agents/session';
 import { pathInside } from '../platform/paths';
 import { addressOf, type PointWithEvents } from '../points/events';
 import type { Annotations } from './annotations';
@@ -100,7 +100,7 @@ function addTalk(digest: Digest, entry: Entry, rewound: boolean): void {
   const key = event.id + event.text.slice(0, 100);
   if (event.type === 'summary' && !rewound) digest.summary = entry;
   if (event.type === 'rewind' || (event.type === 'message' && event.role !== 'system')) digest.messages.set(key, entry);
-  if (!isPrompt(event)) return;
+  if (!isFromPerson(event)) return;
   digest.prompts.set(key, entry);
   if (rewound) return;
   digest.firstPrompt ??= entry;

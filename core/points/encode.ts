@@ -25,7 +25,7 @@ export function cleanEvent(event: SessionEvent): { event: SessionEvent; redactio
     redactions += result.count;
     return keepEnds(result.text);
   };
-  const { id, at, role, type, text, tool, subagent, target, undoes } = event;
+  const { id, at, role, type, text, tool, midTurn, subagent, target, undoes } = event;
   const stored: SessionEvent = {
     id: storedId(id),
     at: at && storedId(at),
@@ -41,6 +41,7 @@ export function cleanEvent(event: SessionEvent): { event: SessionEvent; redactio
       exitCode: tool.exitCode,
       failed: tool.failed,
     },
+    midTurn,
     subagent: subagent && clean(subagent),
     target: target && clean(target),
     undoes: undoes && {

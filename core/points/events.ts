@@ -1,5 +1,5 @@
 import { asInteger, asRecord, asString, isRecord, parseRecord } from '../agents/json';
-import { EVENT_TYPES, ROLES, type SessionEvent } from '../agents/session';
+import { EVENT_TYPES, MID_TURN, ROLES, type SessionEvent } from '../agents/session';
 import { streamObjects, type GitObject } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
@@ -74,11 +74,12 @@ export function parseEvents(file: GitObject | undefined): SessionEvent[] | strin
 }
 
 function toEvent(value: unknown): SessionEvent | undefined {
-  const { id, at, role, type, text, tool, subagent, target, undoes } = asRecord(value);
+  const { id, at, role, type, text, tool, midTurn, subagent, target, undoes } = asRecord(value);
   const knownRole = ROLES.find((each) => each === role);
   if (typeof id !== 'string' || typeof text !== 'string' || typeof type !== 'string' || !knownRole) return undefined;
   const event: SessionEvent = { id, role: knownRole, type: EVENT_TYPES.find((each) => each === type) ?? 'other', text };
   if (typeof at === 'string') event.at = at;
+  if (typeof midTurn === 'string') event.midTurn = MID_TURN.find((each) => each === midTurn) ?? 'steering';
   if (typeof subagent === 'string') event.subagent = subagent;
   if (typeof target === 'string') event.target = target;
   if (isRecord(undoes))

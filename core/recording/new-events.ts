@@ -1,5 +1,6 @@
 import { newTally, type Tally } from '../agents/profile';
 import { readSession } from '../agents/read';
+import { carrierOf } from '../agents/replies';
 import type { Session, SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { shortHash } from '../platform/hash';
@@ -66,7 +67,8 @@ export async function findStart(
     forkedFrom: forkedFrom && storedId(forkedFrom),
   };
   const removed = new Set(known.forgotten.events);
-  const isKept = ({ id }: SessionEvent) => removed.size === 0 || !removed.has(`${agent}/${storedId(id)}`);
+  const isKept = ({ id }: SessionEvent) =>
+    removed.size === 0 || ![id, carrierOf(id)].some((each) => removed.has(`${agent}/${storedId(each)}`));
   const search = known.search || known.standing.tip === undefined;
   const previous = search ? await newestPoint(repo, await index(), source, known.standing) : known.standing;
   const start = { session, source, previous, search, skip: 0, isKept, index };
@@ -137,7 +139,7 @@ class StoredEvents {
     }
     if (this.holders.size === 0) return events;
     return events.filter(({ id }) => {
-      const holder = this.holders.get(storedId(id));
+      const holder = this.holders.get(storedId(carrierOf(id)));
       if (holder !== undefined) this.met.add(holder);
       return holder === undefined;
     });

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { withoutColours } from '../agents/content';
 import { newTally } from '../agents/profile';
 import { readSession } from '../agents/read';
 import type { Session, SessionEvent } from '../agents/session';
@@ -73,7 +74,7 @@ async function savedDigests(
   for await (const { events } of streamEvents(repo, own.map(({ id }) => id).reverse())) {
     // A forgotten event leaves a marker with its id.
     for (const event of events.filter(isKept))
-      if (event.type !== 'handoff' && event.type !== 'note') digests.push(digest(event));
+      if (event.type !== 'handoff' && event.type !== 'note') digests.push(digest(withoutColours(event)));
   }
   return digests;
 }

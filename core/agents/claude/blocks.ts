@@ -1,10 +1,11 @@
 import { argumentsText, attachmentLine } from '../content';
 import { asId, asRecord, asString, isRecord, type JsonRecord } from '../json';
 import type { Tool } from '../parsing';
+import { withAnswers, withRejection } from '../replies';
 import type { SessionEvent } from '../session';
 
 /** An event before it has its id. */
-export type Part = Pick<SessionEvent, 'role' | 'type' | 'text' | 'tool'>;
+export type Part = Pick<SessionEvent, 'role' | 'type' | 'text' | 'tool' | 'midTurn'>;
 
 /** What the harness, the editor and hooks put around a prompt. */
 const INJECTED = [
@@ -109,6 +110,29 @@ export function toolResult(block: JsonRecord, record: JsonRecord, tool: Tool): P
     text = [twin.stdout, asString(twin.stderr), whereabouts && `[${whereabouts}]`].filter(Boolean).join('\n');
   }
   return { role: 'tool', type: 'tool_result', text, tool };
+}
+
+const REJECTION =
+  /^((?:The user doesn't want to proceed|Permission for this tool use was denied).*?) (?:To tell you how to proceed, the|The) user said:\n([^]*?)(?:\n\nNote: The user's next message may [^]*)?$/;
+const ANSWER = /"([^]*?)"="([^]*?)"(?:, (?=")|\.(?: You can now continue.*)?$)/gy;
+
+/** An event, and after it what a person said in it. */
+export function withReply(event: SessionEvent, record: JsonRecord): SessionEvent[] {
+  if (event.type !== 'tool_result') return [event];
+  // A file or a command's output can say the same, but is no error.
+  if (blocksOf(asRecord(record.message).content).some((block) => block.is_error === true))
+    return withRejection(event, REJECTION);
+  if (event.tool?.name !== 'AskUserQuestion') return [event];
+  const { answers, annotations } = asRecord(record.toolUseResult);
+  const pairs = isRecord(answers)
+    ? Object.entries(answers)
+    : [...event.text.slice(event.text.indexOf('"')).matchAll(ANSWER)].map(
+        ([, question = '', answer]) => [question, answer] as const,
+      );
+  return withAnswers(
+    event,
+    pairs.map(([question, answer]) => ({ question, given: [answer, asRecord(asRecord(annotations)[question]).notes] })),
+  );
 }
 
 function exitCode(block: JsonRecord, text: string, facts: JsonRecord): number | undefined {

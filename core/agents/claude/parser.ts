@@ -13,8 +13,10 @@ import {
   toolCall,
   toolResult,
   withoutInjected,
+  withReply,
   type Part,
 } from './blocks';
+import { messageQueue } from './queue';
 
 type Calls = ReturnType<typeof openCalls>;
 
@@ -35,8 +37,10 @@ const SHELL_ESCAPE = 'shell-escape';
 /** `owner` is the subagent whose file this is. */
 export function claudeParser(owner?: string): RecordParser {
   const calls = openCalls();
+  const queue = messageQueue(typedText);
   let readUpTo: string | undefined;
   return (record, context) => {
+    if (record.type === 'queue-operation') queue.operate(record, context);
     if (BOOKKEEPING.has(record.type)) return [];
     let parts = partsOf(record, calls, context);
     if (context.replayed) return [];
@@ -70,7 +74,8 @@ export function claudeParser(owner?: string): RecordParser {
     const [first] = events;
     // A subagent's work goes before the event in which it reports back.
     const reporter = first?.role === 'system' ? element(first.text, 'task-id') : finishedAgent(record);
-    return [...subagentLink(reporter), ...events];
+    const queued = subagent === undefined ? queue.before(events, context) : [];
+    return [...queued, ...subagentLink(reporter), ...events.flatMap((event) => withReply(event, record))];
   };
 }
 
@@ -99,7 +104,10 @@ function partsOf(record: JsonRecord, calls: Calls, context: RecordContext): Part
     }
   }
   if (type === 'assistant') return parts;
+  const followsResult = parts.length > 0;
   for (const part of userParts(record)) {
+    // What a person adds when they allow a call.
+    if (followsResult && part.role === 'user') part.midTurn = 'steering';
     // A command that the user ran with `!` and its output are two records.
     if (part.type === 'tool_result')
       part.tool = { ...calls.close(SHELL_ESCAPE, context), name: 'Bash', callId: undefined };
@@ -138,8 +146,16 @@ function answer(record: JsonRecord, text: string): Part {
 function attachmentParts({ type, prompt, commandMode, origin, isMeta }: JsonRecord): Part[] {
   if (type !== 'queued_command') return [];
   const promptSource = commandMode === undefined || commandMode === 'prompt' ? 'user' : 'system';
-  return userParts({ message: { content: prompt }, origin, isMeta, promptSource });
+  return userParts({ message: { content: prompt }, origin, isMeta, promptSource }).map((part) =>
+    part.role === 'user' ? { ...part, midTurn: 'steering' } : part,
+  );
 }
+
+/** Notifications pass through the queue too, and give nothing here. */
+const typedText = (content: unknown): string =>
+  userParts({ message: { content } })
+    .find(({ role }) => role === 'user')
+    ?.text.trim() ?? '';
 
 function systemParts({ subtype, content }: JsonRecord): Part[] {
   if (typeof content !== 'string' || content === '') return [];

@@ -2,6 +2,7 @@ import { argumentsText, attachmentLine } from '../content';
 import type { RecordContext } from '../files';
 import { asInteger, asRecord, asRecords, asString, isRecord, type JsonRecord } from '../json';
 import { patchedPaths } from '../parsing';
+import { withAnswers } from '../replies';
 import type { SessionEvent } from '../session';
 
 /** The visible text of a message or an output: a string, one part, or a list of parts. */
@@ -41,6 +42,8 @@ type Tool = NonNullable<SessionEvent['tool']>;
 export interface Call {
   tool: Tool;
   input: string;
+  /** What it asks the person. */
+  questions?: JsonRecord[];
 }
 
 export interface Outcome {
@@ -78,6 +81,7 @@ function rawCall(payload: JsonRecord): Call {
   const input = argumentsText(Object.keys(args).length > 0 ? args : given);
   const name = asString(payload.name) ?? asString(payload.type)?.replace(/_call$/, '') ?? '';
   if (name === 'apply_patch') return { input, tool: { name, ...editing(patchedPaths(asString(args.input) ?? input)) } };
+  if (name === 'request_user_input') return { input, tool: { name }, questions: asRecords(args.questions) };
   if (SHELL_TOOLS.has(name)) {
     const command = commandOf(args.cmd ?? args.command);
     const patch = command && /\bapply_patch\b/.test(command) ? command : '';
@@ -200,6 +204,21 @@ export const FINISHED_CALLS = new Map([
   ['image_generation_call', drawImage],
 ]);
 
+function withReply(result: SessionEvent, { questions }: Call): SessionEvent[] {
+  if (!questions) return [result];
+  const answers = asRecord(objectIn(result.text).answers);
+  return withAnswers(
+    result,
+    questions.map(({ id, question, isSecret }) => {
+      const given = [asRecord(answers[textOf(id)]).answers].flat().map(textOf);
+      return {
+        question,
+        given: given.map((text) => (isSecret && text ? '[hidden]' : text.replace(/^user_note: /, ''))),
+      };
+    }),
+  );
+}
+
 interface OpenCall extends Call {
   /** A code-mode script whose work shows as items. It is told only if it fails. */
   hidden: boolean;
@@ -274,7 +293,7 @@ export function callLedger(hasItems: boolean) {
       if (call.echoes) forget(id, context);
       const fine = call.echoes ? /^Script (?:completed|running)/.exec(outcome.output) : null;
       if (fine) return call.hidden ? [] : [resultEvent(id, call, { output: fine[0] })];
-      return [...(call.hidden ? [callEvent(id, call)] : []), resultEvent(id, call, outcome)];
+      return [...(call.hidden ? [callEvent(id, call)] : []), ...withReply(resultEvent(id, call, outcome), call)];
     },
 
     finished(id: string, item: Call & Outcome, context: RecordContext): SessionEvent[] {

@@ -14,6 +14,7 @@ import {
 } from '../json';
 import { openCalls, patchedPaths, type Tool } from '../parsing';
 import { countUnknown } from '../profile';
+import { withAnswers, withRejection } from '../replies';
 import type { SessionEvent } from '../session';
 
 type Part = Pick<SessionEvent, 'role' | 'type' | 'text' | 'tool'>;
@@ -24,9 +25,20 @@ const BOOKKEEPING =
 const SHELLS = /^(?:bash|shell|powershell|local_shell|run_in_terminal)$/;
 const EDITORS =
   /^(?:edit|create|write|str_replace|insert|apply_patch|create_file|insert_edit_into_file|(?:multi_)?replace_string_in_file|edit_notebook_file)$/;
+const REJECTION = /^(The user rejected this tool call\.) User feedback: ([^]*)$/;
+const ANSWER = /^User (?:selected|responded):\s([^]*)$/;
 
 export function copilotParser(): RecordParser {
   const calls = openCalls();
+  const questions = new Map<string | undefined, unknown>();
+
+  function withReply(event: SessionEvent): SessionEvent[] {
+    const { type, tool, text } = event;
+    if (type !== 'tool_result') return [event];
+    if (tool?.failed) return withRejection(event, REJECTION);
+    if (tool?.name !== 'ask_user') return [event];
+    return withAnswers(event, [{ question: questions.get(tool.callId), given: [ANSWER.exec(text)?.[1]] }]);
+  }
 
   function partOf(type: unknown, data: JsonRecord, context: RecordContext): Part | undefined {
     const said = (role: Part['role'], text: unknown, kind: Part['type'] = 'message'): Part | undefined =>
@@ -34,7 +46,7 @@ export function copilotParser(): RecordParser {
     switch (type) {
       case 'user.message':
         if (typeof data.content !== 'string') break;
-        return said(isFromPerson(data, context) ? 'user' : 'system', [data.content, ...attachments(data)].join('\n'));
+        return said(isTyped(data, context) ? 'user' : 'system', [data.content, ...attachments(data)].join('\n'));
       case 'assistant.message':
         if (typeof data.content !== 'string' && !data.toolRequests) break;
         return said('assistant', data.content);
@@ -44,6 +56,7 @@ export function copilotParser(): RecordParser {
             ? (parseRecord(Buffer.from(data.arguments)) ?? data.arguments)
             : data.arguments;
         const tool = calls.open(describeCall(data, input), context);
+        if (tool.name === 'ask_user') questions.set(tool.callId, asRecord(input).question ?? asRecord(input).message);
         return { role: 'assistant', type: 'tool_call', text: tool.command ?? argumentsText(input), tool };
       }
       case 'tool.execution_complete':
@@ -80,15 +93,20 @@ export function copilotParser(): RecordParser {
     const event = { id: asId(record.id) ?? `byte@${context.offset}`, at: asTime(record.timestamp), ...part, subagent };
     // What a rewind took back is gone from the file, but a Point may have it.
     if (part.type === 'rewind') return [{ ...event, undoes: { after: asString(context.memory.last) ?? '' } }];
-    if (!context.replayed) context.memory.last = event.id;
-    return [event];
+    if (part.role === 'user' && data.delivery === 'steering') return told([{ ...event, midTurn: 'steering' }], context);
+    return told(withReply(event), context);
   };
+}
+
+function told(events: SessionEvent[], { memory, replayed }: RecordContext): SessionEvent[] {
+  if (!replayed) memory.last = events.at(-1)?.id;
+  return events;
 }
 
 const digest = (text: string) => shortHash(text.trim(), 12);
 
 /** The reason for a blocked stop comes back as a message, like one that the user queued. */
-function isFromPerson({ content, source, isAutopilotContinuation }: JsonRecord, { memory }: RecordContext): boolean {
+function isTyped({ content, source, isAutopilotContinuation }: JsonRecord, { memory }: RecordContext): boolean {
   if (memory.blocked !== undefined && memory.blocked === digest(asString(content) ?? '')) {
     delete memory.blocked;
     return false;

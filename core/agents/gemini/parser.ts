@@ -1,8 +1,9 @@
 import { argumentsText, attachmentLine } from '../content';
 import type { RecordContext, RecordParser } from '../files';
-import { asRecord, asRecords, asString, isRecord, type JsonRecord } from '../json';
+import { asRecord, asRecords, asString, isRecord, parseRecord, type JsonRecord } from '../json';
 import { subagentLink } from '../parsing';
 import { countUnknown } from '../profile';
+import { withAnswers, withRejection } from '../replies';
 import { rewindEvent, type SessionEvent } from '../session';
 
 interface Recent {
@@ -19,6 +20,8 @@ const ENDED = new Set<unknown>(['success', 'error', 'cancelled']);
 const NOTICES = new Set<unknown>(['info', 'warning', 'error']);
 const ACKNOWLEDGEMENT = /^Got it\. Thanks for the (?:additional )?context!$/;
 const FILLER = /^(?:\[The previous response was interrupted|System: |Please continue\.$)/;
+const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*)\n<\/user_input>/;
+const PLAN_REJECTED = /^(Plan rejected\.) User feedback: ([^]*?)(?:\n\nThe plan is stored at: [^]*)?$/;
 
 const timeOf = (message?: JsonRecord) => Date.parse(asString(message?.timestamp) ?? '');
 
@@ -70,7 +73,7 @@ export function chatParser(): RecordParser {
       const call = callsOf(message).find(({ id }) => id === callId);
       if (!call || told.has(`${callId}:result`)) continue;
       told.add(`${callId}:result`);
-      return [resultEvent(call, callId, part)];
+      return withReply(resultEvent(call, callId, part), call);
     }
     return [];
   }
@@ -88,7 +91,10 @@ export function chatParser(): RecordParser {
     if (type === 'gemini' && ACKNOWLEDGEMENT.test(text)) return [];
 
     const events: SessionEvent[] = [];
-    if (type === 'user' && /^(?:<scratchpad>[^]*<\/scratchpad>\s*|```\w*\s*)?<state_snapshot>/.test(text)) {
+    const hint = type === 'user' ? STEERING.exec(text)?.[1] : undefined;
+    if (hint !== undefined) {
+      events.push({ id, role: 'user', type: 'message', text: hint, midTurn: 'steering' });
+    } else if (type === 'user' && /^(?:<scratchpad>[^]*<\/scratchpad>\s*|```\w*\s*)?<state_snapshot>/.test(text)) {
       // In a fork nothing precedes the summary, and what follows it is the only copy.
       const copies = !recent.has(id) && [...recent.values()].some((entry) => !NOTICES.has(entry.message.type));
       if (copies) compression = { id, until: timeOf(message) + COPY_MS };
@@ -102,7 +108,8 @@ export function chatParser(): RecordParser {
     for (const [index, call] of callsOf(message).entries()) {
       const callId = asString(call.id) ?? `${id}:${index}`;
       events.push(callEvent(call, callId), ...subagentLink(call.agentId));
-      if (ENDED.has(call.status)) events.push(resultEvent(call, callId, call.result ?? call.status));
+      if (ENDED.has(call.status))
+        events.push(...withReply(resultEvent(call, callId, call.result ?? call.status), call));
     }
 
     const late = type === 'user' ? partsOf(message.content).flatMap(lateResult) : [];
@@ -210,6 +217,16 @@ export function resultEvent(call: JsonRecord, callId: string, result: unknown): 
     text,
     tool: exitCode === undefined ? tool : { ...tool, exitCode },
   };
+}
+
+function withReply(result: SessionEvent, { name, args }: JsonRecord): SessionEvent[] {
+  if (name === 'exit_plan_mode') return withRejection(result, PLAN_REJECTED);
+  if (name !== 'ask_user') return [result];
+  const answers = asRecord(parseRecord(Buffer.from(result.text))?.answers);
+  return withAnswers(
+    result,
+    asRecords(asRecord(args).questions).map(({ question }, index) => ({ question, given: [answers[index]] })),
+  );
 }
 
 function unwrap(output: string): string {

@@ -5,6 +5,7 @@ import { readRecords } from '../files';
 import { asInteger, asRecord, asRecords, asString, isRecord, parseRecord, type JsonRecord } from '../json';
 import { patchedPaths } from '../parsing';
 import { countUnknown, type Tally } from '../profile';
+import { withAnswers } from '../replies';
 import { rewindEvent, type SessionEvent } from '../session';
 
 /** A request as it last stood. */
@@ -126,6 +127,7 @@ function responseEvents(request: JsonRecord, requestId: string, tally: Tally): S
   const latest = new Map(invocations.map((part) => [part.toolCallId ?? part, part]));
   const events: SessionEvent[] = [];
   const edited = new Set<string>();
+  const carousels = new Map<SessionEvent | undefined, JsonRecord>();
   const nextId = () => `${requestId}:${events.length}`;
   let prose = '';
   const flush = () => {
@@ -166,6 +168,7 @@ function responseEvents(request: JsonRecord, requestId: string, tally: Tally): S
       notice([part.title, part.message, part.content].map(markdownOf).filter(Boolean).join('\n'));
     } else if (kind === 'questionCarousel') {
       notice(JSON.stringify({ questions: part.questions, answers: part.data }));
+      carousels.set(events.at(-1), part);
     } else if (!SILENT.has(kind)) countUnknown(tally, kind);
   }
   notice(markdownOf(asRecord(result.errorDetails).message));
@@ -175,7 +178,21 @@ function responseEvents(request: JsonRecord, requestId: string, tally: Tally): S
     const text = summary.slice(Math.max(0, summary.indexOf('<summary>')));
     events.push({ id: nextId(), role: 'system', type: 'summary', text });
   }
-  return events;
+  // Last, since ids count the events before them.
+  return events.flatMap((event) => withReply(event, carousels.get(event)));
+}
+
+function withReply(event: SessionEvent, carousel: JsonRecord | undefined): SessionEvent[] {
+  if (!carousel || carousel.autoReply === true) return [event];
+  const { questions, data } = carousel;
+  const answers = asRecords(questions).map(({ id, title, message, options }) => {
+    const answer = asRecord(data)[asString(id) ?? ''];
+    const { selectedValue, selectedValues, freeformValue } = asRecord(answer);
+    const labelOf = (picked: unknown) => asRecords(options).find(({ value }) => value === picked)?.label ?? picked;
+    const picked = [selectedValue ?? selectedValues ?? []].flat().map(labelOf);
+    return { question: markdownOf(message) || title, given: [answer, picked, freeformValue] };
+  });
+  return withAnswers(event, answers, JSON.stringify({ questions }));
 }
 
 /** A call as the model made it, which the chat extension keeps beside what the editor shows. */

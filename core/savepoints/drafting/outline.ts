@@ -1,5 +1,5 @@
 import type { Plan } from '../../agents/profile';
-import { isPrompt, takeBack, type Extent, type SessionEvent } from '../../agents/session';
+import { isFromPerson, isPrompt, takeBack, type Extent, type SessionEvent } from '../../agents/session';
 import { concernsPlan, planAfter } from './plan';
 import { classifyPrompt, isInterruption, isSaveCall, typedPart, type PromptKind } from './wording';
 
@@ -71,9 +71,9 @@ export function addEvent(outline: Outline, event: SessionEvent): void {
   else if (type === 'handoff') {
     // The turn that saved goes on after it.
     addStage(outline, { ...newStage('handoff', text, id), saving: outline.at(-1)?.saving ?? false });
-  } else if (isPrompt(event)) {
+  } else if (isFromPerson(event) && event.midTurn !== 'answer') {
     const typed = typedPart(text);
-    addStage(outline, { ...newStage(classifyPrompt(typed), typed, id), prompt: true });
+    addStage(outline, { ...newStage(classifyPrompt(typed), typed, id), prompt: isPrompt(event) });
   } else addWork(outline, event);
 }
 
