@@ -14,7 +14,6 @@ export interface Repo extends GitPlace {
   /** The Git directory that all worktrees share. */
   commonDir: string;
   objectFormat: 'sha1' | 'sha256';
-  /** Git's settings, by lower-case section and key. */
   config: Record<string, string>;
 }
 
@@ -89,6 +88,14 @@ const COMPOSED_BY_MACOS = /[^\u2000-\u2fff\uf900-\ufaff\u{2f800}-\u{2faff}]+/gu;
 export function spelledAsGit(repo: Repo, name: string, platform = process.platform): string {
   const composes = platform === 'darwin' && booleanSetting(repo, 'core.precomposeUnicode', false);
   return composes ? name.replace(COMPOSED_BY_MACOS, (run) => run.normalize()) : name;
+}
+
+/** The root of each of the repository's worktrees, this one included. A folder may be gone. */
+export async function listWorktrees(repo: Repo): Promise<string[]> {
+  const listing = await git(repo, ['worktree', 'list', '--porcelain']);
+  const roots = Array.from(listing.matchAll(/^worktree (.+)\n(?!bare$)/gm), ([, path = '']) => resolve(path));
+  // Where the Git directory is kept apart, as a submodule's is, Git lists it in place of the main worktree.
+  return [...new Set([repo.root, ...roots])].filter((root) => root !== repo.commonDir);
 }
 
 /** Undefined for a folder outside Git. */

@@ -9,8 +9,7 @@ import {
 } from '../agents/profiles';
 import { findSessions, identifySession, openSession } from '../agents/read';
 import type { Session, SessionKey } from '../agents/session';
-import type { Repo } from '../git/repo';
-import { git } from '../git/run';
+import { listWorktrees, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { withoutForgottenTitles } from '../points/forgotten';
 import { listUnderWay } from './under-way';
@@ -93,8 +92,7 @@ async function byName(repo: Repo, here: Session[], name: string): Promise<Sessio
 /** An agent may work here although it was started in another worktree, or in a folder above. */
 async function findAround(repo: Repo, here: Session[], wanted: (session: Session) => boolean): Promise<Session[]> {
   if (here.some(wanted)) return here.filter(wanted);
-  const worktrees = (await git(repo, ['worktree', 'list', '--porcelain'])).matchAll(/^worktree (.+)$/gm);
-  const roots = new Set([...Array.from(worktrees, ([, path = '']) => resolve(path)), process.cwd()]);
+  const roots = new Set([...(await listWorktrees(repo)), process.cwd()]);
   for (let folder = repo.root; folder !== dirname(folder); folder = dirname(folder)) roots.add(dirname(folder));
   roots.delete(repo.root);
   for (const root of roots) {

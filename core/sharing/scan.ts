@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { asRecord, asString, parseRecord } from '../agents/json';
-import { toRepoPath, type Repo } from '../git/repo';
+import { listWorktrees, toRepoPath, type Repo } from '../git/repo';
 import { git, joinRecords, splitRecords } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { quotePath, section, shortId } from '../platform/text';
@@ -87,9 +87,27 @@ export interface PrivateFile {
 }
 
 export async function findPrivateFiles(repo: Repo, paths: string[]): Promise<PrivateFile[]> {
-  const located = paths.map((path) => ({ given: path, inside: locate(repo, path) }));
-  const outside = located.filter(({ inside }) => inside === undefined).map(({ given }) => given);
-  const asked = new Map(located.flatMap(({ inside }) => (inside ? [[inside, `./${knownPart(repo, inside)}`]] : [])));
+  // A worktree may lie in an ignored folder of another, so the deepest is asked first.
+  const roots = (await listWorktrees(repo)).sort((a, b) => b.length - a.length);
+  const ignored = new Set<string>();
+  let outside = paths;
+  for (const root of roots) {
+    const located = outside.map((given) => ({ given, inside: locate(repo, root, given) }));
+    outside = located.flatMap(({ given, inside }) => (inside === undefined ? given : []));
+    // Where a worktree's folder is gone, this one's rules stand in for its own.
+    const worktree = existsSync(join(root, '.git')) ? { ...repo, root } : repo;
+    const own = located.flatMap(({ inside }) => inside || []);
+    for (const path of await ignoredAmong(worktree, own)) ignored.add(path);
+  }
+  return [
+    ...[...ignored].sort().map((path) => ({ path, reason: 'ignored' as const })),
+    ...outside.sort().map((path) => ({ path, reason: 'outside' as const })),
+  ];
+}
+
+async function ignoredAmong(repo: Repo, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const asked = new Map(paths.map((path) => [path, `./${knownPart(repo, path)}`]));
   const output = await git(repo, ['check-ignore', '--stdin', '-z'], {
     input: joinRecords([...asked.values()]),
     // This command refuses literal pathspecs. The leading `./` keeps a colon from being read as magic.
@@ -97,19 +115,13 @@ export async function findPrivateFiles(repo: Repo, paths: string[]): Promise<Pri
     allow: [1],
   });
   const matched = new Set(splitRecords(output));
-  const ignored = [...asked].filter(([path, part]) => matched.has(part) || path.startsWith('.git/'));
-  return [
-    ...ignored
-      .map(([path]) => path)
-      .sort()
-      .map((path) => ({ path, reason: 'ignored' as const })),
-    ...outside.sort().map((path) => ({ path, reason: 'outside' as const })),
-  ];
+  return [...asked].flatMap(([path, part]) => (matched.has(part) || path.startsWith('.git/') ? path : []));
 }
 
-function locate(repo: Repo, path: string): string | undefined {
+/** A path that a tool was given, from the worktree at `root`. */
+function locate(repo: Repo, root: string, path: string): string | undefined {
   if (/^~[/\\]|\0/.test(path) || (process.platform !== 'win32' && /^[a-z]:[/\\]/i.test(path))) return undefined;
-  return toRepoPath(repo, resolve(repo.root, path));
+  return toRepoPath({ ...repo, root }, resolve(repo.root, path));
 }
 
 /** Git will not answer for a path beyond a link or inside a submodule, so it is asked about that folder. */

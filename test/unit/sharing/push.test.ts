@@ -104,6 +104,19 @@ describe('pushing Points', () => {
     ]);
   });
 
+  it("takes another worktree's files for the repository's, by that worktree's ignore rules", async () => {
+    const { ours } = team();
+    const [sibling, nested] = [`${tempFolder()}/side`, ours.path('private/nested')];
+    for (const root of [sibling, nested]) ours.git('worktree', 'add', '--quiet', '--detach', root);
+    const paths = [`${sibling}/app.ts`, `${sibling}/private/key`, `${nested}/app.ts`, `${sibling}-not/app.ts`];
+    const read = { id: 'read', role: 'assistant', type: 'tool_call', text: '', tool: { name: 'Read', paths } };
+    await say(ours, 'one', 'Look around', { events: [read] });
+    assert.deepEqual((await planPush(await ours.open())).privateFiles, [
+      { path: 'private/key', reason: 'ignored' },
+      { path: `${sibling}-not/app.ts`, reason: 'outside' },
+    ]);
+  });
+
   it('stops at a secret in an event, message, manifest or file, until each is forgotten', async () => {
     const { ours, remote } = team();
     const password = fakePassword();
