@@ -74,7 +74,19 @@ async function clientFolders({ server }: McpServer): Promise<string[]> {
         return { roots: [] };
       })
     : { roots: [] };
-  return roots.length > 0 ? roots.map(({ uri }) => fileURLToPath(uri)) : [process.cwd()];
+  return roots.length > 0 ? roots.map(({ uri }) => folderOf(uri)) : [process.cwd()];
+}
+
+/** Some clients put a path after `file://` as it is. A root has no query or fragment, but a `%` can be meant either way. */
+function folderOf(uri: string): string {
+  const escaping = (characters: RegExp) => fileURLToPath(uri.replace(characters, encodeURIComponent));
+  const literal = escaping(/[#?%\s]/g);
+  try {
+    const decoded = escaping(/[#?\s]/g);
+    return existsSync(decoded) || !existsSync(literal) ? decoded : literal;
+  } catch {
+    return literal;
+  }
 }
 
 /**

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MCP_EQUIVALENTS } from '../../cli/sandbox';
 import { recordSpan } from '../../core/recording/under-way';
@@ -98,6 +98,19 @@ describe('cairn mcp', () => {
     assert.match(await server.fail('checkpoint_create', { repo: a }), /does not work in/);
     roots.push(a);
     assert.equal(await rootOf(server), a);
+  });
+
+  it('finds a root whether or not the client percent-encodes it', async () => {
+    const roots: string[] = [];
+    const { call } = await connect(tempFolder(), { roots });
+    for (const name of ['C# app', '100%', 'a%20b']) {
+      const root = join(tempFolder(), name);
+      renameSync(tempRepo().root, root);
+      for (const uri of [root, `file://${root}`]) {
+        roots[0] = uri;
+        assert.equal((await call('status')).split('\n')[0], `Repository: ${root}`);
+      }
+    }
   });
 
   it('saves a redacted Savepoint, and reports drift when loading it', async () => {

@@ -14,7 +14,7 @@ export async function connect(cwd: string, options: { args?: string[]; env?: obj
   clients.push(client);
   if (roots) {
     client.setRequestHandler(ListRootsRequestSchema, () => ({
-      roots: roots.map((root) => ({ uri: pathToFileURL(root).href })),
+      roots: roots.map((root) => ({ uri: root.startsWith('file:') ? root : pathToFileURL(root).href })),
     }));
   }
   const env = { ...process.env, ...options.env } as Record<string, string>;
