@@ -5,6 +5,7 @@ import path from 'node:path';
 import { tempFolder } from '../test/support/environment';
 import { editorVariables, findEditor } from './editor/find';
 import { ownSetup, runMocha, sumTallies, type Tally } from './mocha';
+import { condaPackage } from './programs';
 import { build, BUNDLES, describeFailure, Failure, packExtension, ROOT } from './project';
 import { selectTests } from './selection';
 
@@ -73,6 +74,9 @@ export const testAgents = (args: string[]) => runSuites({ agents: AGENTS_SUITE }
 async function runSuites(suites: Record<string, Suite>, args: string[]) {
   const cwd = process.env.INIT_CWD ?? process.cwd();
   const { files, mochaArgs } = selectTests(args, Object.keys(suites), path.join(ROOT, 'test'), cwd);
+  if (process.env.CAIRN_GIT) {
+    process.env.PATH = path.join(condaPackage('git', process.env.CAIRN_GIT), 'bin') + path.delimiter + process.env.PATH;
+  }
   const built = new Set<string>();
   const results = new Map<string, { tally: Tally; seconds: number }>();
 

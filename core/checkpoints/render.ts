@@ -83,7 +83,7 @@ export function withRulesOf<T>(
       mkdirSync(dirname(join(root, path)), { recursive: true });
       writeFileSync(join(root, path), content);
     }
-    return action({ root, env: { ...repo.env, GIT_DIR: repo.gitDir, GIT_WORK_TREE: root } });
+    return action({ ...repo, root, env: { ...repo.env, GIT_DIR: repo.gitDir, GIT_WORK_TREE: root } });
   });
 }
 

@@ -138,7 +138,8 @@ async function changedSubmodules(repo: Repo, scan: Scan): Promise<Skipped[]> {
     const root = join(repo.root, path);
     if (!lstatIfExists(join(root, '.git'))) continue;
     const moved = scan.entries.some((entry) => entry.path === path && entry.code[1] !== '.');
-    if (moved || (await git({ root }, ['status', '--porcelain'])) !== '') changed.push({ path, reason: 'submodule' });
+    if (moved || (await git({ root }, ['status', '--porcelain', '--no-renames'])) !== '')
+      changed.push({ path, reason: 'submodule' });
   }
   return changed;
 }

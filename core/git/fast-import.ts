@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import { MB } from '../platform/text';
-import type { Repo } from './repo';
-import { git } from './run';
+import { emptyTree, objectSizes } from './objects';
+import { textSetting, type Repo } from './repo';
+import { git, isPartialClone, joinRecords } from './run';
+import { SCRATCH_REF, withTemporaryFolder } from './scratch';
 
 /** A path in a tree: an object that Git has, new content, or nothing. Edits apply in order. */
 export type TreeEdit =
@@ -25,8 +28,17 @@ export const Mode = { file: '100644', executable: '100755', link: '120000', subm
 
 export const CAIRN_AUTHOR = { name: 'Cairn', email: 'cairn@localhost' };
 
-/** `fast-import` builds every commit on a branch. This one is dropped before Git would write it. */
-export const SCRATCH_REF = 'refs/cairn-import';
+/** Who Git would commit as, short of guessing from the machine's name. A server may refuse any other committer. */
+export function userIdentity(repo: Repo): NewCommit['author'] {
+  const part = (key: 'name' | 'email') =>
+    process.env[`GIT_COMMITTER_${key.toUpperCase()}`] ||
+    textSetting(repo, `committer.${key}`) ||
+    textSetting(repo, `user.${key}`);
+  return {
+    name: part('name') || CAIRN_AUTHOR.name,
+    email: part('email') || process.env['EMAIL'] || CAIRN_AUTHOR.email,
+  };
+}
 
 /** Writes commits with one process. No index, filter, hook or signer takes part. */
 export async function importCommits(
@@ -34,9 +46,10 @@ export async function importCommits(
   commits: NewCommit[],
   config: Record<string, string> = {},
 ): Promise<{ id: string; tree: string }[]> {
+  const ready = isPartialClone(repo) ? await Promise.all(commits.map((each) => withoutAbsent(repo, each))) : commits;
   // Neighbouring objects are unrelated, so deltas gain nothing. `git gc` packs them well later.
   const output = await git(repo, ['fast-import', '--quiet', '--done', '--depth=0'], {
-    input: batched(commands(commits)),
+    input: batched(commands(ready)),
     // Paths are given exactly, and two that differ only in case are two files.
     config: { 'core.ignoreCase': 'false', 'pack.compression': '1', ...config },
     // zlib allocates anew for each object, and glibc would hand that memory back to the system each time.
@@ -51,6 +64,33 @@ export async function importTree(repo: Repo, base: string, edits: TreeEdit[]): P
     { author: CAIRN_AUTHOR, time: new Date(0), message: '', parents: [], base, edits },
   ]);
   return commit?.tree ?? base;
+}
+
+/**
+ * A sparse partial clone can stage a file that it never downloaded, as in a merge. `fast-import` refuses to name such a
+ * blob, but takes a tree that does.
+ */
+async function withoutAbsent(repo: Repo, commit: NewCommit): Promise<NewCommit> {
+  const named = commit.edits.flatMap((edit) => ('id' in edit && edit.mode !== Mode.submodule ? edit : []));
+  const present = await objectSizes(
+    repo,
+    named.map(({ id }) => id),
+  );
+  const absent = named.filter(({ id }) => !present.has(id));
+  if (absent.length === 0) return commit;
+  const apart = new Set<TreeEdit>(absent);
+  const rest = commit.edits.filter((edit) => !apart.has(edit));
+  const tree = await importTree(repo, commit.base ?? emptyTree(repo), rest);
+  const latest = new Map(commit.edits.map((edit) => [edit.path, edit]));
+  const entries = absent.flatMap((edit) =>
+    latest.get(edit.path) === edit ? `${edit.mode} ${edit.id}\t${edit.path}` : [],
+  );
+  return withTemporaryFolder(async (folder) => {
+    const options = { env: { GIT_INDEX_FILE: join(folder, 'index') }, config: { 'core.sparseCheckout': 'false' } };
+    await git(repo, ['read-tree', tree], options);
+    await git(repo, ['update-index', '-z', '--index-info'], { ...options, input: joinRecords(entries) });
+    return { ...commit, base: await git(repo, ['write-tree', '--missing-ok'], options), edits: [] };
+  });
 }
 
 function* commands(commits: NewCommit[]): Generator<string | Uint8Array> {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
+import { hasCode } from '../platform/errors';
 import type { Repo } from './repo';
-import { git, joinRecords, runGit, startGit, type Chunks, type GitPlace } from './run';
+import { git, isPartialClone, joinRecords, runGit, startGit, type Chunks, type GitPlace } from './run';
 
 export interface GitObject {
   id: string;
@@ -87,16 +88,36 @@ export async function readObjects(
   maxSize?: number,
 ): Promise<(GitObject | undefined)[]> {
   const objects: (GitObject | undefined)[] = [];
-  if (names.length > 0) for await (const object of streamObjects(place, lines(names), maxSize)) objects.push(object);
+  while (objects.length < names.length) {
+    try {
+      for await (const object of streamObjects(place, lines(names.slice(objects.length)), maxSize))
+        objects.push(object);
+      break;
+    } catch (error) {
+      // Some versions of Git end at an object that a partial clone lacks, where others call it missing.
+      if (!hasCode(error, 'not-downloaded')) throw error;
+      objects.push(undefined);
+    }
+  }
   return objects;
 }
 
 /** The size of each object that exists, by id. */
 export async function objectSizes(place: GitPlace, ids: string[]): Promise<Map<string, number>> {
-  if (ids.length === 0) return new Map();
-  const output = await git(place, ['cat-file', '--batch-check', '--buffer'], { input: lines(ids) });
+  const asked = ids.length > 0 && isPartialClone(place) ? await downloaded(place, ids) : ids;
+  if (asked.length === 0) return new Map();
+  const output = await git(place, ['cat-file', '--batch-check', '--buffer'], { input: lines(asked) });
   const found = output.split('\n').flatMap((line) => parseHeader(line) ?? []);
   return new Map(found.map(({ id, size }) => [id, size]));
+}
+
+/** On every version of Git, this is the one way to ask that neither tries to fetch a missing object nor fails at it. */
+async function downloaded(place: GitPlace, ids: string[]): Promise<string[]> {
+  const only = ['--no-walk', '--objects', '--no-object-names', '--filter=tree:0'];
+  const args = ['rev-list', ...only, '--missing=allow-any', '--ignore-missing', '--stdin'];
+  const output = await git(place, args, { input: lines(ids) });
+  const found = new Set(output.split('\n'));
+  return ids.filter((id) => found.has(id));
 }
 
 /** The stored bytes of a file in a commit or tree, or `undefined` if it has no such file. */

@@ -5,6 +5,7 @@ import { endProcessTree } from '../platform/programs';
 import { gitProgram, userEnvironment, type GitExit, type GitPlace } from './run';
 
 export interface PorcelainOptions {
+  input?: string;
   env?: Record<string, string>;
   config?: Record<string, string>;
   /** Stops Git and its children, at once. It then fails with the code `cancelled`. */
@@ -52,7 +53,7 @@ export async function runPorcelain(
   try {
     await instance
       .env(env)
-      .outputHandler((_command, stdout) => supervisor.adopt(stdout))
+      .outputHandler((_command, stdout) => supervisor.adopt(stdout, options.input))
       .raw(args);
     supervisor.stopped.throwIfAborted();
     return result;
@@ -85,8 +86,10 @@ function supervise(signal: AbortSignal | undefined, silenceMs: number) {
   signal?.addEventListener('abort', stop);
   return {
     stopped: controller.signal,
-    adopt(stdout: NodeJS.ReadableStream) {
+    adopt(stdout: NodeJS.ReadableStream, input: string | undefined) {
       git = started.find((child) => child.stdout === stdout);
+      // If Git ends before it has read this, its exit says more than the broken pipe.
+      if (input !== undefined) git?.stdin?.on('error', () => undefined).end(input);
       if (silenceMs > 0) timer = setTimeout(stop, silenceMs);
       for (const pipe of [git?.stdout, git?.stderr]) pipe?.on('data', () => timer?.refresh());
     },

@@ -3,7 +3,7 @@ import { plural } from '../platform/text';
 import { mindingLocks } from './locks';
 import { runPorcelain, type PorcelainOptions } from './porcelain';
 import { numberSetting, type Repo } from './repo';
-import { git, GitError, gitFailure, LOCK_WAITS } from './run';
+import { git, GitError, gitFailure, LOCK_WAITS, withoutHooks } from './run';
 
 export interface Connection {
   signal?: AbortSignal;
@@ -64,7 +64,9 @@ export async function pushRefs(
   const refspecs = Object.entries(refs).map(([ref, id]) => `${id}:${ref}`);
   const flags = ['--porcelain', '--progress', '--no-follow-tags', '--recurse-submodules=no'];
   const args = ['push', ...flags, ...(verify ? [] : ['--no-verify']), '--', remote, ...refspecs];
-  const { code, stdout, stderr } = await talk(repo, remote, args, connection, { [`remote.${remote}.mirror`]: 'false' });
+  const { code, stdout, stderr } = await talk(repo, remote, args, connection, {
+    config: { [`remote.${remote}.mirror`]: 'false' },
+  });
   if (code === 0) return { status: 'pushed' };
   const summary = /^!\t\S+\t(.*)$/m.exec(stdout)?.[1];
   // A hook may explain itself on either stream.
@@ -74,15 +76,46 @@ export async function pushRefs(
   return { status: summary.startsWith('[rejected]') || lostRace ? 'behind' : 'refused', words };
 }
 
+const FETCH = [
+  'fetch',
+  '--no-tags',
+  '--no-prune-tags',
+  '--no-write-fetch-head',
+  '--no-recurse-submodules',
+  '--no-auto-gc',
+  '--progress',
+];
+
+/** Git reports progress only on a pack that it keeps, and without that a long download would count as silence. */
+const fetchSettings = (repo: Repo) => ({ ...withoutHooks(repo), 'fetch.unpackLimit': '1' });
+
+/** Downloads objects into a partial clone, as Git itself would. If the remote lacks one, none comes. */
+export async function fetchById(repo: Repo, remote: string, ids: string[], connection: Connection): Promise<void> {
+  const args = [...FETCH, '--filter=blob:none', '--stdin', '--', remote];
+  // Told which commits are here, the remote would take their files to be here too.
+  const config = { ...fetchSettings(repo), 'fetch.negotiationAlgorithm': 'noop' };
+  const { code, stderr } = await talk(repo, remote, args, connection, { config, input: `${ids.join('\n')}\n` });
+  if (code !== 0 && !/not our ref|unadvertised object/.test(stderr)) throw unreachable(remote, stderr);
+}
+
 /** Makes the local refs below each value of `prefixes` a copy of the remote's below its key, and changes nothing else. */
 export async function fetchRefs(repo: Repo, remote: string, prefixes: Record<string, string>, connection: Connection) {
-  const only = ['--no-tags', '--no-prune-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap='];
   const refspecs = Object.entries(prefixes).map(([from, to]) => `+${from}*:${to}*`);
-  const args = ['fetch', ...only, '--prune', '--no-auto-gc', '--progress', '--', remote, ...refspecs];
-  // Git reports progress only on a pack that it keeps, and without that a long download would count as silence.
-  const config = { ...LOCK_WAITS, 'core.logAllRefUpdates': 'false', 'fetch.unpackLimit': '1' };
+  // A partial clone's filter would leave out what the Points hold. But without any, Git checks that each file of a new
+  // tree is here or in a tree that is, which a treeless clone fails. That one gets a filter that lets everything through.
+  const treeless = repo.config[`remote.${remote}.partialclonefilter`]?.includes('tree:');
+  const args = [
+    ...FETCH,
+    treeless ? '--filter=blob:limit=1g' : '--no-filter',
+    '--refmap=',
+    '--prune',
+    '--',
+    remote,
+    ...refspecs,
+  ];
+  const config = { ...fetchSettings(repo), ...LOCK_WAITS, 'core.logAllRefUpdates': 'false' };
   const fetch = async () => {
-    const { code, stderr } = await talk(repo, remote, args, connection, config);
+    const { code, stderr } = await talk(repo, remote, args, connection, { config });
     if (code !== 0) throw gitFailure(args, stderr);
   };
   try {
@@ -97,7 +130,7 @@ async function talk(
   remote: string,
   args: string[],
   { signal, terminal = false }: Connection,
-  config?: PorcelainOptions['config'],
+  { config, input }: Pick<PorcelainOptions, 'config' | 'input'> = {},
 ) {
   // Waiting for a password looks just like a remote that hangs, so at a terminal only the user's own limit applies.
   const seconds = numberSetting(repo, TIMEOUT_SETTING, terminal ? 0 : DEFAULT_TIMEOUT_SECONDS);
@@ -106,6 +139,7 @@ async function talk(
   try {
     return await runPorcelain(repo, args, {
       env,
+      input,
       config: { ...(seconds > 0 && stalledTransfer(seconds)), ...config },
       signal,
       silenceMs: Math.min(seconds * 1000, LONGEST_TIMER_MS),
@@ -125,9 +159,18 @@ const stalledTransfer = (seconds: number) => ({
   'http.lowSpeedTime': `${Math.min(Math.ceil(seconds) + 2, LONGEST_TIMER_MS)}`,
 });
 
+/** Advice for a remote that wants a password, if what Git said is about that. */
+export function passwordHint(words: string): string | undefined {
+  if (/Authentication failed for/.test(words))
+    return 'The remote refused the user name or password. Correct it, then try again.';
+  return /could not read (Username|Password) for|unable to get password from user/.test(words)
+    ? 'The remote wants a password, and Git had no way to ask for one. Set up a Git credential helper, then try again.'
+    : undefined;
+}
+
 function unreachable(remote: string, stderr: string): CairnError {
   return new CairnError('remote-failed', `Git could not read from ${remote}:\n${ownWords(stderr)}`, {
-    hint: 'Check the connection and your access to this remote, then try again.',
+    hint: passwordHint(stderr) ?? 'Check the connection and your access to this remote, then try again.',
   });
 }
 

@@ -10,7 +10,29 @@ export interface GitPlace {
   env?: Record<string, string>;
   /** Cancels an operation: ends the Git processes that it has, and fails those that it goes on to start. */
   signal?: AbortSignal;
+  /** Git's settings there, by lower-case section and key. */
+  config?: Record<string, string>;
+  /** See {@link downloading}. */
+  downloads?: boolean;
 }
+
+/**
+ * Lets Git ask a partial clone's remote for what it lacks, which it otherwise never may. This is only for what the user
+ * has asked to have written or sent.
+ */
+export const downloading = <Place extends GitPlace>(place: Place): Place => ({ ...place, downloads: true });
+
+/** The remotes that have what a partial clone lacks. */
+export function promisorRemotes({ config = {} }: GitPlace): string[] {
+  const names = Object.entries(config).flatMap(([key, value]) => {
+    if (key === 'extensions.partialclone') return value;
+    const name = /^remote\.(.+)\.(?:promisor|partialclonefilter)$/.exec(key)?.[1];
+    return name === undefined || /^(false|no|off|0|)$/i.test(value) ? [] : name;
+  });
+  return [...new Set(names)];
+}
+
+export const isPartialClone = (place: GitPlace): boolean => promisorRemotes(place).length > 0;
 
 export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
@@ -40,10 +62,11 @@ export class GitError extends CairnError {
 /** Starts Git. Read `stdout` to its end or call `stop`, then await `exit`, which rejects on a failure. */
 export function startGit(place: GitPlace, args: string[], options: GitOptions = {}) {
   place.signal?.throwIfAborted();
-  const config = Object.entries(options.config ?? {}).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+  const settings = Object.entries({ ...withoutHooks(place), ...options.config });
+  const config = settings.flatMap(([key, value]) => ['-c', `${key}=${value}`]);
   const child = spawn(gitProgram(), [...PLUMBING_OPTIONS, ...config, ...args], {
     cwd: place.root,
-    env: { ...plumbingEnvironment(), ...place.env, ...options.env },
+    env: { ...plumbingEnvironment(), ...(!place.downloads && OFFLINE), ...place.env, ...options.env },
     signal: options.signal ?? place.signal,
     windowsHide: true,
   });
@@ -72,6 +95,8 @@ export function startGit(place: GitPlace, args: string[], options: GitOptions = 
       const text = Buffer.concat(stderr).toString();
       if (inputError && !hasCode(inputError, 'EPIPE', 'EOF')) reject(inputError);
       else if (stopped || code === 0 || options.allow?.includes(code ?? -1)) resolve({ code: code ?? 0, stderr: text });
+      else if (isPartialClone(place) && OBJECT_MISSING.test(text))
+        reject(notDownloaded(new GitError(args[0] ?? '', text)));
       else reject(gitFailure(args, text || `ended with ${signal ?? `exit code ${code ?? ''}`}`));
     });
   });
@@ -110,6 +135,17 @@ function cannotStart(place: GitPlace, cause: Error): CairnError {
   return existsSync(`${place.root}/.`)
     ? noGit(cause)
     : new CairnError('no-repository', `There is no folder ${place.root}.`, { cause });
+}
+
+const OBJECT_MISSING =
+  /from promisor remote|unable to read (tree )?\(?[0-9a-f]{40}|bad tree object|[0-9a-f]{40}: bad file/;
+
+function notDownloaded(cause: GitError): CairnError {
+  const id = /(?:fetch|read|tree|object|cat-file) \(?([0-9a-f]{40,64})/.exec(cause.stderr)?.[1] ?? 'ID';
+  return new CairnError('not-downloaded', 'This needs a file or folder that this partial clone has not downloaded.', {
+    hint: `Cairn did not ask the remote for it. \`git cat-file -e ${id}\` downloads it, as does viewing its commit with Git.`,
+    cause,
+  });
 }
 
 /** For a ref or a setting Git gives no cause, but it has made the file by then, and only its few bytes found no room. */
@@ -164,6 +200,17 @@ function plumbingEnvironment(): NodeJS.ProcessEnv {
   };
 }
 
+/** Git before 2.39.4 knows only the second: it still starts a fetch for each missing object, which then may use no transport. */
+const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+
+/** Cairn's own refs and private indexes are no business of the user's hooks, whether files or set in config. */
+export function withoutHooks({ config = {} }: GitPlace): Record<string, string> {
+  const named = Object.keys(config).flatMap((key) => /^hook\.([^=]+)\.event$/.exec(key)?.[1] ?? []);
+  // Git 2.54 turns a hook off by its name alone. Later ones do so by event too, which holds where the settings are unknown.
+  const off = [...named, 'reference-transaction', 'post-index-change', 'post-checkout'];
+  return { 'core.hooksPath': '/dev/null', ...Object.fromEntries(off.map((name) => [`hook.${name}.enabled`, 'false'])) };
+}
+
 export const REF_LOCK_WAIT_MS = 2000;
 
 /** Git waits for another writer's lock on refs longer than its usual 100 ms, and never for ever, whatever the user set. */
@@ -174,8 +221,6 @@ export const LOCK_WAITS = {
 };
 
 const PLUMBING_OPTIONS = [
-  // Cairn's own refs and private indexes are no business of the user's hooks.
-  'core.hooksPath=/dev/null',
   // A file system monitor answers for the user's index, and may lag.
   'core.fsmonitor=',
   // A private index must not leave a shared half in the Git directory.

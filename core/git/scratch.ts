@@ -2,8 +2,10 @@ import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promis
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ifExists, lstatIfExists } from '../platform/files';
-import { SCRATCH_REF } from './fast-import';
 import type { Repo } from './repo';
+
+/** `fast-import` builds every commit on a branch. This one is dropped before Git would write it. */
+export const SCRATCH_REF = 'refs/cairn-import';
 
 const TEMPORARY_PREFIX = 'cairn-scratch-';
 

@@ -5,6 +5,7 @@ import { isSavepointPath } from '../checkpoints/scan';
 import { readRaw } from '../checkpoints/snapshot';
 import { Mode } from '../git/fast-import';
 import { readObjects } from '../git/objects';
+import { fetchCommitted } from '../git/partial';
 import type { Repo } from '../git/repo';
 import { withTemporaryFolder } from '../git/scratch';
 import type { Entry } from '../git/status';
@@ -66,6 +67,7 @@ async function requireBlobs(repo: Repo, edits: Edit<Entry>[]): Promise<void> {
   const needed = edits.flatMap(({ path, before, after }) =>
     [before, after].flatMap((side) => (side ? { path, ...side } : [])),
   );
+  await fetchCommitted(repo, needed);
   const objects = await readObjects(
     repo,
     needed.map(({ id }) => id),

@@ -10,7 +10,7 @@ import { isSavepointPath, scanWorktree } from '../checkpoints/scan';
 import { diffTrees, treeEntries } from '../git/diff';
 import { emptyTree, resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
-import { git, runGit } from '../git/run';
+import { downloading, git, runGit } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
 import { parseIndex } from '../git/status';
 import type { Action } from '../platform/actions';
@@ -41,7 +41,7 @@ export async function planMilestoneRestore(repo: Repo, revision: string, given: 
   const [commit, paths] = [await requireCommit(repo, revision), toRepoPaths(repo, given)];
   const name = `commit ${shortId(commit)}`;
   for (const path of paths) {
-    if (path !== '' && (await git(repo, ['ls-tree', commit, '--', path])) === '') {
+    if (path !== '' && (await git(downloading(repo), ['ls-tree', commit, '--', path])) === '') {
       throw new CairnError('unknown-path', `There is no ${quotePath(path)} in ${name}.`, {
         next: { action: 'check-paths' },
       });
@@ -149,7 +149,8 @@ function inverseTree(repo: Repo, { commit, parent }: Milestone, head: string): P
   return withTemporaryFolder(async (folder) => {
     const root = join(folder, 'files');
     await mkdir(root);
-    const aside = { root, env: { GIT_DIR: repo.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(folder, 'index') } };
+    const env = { GIT_DIR: repo.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(folder, 'index') };
+    const aside = downloading({ ...repo, root, env });
     const config = { 'core.sparseCheckout': 'false', 'submodule.recurse': 'false' };
     await git(aside, ['read-tree', head], { config });
     const args = ['merge-recursive', commit, '--', head, parent ?? emptyTree(repo)];

@@ -1,7 +1,7 @@
 import { asRecord, asString, parseRecord } from '../agents/json';
 import { SKIP_REASONS, type Skipped } from '../checkpoints/model';
 import { foldersAbove, isSafePath } from '../checkpoints/paths';
-import { CAIRN_AUTHOR, importCommits } from '../git/fast-import';
+import { importCommits, type NewCommit } from '../git/fast-import';
 import { readObjects } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git, splitRecords } from '../git/run';
@@ -25,14 +25,20 @@ export interface PublishedFiles {
 const FORMAT = 1;
 const TRAILER = '\n\nCairn-Files: ';
 
-/** The same files always give the same commit, so pushing again finds nothing to do. */
+/** The same files and author always give the same commit, so pushing again finds nothing to do. */
 export async function writePublished(
   repo: Repo,
-  { tree, head, skipped, time }: Omit<PublishedFiles, 'id'> & { tree: string; time: Date },
+  {
+    tree,
+    head,
+    skipped,
+    time,
+    author,
+  }: Omit<PublishedFiles, 'id'> & Pick<NewCommit, 'time' | 'author'> & { tree: string },
 ): Promise<PublishedFiles> {
   const message = `Uncommitted files of a Point${TRAILER}${JSON.stringify({ format: FORMAT, skipped })}\n`;
   const [commit] = await importCommits(repo, [
-    { author: CAIRN_AUTHOR, time, message, parents: head ? [head] : [], base: tree, edits: [] },
+    { author, time, message, parents: head ? [head] : [], base: tree, edits: [] },
   ]);
   if (!commit) throw new CairnError('git-failed', 'Git did not report the commit of the files.');
   return { id: commit.id, head, skipped };

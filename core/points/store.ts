@@ -1,8 +1,8 @@
 import type { SessionEvent } from '../agents/session';
-import { CAIRN_AUTHOR, importCommits, Mode } from '../git/fast-import';
+import { importCommits, Mode, userIdentity } from '../git/fast-import';
 import { resolveCommit } from '../git/objects';
 import { updateRefs } from '../git/refs';
-import { textSetting, type Repo } from '../git/repo';
+import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
@@ -129,10 +129,7 @@ export async function writePoint(
     repo,
     [
       {
-        author: {
-          name: textSetting(repo, 'user.name') || CAIRN_AUTHOR.name,
-          email: textSetting(repo, 'user.email') || CAIRN_AUTHOR.email,
-        },
+        author: userIdentity(repo),
         time: new Date(manifest.createdAt),
         message: `${manifest.title.trim() || manifest.kind}\n${trailer}`,
         parents: manifest.parents,

@@ -1,5 +1,6 @@
 import { diffTrees, type TreeChange } from '../git/diff';
 import { Mode } from '../git/fast-import';
+import { comparable } from '../git/partial';
 import { withoutIndex, type Repo } from '../git/repo';
 import { startGit } from '../git/run';
 import { shortHash } from '../platform/hash';
@@ -57,8 +58,7 @@ async function changedLines(repo: Repo, from: string, to: string): Promise<Map<s
     '--no-renames',
     '--no-ext-diff',
     '--no-textconv',
-    from,
-    to,
+    ...(await comparable(repo, from, to)),
   ];
   const running = startGit(repo, args, { env: withoutIndex(repo) });
   const chunks: Buffer[] = [];

@@ -1,7 +1,9 @@
 import { isObjectId, readObjects, resolveCommit } from '../git/objects';
+import { fetchWhole } from '../git/partial';
 import { listRefs, updateRefs } from '../git/refs';
 import { fetchRefs, type Connection } from '../git/remotes';
 import type { Repo } from '../git/repo';
+import { downloading } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { listBranches } from '../points/branches';
 import { EVENTS_FILE } from '../points/contents';
@@ -52,8 +54,10 @@ export async function fetchPoints(
   // Refuses before anything arrives that could not be checked against them.
   readTombstones(repo);
   await fetchRefs(repo, remote, { [BRANCH_REFS]: prefix, [PUBLISHED_FILES]: filesPrefix }, options);
+  // An earlier fetch into a partial clone may have left parts of Points behind.
+  await fetchWhole(repo, BRANCH_REFS, options);
   await rememberRemote(repo, remote);
-  const files = await inspectFetchedFiles(repo, filesPrefix, filesBefore);
+  const files = await inspectFetchedFiles(downloading(repo), filesPrefix, filesBefore);
 
   return withForgetLock(repo, async () => {
     const fetched = await listFetched();

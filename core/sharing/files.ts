@@ -6,11 +6,12 @@ import { renderFiles, ruleFiles, withRulesOf } from '../checkpoints/render';
 import { isSavepointPath } from '../checkpoints/scan';
 import { readCheckpointState } from '../checkpoints/store';
 import { diffTrees, treeEntries } from '../git/diff';
-import { importTree, Mode } from '../git/fast-import';
+import { CAIRN_AUTHOR, importTree, Mode, userIdentity } from '../git/fast-import';
 import { emptyTree, objectSizes, streamObjects, treeOf } from '../git/objects';
-import type { Destination } from '../git/remotes';
+import { fetchObjects } from '../git/partial';
+import type { Connection, Destination } from '../git/remotes';
 import type { Repo } from '../git/repo';
-import { git, joinRecords } from '../git/run';
+import { downloading, git, joinRecords } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
 import { parseIndex } from '../git/status';
 import type { Advice } from '../platform/actions';
@@ -18,7 +19,7 @@ import { CairnError } from '../platform/errors';
 import { shellQuote } from '../platform/shell';
 import { formatBytes, MB, oneLine, plural, quotePath, shortId } from '../platform/text';
 import { requireFilesOfPoint, type PointFiles } from '../points/files';
-import { PUBLISHED_FILES, writePublished } from '../points/published';
+import { PUBLISHED_FILES, readPublished, writePublished } from '../points/published';
 import { findSecrets, isSecretFile, redact } from '../redaction/redact';
 
 /** What `--with-files` adds to a push. */
@@ -49,15 +50,22 @@ const SAVE_FIRST: Advice = {
 };
 
 /** Writes the commit of a Point's files, which no ref keeps yet, and works out what sending it would show. */
-export async function planFiles(repo: Repo, tip: string, remote: string, places: Destination[]): Promise<FilesPlan> {
+export async function planFiles(
+  repo: Repo,
+  tip: string,
+  remote: string,
+  places: Destination[],
+  connection: Connection,
+): Promise<FilesPlan> {
   const files = await requireFilesOfPoint(repo, tip, SAVE_FIRST);
   const { head, skipped } = files.moment;
   const fingerprint: Fingerprint =
     files.from === 'checkpoint'
       ? await committedFiles(repo, files.moment)
       : { tree: await treeOf(repo, files.moment.tree), stamps: [] };
-  const commit = await commitOf(repo, files, fingerprint.tree);
   const ref = PUBLISHED_FILES + files.cited;
+  const theirs = places.map(({ refs }) => refs.get(ref)).find(Boolean);
+  const commit = await commitOf(repo, files, fingerprint.tree, theirs);
   const lacking = places.filter(({ refs }) => refs.get(ref) !== commit);
   if (lacking.some(({ refs }) => refs.has(ref))) throw otherFiles(remote, ref);
 
@@ -77,15 +85,26 @@ export async function planFiles(repo: Repo, tip: string, remote: string, places:
     commits,
     unfetched,
     changedSince: (await currentFingerprint(repo)).tree !== fingerprint.tree,
-    secrets: lacking.length === 0 ? [] : await scanCommits(repo, [commit, ...commits.map(({ id }) => id)]),
+    secrets: lacking.length === 0 ? [] : await scanCommits(repo, [commit, ...commits.map(({ id }) => id)], connection),
   };
 }
 
-async function commitOf(repo: Repo, { from, cited, moment }: PointFiles, tree: string): Promise<string> {
+/** `theirs` is the commit that the remote has for them. It stands if it holds the same, whoever made it. */
+async function commitOf(
+  repo: Repo,
+  { from, cited, moment }: PointFiles,
+  tree: string,
+  theirs: string | undefined,
+): Promise<string> {
   if (from === 'fetched') return moment.tree;
   const seconds = await git(repo, ['rev-list', '--no-walk', '--timestamp', cited]);
-  const time = new Date(parseInt(seconds) * 1000);
-  return (await writePublished(repo, { tree, head: moment.head, skipped: moment.skipped, time })).id;
+  const files = { tree, head: moment.head, skipped: moment.skipped, time: new Date(parseInt(seconds) * 1000) };
+  const { id } = await writePublished(repo, { ...files, author: userIdentity(repo) });
+  if (theirs === undefined || theirs === id) return id;
+  // No ref here keeps a commit that was pushed, so one made without an identity is made again to compare.
+  await writePublished(repo, { ...files, author: CAIRN_AUTHOR });
+  const held = await readPublished(repo, theirs);
+  return 'head' in held && held.head === moment.head && (await treeOf(repo, theirs)) === tree ? theirs : id;
 }
 
 /** Goes by what the remote says now. A remote-tracking branch may still have what was purged from it since. */
@@ -177,11 +196,12 @@ interface Written {
 const MAX_SCANNED_BYTES = 100 * MB;
 
 /** The first secret that each of these commits adds to each file. One that a later commit took out would still go. */
-async function scanCommits(repo: Repo, commits: string[]): Promise<FileSecret[]> {
+async function scanCommits(repo: Repo, commits: string[], connection: Connection): Promise<FileSecret[]> {
   const messages = commits.map((id) => ({ commit: id, path: null, id, earlier: [] }));
-  const written: Written[] = [...(await writtenFiles(repo, commits)), ...messages];
-  const names = written.flatMap(({ id, earlier }) => [id, ...earlier].map((each) => `${each}\n`)).join('');
-  const objects = streamObjects(repo, names, MAX_SCANNED_BYTES);
+  const written: Written[] = [...(await writtenFiles(downloading(repo), commits)), ...messages];
+  const ids = written.flatMap(({ id, earlier }) => [id, ...earlier]);
+  await fetchObjects(repo, ids, connection);
+  const objects = streamObjects(repo, ids.map((id) => `${id}\n`).join(''), MAX_SCANNED_BYTES);
   const next = async () => {
     const result = await objects.next();
     return result.done ? undefined : result.value?.content;
@@ -221,10 +241,11 @@ async function writtenFiles(repo: Repo, commits: string[]): Promise<Written[]> {
   for (const [, header, colons = '', record = '', path = ''] of output.matchAll(/(\w+)\0|(:+)([^\0]*)\0([^\0]*)\0/g)) {
     commit = header ?? commit;
     const [fields, parents] = [record.split(' '), colons.length];
-    const earlier = fields.slice(parents + 1, -1);
-    const id = earlier.pop();
-    if (id !== undefined && /[^0]/.test(id) && fields[parents] !== Mode.submodule)
-      written.push({ commit, path, id, earlier });
+    const blobs = fields
+      .slice(parents + 1, -1)
+      .map((id, side) => (/[^0]/.test(id) && fields[side] !== Mode.submodule ? id : undefined));
+    const id = blobs.pop();
+    if (id !== undefined) written.push({ commit, path, id, earlier: blobs.flatMap((each) => each ?? []) });
   }
   return written;
 }

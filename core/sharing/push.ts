@@ -1,6 +1,13 @@
 import { objectSizes, resolveCommit } from '../git/objects';
 import { updateRefs } from '../git/refs';
-import { askDestinations, pushRefs, type Connection, type Destination, type PushOutcome } from '../git/remotes';
+import {
+  askDestinations,
+  passwordHint,
+  pushRefs,
+  type Connection,
+  type Destination,
+  type PushOutcome,
+} from '../git/remotes';
 import type { Repo } from '../git/repo';
 import { CairnError, toCairnError } from '../platform/errors';
 import { shellQuote } from '../platform/shell';
@@ -73,7 +80,7 @@ export async function planPush(
     sessions: summarizeSessions([...outgoing.values()]).map((each) => ({ ...each, isNew: newSessions.has(each.key) })),
     privateFiles: await findPrivateFiles(repo, paths),
     secrets,
-    ...(options.withFiles && { files: await planFiles(repo, tip, remote, destinations) }),
+    ...(options.withFiles && { files: await planFiles(repo, tip, remote, destinations, options) }),
   };
 }
 
@@ -156,13 +163,18 @@ async function knownTips(repo: Repo, { refs }: Destination): Promise<string[]> {
 function requirePushed(outcome: PushOutcome, { remote, branch, files }: PushPlan, refs: string, done = ''): void {
   if (outcome.status === 'pushed') return;
   if (outcome.status === 'stopped') {
-    throw new CairnError('push-failed', `${done}The push to ${remote} did not go through.\n${outcome.words}`.trim(), {
+    const message = `${done}The push to ${remote} did not go through.\n${outcome.words}`.trim();
+    const hint = passwordHint(outcome.words);
+    if (hint) throw new CairnError('push-failed', message, { hint });
+    throw new CairnError('push-failed', message, {
       hint: 'Check your access to the remote.',
       next: { action: 'skip-hooks', remote, branch, withFiles: files !== undefined },
     });
   }
   throw new CairnError('push-refused', `${done}${remote} refused the push:\n${outcome.words}`, {
-    hint: `Your Points are safe here. Ask whether the server allows ${refs}*.`,
+    hint: outcome.words.includes('shallow update not allowed')
+      ? `This clone is shallow, and ${remote} lacks the older commits that the files rest on. Run \`git fetch --unshallow\`, then push again.`
+      : `Your Points are safe here. Ask whether the server allows ${refs}*.`,
     next: { action: 'choose-remote' },
   });
 }

@@ -7,7 +7,7 @@ import { planRequest } from '../checkpoints/restore/plan';
 import { readObjects } from '../git/objects';
 import { listRefs, updateRefs } from '../git/refs';
 import { openRepo, textSetting, toRepoPath, type Repo } from '../git/repo';
-import { git } from '../git/run';
+import { downloading, git } from '../git/run';
 import { CairnError, toCairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { isWithin } from '../platform/paths';
@@ -140,8 +140,8 @@ async function withNewWorktree<T>(
       );
     }
     const place = gitBranch === null ? ['--detach', '--', folder, head] : ['--', folder, gitBranch];
-    await git(repo, ['worktree', 'add', '--quiet', ...place], { config });
-    undo.push(() => git({ root: repo.root }, ['worktree', 'remove', '--force', '--', folder]));
+    await git(downloading(repo), ['worktree', 'add', '--quiet', ...place], { config });
+    undo.push(() => git({ ...repo, signal: undefined }, ['worktree', 'remove', '--force', '--', folder]));
     const worktree = await openRepo(folder);
     undo.push(() => dropCheckpoints(worktree));
     return await fill({ ...worktree, signal: repo.signal });

@@ -83,7 +83,8 @@ describe('What a killed Git leaves', function () {
     await fetch(ours);
     ours.git('pack-refs', '--all');
     remote.git('update-ref', '-d', 'refs/points/heads/try');
-    await assertNames('packed-refs.lock', ours, ['fetch'], killedWhenLocked());
+    const prune = 'exec "$git" fetch --prune origin "+refs/points/heads/*:refs/points/remotes/origin/*"';
+    await assertNames('packed-refs.lock', ours, ['fetch'], { ...killedWhenLocked(), ...insteadOfGit('fetch', prune) });
   });
 
   itInFull('is named by the next deletion of a Checkpoint', async () => {

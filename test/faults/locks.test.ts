@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { utimesSync } from 'node:fs';
 import { withLock } from '../../core/platform/lock';
 import { readStatus } from '../../core/workflows/status';
 import { autoCheckpoint, numbers, restore } from '../support/checkpoints';
 import { tempFolder } from '../support/environment';
+import { hasGit } from '../support/git-version';
 import { tempRepo, TestRepo } from '../support/repo';
 import { MASTER, say } from '../support/team';
 
@@ -48,9 +48,8 @@ describe('The lock of a reftable repository', () => {
   let repo: TestRepo;
 
   before(function () {
-    const [major, minor] = execFileSync('git', ['version'], { encoding: 'utf8' }).match(/\d+/g).map(Number);
     // `reftable.lockTimeout` came with Git 2.47.
-    if (major === 2 && minor < 47) this.skip();
+    if (!hasGit(47)) this.skip();
   });
 
   beforeEach(() => {

@@ -1,7 +1,8 @@
 import { Mode } from '../../git/fast-import';
 import { objectSizes } from '../../git/objects';
+import { fetchObjects } from '../../git/partial';
 import type { Repo } from '../../git/repo';
-import { git } from '../../git/run';
+import { downloading, git } from '../../git/run';
 import { CairnError, hasCode } from '../../platform/errors';
 import { lstatIfExists } from '../../platform/files';
 import { findCheckpoint, latestCandidates, momentOf, type ListedCheckpoint } from '../find';
@@ -69,8 +70,8 @@ export async function planFrom(
   const { source, exactly } = request;
   const indexPaths = exactly?.index ?? (request.staged ? (request.paths ?? ['']) : []);
   const [{ steps: seen, kept }, indexSteps] = await Promise.all([
-    planSteps(repo, snapshot, request),
-    indexPaths.length > 0 ? planStaging(repo, snapshot, source, within(indexPaths)) : [],
+    planSteps(downloading(repo), snapshot, request),
+    indexPaths.length > 0 ? planStaging(downloading(repo), snapshot, source, within(indexPaths)) : [],
   ]);
   const plan = {
     request,
@@ -90,10 +91,9 @@ async function requireObjects(repo: Repo, { steps, indexSteps }: RestorePlan): P
   const needed = [...steps.map(({ path, wanted }) => ({ path, entry: wanted })), ...indexSteps].flatMap(
     ({ path, entry }) => (entry && entry.mode !== Mode.submodule ? { path, id: entry.id } : []),
   );
-  const present = await objectSizes(
-    repo,
-    needed.map(({ id }) => id),
-  );
+  const ids = needed.map(({ id }) => id);
+  await fetchObjects(repo, ids);
+  const present = await objectSizes(repo, ids);
   const lost = needed.find(({ id }) => !present.has(id));
   if (lost) throw missingObject(`the saved ${lost.path}`);
 }

@@ -1,11 +1,12 @@
 import { diffTrees, treeEntries } from '../../git/diff';
 import { Mode } from '../../git/fast-import';
 import { emptyTree, objectId } from '../../git/objects';
+import { fetchFilesOf } from '../../git/partial';
 import { booleanSetting, type Repo } from '../../git/repo';
 import { withTemporaryFolder } from '../../git/scratch';
 import { foldName } from '../../platform/paths';
 import { isSafePath, within } from '../paths';
-import { attributeSource, ignoredBy, renderFiles } from '../render';
+import { attributeSource, ignoredBy, renderFiles, ruleFiles } from '../render';
 import { isSavepointPath } from '../scan';
 import { MAX_BYTES } from '../settings';
 import { maxFileSize, readRaw, type Snapshot } from '../snapshot';
@@ -55,6 +56,10 @@ export async function planSteps(repo: Repo, snapshot: Snapshot, request: Restore
     if (typeof decision === 'string' && !kept.has(path)) kept.set(path, decision);
     return typeof decision === 'object' ? decision : [];
   });
+
+  const touched = steps.map(({ path }) => path);
+  const rules = ['.gitignore', '.gitattributes'].flatMap((name) => ruleFiles(name, touched));
+  if (touched.length > 0) await fetchFilesOf(repo, source.tree, [...touched, ...rules]);
 
   const leaveOut = (test: (step: SeenStep) => boolean, reason?: KeepReason) => {
     const out = new Set(steps.filter(test));

@@ -8,6 +8,7 @@ import { emptyTree } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { git } from '../../git/run';
 import { withScratchObjects } from '../../git/scratch';
+import { hasCode } from '../../platform/errors';
 import { plural } from '../../platform/text';
 
 export interface Change {
@@ -69,7 +70,11 @@ export async function describeSnapshot(
     const files = `${plural(selected.length, 'file')} changed`;
     const paths = selected.flatMap(({ from, path }) => (from === undefined ? [path] : [from, path]));
     if (paths.length > COUNTED_FILES || skipped.some(({ path }) => paths.includes(path))) return files;
-    return (await git(repo, [...command, '--', ...paths])).trim() || files;
+    const counted = await git(repo, [...command, '--', ...paths]).catch((error: unknown) => {
+      if (hasCode(error, 'not-downloaded')) return '';
+      throw error;
+    });
+    return counted.trim() || files;
   };
   // Plumbing, because `git diff` refreshes the user's index.
   const [head, unstagedStat, stagedStat, fingerprintApart] = await Promise.all([

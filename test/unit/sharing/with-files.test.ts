@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { applyForget } from '../../../core/forget/apply';
 import { planForget } from '../../../core/forget/plan';
 import { filesOfPoint } from '../../../core/points/files';
@@ -8,8 +9,10 @@ import { describeFetch, describePush } from '../../../core/sharing/describe';
 import { needsConsent, planPush, sendsNothing } from '../../../core/sharing/push';
 import { applyRewind, planRewind } from '../../../core/workflows/resume';
 import { inWorktree, load, objectsOf, publishedProject, saveWith, stashWith } from '../../support/carried';
+import { tempFolder } from '../../support/environment';
+import { TestRepo } from '../../support/repo';
 import { fakeToken } from '../../support/secrets';
-import { fetch, MASTER, push, refsOf, say, writeScript } from '../../support/team';
+import { bareRemote, fetch, MASTER, push, refsOf, say, writeScript } from '../../support/team';
 
 const withFiles = { withFiles: true };
 const plan = async (repo) => planPush(await repo.open(), withFiles);
@@ -127,6 +130,37 @@ describe('pushing with files', () => {
     assert.deepEqual(refsOf(remote), ['refs/heads/main', MASTER]);
     const { files } = await push(ours, { ...withFiles, verify: false });
     assert.match(readFileSync(ours.path('.git/seen'), 'utf8'), new RegExp(` ${files?.commit} ${files?.ref} 0+\n`));
+  });
+
+  it('commits as the user, and knows its own files on the remote whoever committed them', async () => {
+    const { ours, remote } = publishedProject();
+    const committer = ({ files }) => remote.git('log', '-1', '--format=%cn <%ce>', files.ref);
+    ours.git('config', '--remove-section', 'user');
+    await stashWith(ours, { 'app.ts': 'two\n' });
+    assert.equal(committer(await push(ours, withFiles)), 'Cairn <cairn@localhost>');
+    ours.git('config', 'user.name', 'Test');
+    ours.git('config', 'committer.email', 'work@example.invalid');
+    ours.git('prune');
+    assert.ok(sendsNothing(await plan(ours)));
+
+    await stashWith(ours, { 'app.ts': 'three\n' });
+    assert.equal(committer(await push(ours, withFiles)), 'Test <work@example.invalid>');
+    assert.equal(remote.git('log', '-1', '--format=%ce', MASTER), 'work@example.invalid');
+    ours.git('config', 'user.name', 'Renamed');
+    assert.ok(sendsNothing(await plan(ours)));
+  });
+
+  it('names a shallow clone as the cause, with a cure that works', async () => {
+    const { ours, remote } = publishedProject();
+    ours.commit({ 'app.ts': 'two\n' });
+    const shallow = new TestRepo(tempFolder());
+    remote.git('clone', '--quiet', '--depth=1', pathToFileURL(ours.root).href, shallow.root);
+    shallow.git('remote', 'add', 'empty', bareRemote().root);
+    await stashWith(shallow, { 'app.ts': 'three\n' });
+    const options = { ...withFiles, remote: 'empty' };
+    await assert.rejects(push(shallow, options), { code: 'push-refused', hint: /is shallow.*`git fetch --unshallow`/ });
+    shallow.git('fetch', '--quiet', '--unshallow');
+    assert.equal((await push(shallow, options)).files.upToDate, false);
   });
 
   it('never replaces files, and a fetch drops those that were deleted', async () => {
