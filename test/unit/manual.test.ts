@@ -43,6 +43,15 @@ describe('the manual', () => {
     }
   });
 
+  it('names only source files that exist, and the folders of core in the order that ESLint holds', () => {
+    const page = read('docs/architecture.md');
+    for (const file of matches(page, /`((?:core|cli|extension|language-server|webview-ui)\/[\w./-]*)`/g))
+      assert.ok(existsSync(path.join(ROOT, file)), file);
+    const folders = matches(page, /^\| `core\/(\w+)\/`/gm);
+    assert.deepEqual(folders, matches(matches(read('eslint.config.js'), /LAYERS = \[([^\]]*)/g)[0], /'(\w+)'/g));
+    assert.deepEqual(folders.toSorted(), readdirSync(path.join(ROOT, 'core')).sort());
+  });
+
   it('has no broken link, and no page that the README leaves out', () => {
     const anchorOf = (heading) =>
       heading
