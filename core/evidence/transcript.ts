@@ -81,7 +81,20 @@ export async function transcriptRuns(repo: Repo, shell: Shell, actions: Action[]
     }));
 }
 
-function standingResults(repo: Repo, shell: Shell, actions: Action[], patterns: string[]): Result[] {
+/** Each test command's last certain result, whatever has changed since. */
+export async function lastResults(repo: Repo, shell: Shell, actions: Action[]): Promise<(Verdict & { at: string })[]> {
+  if (!actions.some(({ exitCode }) => exitCode !== undefined)) return [];
+  const results = standingResults(repo, shell, actions, await testPatterns(repo), { despiteEdits: true });
+  return results.map((result) => ({ ...result, at: new Date(result.endedAt).toISOString() }));
+}
+
+function standingResults(
+  repo: Repo,
+  shell: Shell,
+  actions: Action[],
+  patterns: string[],
+  { despiteEdits = false } = {},
+): Result[] {
   const home = shell.cwd ?? repo.root;
   const isProjectFile = (given: string) => {
     const path = toRepoPath(repo, resolve(home, given));
@@ -93,7 +106,7 @@ function standingResults(repo: Repo, shell: Shell, actions: Action[], patterns: 
   for (const { isCall, callId, command, edits, paths, exitCode, at, workdir } of actions) {
     const edited = edits === true && (paths?.some(isProjectFile) ?? true);
     if (isCall) {
-      if (edited || (command !== undefined && !isHarmless(command, patterns))) {
+      if (!despiteEdits && (edited || (command !== undefined && !isHarmless(command, patterns)))) {
         results.clear();
         running.clear();
       }

@@ -1,7 +1,7 @@
 import type { Session } from '../agents/session';
 import { textSetting, type Repo } from '../git/repo';
 import { wordAdvice, type Advice } from '../platform/actions';
-import { firstFew, plural, quotePath, someOf } from '../platform/text';
+import { firstFew, oneLine, plural, quotePath, someOf } from '../platform/text';
 
 /** From the strictest to the loosest. */
 export const MODES = ['off', 'remind', 'smart'] as const;
@@ -54,6 +54,8 @@ export interface MilestoneStatus {
   notes: string[];
   /** Each test command's latest observed result on exactly these files. */
   validation: Validation[];
+  /** The commands whose last run failed since HEAD was committed, on other files than these. `notes` says so too. */
+  unrepeated: Validation[];
   /** Whose turn was judged. */
   session: Pick<Session, 'agent' | 'id'> | null;
   /** Names the content that was judged. */
@@ -63,6 +65,9 @@ export interface MilestoneStatus {
 const LISTED = 20;
 
 export const listPaths = (paths: string[]): string => someOf(paths.map(quotePath), LISTED);
+
+export const describeUnrepeated = ({ command, folder }: Validation): string =>
+  `The last run of \`${oneLine(command, 100)}\`${folder && ` in ${folder}`} failed, and was not repeated after the files changed.`;
 
 export function describeBlocker({ code, message, places, ...advice }: Blocker): string[] {
   const lines = places.map(

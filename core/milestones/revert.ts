@@ -91,7 +91,7 @@ export function revertMilestone(repo: Repo, revision: string, caller: Caller = {
     const plan = await planRequest(repo, {
       source: treeMoment(`the revert of ${name}`, tree, head),
       exactly: { files: paths, index: [] },
-      description: `Before reverting milestone ${name}`,
+      description: `Before reverting milestone "${milestone.subject}"`,
     });
     const inTheWay = [
       ...plan.kept.filter(({ reason }) => reason !== 'sparse').map(({ path }) => path),

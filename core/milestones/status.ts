@@ -7,7 +7,7 @@ import { turnToJudge, type Caller } from './caller';
 import { finishInterrupted } from './commit/attempts';
 import type { Facts, Finding, Gate, Refusal } from './gates/gate';
 import { GATES } from './gates/table';
-import { isMode, MODE_SETTING, type Blocker, type MilestoneStatus } from './model';
+import { describeUnrepeated, isMode, MODE_SETTING, type Blocker, type MilestoneStatus } from './model';
 import { readPolicy } from './policy';
 import { POLICY_FILE, PolicyFileError } from './policy-file';
 import { observedValidation, readWork } from './work';
@@ -33,10 +33,11 @@ export async function judge(
     takeSnapshot(repo),
     readPolicy(repo).catch((error: unknown) => void blockers.push(unreadablePolicy(error))),
   ]);
-  const work = turn?.baseline && (await readWork(store, snapshot, turn.baseline));
+  const work = turn?.baseline && (await readWork(store, snapshot, turn.carried ?? turn.baseline));
   const observed = turn && work && (await observedValidation(repo, turn, work.fingerprint));
   const facts: Facts = { repo: store, snapshot, policy, turn, work, validation: observed?.validation ?? [] };
-  const notes = [...(work?.notes ?? []), ...(observed?.notes ?? [])];
+  const unrepeated = observed?.unrepeated ?? [];
+  const notes = [...unrepeated.map(describeUnrepeated), ...(work?.notes ?? []), ...(observed?.notes ?? [])];
 
   const results = await Promise.all(GATES.map(async (gate) => [gate.code, await findingsOf(gate, facts)] as const));
   for (const [code, findings] of results) {
@@ -53,6 +54,7 @@ export async function judge(
     blockers,
     notes,
     validation: facts.validation,
+    unrepeated,
     session: turn ? { agent: turn.session.agent, id: turn.session.id } : null,
     tree: work?.tree ?? null,
   };

@@ -5,11 +5,12 @@ import { isSavepointPath } from '../checkpoints/scan';
 import type { Snapshot } from '../checkpoints/snapshot';
 import { readCheckpointState } from '../checkpoints/store';
 import { evidenceFor } from '../evidence/runs';
-import { transcriptRuns } from '../evidence/transcript';
+import { lastResults, transcriptRuns } from '../evidence/transcript';
 import { diffTrees, type TreeChange } from '../git/diff';
 import { importTree, Mode } from '../git/fast-import';
 import { objectSizes, treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
+import { git } from '../git/run';
 import { oneLine, quotePath } from '../platform/text';
 import type { Capture, Turn } from '../recording/turn';
 import { redact } from '../redaction/redact';
@@ -90,17 +91,40 @@ export async function observedValidation(
   repo: Repo,
   turn: Turn,
   fingerprint: string,
-): Promise<{ validation: Validation[]; notes: string[] }> {
+): Promise<{ validation: Validation[]; unrepeated: Validation[]; notes: string[] }> {
   const { live, unread } = await readLiveSession(repo, { key: turn.session });
-  const unrecorded = live ? await transcriptRuns(repo, shellOf(live.session), live.actions) : [];
-  const runs = [...evidenceFor(repo, fingerprint), ...unrecorded]
-    .filter((run) => run.fingerprint === fingerprint)
-    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
-    .map(({ command, folder, exitCode }) => ({ command: redact(command).text, folder, exitCode }));
+  const [unrecorded, overtaken] = live
+    ? await Promise.all([
+        transcriptRuns(repo, shellOf(live.session), live.actions),
+        lastResults(repo, shellOf(live.session), live.actions),
+      ])
+    : [[], []];
+  const runs = [...evidenceFor(repo, fingerprint), ...unrecorded];
+  const current = latestOfEach(runs.filter((run) => run.fingerprint === fingerprint));
+  const failed = [...latestOfEach([...runs, ...overtaken])].flatMap(([key, run]) =>
+    run.exitCode === 0 || current.has(key) ? [] : run,
+  );
+  const since = failed.length > 0 ? await committedAt(repo) : 0;
+  const withoutTime = ({ command, folder, exitCode }: Validation) => ({ command, folder, exitCode });
   return {
-    validation: [...new Map(runs.map((run) => [`${run.folder}\0${run.command}`, run])).values()],
+    validation: [...current.values()].map(withoutTime),
+    unrepeated: failed.filter(({ at }) => Date.parse(at) >= since).map(withoutTime),
     notes: unread === undefined ? [] : [`Test results in the agent's transcript were not checked. ${unread}`],
   };
+}
+
+const latestOfEach = (runs: (Validation & { at: string })[]) =>
+  new Map(
+    runs
+      .toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at))
+      .map((run) => ({ ...run, command: redact(run.command).text }))
+      .map((run) => [`${run.folder}\0${run.command}`, run]),
+  );
+
+/** Zero before the first commit. */
+async function committedAt(repo: Repo): Promise<number> {
+  const line = await git(repo, ['rev-list', '-1', '--timestamp', '--ignore-missing', 'HEAD', '--']);
+  return Number(line.split(' ')[0]) * 1000;
 }
 
 export const describeValidation = ({ command, folder, exitCode }: Validation): string =>

@@ -54,6 +54,8 @@ const turn = (captured = z.optional(capture())) =>
     optedOut: z.boolean(),
     /** Undefined when no Checkpoint could be taken. */
     baseline: captured,
+    /** The baseline of the Session's blocked work that it goes on with. Its milestone starts there. */
+    carried: captured,
     /** Up to here, its changes are in a Point. A turn can stop several times. */
     recorded: captured,
     /** Names the milestone policy that it began under. Undefined when milestones were off. */

@@ -12,8 +12,12 @@ export const smartRepo = (files: Files = {}, config = {}, objectFormat?: string)
   tempRepo({ 'app.txt': 'one\n', ...files }, { config: { 'cairn.milestoneMode': 'smart', ...config }, objectFormat });
 
 /** Begins a turn through the real prompt hook, in this process, and makes its changes. */
-export async function turn(repo: TestRepo, files: Files = { 'app.txt': 'two\n' }, prompt = 'Do the work') {
-  const agent = new HookedClaude(repo);
+export async function turn(
+  repo: TestRepo,
+  files: Files = { 'app.txt': 'two\n' },
+  prompt = 'Do the work',
+  agent = new HookedClaude(repo),
+) {
   await runHook('prompt', Buffer.from(JSON.stringify(agent.payload('prompt', { prompt }))), repo.root);
   agent.transcript.prompt(prompt);
   repo.write(files);

@@ -35,7 +35,7 @@ export const noBaseline: Gate = {
       ];
     const advice: Advice = autoCheckpointsEnabled(repo)
       ? { hint: 'The next prompt takes a new one.', next: [{ action: 'status', lead: 'For why one failed' }] }
-      : { hint: 'Set cairn.autoCheckpoints to true. The next prompt then takes one.' };
+      : { hint: 'Set the Git setting cairn.autoCheckpoints to true. The next prompt then takes one.' };
     return refuseIf(!work, 'There is no Checkpoint of the files as they were when the turn began.', advice);
   },
 };

@@ -150,7 +150,7 @@ async function beginTurn(context: HookContext): Promise<void> {
     prompt: nameOf(context),
     optedOut,
     baseline,
-    policy: hasOptedIn(repo) ? await (await import('./milestone')).policyAtPrompt(context) : undefined,
+    ...(hasOptedIn(repo) && (await (await import('./milestone')).milestoneAtPrompt(context, baseline))),
   };
   const { releasedAt } = state;
   Object.assign(state, { turn, otherwise: undefined, releasedAt: undefined });
@@ -166,7 +166,8 @@ const onStop: HookHandler = async (context) => {
   const began = Date.now();
   if (state.otherwise?.continues === payload.afterBlock) state.turn = state.otherwise.turn;
   state.otherwise = undefined;
-  if (state.turn && missedPrompt(context)) Object.assign(state.turn, { baseline: undefined, recorded: undefined });
+  if (state.turn && missedPrompt(context))
+    Object.assign(state.turn, { baseline: undefined, carried: undefined, recorded: undefined });
 
   const files = tryCapture(context, `After ${turnOf(context)}`);
   let offer: Offer | undefined;

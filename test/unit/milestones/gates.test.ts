@@ -57,6 +57,33 @@ describe('milestone gates', () => {
     }
   });
 
+  it("dirty-baseline: a Session's blocked work is committed with its fix, however many turns that takes", async () => {
+    const repo = smartRepo();
+    const agent = await turn(repo, { 'app.txt': 'two\n', 'a.json': '{ \n' });
+    await stop(agent);
+    await stop(await turn(repo, { 'a.json': '{\n' }, 'Fix the whitespace', agent));
+    await expectBlockers(repo, 'invalid-json a.json:2');
+    assert.match((await stop(await turn(repo, { 'a.json': '{}\n' }, 'Fix the JSON', agent))).reason, /2 files/);
+    assert.deepEqual((await commit(repo)).paths, ['a.json', 'app.txt']);
+    await turn(repo, { 'app.txt': 'three\n' }, 'Go on', agent);
+    assert.deepEqual((await expectBlockers(repo)).paths, ['app.txt']);
+  });
+
+  for (const [what, prompt, edits, isSameSession] of [
+    ["a person's edit came between", 'Add it', { 'a.json': '{"mine"\n' }, true],
+    ['it was not to be committed', 'Add it, but do not commit', {}, true],
+    ["it is another Session's", 'Add it', {}, false],
+  ] as const) {
+    it(`dirty-baseline: blocked work stays out when ${what}`, async () => {
+      const repo = smartRepo();
+      const agent = await turn(repo, { 'a.json': '{\n' }, prompt);
+      await stop(agent);
+      repo.write(edits);
+      await turn(repo, { 'a.json': '{}\n' }, 'Fix it', isSameSession ? agent : undefined);
+      await expectBlockers(repo, 'dirty-baseline a.json');
+    });
+  }
+
   it('head-moved: refuses another branch or commit, but not coming back', async () => {
     const repo = smartRepo();
     await turn(repo);
@@ -211,7 +238,13 @@ describe('milestone gates', () => {
     await expectBlockers(repo);
     await run('./check', 1);
     repo.write({ 'app.txt': 'three\n' });
-    await expectBlockers(repo);
+    assert.match(
+      (await expectBlockers(repo)).notes.join(),
+      /^The last run of `\.\/check` failed, and was not repeated/,
+    );
+    await run('./check', 0);
+    repo.write({ 'app.txt': 'four\n' });
+    assert.deepEqual((await expectBlockers(repo)).notes, []);
   });
 
   it('validation-failed: sees a failure that is only in the transcript', async () => {
@@ -219,6 +252,9 @@ describe('milestone gates', () => {
     const agent = await turn(repo);
     agent.transcript.bash('npm test', 'failing', 1);
     await expectBlockers(repo, 'validation-failed');
+    repo.write({ 'notes.txt': 'unrelated\n' });
+    agent.transcript.bash('./write-notes');
+    assert.match((await stop(agent)).reason, /The last run of `npm test` failed/);
   });
 
   it('never commits a file that the user hid from Git', async () => {
