@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, rmdirSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, realpathSync, rmdirSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import { readLedger } from '../checkpoints/ledger';
 import { applyRestore } from '../checkpoints/restore/apply';
 import type { Kept } from '../checkpoints/restore/model';
@@ -21,6 +21,7 @@ import { MAX_FILE_BYTES } from '../savepoints/format/read';
 import { CHANGES_DETAIL, defaultSavepointPath } from '../savepoints/location';
 import { SAVEPOINT_IN_POINT } from '../savepoints/record';
 import { writeSavepoint } from '../savepoints/write/target';
+import { everyWorktree } from '../state/store';
 import { resume, type Resumed, type ResumeRequest } from './resume';
 
 export interface ResumedWorktree {
@@ -118,6 +119,15 @@ export function requireFreeFolder(repo: Repo, folder: string): void {
   const stat = lstatIfExists(folder);
   if (stat && !stat.isDirectory()) refuse('is not a folder');
   if (stat && readdirSync(folder).length > 0) refuse('is not empty');
+  let above = folder;
+  while (!lstatIfExists(above) && above !== dirname(above)) above = dirname(above);
+  if (statSync(above, { throwIfNoEntry: false })?.isDirectory() !== true)
+    refuse(`cannot be made, since ${above} is not a folder`);
+  const real = join(realpathSync(above), relative(above, folder), '.git');
+  const isLockedHere = ({ gitDir }: { gitDir: string }) =>
+    lstatIfExists(join(gitDir, 'locked')) &&
+    resolve(gitDir, readFileSync(join(gitDir, 'gitdir'), 'utf8').trim()) === real;
+  if (everyWorktree(repo).some(isLockedHere)) refuse('belongs to a locked worktree');
 }
 
 /** Adds a Git worktree and has `fill` finish it. If either fails, all that was made goes again. */
@@ -140,7 +150,8 @@ async function withNewWorktree<T>(
       );
     }
     const place = gitBranch === null ? ['--detach', '--', folder, head] : ['--', folder, gitBranch];
-    await git(downloading(repo), ['worktree', 'add', '--quiet', ...place], { config });
+    // Git still lists a worktree whose folder was deleted by hand, and gives its place away only by force.
+    await git(downloading(repo), ['worktree', 'add', '--quiet', '--force', ...place], { config });
     undo.push(() => git({ ...repo, signal: undefined }, ['worktree', 'remove', '--force', '--', folder]));
     const worktree = await openRepo(folder);
     undo.push(() => dropCheckpoints(worktree));

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readPendingResume } from '../../../core/recording/binding';
+import { requireFreeFolder, resumeInWorktree } from '../../../core/workflows/resume-worktree';
 import { inWorktree, load, saveWith, stashWith } from '../../support/carried';
 import { tempFolder } from '../../support/environment';
 import { tempRepo } from '../../support/repo';
@@ -60,6 +61,20 @@ describe('resuming in a new worktree', () => {
     await stashWith(unborn, { 'app.ts': 'one' });
     await assert.rejects(inWorktree(unborn, {}, join(used, 'side')), { code: 'no-commit' });
     assert.deepEqual(readdirSync(used), ['notes']);
+  });
+
+  it('takes the place of a worktree whose folder was deleted by hand, unless that is locked', async () => {
+    const repo = tempRepo({ 'app.ts': 'one' });
+    await saveWith(repo, { 'app.ts': 'two' });
+    const folder = join(tempFolder(), 'side');
+    repo.git('worktree', 'add', '--quiet', '--detach', '--lock', folder);
+    rmSync(folder, { recursive: true });
+    const opened = await repo.open();
+    assert.throws(() => requireFreeFolder(opened, folder), /belongs to a locked worktree/);
+    assert.throws(() => requireFreeFolder(opened, repo.path('app.ts/side')), /app\.ts is not a folder/);
+    repo.git('worktree', 'unlock', folder);
+    await resumeInWorktree(opened, folder);
+    assert.equal(readFileSync(join(folder, 'app.ts'), 'utf8'), 'two');
   });
 
   it('writes no Savepoint through a committed link', async () => {
