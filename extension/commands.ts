@@ -27,6 +27,7 @@ import { fetchPoints } from './sharing/fetch';
 import { pushBranch, pushWithFiles } from './sharing/push';
 import { resumeInWorktree, revertTurn, rewind } from './turns/going-back';
 import { addNote, whyLine } from './turns/why';
+import { openWalkthrough } from './walkthrough';
 import { hasCode } from '../core/platform/errors';
 import type { Cairn, Feature } from './cairn';
 import { showError } from './ui/notifications';
@@ -99,13 +100,7 @@ const HANDLERS: Record<`cairn.${string}`, (cairn: Cairn, ...args: never[]) => un
   'cairn.resumeIn': resumeIn,
   'cairn.resumeSavepointIn': resumeSavepointIn,
 
-  'cairn.openWalkthrough': async ({ context }) => {
-    const open = () =>
-      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
-    // The editor may read extensions' walkthroughs only as its Welcome page first opens, and show its own meanwhile.
-    await open();
-    await open();
-  },
+  'cairn.openWalkthrough': openWalkthrough,
 };
 
 export const commands: Feature = (cairn) =>

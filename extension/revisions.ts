@@ -9,7 +9,7 @@ import { logError } from './ui/notifications';
 
 async function readFile({ core, repositories, log }: Cairn, uri: vscode.Uri): Promise<Uint8Array> {
   const revision = parseRevisionUri(uri);
-  if (!revision) return new Uint8Array();
+  if (!revision) return Buffer.from(new URLSearchParams(uri.query).get('text') ?? '');
   // A link in any document can name such a URI, and must not aim Git at a folder that the user never opened.
   const known = (await repositories.list()).some(({ root }) => root === revision.root);
   if (!known || !isObjectId(revision.id)) throw vscode.FileSystemError.FileNotFound(uri);
@@ -48,18 +48,32 @@ const REVISION_SCHEME = 'cairn';
 
 /** A file in a Checkpoint, a Point, a commit or a tree, given by id. */
 export function revisionUri(repository: Repository, id: string, file: string): vscode.Uri {
-  const query = new URLSearchParams({ root: repository.root, id }).toString();
-  return vscode.Uri.from({ scheme: REVISION_SCHEME, path: `/${file}`, query });
+  const query = new URLSearchParams({ root: repository.root, id, file }).toString();
+  // The multi-file diff editor takes two sides with different paths for a rename.
+  return fileUri(repository, file).with({ scheme: REVISION_SCHEME, query });
 }
+
+/** The multi-file diff editor drops a file that does not open as text, so such a side gives way to a sentence. */
+const orStandIn = async (uri: vscode.Uri | undefined, side: Side): Promise<vscode.Uri | undefined> =>
+  uri &&
+  vscode.workspace.openTextDocument(uri).then(
+    () => uri,
+    () =>
+      uri.with({
+        scheme: REVISION_SCHEME,
+        query: new URLSearchParams({ text: `${side.name}: not shown as text.` }).toString(),
+      }),
+  );
 
 /** The side of a diff on which a file does not exist. */
 export const absentUri = (file: string): vscode.Uri => vscode.Uri.from({ scheme: REVISION_SCHEME, path: `/${file}` });
 
-/** Undefined for an `absentUri`. */
+/** Undefined for an `absentUri` or a stand-in. */
 function parseRevisionUri(uri: vscode.Uri): { root: string; id: string; file: string } | undefined {
-  if (!uri.query) return undefined;
   const query = new URLSearchParams(uri.query);
-  return { root: query.get('root') ?? '', id: query.get('id') ?? '', file: uri.path.slice(1) };
+  const id = query.get('id');
+  // A tab that an earlier release left open has the file as its path.
+  return id === null ? undefined : { root: query.get('root') ?? '', id, file: query.get('file') ?? uri.path.slice(1) };
 }
 
 export const CHANGE_ICONS: Record<ChangeKind, string> = {
@@ -97,7 +111,11 @@ export async function compareSides(
     // The keyboard stays in the list that opened it, to step through the files.
     await vscode.commands.executeCommand('vscode.diff', before, after, label, { preserveFocus: true });
   } else {
-    const resources = sides.map(({ file, before, after }) => [fileUri(repository, file), before, after]);
+    const resources = await Promise.all(
+      sides.map(({ file, before, after }) =>
+        Promise.all([fileUri(repository, file), orStandIn(before, from), orStandIn(after, to)]),
+      ),
+    );
     await vscode.commands.executeCommand('vscode.changes', title, resources);
   }
 }

@@ -62,5 +62,6 @@ async function lookUp(repo: Repo, name: string): Promise<ListedCheckpoint | unde
 export async function momentOf(repo: Repo, checkpoint: ListedCheckpoint): Promise<Moment> {
   if (checkpoint.kind === 'claudekit') return stashMoment(repo, checkpoint);
   const { raw, skipped, index } = await stateOf(repo, checkpoint);
-  return { name: `Checkpoint ${checkpoint.number}`, tree: checkpoint.id, head: checkpoint.head, raw, skipped, index };
+  const { number, id, head, branch } = checkpoint;
+  return { name: `Checkpoint ${number}`, tree: id, head, branch, raw, skipped, index };
 }

@@ -122,4 +122,6 @@ export interface Moment extends Pick<CheckpointState, 'raw' | 'skipped' | 'index
   /** The id of a tree, or of a commit that has it. */
   tree: string;
   head: string | null;
+  /** The Git branch that it was saved on, where known. Null for a detached HEAD. */
+  branch?: string | null | undefined;
 }

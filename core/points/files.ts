@@ -26,10 +26,10 @@ export interface PointFiles {
 /** The files of the Point with this id: its Checkpoint, else those fetched for it, else its commit. */
 export async function filesOfPoint(repo: Repo, id: string): Promise<PointFiles | undefined> {
   const point = await citingPoint(repo, id);
-  const { checkpoint, commit, head = null } = point?.manifest?.git ?? {};
+  const { checkpoint, commit, branch, head = null } = point?.manifest?.git ?? {};
   if (!point) return undefined;
   const found = (from: PointFiles['from'], cited: string, moment: Omit<Moment, 'name'>): PointFiles => {
-    return { point: point.id, from, cited, moment: { ...moment, name: `Point ${shortId(id)}` } };
+    return { point: point.id, from, cited, moment: { branch, ...moment, name: `Point ${shortId(id)}` } };
   };
   if (checkpoint) {
     const own = await ownCheckpoint(repo, checkpoint);

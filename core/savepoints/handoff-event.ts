@@ -12,6 +12,12 @@ export function splitGoal(goal: string): { task: string; request: string } {
 
 export const joinGoal = (task: string, request: string): string => (request ? task + LATEST_REQUEST + request : task);
 
+/** What a Savepoint is listed under. The work may have left its first task long ago. */
+export function titleOfGoal(goal: string): string {
+  const { task, request } = splitGoal(goal);
+  return request || task;
+}
+
 /** Where a drafted part came from, when an earlier handoff still has the last word. */
 export const FROM_HANDOFF = 'the last handoff';
 

@@ -15,7 +15,7 @@ import type { SavepointDocument } from './format/document';
 import { SAVEPOINT_FILE } from './format/fields';
 import { parseSavepoint } from './format/parse';
 import { MAX_FILE_BYTES } from './format/read';
-import { handoffEventText, splitGoal } from './handoff-event';
+import { handoffEventText, titleOfGoal } from './handoff-event';
 import { DRAFTABLE, mapParts, tidy, type Drafted, type Handoff } from './input';
 import { recallHandoff, recallId, recallName } from './recall';
 import { CAPTURED_AT, CHECKPOINT } from './write/fields';
@@ -76,7 +76,7 @@ function draftPoint(record: SavepointRecord) {
   const { handoff, checkpoint, text, details, replaced } = record;
   return {
     kind: 'savepoint',
-    title: splitGoal(handoff.goal).task || 'Savepoint',
+    title: titleOfGoal(handoff.goal) || 'Savepoint',
     git: { head: checkpoint.head, branch: checkpoint.branch, checkpoint: checkpoint.id },
     events: [
       {

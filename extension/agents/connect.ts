@@ -25,7 +25,7 @@ export const disconnectAgents = (cairn: Cairn, target: SourceTarget) => setUp(ca
 async function setUp(cairn: Cairn, target: SourceTarget, remove: boolean): Promise<void> {
   const repository = await chooseRepository(cairn, target);
   if (!repository) return;
-  const title = remove ? 'Disconnect Agents' : 'Connect Agents';
+  const title = cairn.repositories.title(remove ? 'Disconnect Agents' : 'Connect Agents', repository.root);
   const all = sourcesOf(await cairn.core.call('connections', repository.root));
   const offered = all.filter(({ connected }) => connected || !remove);
   if (offered.length === 0) {

@@ -15,6 +15,9 @@ export const agents: Feature = (cairn) => {
       repository.root,
       sources.filter(isTroubled).map(({ name }) => name),
     );
+    // Ticks the walkthrough's step, however and whenever the agent was connected.
+    if (sources.some(({ source, connected }) => connected && source !== 'git'))
+      await vscode.commands.executeCommand('setContext', 'cairn.agents.connected', true);
     await showBadge();
     return sources;
   };

@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { plural } from '../../core/platform/text';
-import { entry, section, type Entry } from '../ui/questions';
+import { diffEntry, showPreview } from '../ui/preview';
+import { entry, section } from '../ui/questions';
 import type { ResultOf } from '../worker/operations';
 
 type Preview = Pick<ResultOf<'previewSetup'>, 'files' | 'skipped'>;
@@ -57,32 +58,22 @@ async function closeDiffs(title: string): Promise<void> {
 export async function previewSetup(title: string, preview: Preview, gitHook: string | undefined): Promise<boolean> {
   // The user's own files come first: they are what a change could harm.
   const files = preview.files.toSorted((a, b) => Number(b.change === 'change') - Number(a.change === 'change'));
-  const picker = vscode.window.createQuickPick<Entry>();
-  picker.title = title;
-  picker.placeholder = 'Nothing has been changed yet. Choose a file to see its diff.';
-  picker.ignoreFocusOut = true;
+  const summary = [files.length > 0 && plural(files.length, 'file'), gitHook && 'the Git hook'].filter(Boolean);
   try {
     await compare(title, files);
-    return await new Promise<boolean>((resolve, reject) => {
-      const summary = [files.length > 0 && plural(files.length, 'file'), gitHook && 'the Git hook'].filter(Boolean);
-      picker.items = [
-        entry('check', 'Apply', summary.join(' and '), () => resolve(true)),
-        ...(gitHook ? [entry('git-commit', 'Git hook', gitHook)] : []),
-        ...section(
-          'Left alone',
-          preview.skipped.map(({ name, reason }) => entry('warning', name, reason)),
-        ),
-        ...section(
-          'Files',
-          files.map((file) => entry(ICONS[file.change], file.name, file.change, () => compare(title, [file]))),
-        ),
-      ];
-      picker.onDidAccept(() => Promise.resolve(picker.selectedItems[0]?.choose?.()).catch(reject));
-      picker.onDidHide(() => resolve(false));
-      picker.show();
-    });
+    return await showPreview(title, 'Nothing has been changed yet. Choose a file to see its diff.', (answer) => [
+      entry('check', 'Apply', summary.join(' and '), () => answer(true)),
+      ...(gitHook ? [entry('git-commit', 'Git hook', gitHook)] : []),
+      ...section(
+        'Left alone',
+        preview.skipped.map(({ name, reason }) => entry('warning', name, reason)),
+      ),
+      ...section(
+        'Files',
+        files.map((file) => diffEntry(ICONS[file.change], file.name, file.change, () => compare(title, [file]))),
+      ),
+    ]);
   } finally {
-    picker.dispose();
     await closeDiffs(title);
   }
 }

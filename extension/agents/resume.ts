@@ -70,7 +70,10 @@ async function chooseAgent(cairn: Cairn, root: string) {
         choice,
       };
     });
-  const picked = await pickOne(items, { title: TITLE, placeHolder: 'Choose the agent to start' });
+  const picked = await pickOne(items, {
+    title: cairn.repositories.title(TITLE, root),
+    placeHolder: 'Choose the agent to start',
+  });
   if (!picked?.choice.program || picked.choice.found) return picked?.choice;
   // A shell's own profile can know a program that the editor does not.
   const { agent, program } = picked.choice;

@@ -26,7 +26,7 @@ export async function chooseCheckpoint(
     });
   const checkpoint = await pickCheckpoint(
     checkpoints.map((one) => ({ checkpoint: one })),
-    title,
+    cairn.repositories.title(title, repository.root),
     'Choose a Checkpoint',
   );
   return checkpoint && { repository, checkpoint };
@@ -43,6 +43,6 @@ export async function pickCheckpoint(
     label: numberAndTime(checkpoint),
     description: literal(remark ? `${remark} · ${checkpoint.description}` : checkpoint.description),
   }));
-  const options = { title: literal(title), placeHolder, matchOnDescription: true };
+  const options = { title, placeHolder, matchOnDescription: true };
   return (await pickOne(items, options))?.checkpoint;
 }

@@ -13,7 +13,7 @@ export async function createCheckpoint(cairn: Cairn, target: Target): Promise<vo
   const repository = await chooseRepository(cairn, target);
   if (!repository) return;
   const description = await askText({
-    title: 'Create Checkpoint',
+    title: cairn.repositories.title('Create Checkpoint', repository.root),
     prompt: 'Describe this moment, or leave it empty.',
     placeHolder: 'Before trying the new parser',
   });

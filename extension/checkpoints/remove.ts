@@ -47,7 +47,7 @@ export async function pruneCheckpoints(cairn: Cairn, target: Target): Promise<vo
   const what = chosen
     ? `${plural(chosen.length, 'Checkpoint')} of removed worktrees`
     : plural(pruned.length + orphaned, 'expired Checkpoint');
-  if (!(await confirm(`Delete ${what}?`, detail, 'Delete'))) return;
+  if (!(await confirm(cairn.repositories.title(`Delete ${what}?`, repository.root), detail, 'Delete'))) return;
   const done = await prune(false, chosen);
   vscode.window.setStatusBarMessage(
     `$(check) ${plural(done.pruned.length + done.orphaned, 'Checkpoint')} pruned`,

@@ -33,7 +33,7 @@ export async function restoreFileVersion(cairn: Cairn, target: unknown): Promise
     });
   const checkpoint = await pickCheckpoint(
     versions.map((version) => ({ ...version, remark: formatBytes(version.size) })),
-    `Restore ${quotePath(file)}`,
+    cairn.repositories.title(`Restore ${quotePath(file)}`, repository.root),
     'Choose a version',
   );
   if (checkpoint) await restore(cairn, { repository, checkpoint }, file);

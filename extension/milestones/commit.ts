@@ -1,4 +1,4 @@
-import { listPaths, type MilestoneStatus } from '../../core/milestones/model';
+import { describeUnrepeated, listPaths, type MilestoneStatus } from '../../core/milestones/model';
 import { CairnError } from '../../core/platform/errors';
 import { oneLine, plural, shortId } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
@@ -48,16 +48,17 @@ export async function commitMilestone(cairn: Cairn, target: Target): Promise<voi
   if (!repository || !(await settleUnsavedEditors(repository, 'milestone'))) return;
   const { root } = repository;
   const status = await judge(cairn, repository);
-  const { ready, tree, paths, underWay } = status;
+  const { ready, tree, paths, underWay, unrepeated } = status;
   if (!ready || tree === null) {
     if (!isIdle(status)) throw blocked(root, status);
     nothingToCommit(status);
     return;
   }
 
+  const doubts = [...(underWay ? ['The agent is still working.'] : []), ...unrepeated.map(describeUnrepeated)];
   const message = await askText({
-    title: `Commit Milestone: ${plural(paths.length, 'file')}`,
-    prompt: literal(`${underWay ? 'The agent is still working. ' : ''}Commits ${oneLine(listPaths(paths), 200)}.`),
+    title: cairn.repositories.title(`Commit Milestone: ${plural(paths.length, 'file')}`, root),
+    prompt: literal([...doubts, `Commits ${oneLine(listPaths(paths), 200)}.`].join(' ')),
     placeHolder: 'Commit message',
     value: drafts.get(root),
     validateInput: (text) => (text.trim() === '' ? 'Say what the change does.' : undefined),

@@ -2,9 +2,11 @@ import * as vscode from 'vscode';
 import type { Feature } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import type { Topic } from '../repositories/watcher';
+import { buttonsFor, explain } from '../ui/advice';
 import { Batch } from '../ui/batch';
-import { logError } from '../ui/notifications';
+import { logError, notify } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
+import type { ChosenBlocker } from './blockers';
 import { historyRow } from './history-rows';
 import { Readings } from './readings';
 import { offRow, turnRow } from './turn-rows';
@@ -53,6 +55,9 @@ export const milestones: Feature = (cairn) => {
     tree,
     rejudge,
     readModes,
+    vscode.commands.registerCommand(`_${VIEW}.explain`, ({ repository, blocker }: ChosenBlocker) =>
+      notify('info', explain(blocker), ...buttonsFor(blocker, repository.root)),
+    ),
     repositories.onDidChangeList(() => readModes.request()),
     repositories.onDidChange(({ repository, topics }) => {
       if (topics.has('settings')) readModes.request();

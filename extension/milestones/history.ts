@@ -29,7 +29,11 @@ async function pickMilestone(cairn: Cairn, target: Target, title: string): Promi
     label: literal(oneLine(milestone.subject, 200)),
     description: `${shortId(milestone.commit)} · ${shortTime(milestone.createdAt)}`,
   }));
-  const options = { title, placeHolder: 'Choose a milestone', matchOnDescription: true };
+  const options = {
+    title: cairn.repositories.title(title, repository.root),
+    placeHolder: 'Choose a milestone',
+    matchOnDescription: true,
+  };
   const picked = await pickOne(items, options);
   return picked && { repository, milestone: picked.milestone };
 }
@@ -40,16 +44,16 @@ async function chooseMilestone(cairn: Cairn, target: MilestoneTarget, title: str
   if (!chosen) return undefined;
   const { repository, milestone, file } = chosen;
   const files = file ? [file] : (await cairn.core.call('showMilestone', repository.root, milestone.commit)).files;
-  return { repository, milestone, files, name: shortId(milestone.commit) };
+  return { repository, milestone, files, name: `"${oneLine(milestone.subject, 60)}"` };
 }
 
 export async function showMilestone(cairn: Cairn, target: MilestoneTarget): Promise<void> {
   const chosen = await chooseMilestone(cairn, target, 'Show Milestone');
   if (!chosen) return;
-  const { repository, milestone, files, name } = chosen;
+  const { repository, milestone, files } = chosen;
   // In a first commit every file is added, so this side is never read.
   const before = { id: milestone.parent, name: milestone.parent ? shortId(milestone.parent) : 'No Commit' };
-  await compareSides(repository, before, { id: milestone.commit, name }, files);
+  await compareSides(repository, before, { id: milestone.commit, name: shortId(milestone.commit) }, files);
 }
 
 export async function restoreFromMilestone(cairn: Cairn, target: MilestoneTarget): Promise<void> {
@@ -58,14 +62,14 @@ export async function restoreFromMilestone(cairn: Cairn, target: MilestoneTarget
   const { repository, milestone, files, name } = chosen;
   const held = files.filter(({ change }) => change !== 'deleted');
   if (held.length === 0) throw new CairnError('unknown-path', `Milestone ${name} only deleted files.`);
-  const paths = (held.length === 1 ? held : await pickFiles(held, `Restore from Milestone ${name}`)).map(({ path }) =>
-    rootedPath(repository, path),
+  const paths = (held.length === 1 ? held : await pickFiles(held, literal(`Restore from Milestone ${name}`))).map(
+    ({ path }) => rootedPath(repository, path),
   );
   if (paths.length === 0) return;
   await runRestore(cairn, repository, {
     plan: () => cairn.core.call('planMilestoneRestore', repository.root, milestone.commit, paths),
     words: () => ({
-      title: `Restore from milestone ${name}: ${oneLine(milestone.subject, 100)}`,
+      title: `Restore from milestone ${name}`,
       confirm: 'Restore',
       done: `Restored from milestone ${name}`,
     }),
@@ -97,7 +101,7 @@ export async function revertMilestone(cairn: Cairn, target: MilestoneTarget): Pr
     throw refusal(repository.root, 'dirty-tree', message, { action: 'git-status' }, 'Commit or discard them first.');
   }
   const detail = `A new commit takes back its changes to ${plural(paths.length, 'file')}:\n\n${listLines(paths.map(quotePath))}`;
-  if (!(await confirm(`Revert "${oneLine(milestone.subject, 100)}"?`, detail, 'Revert'))) return;
+  if (!(await confirm(`Revert ${name}?`, detail, 'Revert'))) return;
   const made = await runCommit(cairn, 'Reverting the milestone', () =>
     cairn.core.call('revertMilestone', repository.root, milestone.commit),
   );

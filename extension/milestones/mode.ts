@@ -35,7 +35,7 @@ export async function chooseMode(cairn: Cairn, target: Target): Promise<void> {
     throw error;
   });
   const answers = { mode: current ?? 'off', shared: false };
-  const answered = await runSteps('Milestone Mode', () => [
+  const answered = await runSteps(cairn.repositories.title('Milestone Mode', repository.root), () => [
     choiceStep({
       placeholder: "Who commits an agent's finished turn?",
       choices: MODES.map((value) => ({

@@ -1,18 +1,30 @@
 import * as vscode from 'vscode';
 import { agentName } from '../../core/agents/profiles';
-import { MODE_MEANINGS, type Blocker, type FileLine, type MilestoneStatus } from '../../core/milestones/model';
-import { plural, quotePath, shortId } from '../../core/platform/text';
+import {
+  describeUnrepeated,
+  MODE_MEANINGS,
+  type Blocker,
+  type FileLine,
+  type MilestoneStatus,
+} from '../../core/milestones/model';
+import { oneLine, plural, quotePath, shortId } from '../../core/platform/text';
 import type { Repository } from '../repositories/repositories';
-import { advise } from '../ui/advice';
+import { advise, asCommand } from '../ui/advice';
 import { buttonRows, type Row } from '../ui/tree';
 import { titleOf, type ChosenBlocker } from './blockers';
 import { fileItem, type ChangedFile } from './file-item';
 import type { Reading } from './readings';
 
-const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const { Expanded } = vscode.TreeItemCollapsibleState;
 
 const icon = (name: string, color?: string) =>
   new vscode.ThemeIcon(name, color === undefined ? undefined : new vscode.ThemeColor(color));
+
+const VERDICTS = {
+  ready: { label: 'Ready to commit', iconPath: icon('pass', 'testing.iconPassed') },
+  doubtful: { label: 'Last test run failed', iconPath: icon('warning', 'list.warningForeground') },
+  blocked: { label: 'Not ready', iconPath: icon('circle-slash') },
+};
 
 export function offRow(repository: Repository): Row {
   const command = { title: 'Choose Mode', command: 'cairn.chooseMilestoneMode', arguments: [{ repository }] };
@@ -27,7 +39,7 @@ export const isIdle = ({ blockers, session }: MilestoneStatus): boolean =>
 
 /** Whether the worktree's latest turn can be committed, above its files or what blocks it. */
 export function turnRow(repository: Repository, status: Reading): Row {
-  const { ready, mode, paths, blockers, session, underWay } = status;
+  const { ready, mode, paths, blockers, session, underWay, unrepeated } = status;
   const id = `${repository.root}:turn`;
   const tooltip = [
     session ? `The latest turn of ${agentName(session.agent)} ${shortId(session.id)}.` : 'No turn has begun here.',
@@ -44,10 +56,9 @@ export function turnRow(repository: Repository, status: Reading): Row {
     repository,
     item: {
       id,
-      label: ready ? 'Ready to commit' : 'Not ready',
+      ...(!ready ? VERDICTS.blocked : unrepeated.length > 0 ? VERDICTS.doubtful : VERDICTS.ready),
       description: [count, ...working].join(' · '),
       tooltip,
-      iconPath: ready ? icon('pass', 'testing.iconPassed') : icon('circle-slash'),
       contextValue: ready ? 'turn.ready' : 'turn.blocked',
       collapsibleState: Expanded,
     },
@@ -60,7 +71,13 @@ export function turnRow(repository: Repository, status: Reading): Row {
   };
 }
 
-const remarks = ({ validation, notes }: MilestoneStatus) => [
+const remarks = ({ validation, unrepeated, notes }: MilestoneStatus) => [
+  ...unrepeated.map((run) => ({
+    label: oneLine(run.command, 200),
+    description: 'failed, not repeated',
+    tooltip: describeUnrepeated(run),
+    iconPath: icon('beaker', 'list.warningForeground'),
+  })),
   ...validation
     .filter(({ exitCode }) => exitCode === 0)
     .map(({ command, folder }) => ({
@@ -68,7 +85,9 @@ const remarks = ({ validation, notes }: MilestoneStatus) => [
       description: `passed${folder && ` in ${folder}`}`,
       iconPath: icon('beaker'),
     })),
-  ...notes.map((note) => ({ label: note, iconPath: icon('info') })),
+  ...notes
+    .filter((note) => !unrepeated.map(describeUnrepeated).includes(note))
+    .map((note) => ({ label: note, iconPath: icon('info') })),
 ];
 
 function fileRow(repository: Repository, file: ChangedFile, list: string): Row {
@@ -87,9 +106,11 @@ const jumpTo = (chosen: ChosenBlocker) => ({
 const explanation = (blocker: Blocker, details: (string | undefined)[]) =>
   [blocker.message, ...details, advise(blocker)].filter(Boolean).join('\n');
 
+/** A row does not wrap, so a click shows what the side bar cuts off. */
 function adviceRows({ repository, blocker }: ChosenBlocker, id: string): Row[] {
   const label = advise(blocker);
-  const item = { id: `${id}:advice`, label, tooltip: label, iconPath: icon('lightbulb') };
+  const command = asCommand(['Show in Full', '_cairn.milestones.explain', { repository, blocker }]);
+  const item = { id: `${id}:advice`, label, tooltip: label, iconPath: icon('lightbulb'), command };
   return [...(label ? [{ repository, item }] : []), ...buttonRows(repository, id, blocker)];
 }
 
@@ -116,8 +137,8 @@ function blockerRow(chosen: ChosenBlocker, id: string): Row {
       tooltip: explanation(blocker, only ? [nameOf(only), only.detail] : []),
       iconPath: icon('error', 'list.errorForeground'),
       command: jumpTo(chosen),
-      collapsibleState: places.length > 1 ? Collapsed : Expanded,
+      collapsibleState: Expanded,
     },
-    children: () => Promise.resolve([...(only ? [] : places.map(placeRow)), ...adviceRows(chosen, id)]),
+    children: () => Promise.resolve([...adviceRows(chosen, id), ...(only ? [] : places.map(placeRow))]),
   };
 }

@@ -1,11 +1,7 @@
-import { toCairnError } from '../../core/platform/errors';
 import { plural } from '../../core/platform/text';
-import { branchRef } from '../../core/points/refs';
 import type { Cairn } from '../cairn';
 import type { Target } from '../repositories/choose';
-import { explain } from '../ui/advice';
-import { askText, confirm } from '../ui/questions';
-import { literal } from '../ui/text';
+import { askText, confirm, objection } from '../ui/questions';
 import { chooseBranch, choosePoints, type PointTarget } from './choose';
 
 const NAMING = "Name the Point branch. Your project's Git branches stay as they are.";
@@ -17,17 +13,18 @@ export async function askBranchName(
   title: string,
   { value, prompt = NAMING }: { value?: string; prompt?: string } = {},
 ) {
-  const branches = await cairn.core.call('listBranches', root);
-  const validateInput = (typed: string) => {
-    try {
-      branchRef(typed.trim());
-      const taken = branches.some(({ name }) => name === typed.trim() && name !== value);
-      return taken ? 'There is a branch of that name already.' : undefined;
-    } catch (error) {
-      return typed.trim() === '' ? 'Type a name.' : literal(explain(toCairnError(error)));
-    }
+  const validateInput = async (typed: string) => {
+    const name = typed.trim();
+    if (name === '') return 'Type a name.';
+    return name === value ? undefined : objection(cairn.core.call('freeRef', root, name));
   };
-  const options = { title: literal(title), prompt, placeHolder: 'try/cache-totals', value, validateInput };
+  const options = {
+    title: cairn.repositories.title(title, root),
+    prompt,
+    placeHolder: 'try/cache-totals',
+    value,
+    validateInput,
+  };
   return (await askText(options))?.trim() || undefined;
 }
 

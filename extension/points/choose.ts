@@ -3,7 +3,6 @@ import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { refusal } from '../ui/advice';
 import { entry, pickMany, pickOne } from '../ui/questions';
-import { literal } from '../ui/text';
 import { KINDS, summarize } from './kinds';
 
 /** What Point commands act on. It is plain data, so a row, a webview's menu and a button can all give one. */
@@ -65,7 +64,7 @@ export async function choosePoints(
     : many
       ? 'Choose one or more branches or Points'
       : 'Choose a branch or a Point';
-  const options = { title, placeHolder, matchOnDescription: true };
+  const options = { title: cairn.repositories.title(title, root), placeHolder, matchOnDescription: true };
   const picked = await (many ? pickMany(items, options) : pickOne(items, options));
   return [picked ?? []].flat().map((item) => item.target);
 }
@@ -82,7 +81,7 @@ export async function chooseBranch(
   const branches = await cairn.core.call('listBranches', root);
   if (branches.length === 0) throw refusal(root, 'no-point', 'There are no Point branches yet.', { action: 'stash' });
   const items = branches.map(({ name }) => ({ ...entry('git-branch', name, ''), branch: name }));
-  const options = { title: literal(title), placeHolder: 'Choose a Point branch' };
+  const options = { title: cairn.repositories.title(title, root), placeHolder: 'Choose a Point branch' };
   const picked = items.length === 1 ? items[0] : await pickOne(items, options);
   return picked && { root, branch: picked.branch };
 }

@@ -31,7 +31,11 @@ export async function searchPoints(cairn: Cairn, target: Target): Promise<void> 
   if (root === undefined) return;
   const picker = vscode.window.createQuickPick<Result>();
   // Matches stay newest first. The editor honours this property, although its types leave it out.
-  Object.assign(picker, { title: 'Search Points', placeholder: 'Text that was said, run or read', sortByLabel: false });
+  Object.assign(picker, {
+    title: cairn.repositories.title('Search Points', root),
+    placeholder: 'Text that was said, run or read',
+    sortByLabel: false,
+  });
   let current = new AbortController();
   let timer: NodeJS.Timeout | undefined;
 

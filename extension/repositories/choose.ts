@@ -10,7 +10,7 @@ import type { Repository } from './repositories';
 /** What a command was run on: a file, a row of a view, a repository's root, or nothing when it came from the palette. */
 export type Target = vscode.Uri | { repository: Repository } | { root: string } | undefined;
 
-/** The repository that a command is about. Asks when that is not plain; undefined when the user gives up. */
+/** The repository that a command was run on, else the active file's. Asks when there is neither; undefined on Cancel. */
 export async function chooseRepository({ repositories }: Cairn, target: Target): Promise<Repository | undefined> {
   requireTrust();
   if (target instanceof vscode.Uri) return repositories.containing(target);
@@ -23,6 +23,8 @@ export async function chooseRepository({ repositories }: Cairn, target: Target):
       throw offering(new CairnError('no-repository', `${target.root} is not open in this window.`), SOURCE_CONTROL);
     return named;
   }
+  const active = await repositories.activeRoot();
+  if (active) return all.find(({ uri }) => uri.fsPath === active.fsPath) ?? repositories.containing(active);
   if (all.length === 0) throw repositories.absence;
   if (all.length === 1) return all[0];
   const items = all.map((repository) => ({

@@ -1,11 +1,12 @@
-import { realpath, stat } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { isWithin } from '../../core/platform/paths';
 import { CairnError, hasCode, toCairnError } from '../../core/platform/errors';
-import { ifExists } from '../../core/platform/files';
+import { ifExists, lstatIfExists } from '../../core/platform/files';
 import { offering, SOURCE_CONTROL } from '../ui/advice';
 import { logError } from '../ui/notifications';
+import { literal } from '../ui/text';
 import type { Core } from '../worker/client';
 import { type Change, type Location, RepositoryWatcher } from './watcher';
 
@@ -24,6 +25,9 @@ interface Entry {
   subscription: vscode.Disposable;
 }
 
+/** The key under which the workspace keeps the folders of the nested repositories that a command was run on. */
+const JOINED = 'repositories.joined';
+
 /** The worktrees that this window works in, and their changes. */
 export class Repositories implements vscode.Disposable {
   private readonly listChanged = new vscode.EventEmitter<void>();
@@ -38,6 +42,7 @@ export class Repositories implements vscode.Disposable {
   constructor(
     private readonly core: Core,
     private readonly log: vscode.LogOutputChannel,
+    private readonly memory: vscode.Memento,
   ) {}
 
   async list(): Promise<Repository[]> {
@@ -45,25 +50,28 @@ export class Repositories implements vscode.Disposable {
     return [...this.entries.values()].map(({ repository }) => repository);
   }
 
-  /** Finds the repository of each workspace folder, and lets go of those that have left the workspace. */
+  /** A question's title, with the name of its repository when it could be another. */
+  title(title: string, root: string): string {
+    const name = this.entries.size > 1 ? this.entries.get(root)?.repository.name : undefined;
+    return literal(name === undefined ? title : `${title} (${name})`);
+  }
+
+  /** Finds the repositories of each workspace folder, and lets go of those that have left the workspace. */
   discover(): Promise<void> {
     return (this.discovery = this.discovery.then(async () => {
-      const folders = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
-      const nested = [...this.entries.values()]
-        .map(({ repository }) => repository)
-        .filter(({ uri }) =>
-          folders.some((folder) => folder.uri.fsPath !== uri.fsPath && isWithin(folder.uri.fsPath, uri.fsPath)),
-        );
       const gone = new Set(this.entries.keys());
       this.absence = noRepository();
-      for (const { uri } of [...folders, ...nested]) {
+      const find = async (folder: string, lookInside = false) => {
         try {
-          gone.delete((await this.open(uri.fsPath)).root);
+          gone.delete((await this.open(folder)).root);
         } catch (error) {
           const expected = hasCode(error, 'no-repository', 'restricted-mode');
           this.absence = expected ? toCairnError(error) : logError(this.log, error);
+          if (lookInside && hasCode(error, 'no-repository')) for (const root of await rootsIn(folder)) await find(root);
         }
-      }
+      };
+      for (const folder of workspaceFolders()) await find(folder, true);
+      for (const folder of this.joined()) await find(folder);
       for (const root of gone) this.close(root);
       this.listChanged.fire();
     }));
@@ -73,14 +81,36 @@ export class Repositories implements vscode.Disposable {
   async containing(uri: vscode.Uri): Promise<Repository> {
     const known = await this.list();
     const repository = await this.open(await nearestFolder(uri.fsPath));
-    if (!known.includes(repository)) this.listChanged.fire();
+    if (known.includes(repository)) return repository;
+    await this.memory.update(JOINED, [...this.joined(), repository.uri.fsPath]);
+    this.listChanged.fire();
     return repository;
+  }
+
+  /** The folder of the innermost repository of the active tab's file, if that is the workspace's. It starts no Git. */
+  async activeRoot(): Promise<vscode.Uri | undefined> {
+    const file = activeFile();
+    if (!file) return undefined;
+    const known = (await this.list()).map(({ uri }) => uri.fsPath);
+    const isOurs = (folder: string) => [...known, ...workspaceFolders()].some((outer) => isWithin(outer, folder));
+    for (let folder = file.fsPath; isOurs(folder); folder = path.dirname(folder)) {
+      if (known.includes(folder) || isRoot(folder)) return vscode.Uri.file(folder);
+      if (folder === path.dirname(folder)) break;
+    }
+    return undefined;
   }
 
   dispose(): void {
     for (const root of this.entries.keys()) this.close(root);
     this.listChanged.dispose();
     this.changed.dispose();
+  }
+
+  private joined(): string[] {
+    const outer = workspaceFolders();
+    return this.memory
+      .get<string[]>(JOINED, [])
+      .filter((root) => outer.some((folder) => isWithin(folder, root)) && isRoot(root));
   }
 
   private async open(folder: string): Promise<Repository> {
@@ -114,6 +144,37 @@ export class Repositories implements vscode.Disposable {
     this.entries.delete(root);
   }
 }
+
+const workspaceFolders = (): string[] =>
+  (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
+
+function isRoot(folder: string): boolean {
+  try {
+    return lstatIfExists(path.join(folder, '.git')) !== undefined;
+  } catch {
+    // A folder that cannot be entered holds no repository to work in.
+    return false;
+  }
+}
+
+/** One level down, which is as far as Source Control looks. */
+async function rootsIn(folder: string): Promise<string[]> {
+  const names = await readdir(folder).catch(() => []);
+  return names
+    .sort()
+    .map((name) => path.join(folder, name))
+    .filter(isRoot);
+}
+
+/** A stored version has the path of its file, so a diff counts as that file. */
+function activeFile(): vscode.Uri | undefined {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  const uri = input instanceof vscode.TabInputTextDiff ? input.modified : hasUri(input) ? input.uri : undefined;
+  return uri && vscode.Uri.file(uri.fsPath);
+}
+
+export const hasUri = (input: unknown): input is { uri: vscode.Uri } =>
+  typeof input === 'object' && input !== null && 'uri' in input && input.uri instanceof vscode.Uri;
 
 /** An editor can outlive its file, and the file's folder too. */
 async function nearestFolder(file: string): Promise<string> {

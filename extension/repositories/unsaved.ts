@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { CairnError } from '../../core/platform/errors';
 import { plural } from '../../core/platform/text';
 import { listLines } from '../ui/questions';
-import { holds, relativePath, type Repository } from './repositories';
+import { hasUri, holds, relativePath, type Repository } from './repositories';
 
 /** The repository's files with unsaved edits, in text editors, notebooks and custom editors alike. */
 export function unsavedFiles(repository: Repository): vscode.Uri[] {
@@ -15,9 +15,6 @@ export function unsavedFiles(repository: Repository): vscode.Uri[] {
   ];
   return [...new Map(uris.filter((uri) => holds(repository, uri)).map((uri) => [uri.toString(), uri])).values()];
 }
-
-const hasUri = (input: unknown): input is { uri: vscode.Uri } =>
-  typeof input === 'object' && input !== null && 'uri' in input && input.uri instanceof vscode.Uri;
 
 /** Cairn reads the disk, so this offers to save first. Gives the paths left unsaved, or undefined on Cancel. */
 export const settleUnsavedEditors = (repository: Repository, what: string): Promise<string[] | undefined> =>

@@ -64,7 +64,8 @@ export async function runRestore<Plan extends RestorePlan>(
       );
       return undefined;
     }
-    if (!(await previewRestore(repository, plan, words, { outdated, idle }))) return undefined;
+    const title = cairn.repositories.title(words.title, repository.root);
+    if (!(await previewRestore(repository, plan, { ...words, title }, { outdated, idle }))) return undefined;
 
     // The preview does not lock the editors, and an agent may be writing too.
     const result =
@@ -140,7 +141,7 @@ export async function undoRestore(cairn: Cairn, target: UndoTarget): Promise<voi
       );
     },
     words: ({ undoes }) => ({
-      title: `Undo: back to "${undoes.description}" (${shortTime(undoes.createdAt)})`,
+      title: `Undo: back to ${undoes.description.replace(/^Before/, 'before')} (${shortTime(undoes.createdAt)})`,
       confirm: 'Undo',
       done: 'Undone',
     }),

@@ -1,12 +1,11 @@
-import * as vscode from 'vscode';
-import { HEAD_CHANGED, MERGED, summarizeRestore } from '../../core/checkpoints/restore/describe';
+import { MERGED, summarizeRestore } from '../../core/checkpoints/restore/describe';
 import { KEEP_REASONS, type RestorePlan, type Step } from '../../core/checkpoints/restore/model';
 import type { ChangeKind } from '../../core/git/diff';
 import { plural, quotePath } from '../../core/platform/text';
 import type { Repository } from '../repositories/repositories';
 import { CHANGE_ICONS, compareSides, WORKING_TREE } from '../revisions';
+import { diffEntry, showPreview } from '../ui/preview';
 import { entry, section, type Entry } from '../ui/questions';
-import { literal } from '../ui/text';
 
 export interface Wording {
   title: string;
@@ -36,31 +35,29 @@ export function previewRestore(
   wording: Wording,
   { outdated, idle }: Situation,
 ): Promise<boolean> {
-  const picker = vscode.window.createQuickPick<Entry>();
-  picker.title = literal(wording.title);
-  picker.placeholder = outdated
+  const placeholder = outdated
     ? 'The files changed meanwhile, so nothing was done. This is the new plan.'
     : 'What is replaced goes into a Checkpoint first, so you can undo this.';
-  picker.ignoreFocusOut = true;
-  return new Promise<boolean>((resolve, reject) => {
-    picker.items = [
-      idle
-        ? entry('close', 'Close', summarizeRestore(plan, 'planned'), () => resolve(false))
-        : entry('discard', wording.confirm, summarizeRestore(plan, 'planned'), () => resolve(true)),
-      ...(wording.remarks ?? []),
-      ...planEntries(repository, plan, wording.outcome),
-    ];
-    picker.onDidAccept(() => Promise.resolve(picker.selectedItems[0]?.choose?.()).catch(reject));
-    picker.onDidHide(() => resolve(false));
-    picker.show();
-  }).finally(() => picker.dispose());
+  return showPreview(wording.title, placeholder, (answer) => [
+    idle
+      ? entry('close', 'Close', summarizeRestore(plan, 'planned'), () => answer(false))
+      : entry('discard', wording.confirm, summarizeRestore(plan, 'planned'), () => answer(true)),
+    ...(wording.remarks ?? []),
+    ...planEntries(repository, plan, wording.outcome),
+  ]);
 }
 
-function planEntries(
-  repository: Repository,
-  { request, steps, merged, kept, staged, headChanged }: RestorePlan,
-  name = request.source.name,
-): Entry[] {
+function headEntry({ request: { source }, gitBranch }: RestorePlan): Entry {
+  const name = (branch: string | null) => branch ?? 'a detached HEAD';
+  const label =
+    source.branch === undefined || source.branch === gitBranch
+      ? `${gitBranch ?? 'HEAD'} is at another commit now`
+      : `These files are from ${name(source.branch)}, and you are on ${name(gitBranch)}`;
+  return entry('git-branch', label, 'Your commits stay as they are');
+}
+
+function planEntries(repository: Repository, plan: RestorePlan, name = plan.request.source.name): Entry[] {
+  const { request, steps, merged, kept, staged, headChanged } = plan;
   const changes = steps.map((step) => ({ path: step.path, change: changeOf(step) }));
   const source = { id: request.source.tree, name };
   const review = (some: typeof changes) => () => compareSides(repository, WORKING_TREE, source, some);
@@ -70,12 +67,12 @@ function planEntries(
   const files = (...kinds: ChangeKind[]) =>
     changes
       .filter(({ change }) => kinds.includes(change))
-      .map((one) => entry(CHANGE_ICONS[one.change], quotePath(one.path), effect(one), review([one])));
+      .map((one) => diffEntry(CHANGE_ICONS[one.change], quotePath(one.path), effect(one), review([one])));
   return [
     ...(changes.length > 1
-      ? [entry('diff-multiple', 'Review the Changes', plural(changes.length, 'file'), review(changes))]
+      ? [diffEntry('diff-multiple', 'Review the Changes', plural(changes.length, 'file'), review(changes))]
       : []),
-    ...(headChanged ? [entry('info', HEAD_CHANGED, '')] : []),
+    ...(headChanged ? [headEntry(plan)] : []),
     // The end of a long list is out of sight, so what can surprise comes first.
     ...section('To delete', files('deleted')),
     ...section(

@@ -50,7 +50,7 @@ export async function loadSavepoint(cairn: Cairn, target: SavepointTarget): Prom
     ...section('Checks', checkEntries(file, report)),
   ];
   const chosen = await pickOne(entries, {
-    title: VERDICTS[report.state],
+    title: cairn.repositories.title(VERDICTS[report.state], file.repository.root),
     placeHolder: `Goal: ${oneLine(report.goal, 200)}`,
     matchOnDescription: true,
     // The diff editor takes the focus when it has loaded.

@@ -9,24 +9,43 @@ import { choiceStep, runSteps, textStep, type Choice, type Step } from '../ui/st
 import { literal } from '../ui/text';
 
 /** One confirmation when the Session gave the whole handoff, else the questions. False when the user gives up. */
-export async function settleAnswers(draft: SavepointDraft, answers: Answers, askChecks: boolean): Promise<boolean> {
-  if (askChecks && HANDOFF_PARTS.every((name) => answers[name])) return askQuestions(draft, answers, HANDOFF.length);
+export async function settleAnswers(
+  title: string,
+  draft: SavepointDraft,
+  answers: Answers,
+  askChecks: boolean,
+): Promise<boolean> {
+  const askFrom = (first: number) => askQuestions(title, draft, answers, first);
+  if (askChecks && HANDOFF_PARTS.every((name) => answers[name])) return askFrom(HANDOFF.length);
   const { session } = draft;
-  if (!session || !HANDOFF_PARTS.every((name) => session[name])) return askQuestions(draft, answers);
+  if (!session || !HANDOFF_PARTS.every((name) => session[name])) return askFrom(0);
   const drafted = draftedAnswers(draft, answers);
-  const accept = entry('check', 'Save', describeValidation(draft, answers));
-  const parts = HANDOFF_PARTS.map((name): Entry => ({
-    ...entry('edit', TEXTS[name].label, drafted[name] ? `from ${drafted[name]}` : ''),
-    detail: literal(oneLine(name === 'goal' ? splitGoal(answers.goal).task : answers[name], 300)),
-  }));
-  const checks = entry('edit', 'Checks', 'say whether they pass, or why they were not run');
-  const chosen = await pickOne([accept, ...section(`Drafted from ${agentName(session.agent)}`, parts), checks], {
-    title: 'Create Savepoint',
-    placeHolder: 'Enter saves this draft. Choose a part to change it.',
+  const { task, request } = splitGoal(answers.goal);
+  const row = (label: string, description: string, text: string, settle: () => Promise<boolean>) => ({
+    ...entry('edit', label, description),
+    detail: literal(oneLine(text, 300)),
+    settle,
   });
-  return (
-    chosen === accept || (chosen !== undefined && askQuestions(draft, answers, [...parts, checks].indexOf(chosen)))
+  const parts = HANDOFF_PARTS.map((name, step) =>
+    row(TEXTS[name].label, drafted[name] ? `from ${drafted[name]}` : '', name === 'goal' ? task : answers[name], () =>
+      askFrom(step),
+    ),
   );
+  const makeItTheGoal = () => {
+    answers.goal = request;
+    return askFrom(0);
+  };
+  if (request) parts.splice(1, 0, row('Latest request', 'choose it to make it the goal', request, makeItTheGoal));
+  const rows: (Entry & { settle?: () => Promise<boolean> })[] = [
+    { ...entry('check', 'Save', describeValidation(draft, answers)), settle: () => Promise.resolve(true) },
+    ...section(`Drafted from ${agentName(session.agent)}`, parts),
+    {
+      ...entry('edit', 'Checks', 'say whether they pass, or why they were not run'),
+      settle: () => askFrom(HANDOFF.length),
+    },
+  ];
+  const chosen = await pickOne(rows, { title, placeHolder: 'Enter saves this draft. Choose a part to change it.' });
+  return chosen?.settle?.() ?? false;
 }
 
 type TextAnswer = Exclude<keyof Answers, 'validation'>;
@@ -76,13 +95,15 @@ function describeValidation(draft: SavepointDraft, { validation }: Answers): str
 }
 
 /** Fills in `answers`, from the step at `first`. False when the user gives up. */
-function askQuestions(draft: SavepointDraft, answers: Answers, first = 0): Promise<boolean> {
+function askQuestions(title: string, draft: SavepointDraft, answers: Answers, first: number): Promise<boolean> {
   // A goal that is left alone keeps its latest request, and one that is typed stands for both.
-  const offered = (name: TextAnswer) => (name === 'goal' ? splitGoal(answers.goal).task : answers[name]);
-  const ask = ([name, prompt, placeholder]: Question): Step =>
-    textStep({ prompt, placeholder, value: offered(name), keep: (value) => (answers[name] = value) });
+  const ask = ([name, question, placeholder]: Question): Step => {
+    const { task, request } = name === 'goal' ? splitGoal(answers.goal) : { task: answers[name], request: '' };
+    const prompt = request ? literal(`${question} The latest request was "${oneLine(request, 200)}".`) : question;
+    return textStep({ prompt, placeholder, value: task, keep: (value) => (answers[name] = value) });
+  };
   return runSteps(
-    'Create Savepoint',
+    title,
     () => [
       ...HANDOFF.map(ask),
       choiceStep({

@@ -39,9 +39,10 @@ export async function createSavepoint(
   // What was waited for may have changed files, or been a test.
   if (wasBusy) draft = await read();
 
-  if (draft.needsForce && !(await confirmReplacing(draft.needsForce))) return;
+  if (draft.needsForce && !(await confirmReplacing(repository, draft.needsForce))) return;
   const answers = { ...suggestAnswers(draft), ...unsavedAnswers.get(repository) };
-  if (!(await settleAnswers(draft, answers, target !== undefined && 'askChecks' in target))) return;
+  const title = cairn.repositories.title('Create Savepoint', repository.root);
+  if (!(await settleAnswers(title, draft, answers, target !== undefined && 'askChecks' in target))) return;
 
   const { goal, currentState, nextAction } = answers;
   unsavedAnswers.set(repository, { goal, currentState, nextAction });
@@ -82,8 +83,8 @@ function selectedPaths(repository: Repository, target: Target, selection: unknow
     .filter((path) => path !== '.');
 }
 
-const confirmReplacing = (why: string): Promise<boolean> =>
-  confirm('Replace the Savepoint?', `The present SAVEPOINT.md ${why}.`, 'Replace');
+const confirmReplacing = ({ name }: Repository, why: string): Promise<boolean> =>
+  confirm('Replace the Savepoint?', `The present SAVEPOINT.md of ${name} ${why}.`, 'Replace');
 
 /** The open file and the status bar say that it worked. A notification is for what they do not show at a glance. */
 async function present(cairn: Cairn, file: SavepointFile, saved: SavedSavepoint): Promise<void> {

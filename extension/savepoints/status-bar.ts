@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { oneLine } from '../../core/platform/text';
 import type { SavepointReport } from '../../core/savepoints/report';
 import type { Cairn, Feature } from '../cairn';
-import { holds, type Repository } from '../repositories/repositories';
+import type { Repository } from '../repositories/repositories';
 import type { Change } from '../repositories/watcher';
 import { explain } from '../ui/advice';
 import { Batch } from '../ui/batch';
@@ -34,7 +34,8 @@ class SavepointStatusBar implements vscode.Disposable {
     this.subscription = vscode.Disposable.from(
       this.item,
       this.batch,
-      vscode.window.onDidChangeActiveTextEditor(() => this.batch.request()),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.batch.request()),
+      vscode.window.tabGroups.onDidChangeTabGroups(() => this.batch.request()),
       cairn.repositories.onDidChangeList(() => this.batch.request()),
       cairn.repositories.onDidChange(async ({ repository, ...change }) => {
         if (await this.isUnaffected(repository, change)) return;
@@ -62,7 +63,7 @@ class SavepointStatusBar implements vscode.Disposable {
 
   private async update(): Promise<void> {
     const all = await this.cairn.repositories.list();
-    for (const repository of this.byRelevance(all)) {
+    for (const repository of await this.candidates(all)) {
       const pending = this.statuses.get(repository) ?? this.check(repository);
       this.statuses.set(repository, pending);
       const status = await pending;
@@ -73,12 +74,11 @@ class SavepointStatusBar implements vscode.Disposable {
     this.item.hide();
   }
 
-  /** The active file's repository, the innermost first; then the one shown so far; then the rest. */
-  private byRelevance(all: Repository[]): Repository[] {
-    const file = vscode.window.activeTextEditor?.document.uri;
-    const rank = (repository: Repository) =>
-      file && holds(repository, file) ? 1 + repository.uri.path.length : Number(repository === this.current);
-    return all.toSorted((a, b) => rank(b) - rank(a));
+  /** The active file's repository and no other. Without one, the one shown so far, then the rest. */
+  private async candidates(all: Repository[]): Promise<Repository[]> {
+    const active = await this.cairn.repositories.activeRoot();
+    if (active) return all.filter(({ uri }) => uri.fsPath === active.fsPath);
+    return all.toSorted((a, b) => Number(b === this.current) - Number(a === this.current));
   }
 
   private async check(repository: Repository): Promise<Status | null> {

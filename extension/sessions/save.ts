@@ -46,6 +46,10 @@ async function pickSession(cairn: Cairn, root: string): Promise<string | undefin
     ...entry(session.unsavedEvents > 0 ? 'comment-draft' : 'check', titleOf(session), summarize(session)),
     key: keyOf(session),
   }));
-  const options = { title: 'Save Session', placeHolder: 'Choose a Session', matchOnDescription: true };
+  const options = {
+    title: cairn.repositories.title('Save Session', root),
+    placeHolder: 'Choose a Session',
+    matchOnDescription: true,
+  };
   return (await pickOne(items, options))?.key;
 }

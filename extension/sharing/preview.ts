@@ -4,8 +4,10 @@ import { shortAddress } from '../../core/briefing/markdown';
 import { plural, quotePath, shortId } from '../../core/platform/text';
 import { placeFileSecrets, type FilesPlan } from '../../core/sharing/files';
 import type { PushPlan } from '../../core/sharing/push';
+import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { CHANGE_ICONS, compareSides } from '../revisions';
+import { diffEntry, showPreview } from '../ui/preview';
 import { entry, section, type Entry } from '../ui/questions';
 import { literal } from '../ui/text';
 
@@ -14,35 +16,29 @@ export const countPush = ({ upToDate, points, files }: PushPlan): string =>
   [...(upToDate ? [] : [plural(points, 'Point')]), ...(files ? countFiles(files) : [])].join(', ');
 
 /** Lists all that would leave the machine. True when the user agrees, which they cannot while it holds a secret. */
-export function previewPush(repository: Repository, plan: PushPlan): Promise<boolean> {
+export function previewPush({ repositories }: Cairn, repository: Repository, plan: PushPlan): Promise<boolean> {
   const { branch, remote, secrets, files } = plan;
-  const picker = vscode.window.createQuickPick<Entry>();
-  picker.title = literal(`Push ${branch}${files ? ' and its files' : ''} to ${remote}`);
-  picker.ignoreFocusOut = true;
-  return new Promise<boolean>((resolve, reject) => {
-    const forget = (address: string) => () => {
-      resolve(false);
-      void vscode.commands.executeCommand('cairn.forget', { root: repository.root, address });
-    };
-    if (files?.secrets.length) {
-      picker.placeholder = 'These look like secrets, so nothing is sent. Remove each, then save a new Point.';
-      picker.items = placeFileSecrets(files).map(({ where, what }) => entry('key', where, what));
-    } else if (secrets.length > 0) {
-      picker.placeholder = 'These look like secrets, so nothing is sent. Choose one to forget it.';
-      picker.items = secrets.map(({ address, kind, place }) =>
-        entry('key', `${kind} in ${quotePath(place)}`, shortAddress(address), forget(address)),
-      );
-    } else {
-      picker.placeholder = `The remote's readers will see ${files ? 'these files, and ' : ''}what these agents read and wrote.`;
-      picker.items = [
-        entry('repo-push', `Push ${countPush(plan)}`, `to ${plan.urls.join(', ')}`, () => resolve(true)),
-        ...contents(repository, plan),
-      ];
-    }
-    picker.onDidAccept(() => Promise.resolve(picker.selectedItems[0]?.choose?.()).catch(reject));
-    picker.onDidHide(() => resolve(false));
-    picker.show();
-  }).finally(() => picker.dispose());
+  const title = repositories.title(`Push ${branch}${files ? ' and its files' : ''} to ${remote}`, repository.root);
+  if (files?.secrets.length) {
+    return showPreview(title, 'These look like secrets, so nothing is sent. Remove each, then save a new Point.', () =>
+      placeFileSecrets(files).map(({ where, what }) => entry('key', where, what)),
+    );
+  }
+  if (secrets.length > 0) {
+    return showPreview(title, 'These look like secrets, so nothing is sent. Choose one to forget it.', (answer) =>
+      secrets.map(({ address, kind, place }) =>
+        entry('key', `${kind} in ${quotePath(place)}`, shortAddress(address), () => {
+          answer(false);
+          void vscode.commands.executeCommand('cairn.forget', { root: repository.root, address });
+        }),
+      ),
+    );
+  }
+  const placeholder = `The remote's readers will see ${files ? 'these files, and ' : ''}what these agents read and wrote.`;
+  return showPreview(title, placeholder, (answer) => [
+    entry('repo-push', `Push ${countPush(plan)}`, `to ${plan.urls.join(', ')}`, () => answer(true)),
+    ...contents(repository, plan),
+  ]);
 }
 
 function contents(repository: Repository, { remote, sessions, privateFiles, files }: PushPlan): Entry[] {
@@ -93,7 +89,7 @@ function fileEntries(repository: Repository, files: FilesPlan): Entry[] {
     ...section(
       'Uncommitted files',
       (upToDate ? [] : changes).map((one) =>
-        entry(CHANGE_ICONS[one.change], quotePath(one.path), one.change, () =>
+        diffEntry(CHANGE_ICONS[one.change], quotePath(one.path), one.change, () =>
           compareSides(repository, committed, sent, [one]),
         ),
       ),

@@ -42,7 +42,7 @@ async function push(
   const plan = await withRemote(`Asking ${remote} what it has`, (options) =>
     core.callWith(options, 'planPush', root, branch, remote, withFiles),
   );
-  if (!sendsNothing(plan) && !(await previewPush(repository, plan))) return;
+  if (!sendsNothing(plan) && !(await previewPush(cairn, repository, plan))) return;
   await withRemote(`Pushing ${branch} to ${remote}`, (options) =>
     core.callWith(options, 'applyPush', root, plan, verify),
   );

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { KEEP_REASONS } from '../../core/checkpoints/restore/model';
-import { hasCode, toCairnError, type CairnError } from '../../core/platform/errors';
+import { CairnError, hasCode } from '../../core/platform/errors';
 import { oneLine, plural, quotePath, shortId } from '../../core/platform/text';
 import type { ResumedWorktree } from '../../core/workflows/resume-worktree';
 import type { Cairn } from '../cairn';
@@ -10,11 +10,10 @@ import { choosePoints, type PointTarget } from '../points/choose';
 import { askDestination } from '../points/resume';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { runRestore } from '../restore/flow';
-import { advise, explain, SHOW_LOG, type Button } from '../ui/advice';
+import { advise, SHOW_LOG, type Button } from '../ui/advice';
 import { logError, notify } from '../ui/notifications';
 import { withStatus } from '../ui/progress';
-import { askText, entry, listLines } from '../ui/questions';
-import { literal } from '../ui/text';
+import { askText, entry, listLines, objection } from '../ui/questions';
 
 export async function revertTurn(cairn: Cairn, target: Target | PointTarget): Promise<void> {
   const [point] = await choosePoints(cairn, target, 'Revert Turn', { turns: true });
@@ -22,7 +21,7 @@ export async function revertTurn(cairn: Cairn, target: Target | PointTarget): Pr
   if (!repository) return;
   try {
     await runRestore(cairn, repository, {
-      plan: () => cairn.core.call('planRevert', repository.root, point.id),
+      plan: () => byTitle(cairn, point.root, cairn.core.call('planRevert', repository.root, point.id)),
       words({ title, warnings }) {
         const turn = `"${oneLine(title, 60)}"`;
         return {
@@ -38,6 +37,16 @@ export async function revertTurn(cairn: Cairn, target: Target | PointTarget): Pr
   } catch (error) {
     if (!hasCode(error, 'revert-conflict')) throw error;
     showConflicts(logError(cairn.log, error));
+  }
+}
+
+/** Core's refusals name a turn by its id, which the editor's user has not seen. */
+async function byTitle<T>({ core }: Cairn, root: string, work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof CairnError) error.message = await core.call('withTitles', root, error.message);
+    throw error;
   }
 }
 
@@ -58,7 +67,7 @@ export async function rewind(cairn: Cairn, target: Target | PointTarget): Promis
   const { root } = repository;
   const [point] = await Promise.all([
     core.call('readPoint', root, chosen.id),
-    core.call('requirePointFiles', root, chosen.id),
+    byTitle(cairn, root, core.call('requirePointFiles', root, chosen.id)),
   ]);
   const branch = point && (await askBranchName(cairn, root, REWIND));
   if (!branch) return;
@@ -69,6 +78,7 @@ export async function rewind(cairn: Cairn, target: Target | PointTarget): Promis
     words: () => ({
       title: `Rewind to ${name}`,
       confirm: 'Rewind',
+      outcome: 'Rewound',
       done: `Rewound to ${name}, on ${branch}`,
       remarks: [entry('git-branch', `The next Session continues on ${branch}`, 'Later Points stay where they are')],
       next: ['Resume in…', 'cairn.resumeIn', { root, id: point.id, branch }],
@@ -83,30 +93,31 @@ export async function resumeInWorktree(cairn: Cairn, target: Target | PointTarge
   const [point] = await choosePoints(cairn, target, NEW_WORKTREE);
   if (!point) return;
   const { root, id } = point;
-  await cairn.core.call('requirePointFiles', root, id);
+  await byTitle(cairn, root, cairn.core.call('requirePointFiles', root, id));
   const branch = await askDestination(cairn, root, [point], NEW_WORKTREE, NAMING);
   if (branch === undefined) return;
   const folder = await askFolder(cairn, root, branch?.replaceAll('/', '-') ?? shortId(id));
   if (folder === undefined) return;
   const { worktree } = await withStatus('Making the worktree', () =>
-    cairn.core.call('resumeInWorktree', root, folder, { points: [id], branch: branch ?? undefined }),
+    byTitle(
+      cairn,
+      root,
+      cairn.core.call('resumeInWorktree', root, folder, { points: [id], branch: branch ?? undefined }),
+    ),
   );
   announce(cairn, worktree);
 }
 
-async function askFolder({ core }: Cairn, root: string, suffix: string): Promise<string | undefined> {
+async function askFolder({ core, repositories }: Cairn, root: string, suffix: string): Promise<string | undefined> {
   const value = `${path.normalize(root)}-${suffix}`;
   const typed = await askText({
-    title: NEW_WORKTREE,
+    title: repositories.title(NEW_WORKTREE, root),
     prompt: 'Name a new or empty folder for the worktree. The files here stay as they are.',
     value,
     valueSelection: [value.length - suffix.length, value.length],
     async validateInput(folder) {
       if (!path.isAbsolute(folder.trim())) return 'Type the full path of a folder.';
-      return core.call('requireFreeFolder', root, path.resolve(folder.trim())).then(
-        () => undefined,
-        (error: unknown) => literal(explain(toCairnError(error))),
-      );
+      return objection(core.call('requireFreeFolder', root, path.resolve(folder.trim())));
     },
   });
   return typed?.trim();

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { agentName } from '../../core/agents/profiles';
-import { shortAddress } from '../../core/briefing/markdown';
 import type { LineOrigin } from '../../core/history/why';
 import { CairnError } from '../../core/platform/errors';
 import { oneLine, plural } from '../../core/platform/text';
@@ -70,8 +69,9 @@ export async function addNote(cairn: Cairn, target: Target | PointTarget | Event
   const event = target && 'address' in target ? target : await chooseEvent(cairn, target);
   const root = event && (await chooseRepository(cairn, event))?.root;
   if (!event || root === undefined) return;
+  const point = await cairn.core.call('readPoint', root, event.address.split(':')[0] ?? '');
   const text = await askText({
-    title: literal(`${TITLE} to ${shortAddress(event.address)}`),
+    title: cairn.repositories.title(`${TITLE} to "${oneLine(point?.title ?? '', 60)}"`, root),
     prompt: 'The event stays as it is. The reader and every briefing show the note beside it.',
     placeHolder: 'What was wrong, or what holds now',
     validateInput: (typed) => (typed.trim() === '' ? 'Say what was wrong, or what holds now.' : undefined),

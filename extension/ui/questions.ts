@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
+import { toCairnError } from '../../core/platform/errors';
 import { firstFew, oneLine } from '../../core/platform/text';
+import { explain } from './advice';
 import { literal } from './text';
 
 // When a question closes, a webview that had the focus takes it back a moment later. By then the next question is
@@ -16,6 +18,13 @@ export const pickMany = async <Item extends vscode.QuickPickItem>(items: Item[],
   (await vscode.window.showQuickPick(items, { ...options, ...STAY_OPEN, canPickMany: true })) ?? [];
 
 export const askText = (options: vscode.InputBoxOptions) => vscode.window.showInputBox({ ...options, ...STAY_OPEN });
+
+/** For `validateInput`: why a check of what was typed refuses it, if it does. */
+export const objection = (check: Promise<unknown>): Promise<string | undefined> =>
+  check.then(
+    () => undefined,
+    (error: unknown) => literal(explain(toCairnError(error))),
+  );
 
 /** A row of a report that is shown as a quick pick. */
 export interface Entry extends vscode.QuickPickItem {

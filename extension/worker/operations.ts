@@ -6,7 +6,7 @@ import { addNote } from '../../core/briefing/notes';
 import { showPoint } from '../../core/briefing/show';
 import { diffCheckpoints, listFileVersions, showCheckpoint } from '../../core/checkpoints/compare';
 import { createCheckpoint } from '../../core/checkpoints/create';
-import { listWithRemoved } from '../../core/checkpoints/find';
+import { listWithRemoved, type ListedCheckpoint } from '../../core/checkpoints/find';
 import { listOfRemovedWorktrees } from '../../core/checkpoints/ledger';
 import { applyRestore } from '../../core/checkpoints/restore/apply';
 import { planRestore, planUndo } from '../../core/checkpoints/restore/plan';
@@ -29,12 +29,13 @@ import { planMilestoneRestore, revertMilestone } from '../../core/milestones/rev
 import { milestoneStatus } from '../../core/milestones/status';
 import { lstatIfExists } from '../../core/platform/files';
 import { oneLine } from '../../core/platform/text';
-import { createBranch, listBranches, planBranchDeletion } from '../../core/points/branches';
+import { createBranch, freeRef, listBranches, planBranchDeletion } from '../../core/points/branches';
 import { addressOf, streamEvents } from '../../core/points/events';
 import { requireFilesOfPoint } from '../../core/points/files';
 import { readPoints } from '../../core/points/log';
 import { resolvePoint } from '../../core/points/refs';
 import { searchPoints } from '../../core/points/search';
+import { withTitles } from '../../core/points/titles';
 import { deleteBranch, renameBranch } from '../../core/recording/binding';
 import { stash } from '../../core/recording/stash';
 import { listUnderWay } from '../../core/recording/under-way';
@@ -70,7 +71,10 @@ export const operations = {
   readFileAt,
 
   planRestore,
-  planUndo,
+  async planUndo(repo) {
+    const plan = await planUndo(repo);
+    return { ...plan, undoes: await titled(repo, plan.undoes) };
+  },
   applyRestore,
 
   draftSavepoint,
@@ -87,6 +91,7 @@ export const operations = {
   branchOverview,
   listPoints,
   locatePoint,
+  freeRef,
   createBranch,
   renameBranch,
   planBranchDeletion,
@@ -113,6 +118,7 @@ export const operations = {
   applyPush: (repo, plan: PushPlan, verify: boolean) => applyPush(repo, plan, { ...attended(repo), verify }),
   fetchPoints: (repo, remote: string, join: boolean) => fetchPoints(repo, { ...attended(repo), remote, join }),
 
+  withTitles,
   planRevert,
   planRewind,
   applyRewind: (repo, plan: RewindPlan) => applyRewind(repo, plan, { next: true }),
@@ -125,7 +131,8 @@ export const operations = {
   listStatements,
   addNote: (repo, address: string, text: string) => addNote(repo, { address, text, role: 'user' }),
 
-  listWithRemoved,
+  listWithRemoved: async (repo, limit?: number) =>
+    Promise.all((await listWithRemoved(repo, limit)).map((checkpoint) => titled(repo, checkpoint))),
   listOfRemovedWorktrees,
   showCheckpoint,
   diffCheckpoints,
@@ -184,6 +191,11 @@ export type ResultOf<Name extends OperationName> = Awaited<ReturnType<Operations
 
 // As at a terminal, the user may be typing a password and can cancel, so silence is no reason to give up.
 const attended = ({ signal }: Repo) => ({ signal, terminal: true });
+
+const titled = async (repo: Repo, checkpoint: ListedCheckpoint): Promise<ListedCheckpoint> =>
+  checkpoint.kind === 'safety'
+    ? { ...checkpoint, description: await withTitles(repo, checkpoint.description) }
+    : checkpoint;
 
 /** What was said in a Point, without its tool calls, which can run to many thousands. */
 async function listStatements(repo: Repo, name: string) {

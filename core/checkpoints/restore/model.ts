@@ -59,6 +59,8 @@ export interface RestorePlan {
   staged: string[];
   /** HEAD is not where it was when the source was saved. It stays where it is. */
   headChanged: boolean;
+  /** The Git branch that HEAD is on now. */
+  gitBranch: string | null;
   steps: Step[];
   indexSteps: IndexChange[];
 }

@@ -80,6 +80,7 @@ export async function planFrom(
     kept,
     staged: [...new Set(indexSteps.map(({ path }) => path))],
     headChanged: (snapshot.scan.head ?? null) !== source.head,
+    gitBranch: snapshot.scan.branch ?? null,
     steps: seen.map(({ path, found, wanted }) => ({ path, found, wanted })),
     indexSteps,
   };
