@@ -31,10 +31,12 @@ import { openWalkthrough } from './walkthrough';
 import { hasCode } from '../core/platform/errors';
 import type { Cairn, Feature } from './cairn';
 import { showError } from './ui/notifications';
+import { withStatus } from './ui/progress';
+import { viewsDrawn } from './ui/tree';
 
 /** Handlers by command id. A handler only throws: the error becomes a notification. */
 const HANDLERS: Record<`cairn.${string}`, (cairn: Cairn, ...args: never[]) => unknown> = {
-  'cairn.refresh': ({ repositories }) => repositories.discover(),
+  'cairn.refresh': ({ repositories }) => withStatus('Refreshing', () => repositories.discover().then(viewsDrawn)),
   'cairn.showLog': ({ log }) => log.show(),
 
   'cairn.undoRestore': undoRestore,

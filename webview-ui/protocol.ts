@@ -21,7 +21,8 @@ export type ToGraph =
   /** Points from `start` on. Parts arrive in order, and one that starts at 0 begins the history anew. */
   | { type: 'history'; history: GraphHistory; start: number; more: boolean }
   | { type: 'failure'; message: string }
-  | { type: 'select'; id: string; event?: number; find?: string }
+  /** What was chosen in the Points view is not reported back as `selected`. */
+  | { type: 'select'; id: string; event?: number; find?: string; fromView?: boolean }
   | { type: 'found'; text: string; matches: Match[]; more: boolean; problem?: string };
 
 export type FromWebview = FromGraph | FromReader;

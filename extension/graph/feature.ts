@@ -12,7 +12,7 @@ export const graph: Feature = (cairn) => [
   // A click in the Points view. A graph that is in view takes it, and so stays in view.
   vscode.commands.registerCommand('_cairn.graph.selectOr', async (command: string, target: PointTarget) => {
     const panel = panels.get(target.root);
-    if (panel?.visible) panel.select({ id: target.id });
+    if (panel?.visible) panel.select({ id: target.id, fromView: true });
     else await vscode.commands.executeCommand(command, target);
   }),
   serveBlobs(cairn),

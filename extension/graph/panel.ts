@@ -37,6 +37,8 @@ export class GraphPanel implements Page {
   /** Kept until a page has it: the editor unloads a page at once, but says so only when what covers it has loaded. */
   private wanted: Selection | undefined;
   private search = new AbortController();
+  /** Keeps the Points view from following a selection that a later one has replaced. */
+  private following = new AbortController();
 
   constructor(
     readonly cairn: Cairn,
@@ -72,6 +74,7 @@ export class GraphPanel implements Page {
   }
 
   select(selection: Selection): void {
+    this.following.abort();
     this.wanted = selection;
     this.post({ type: 'select', ...selection });
   }
@@ -109,7 +112,11 @@ export class GraphPanel implements Page {
         if (this.wanted?.id === message.id) this.wanted = undefined;
         return;
       case 'selected':
-        return vscode.commands.executeCommand('_cairn.points.follow', { root, id: message.id });
+        // It crossed a later selection that is on its way to the page.
+        if (this.wanted) return;
+        this.following.abort();
+        this.following = new AbortController();
+        return vscode.commands.executeCommand('_cairn.points.follow', { root, id: message.id }, this.following.signal);
       case 'find':
         this.search.abort();
         this.search = new AbortController();

@@ -30,5 +30,5 @@ export async function showGraph(cairn: Cairn, target: Target | GraphTarget): Pro
   const panel =
     open ??
     adopt(cairn, repository, vscode.window.createWebviewPanel(VIEW_TYPE, title, column ?? vscode.ViewColumn.Active));
-  if (point) panel.select({ id: point.id, event: wanted.event, find: wanted.find });
+  if (point) panel.select({ id: point.id, event: wanted.event, find: wanted.find, fromView: 'item' in wanted });
 }

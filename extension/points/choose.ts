@@ -13,6 +13,8 @@ export interface PointTarget {
   branch?: string;
   /** The ids of all the selected Points, from a webview's menu, which gives a command only one argument. */
   selected?: string[];
+  /** Set by a click on a row. An editor that took the keyboard as it loaded would close a menu opened meanwhile. */
+  preserveFocus?: boolean;
 }
 
 export const isPointTarget = (target: Target | PointTarget): target is PointTarget =>

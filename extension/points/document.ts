@@ -6,7 +6,7 @@ import { chooseRepository, type Target } from '../repositories/choose';
 import { explain } from '../ui/advice';
 import { logError } from '../ui/notifications';
 import { withCancel } from '../ui/progress';
-import { choosePoints, type PointTarget } from './choose';
+import { choosePoints, isPointTarget, type PointTarget } from './choose';
 
 const POINT_SCHEME = 'cairn-point';
 
@@ -40,7 +40,8 @@ export async function openPoint(cairn: Cairn, target: Target | PointTarget): Pro
   const editor = vscode.extensions.getExtension('vscode.markdown-language-features')
     ? 'vscode.markdown.preview.editor'
     : 'default';
-  await vscode.commands.executeCommand('vscode.openWith', pointUri(point), editor, { preview: true });
+  const preserveFocus = isPointTarget(target) && target.preserveFocus;
+  await vscode.commands.executeCommand('vscode.openWith', pointUri(point), editor, { preview: true, preserveFocus });
 }
 
 /** Opens a Point's text at one of its events, and selects `text` there. A rendered page has no selection to set. */

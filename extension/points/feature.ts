@@ -8,7 +8,7 @@ import { RepositoryTree } from '../ui/tree';
 import { serveAgentBadges } from './badges';
 import type { PointTarget } from './choose';
 import { servePointDocuments } from './document';
-import { branchRows, listId } from './rows';
+import { branchRows, isRowOf, listId, pointRowId } from './rows';
 
 /** The view follows the graph only this far down a branch, since it must list every Point on the way. */
 const FOLLOW_DEPTH = 500;
@@ -32,11 +32,16 @@ export const points: Feature = (cairn) => {
     },
   });
 
-  const reveal = async (target: PointTarget, depth = Infinity) => {
+  const reveal = async (target: PointTarget, depth = Infinity, signal?: AbortSignal) => {
     const repository = await chooseRepository(cairn, target);
     if (!repository) return;
     const { branch, position } = await cairn.core.call('locatePoint', repository.root, target.id);
-    if (position < depth) await tree.reveal(repository, listId(repository, branch), position);
+    const list = listId(repository, branch);
+    if (position < depth) await tree.reveal(repository, { list, id: pointRowId(list, target.id), position }, signal);
+  };
+  const follow = async (target: PointTarget, signal: AbortSignal) => {
+    if (!tree.view.visible || (await tree.selectOnShow((row) => isRowOf(row, target), signal))) return;
+    await reveal(target, FOLLOW_DEPTH, signal);
   };
 
   return [
@@ -48,8 +53,8 @@ export const points: Feature = (cairn) => {
     vscode.commands.registerCommand('_cairn.points.reveal', (target: PointTarget) =>
       reveal(target).catch((error: unknown) => showError(cairn.log, error)),
     ),
-    vscode.commands.registerCommand('_cairn.points.follow', async (target: PointTarget) => {
-      if (tree.view.visible) await reveal(target, FOLLOW_DEPTH).catch((error: unknown) => logError(cairn.log, error));
-    }),
+    vscode.commands.registerCommand('_cairn.points.follow', (target: PointTarget, signal: AbortSignal) =>
+      follow(target, signal).catch((error: unknown) => logError(cairn.log, error)),
+    ),
   ];
 };

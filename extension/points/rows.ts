@@ -26,6 +26,12 @@ export function listId({ root }: Repository, branch?: Branch | RemoteBranch): st
   return 'remote' in branch ? `${root}:remote:${branch.remote}/${branch.name}` : `${root}:branch:${branch.name}`;
 }
 
+/** Branches share Points, so a Point can have a row in each. */
+export const pointRowId = (list: string, point: string): string => `${list}:${point}`;
+
+export const isRowOf = ({ repository, item }: Row, { root, id }: PointTarget): boolean =>
+  repository.root === root && item.id.endsWith(pointRowId('', id));
+
 export async function branchRows(cairn: Cairn, repository: Repository): Promise<Row[]> {
   const overview = await cairn.core.call('branchOverview', repository.root);
   return [
@@ -107,14 +113,17 @@ function pointRows({ core }: Cairn, repository: Repository, list: string, query:
 function pointRow(repository: Repository, list: string, point: ListedPoint): PointRow {
   const target = { root: repository.root, id: point.id };
   const open = point.kind === 'savepoint' ? 'cairn.openHandoff' : 'cairn.openPoint';
-  const command = { title: 'Open', command: '_cairn.graph.selectOr', arguments: [open, target] };
+  const command = {
+    title: 'Open',
+    command: '_cairn.graph.selectOr',
+    arguments: [open, { ...target, preserveFocus: true }],
+  };
   return {
     ...target,
     repository,
     session: sessionKey(point),
     item: {
-      // Branches share Points.
-      id: `${list}:${point.id}`,
+      id: pointRowId(list, point.id),
       label: point.title,
       description: summarize(point),
       tooltip: tooltip(point),

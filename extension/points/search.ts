@@ -57,8 +57,9 @@ export async function searchPoints(cairn: Cairn, target: Target): Promise<void> 
     stop();
     current = new AbortController();
     picker.busy = text.trim() !== '';
+    // A quick Enter must not open a match of the text before.
+    picker.items = [];
     if (picker.busy) timer = setTimeout(() => void search(text, current), TYPING_MS);
-    else picker.items = [];
   });
 
   const next = await new Promise<Entry['choose']>((resolve) => {

@@ -12,17 +12,19 @@ async function publishState({ repositories }: Cairn): Promise<void> {
 }
 
 export const repositories: Feature = (cairn) => {
-  const rediscover = new Batch(300, () => cairn.repositories.discover());
+  const discover = () => cairn.repositories.discover();
+  // Git takes a moment to fill a new .git.
+  const rediscover = new Batch(300, discover);
   const request = () => rediscover.request();
   const gitFolders = vscode.workspace.createFileSystemWatcher('**/.git', false, true, false);
-  void cairn.repositories.discover();
+  void discover();
   return [
     rediscover,
     gitFolders,
     gitFolders.onDidCreate(request),
     gitFolders.onDidDelete(request),
-    vscode.workspace.onDidChangeWorkspaceFolders(request),
-    vscode.workspace.onDidGrantWorkspaceTrust(request),
+    vscode.workspace.onDidChangeWorkspaceFolders(discover),
+    vscode.workspace.onDidGrantWorkspaceTrust(discover),
     cairn.repositories.onDidChangeList(() => publishState(cairn)),
   ];
 };

@@ -146,5 +146,6 @@ export async function openHandoff(cairn: Cairn, point: PointTarget) {
   const repository = await chooseRepository(cairn, point);
   if (!repository) return;
   const uri = revisionUri(repository, point.id, `savepoint/${SAVEPOINT_FILE}`);
-  await vscode.commands.executeCommand('vscode.open', uri, {}, `${SAVEPOINT_FILE} (${shortId(point.id)})`);
+  const label = `${SAVEPOINT_FILE} (${shortId(point.id)})`;
+  await vscode.commands.executeCommand('vscode.open', uri, { preserveFocus: point.preserveFocus }, label);
 }

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { arrange, type GraphFilter, type GraphView, type Run } from '../../core/points/graph/view';
 import { send, useMessage } from '../host';
 import { useKept } from '../kept';
@@ -18,6 +18,11 @@ export interface Selection {
   current?: Place;
 }
 
+interface Target {
+  id: string;
+  fromView?: boolean;
+}
+
 export interface Graph extends LoadedHistory, GraphView {
   filter: GraphFilter;
   setFilter: (filter: GraphFilter) => void;
@@ -29,7 +34,7 @@ export interface Graph extends LoadedHistory, GraphView {
   select: (place: Place, ids?: string[]) => void;
   deselect: () => void;
   /** Changes each time that a row should be scrolled to. */
-  target: { id: string } | undefined;
+  target: Target | undefined;
 }
 
 /** Holding an arrow key down must not make the Points view follow every row. */
@@ -42,8 +47,8 @@ export function useGraph(): Graph {
   const [folding, setFolding] = useKept('folding', true);
   const [open, setOpen] = useKept<string[]>('open', []);
   const [selection, setSelection] = useKept<Selection>('selection', { ids: [] });
-  const [wanted, setWanted] = useState<{ id: string }>();
-  const [target, setTarget] = useState<{ id: string }>();
+  const [wanted, setWanted] = useState<Target>();
+  const [target, setTarget] = useState<Target>();
 
   const view = useMemo(
     () => arrange(history, filter, folding ? { open: new Set(open), apart: arrived } : undefined),
@@ -52,17 +57,17 @@ export function useGraph(): Graph {
   const rowOf = (id: string) => view.rows[view.positions.get(id) ?? -1];
   const exists = (id: string) => history.points.some((point) => point.id === id);
 
-  const select = (place: Place, ids = [place.id]) => {
+  const select = (place: Place, ids = [place.id], fromView = false) => {
     setSelection({ ids, current: place });
-    setWanted({ id: place.id });
+    setWanted({ id: place.id, fromView });
   };
   const deselect = () => setSelection({ ids: [] });
   const toggleRun = ({ key, ids: [newest = '', ...older], folded }: Run) => {
     setOpen(folded ? [...open, key] : open.filter((each) => each !== key));
     if (!folded && selection.ids.some((id) => older.includes(id))) select({ id: newest });
   };
-  useMessage('select', ({ id, event, find }) => {
-    select({ id, event, find });
+  useMessage('select', ({ id, event, find, fromView }) => {
+    select({ id, event, find }, [id], fromView);
     send({ type: 'received', id });
   });
 
@@ -87,8 +92,9 @@ export function useGraph(): Graph {
     else if (!selection.ids.concat(id).every(exists)) deselect();
   }, [history]);
 
-  useEffect(() => {
-    const timer = target && setTimeout(() => send({ type: 'selected', id: target.id }), SETTLE_MS);
+  useLayoutEffect(() => {
+    if (!target || target.fromView) return;
+    const timer = setTimeout(() => send({ type: 'selected', id: target.id }), SETTLE_MS);
     return () => clearTimeout(timer);
   }, [target]);
 
