@@ -1,4 +1,4 @@
-import { closeEditor, openWorkbench } from '../support/editor/open';
+import { closeEditor, openWindow } from '../support/editor/open';
 import type { Workbench } from '../support/editor/workbench';
 import { startLanguageServer } from '../support/language-client';
 import { tempRepo, type TestRepo } from '../support/repo';
@@ -51,7 +51,7 @@ async function activationTimes(workbench: Workbench) {
 async function activation(repo: TestRepo, rounds: number): Promise<Measurement> {
   const samples = [];
   try {
-    for (let round = 0; round <= rounds; round++) samples.push(await activationTimes(await openWorkbench(repo.root)));
+    for (let round = 0; round <= rounds; round++) samples.push(await activationTimes(await openWindow(repo.root)));
   } finally {
     await closeEditor();
   }

@@ -1,5 +1,5 @@
 import { graphIn } from '../support/editor/graph';
-import { closeEditor, openWorkbench } from '../support/editor/open';
+import { closeEditor, openWindow } from '../support/editor/open';
 import type { Workbench } from '../support/editor/workbench';
 import { writeHistory, type PointSketch } from '../support/history';
 import { tempRepo } from '../support/repo';
@@ -64,7 +64,7 @@ export default {
       Array.from({ length: 10_000 }, (_, at) => sketch(at)),
     );
     try {
-      const workbench = await openWorkbench(repo.root);
+      const workbench = await openWindow(repo.root);
       const times = { 100: [], 10_000: [] };
       for (let round = 0; round <= rounds; round++) {
         for (const points of [100, 10_000]) {

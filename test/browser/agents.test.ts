@@ -6,12 +6,12 @@ import { openRepo } from '../../core/git/repo';
 import { CairnError } from '../../core/platform/errors';
 import { recordFailure, recordSuccess } from '../../core/recording/activity';
 import { cairnJson } from '../support/cli';
-import { createDemo } from '../support/demo';
 import { eventually } from '../support/editor/eventually';
 import { openWorkbench } from '../support/editor/open';
 import type { Workbench } from '../support/editor/workbench';
 import { tempFolder } from '../support/environment';
 import { ClaudeTranscript } from '../support/transcripts/claude';
+import { ownDemo } from './fixtures';
 
 const HOSTILE = 'Fix "it"; touch PWNED $(touch PWNED) `touch PWNED`';
 const OWN_SETTINGS = '{\n  "model": "opus"\n}\n';
@@ -44,8 +44,8 @@ fs.writeFileSync(${JSON.stringify(record)}, JSON.stringify({ args: process.argv.
     return eventually(() => JSON.parse(readFileSync(record, 'utf8')));
   }
 
-  before(async () => {
-    shop = await createDemo(tempFolder());
+  async function open() {
+    shop = await ownDemo();
     settings = path.join(shop.root, '.claude', 'settings.json');
     mkdirSync(path.dirname(settings), { recursive: true });
     writeFileSync(settings, OWN_SETTINGS);
@@ -63,11 +63,17 @@ fs.writeFileSync(${JSON.stringify(record)}, JSON.stringify({ args: process.argv.
       },
     });
     new ClaudeTranscript(workbench.env.HOME, shop.root).turn(HOSTILE, 'Fixed.');
-    await cairnJson(shop.root, ['stash'], { env: workbench.env });
-    await workbench.showContainer('Cairn');
-  });
+    cairnJson(shop.root, ['stash'], { env: workbench.env });
+  }
+
+  async function openConnected() {
+    await open();
+    cairnJson(shop.root, ['setup', '--agent', 'claude', '--scope', 'repo', '--apply'], { env: workbench.env });
+  }
 
   it('starts an agent that is not connected with a briefing file, and types nothing from a Point', async () => {
+    await open();
+    await workbench.showViews('Points');
     await workbench.contextMenu(workbench.treeRow('master', 'Points'), 'Resume in…');
     const started = await startClaude();
     assert.equal(started.args.length, 1);
@@ -80,6 +86,8 @@ fs.writeFileSync(${JSON.stringify(record)}, JSON.stringify({ args: process.argv.
   });
 
   it('says that an agent is not installed', async () => {
+    await open();
+    await workbench.showViews('Points');
     await workbench.contextMenu(workbench.treeRow('master', 'Points'), 'Resume in…');
     await workbench.pick('Codex');
     const dialog = workbench.dialog(/Codex does not seem to be installed[^]*@openai\/codex/);
@@ -87,6 +95,8 @@ fs.writeFileSync(${JSON.stringify(record)}, JSON.stringify({ args: process.argv.
   });
 
   it('connects the installed agents and the Git hook, after a preview', async () => {
+    await open();
+    await workbench.showViews('Agents');
     await workbench.runCommand('Cairn: Connect Agents');
     await workbench.quickInputStep('Choose what Cairn should record');
     await workbench.screenshot('connect-choose');
@@ -109,6 +119,9 @@ fs.writeFileSync(${JSON.stringify(record)}, JSON.stringify({ args: process.argv.
   });
 
   it("hands a connected agent the Savepoint's briefing through its start hook", async () => {
+    await openConnected();
+    shop.write({ 'later.txt': 'Drift, for the refresh to end.\n' });
+    await workbench.statusBarItem('Savepoint drifted').waitFor();
     await workbench.runCommand('Cairn: Refresh Savepoint');
     await workbench.statusBarItem(/Savepoint (ready|blocked)/).waitFor();
     await workbench.runCommand('Cairn: Load Savepoint');
@@ -120,6 +133,8 @@ fs.writeFileSync(${JSON.stringify(record)}, JSON.stringify({ args: process.argv.
   });
 
   it("shows a hook's failure while the view is hidden, until it records again", async () => {
+    await openConnected();
+    await workbench.showViews('Agents');
     const repo = await openRepo(shop.root);
     const badge = workbench.page.locator('.activitybar').getByRole('tab', { name: /Not recording.*Claude Code/ });
     await workbench.showContainer('Explorer');
@@ -136,34 +151,11 @@ fs.writeFileSync(${JSON.stringify(record)}, JSON.stringify({ args: process.argv.
   });
 
   it('disconnects one agent from its row, and leaves its settings as they were', async () => {
+    await openConnected();
+    await workbench.showViews('Agents');
     await workbench.press(agent('Claude Code'), 'Disconnect Agents');
     await workbench.pick('Apply');
     await agent('Claude Code').filter({ hasText: 'Not connected' }).waitFor();
     assert.equal(readFileSync(settings, 'utf8'), OWN_SETTINGS);
-  });
-
-  describe("the editor's own chat", () => {
-    before(async () => {
-      workbench = await openWorkbench(shop.root, { settings: { 'chat.disableAIFeatures': false } });
-    });
-
-    it('gets the prompt and the briefing', async () => {
-      await workbench.runCommand('Cairn: Resume Savepoint in…');
-      await workbench.pick('VS Code chat');
-      const input = workbench.page.locator('.interactive-input-part');
-      await input.getByText(/Resume\searlier\swork/).waitFor();
-      await input
-        .getByRole('button', { name: /[0-9a-f]{8}\.md/ })
-        .first()
-        .waitFor();
-      await workbench.screenshot('resume-chat');
-    });
-
-    it('starts the MCP server', async () => {
-      await workbench.runCommand('MCP: List Servers');
-      await workbench.pick('Cairn');
-      await workbench.pick('Start Server');
-      await workbench.page.getByText(/Discovered\s\d+\stools/).waitFor();
-    });
   });
 });

@@ -12,8 +12,8 @@ describe('the Checkpoints view', () => {
   it('creates, shows, restores and undoes, keeping what was typed meanwhile', async () => {
     const repo = tempRepo({ 'src/cart.txt': 'committed\n' }, { config: { 'cairn.maxFileSize': '1000' } });
     repo.write({ 'src/cart.txt': 'working\n' });
-    const workbench = await openWorkbench(repo.root, { settings: { 'files.autoSave': 'off' } });
-    await workbench.showContainer('Cairn');
+    const workbench = await openWorkbench(repo.root);
+    await workbench.showViews('Checkpoints');
     await workbench.press(workbench.view('Checkpoints').locator('.pane-body'), 'Create Checkpoint');
     await workbench.answer('Create Checkpoint', TITLE);
     await workbench.expand(row(workbench, TITLE));
@@ -77,7 +77,7 @@ describe('the Checkpoints view', () => {
   it("follows claudekit's stashes, keeps unsaved edits of a deleted file, deletes and prunes", async () => {
     const repo = tempRepo({ 'a.txt': 'one\n' });
     cairnJson(repo, ['checkpoint', 'create', 'Clean']);
-    const workbench = await openWorkbench(repo.root, { settings: { 'files.autoSave': 'off' } });
+    const workbench = await openWorkbench(repo.root, { fresh: true });
     await workbench.page.evaluate(`new MutationObserver(() => {
       window.saidEmpty ||= document.querySelector('.sidebar').innerText.includes('No Checkpoints yet');
     }).observe(document.querySelector('.sidebar'), { subtree: true, childList: true })`);

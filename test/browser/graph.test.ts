@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import { createDemo } from '../support/demo';
 import { eventually } from '../support/editor/eventually';
 import { graphIn } from '../support/editor/graph';
 import { openWorkbench } from '../support/editor/open';
 import type { Workbench } from '../support/editor/workbench';
-import { tempFolder } from '../support/environment';
+import { ownDemo, sharedDemo } from './fixtures';
 
 const FLAT = 'Flat rate passes its tests';
 const WEIGHT = 'No product has a weight';
@@ -23,18 +22,29 @@ describe('the graph of the demo', () => {
     await graph.selected(title).waitFor();
   };
 
-  before(async () => {
-    shop = await createDemo(tempFolder());
+  const selectedInView = (title) =>
+    workbench.treeRows('Points').filter({ hasText: title }).and(workbench.page.locator('.selected'));
+
+  async function open(demo = sharedDemo()) {
+    shop = await demo;
     workbench = await openWorkbench(shop.root);
     graph = graphIn(workbench);
-    await workbench.showContainer('Cairn');
-    await workbench.treeRow('master', 'Points').waitFor();
+    await workbench.runCommand('Cairn: Show Graph');
+    await graph.row(FLAT).waitFor();
+  }
+
+  async function openFromView({ fresh = false } = {}) {
+    shop = await ownDemo();
+    workbench = await openWorkbench(shop.root, { fresh });
+    graph = graphIn(workbench);
+    await workbench.showViews('Points');
     await workbench.press(workbench.view('Points'), 'Show Graph');
-  });
+    await graph.row(FLAT).waitFor();
+  }
 
   it('shows who did what, in lanes, with marks, labels, files and the commit', async () => {
+    await open();
     const cells = async (title) => (await graph.row(title).getByRole('gridcell').allInnerTexts()).slice(1, 4);
-    await graph.row(FLAT).waitFor();
     assert.deepEqual(await cells('Try a flat rate'), ['Claude Code', '2', 'Cairn demo']);
     assert.deepEqual(await cells('Try charging'), ['Codex', '1', 'Cairn demo']);
     assert.match(await graph.row('Apply discount').innerText(), new RegExp(shop.git('rev-parse', 'HEAD').slice(0, 8)));
@@ -54,6 +64,7 @@ describe('the graph of the demo', () => {
   });
 
   it('folds a run of turns, and hides the unaccepted Session', async () => {
+    await open();
     assert.equal(await graph.row('No, never round').count(), 0);
     await graph.list.getByText('3 turns').click();
     await graph.row('No, never round').waitFor();
@@ -67,10 +78,10 @@ describe('the graph of the demo', () => {
     await button('Hide Unaccepted Sessions').click();
     await graph.row('Can a discount').waitFor({ state: 'hidden' });
     await workbench.webview.getByText('17 of 19 Points').waitFor();
-    await button('Hide Unaccepted Sessions').click();
   });
 
   it('filters by branch, agent and kind', async () => {
+    await open();
     await choose('Agent', 'Codex');
     await choose('Kind', 'Stash');
     await shows([WEIGHT, 'Discounts reviewed']);
@@ -82,6 +93,7 @@ describe('the graph of the demo', () => {
   });
 
   it('moves by keyboard along the rows and the lineage, and into the reader', async () => {
+    await open();
     await graph.row('Flat rate chosen').click();
     await press('ArrowDown', 'Compare both');
     await press('ControlOrMeta+ArrowDown', 'Discounts reviewed');
@@ -100,6 +112,8 @@ describe('the graph of the demo', () => {
   });
 
   it('finds text inside conversations, and opens each match, even in a folded turn', async () => {
+    await open();
+    await graph.title('Ship orders').click();
     await workbench.page.keyboard.press('ControlOrMeta+f');
     await workbench.page.keyboard.type(' PENS ');
     await graph.selected('What could we do').waitFor();
@@ -112,18 +126,40 @@ describe('the graph of the demo', () => {
     await workbench.page.keyboard.type('nowhere');
     await workbench.webview.getByText('No results').waitFor();
     await press('Escape', 'What could we do');
-    await graph.list.getByText('3 turns').click();
   });
 
   it('follows the Points view, which follows it', async () => {
+    await openFromView();
     await graph.row('Discounts reviewed').click();
-    await workbench.treeRow('Discounts reviewed', 'Points').and(workbench.page.locator('.selected')).waitFor();
+    await selectedInView('Discounts reviewed').waitFor();
     await choose('Agent', 'Codex');
     await workbench.treeRow('Try a flat rate, free over $50', 'Points').click();
     await graph.selected('Try a flat rate').waitFor();
   });
 
+  it('leaves the Points view on the branch that it is on, for a Point that another branch has too', async () => {
+    await openFromView();
+    const other = workbench.treeRow('shipping/flat-rate', 'Points');
+    const isUnderMaster = async (title) => {
+      const index = async (row) => Number(await row.getAttribute('data-index'));
+      return (await index(selectedInView(title))) < (await index(other));
+    };
+    await workbench.treeRow('Try a flat rate, free over $50', 'Points').click();
+    await graph.reader.getByRole('heading', { name: 'Try a flat rate' }).waitFor();
+    assert.ok(await isUnderMaster('Try a flat rate'));
+    await graph.title(FLAT).click();
+    assert.ok(await isUnderMaster(FLAT));
+    assert.equal(await other.getAttribute('aria-expanded'), 'false');
+
+    await workbench.expand(other);
+    await workbench.treeRows('Points').filter({ hasText: 'Try a flat rate' }).nth(1).click();
+    await graph.selected('Try a flat rate').waitFor();
+    await graph.title(FLAT).click();
+    assert.ok(!(await isUnderMaster(FLAT)));
+  });
+
   it("offers the Points view's commands on a Point and on a label", async () => {
+    await open(ownDemo());
     await workbench.contextMenu(graph.title(WEIGHT), 'Copy Point ID');
     await eventually(async () => assert.equal(await workbench.clipboard(), tipOf('shipping/by-weight')));
     await workbench.contextMenu(graph.title('Review the discount'), 'New Branch from Point…');
@@ -135,6 +171,7 @@ describe('the graph of the demo', () => {
   });
 
   it('continues from two Points, and compares their files', async () => {
+    await openFromView({ fresh: true });
     await graph.title(FLAT).click();
     await graph.title(WEIGHT).click({ modifiers: ['ControlOrMeta'] });
     await workbench.screenshot('graph-two-points');
@@ -149,14 +186,16 @@ describe('the graph of the demo', () => {
     await workbench.contextMenu(graph.title(FLAT), 'Compare Files of Points…');
     const [from, to] = ['shipping/by-weight', 'shipping/flat-rate'].map((branch) => tipOf(branch).slice(0, 8));
     await workbench.activeTab(new RegExp(`weights.js \\(Point ${from} ↔ Point ${to}`)).waitFor();
-    const followed = workbench.treeRows('Points').filter({ hasText: WEIGHT }).and(workbench.page.locator('.selected'));
-    await workbench.contextMenu(followed, 'Show Graph');
+    await workbench.contextMenu(selectedInView(WEIGHT), 'Show Graph');
     await graph.selected(WEIGHT).waitFor();
     await release();
     await graph.selected(FLAT).waitFor({ state: 'hidden' });
   });
 
   it('comes back to the row that was chosen last, and not to one that it was asked to show before', async () => {
+    await openFromView();
+    await workbench.contextMenu(workbench.treeRow(WEIGHT, 'Points'), 'Show Graph');
+    await graph.selected(WEIGHT).waitFor();
     await graph.title(FLAT).click();
     await workbench.openFile('README.md');
     await workbench.runCommand('Cairn: Show Graph');
@@ -164,6 +203,8 @@ describe('the graph of the demo', () => {
   });
 
   it('puts the reader beside the graph, or below when narrow, and resizes it', async () => {
+    await open();
+    await graph.title(FLAT).click();
     const sash = workbench.webview.getByRole('separator', { name: 'Size of the graph' });
     const [before, handle] = [await graph.reader.boundingBox(), await sash.boundingBox()];
     await workbench.page.mouse.move(handle.x, handle.y + 100);
@@ -173,15 +214,14 @@ describe('the graph of the demo', () => {
     await eventually(async () => assert.equal(Math.round(before.width - (await graph.reader.boundingBox()).width), 40));
 
     await graph.title('Try a flat rate').click();
-    const wide = workbench.page.viewportSize();
-    for (const theme of ['dark', 'light', 'high-contrast'] as const) {
+    for (const theme of ['dark', 'high-contrast', 'light'] as const) {
       await workbench.setTheme(theme);
       await workbench.webview.locator(`body.vscode-${theme}`).waitFor();
       for (const [name, size, way] of [
-        ['narrow', { ...wide, width: 860 }, 'horizontal'],
-        ['wide', wide, 'vertical'],
+        ['narrow', { width: 860 }, 'horizontal'],
+        ['wide', {}, 'vertical'],
       ] as const) {
-        await workbench.page.setViewportSize(size);
+        await workbench.resize(size);
         await sash.and(workbench.webview.locator(`[aria-orientation=${way}]`)).waitFor();
         await workbench.screenshot(`graph-${theme}-${name}`);
       }

@@ -11,10 +11,9 @@ const MESSAGE = 'Round the total once';
 describe('the Milestones view', () => {
   it('takes a turn from blocked to committed, past a refusing hook, and reverts it', async () => {
     const repo = tempRepo({ 'src/cart.txt': 'committed\n' });
-    const workbench = await openWorkbench(repo.root, { settings: { 'files.autoSave': 'off' } });
+    const workbench = await openWorkbench(repo.root);
     const row = (label) => workbench.treeRow(label, 'Milestones');
-    await workbench.showContainer('Cairn');
-    await workbench.view('Agents').waitFor();
+    await workbench.showViews('Agents');
     assert.equal(await workbench.view('Milestones').count(), 0);
 
     await workbench.runCommand('Cairn: Choose Milestone Mode…');
@@ -22,6 +21,7 @@ describe('the Milestones view', () => {
     await workbench.screenshot('milestone-mode');
     await workbench.pick('Remind');
     await workbench.pick('Only for me');
+    await workbench.showViews('Milestones');
     await row("Waiting for an agent's turn").waitFor();
 
     new HookedClaude(repo).turn(MESSAGE, { 'src/cart.txt': 'rounded\nonce \n', 'prices.json': '{\n  "a": 1,\n}\n' });

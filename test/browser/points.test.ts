@@ -3,32 +3,31 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { cairnJson } from '../support/cli';
-import { createDemo } from '../support/demo';
 import { eventually } from '../support/editor/eventually';
 import { openWorkbench } from '../support/editor/open';
 import type { Workbench } from '../support/editor/workbench';
-import { tempFolder } from '../support/environment';
 import { ClaudeTranscript } from '../support/transcripts/claude';
+import { ownDemo } from './fixtures';
 
 describe('the Points view on the demo', () => {
   let shop;
   let workbench: Workbench;
   const row = (label) => workbench.treeRow(label, 'Points');
   const tipOf = (branch) => shop.git('rev-parse', `refs/points/heads/${branch}`);
+  const listsBranch = (name) =>
+    workbench
+      .view('Points')
+      .getByRole('treeitem', { name: `${name}, at ${tipOf(name).slice(0, 8)}` })
+      .waitFor();
 
-  before(async () => {
-    shop = await createDemo(tempFolder());
-    workbench = await openWorkbench(shop.root);
-    await workbench.showContainer('Cairn');
-    for (const view of ['Checkpoints', 'Agents']) {
-      await workbench
-        .view(view)
-        .locator('.pane-header')
-        .click({ position: { x: 40, y: 10 } });
-    }
-  });
+  async function open(settings = {}) {
+    shop = await ownDemo();
+    workbench = await openWorkbench(shop.root, { settings });
+    await workbench.showViews('Points');
+  }
 
   it('shows branches, agents and commits, and saves a Session each time that it grows', async () => {
+    await open();
     const chat = new ClaudeTranscript(workbench.env.HOME, shop.root).turn('Add shipping to the total', 'Added.');
     await workbench.runCommand('Cairn: Refresh Views');
     await row('master').filter({ hasText: '0↓ 11↑' }).waitFor();
@@ -50,17 +49,26 @@ describe('the Points view on the demo', () => {
     await row('Add shipping to the total').and(workbench.page.locator('.selected')).waitFor();
     chat.turn('Show it on the receipt', 'Shown.');
     await unsaved.waitFor();
+    await row('Unsaved Sessions')
+      .filter({ hasText: /Sessions\s*1$/ })
+      .waitFor();
   });
 
   it('opens a Point, finds an event, and forgets it', async () => {
+    await open();
     await row('No, never round line by line. Round once, on the whole order.').click();
     await workbench.webview.getByText('The discount is now rounded once').waitFor();
     await workbench.screenshot('point-document');
+    assert.equal(await workbench.view('Points').locator('.monaco-list:focus').count(), 1);
 
     await workbench.runCommand('Cairn: Search Points…');
     await workbench.quickInput.locator('input[type=text]').fill('ten pens');
     await workbench.quickPickRow(/ten pens/).waitFor();
     await workbench.screenshot('point-search');
+    await workbench.quickInput.locator('input[type=text]').pressSequentially(' each');
+    await workbench.page.keyboard.press('Enter');
+    await workbench.quickPickRow('No event has this text').waitFor();
+    await workbench.quickInput.locator('input[type=text]').fill('ten pens');
     await workbench.pick(/ten pens/);
     await workbench.statusBarItem('(8 selected)').waitFor();
 
@@ -73,14 +81,11 @@ describe('the Points view on the demo', () => {
     await workbench.notification('Forgotten').waitFor();
     assert.deepEqual(cairnJson(shop, ['search', 'ten pens']), []);
     assert.equal(await workbench.page.locator('.tab').filter({ hasText: 'Point ' }).count(), 0);
-    // A menu that is opened while the view reloads has no row to give to its command.
-    await workbench
-      .view('Points')
-      .getByRole('treeitem', { name: `Stash ${tipOf('master').slice(0, 8)}` })
-      .waitFor();
+    await listsBranch('master');
   });
 
   it('branches, renames, deletes, and continues from two Points', async () => {
+    await open();
     await workbench.contextMenu(row('Flat rate passes its tests'), 'New Branch from Point…');
     await workbench.answer('New Branch', 'two words');
     await workbench.quickInputStep('cannot be the name of a branch');
@@ -105,25 +110,23 @@ describe('the Points view on the demo', () => {
     const { branch, parents } = cairnJson(shop, ['stash', '--session-file', next.path]);
     assert.equal(branch, 'hybrid');
     assert.deepEqual(parents.toSorted(), [tipOf('shipping/flat-rate'), tipOf('shipping/by-weight')].toSorted());
+    await listsBranch('hybrid');
   });
 
   it('pushes after a preview', async () => {
-    await workbench
-      .view('Points')
-      .getByRole('treeitem', { name: `hybrid, at ${tipOf('hybrid').slice(0, 8)}` })
-      .waitFor();
-    await row('Unsaved Sessions')
-      .filter({ hasText: /Sessions\s*1$/ })
-      .waitFor();
+    await open();
     await workbench.press(row('master'), 'Push Branch');
     await workbench.quickPickRow('Try charging for shipping by weight').waitFor();
     await workbench.screenshot('point-push');
-    await workbench.pick('Push 12 Points');
+    await workbench.pick('Push 11 Points');
     await eventually(() => assert.match(shop.git('ls-remote', 'origin'), new RegExp(tipOf('master'))));
     await row('master').filter({ hasNotText: '↑' }).waitFor();
   });
 
   it('asks for credentials in the editor, and cancels a fetch that hangs', async () => {
+    await open({ 'git.enabled': true });
+    // It is the Git extension that asks.
+    await workbench.statusBarItem('main').waitFor();
     let held;
     const server = createServer((request, response) => {
       if (request.headers.authorization) held = request;

@@ -11,6 +11,7 @@ describe('the reader on hostile text', () => {
   let view: ReaderView;
   let server: Server;
   let origin: string;
+  let root: string;
   let ids: string[];
   const requests: string[] = [];
   const SCRIPT = 'document.body.dataset.ran=1';
@@ -54,8 +55,10 @@ describe('the reader on hostile text', () => {
       },
       { manifest: { title: 'Costly' }, events: [...costly.map(reply), reply('The end')] },
     ]);
-    view = await openReaderOn(repo.root);
+    root = repo.root;
   });
+
+  beforeEach(() => void (requests.length = 0));
 
   after(() => {
     server.closeAllConnections();
@@ -63,6 +66,7 @@ describe('the reader on hostile text', () => {
   });
 
   it('shows HTML as text, and runs, loads and follows nothing', async () => {
+    view = await openReaderOn(root);
     const { reader, event, workbench } = view;
     await view.select('Markup');
     await event(3).getByRole('button', { expanded: false }).click();
@@ -91,7 +95,9 @@ describe('the reader on hostile text', () => {
   });
 
   it('ignores forged messages', async () => {
+    view = await openReaderOn(root);
     const { workbench } = view;
+    await view.select('Markup');
     const forged = [
       { type: 'reader.openLink', url: COMMAND },
       { type: 'reader.openLink', url: `${COMMAND}\n${origin}/line` },
@@ -115,10 +121,11 @@ describe('the reader on hostile text', () => {
     assert.equal(await workbench.clipboard(), `${ids[0]}:2`);
     assert.equal(await workbench.page.locator('.monaco-dialog-box, .notification-toast .codicon-error').count(), 0);
     assert.equal(await tabs(), 1);
-    assert.deepEqual(requests, ['/control']);
+    assert.deepEqual(requests, []);
   });
 
   it('shows a megabyte of costly Markdown in few elements', async () => {
+    view = await openReaderOn(root);
     const { reader, event } = view;
     await view.select('Costly');
     await event(3).getByText('Shown as plain text').waitFor();

@@ -4,6 +4,7 @@ import { eventually } from '../support/editor/eventually';
 import { openReaderOn, type ReaderView } from '../support/editor/reader';
 import { prompt, ran, reply, writeHistory, type PointSketch } from '../support/history';
 import { tempRepo } from '../support/repo';
+import { copyOf } from './fixtures';
 
 describe('the reader', () => {
   let view: ReaderView;
@@ -55,14 +56,23 @@ describe('the reader', () => {
       { manifest: { title: 'Broken' }, files: { 'session.jsonl': 'nonsense\n' } },
     ];
     ids = await writeHistory(await repo.open(), sketches as PointSketch[]);
-    view = await openReaderOn(repo.root);
   });
+
+  async function read(title: string, { root } = repo) {
+    view = await openReaderOn(root);
+    await view.select(title);
+    return view;
+  }
+
+  async function unfoldTests() {
+    await view.reader.getByRole('button', { name: 'Bash npm test 2 lines exit 1' }).click();
+    await view.event(3).getByText('received 1').waitFor();
+  }
 
   const backToGraph = () => view.workbench.runCommand('Cairn: Show Graph');
 
   it('shows the conversation, with tool calls and subagents folded', async () => {
-    const { reader, event } = view;
-    await view.select('A turn');
+    const { reader, event } = await read('A turn');
     assert.equal(await event(1).locator('.redacted').innerText(), '[redacted]');
     assert.deepEqual(await event(7).locator('pre code').allInnerTexts(), [
       'const total = 2;\n',
@@ -74,21 +84,23 @@ describe('the reader', () => {
     await event(8).getByText('Rewound').waitFor();
     await event(10).getByText('Summary by the agent').waitFor();
     assert.equal(await reader.getByText(/received 1|Receipts are fine/).count(), 0);
-    await reader.getByRole('button', { name: 'Bash npm test 2 lines exit 1' }).click();
-    await event(3).getByText('received 1').waitFor();
+    await unfoldTests();
     await reader.getByRole('button', { name: /Subagent Check the receipts/ }).click();
     await reader.locator('.subagent').getByText('Receipts are fine').waitFor();
   });
 
   it('shows a new note beside the event that it corrects', async () => {
+    const own = copyOf(repo);
+    await read('A turn', own);
     const note = { id: 'n', role: 'user', type: 'note', text: 'Only for orders', target: `${ids[0]}:7` } as const;
-    await appendPoint(await repo.open(), { kind: 'note', title: 'A note', git: {}, events: [note] });
+    await appendPoint(await own.open(), { kind: 'note', title: 'A note', git: {}, events: [note] });
     await view.event(7).getByRole('note').getByText('Only for orders').waitFor();
     await view.workbench.screenshot('reader');
   });
 
   it("copies an address by its button and by the editor's menu", async () => {
-    const { workbench, event } = view;
+    const { workbench, event } = await read('A turn');
+    await unfoldTests();
     await event(1).getByRole('button', { name: 'Copy the address of event 1' }).click();
     await eventually(async () => assert.equal(await workbench.clipboard(), `${ids[0]}:1`));
     await workbench.contextMenu(event(3), 'Copy Address');
@@ -98,7 +110,8 @@ describe('the reader', () => {
   });
 
   it('steps through events and unfolds them by keyboard', async () => {
-    const { keyboard } = view.workbench.page;
+    const { keyboard } = (await read('A turn')).workbench.page;
+    await unfoldTests();
     await view.event(1).click();
     for (const key of ['ArrowDown', 'ArrowLeft', 'ArrowDown', 'ArrowRight']) await keyboard.press(key);
     await view.event(3).waitFor({ state: 'detached' });
@@ -106,6 +119,7 @@ describe('the reader', () => {
   });
 
   it('opens a changed file in the diff editor', async () => {
+    await read('A turn');
     await view.reader.getByRole('button', { name: /src\/cart.js, modified/ }).click();
     const diff = view.workbench.page.locator('.monaco-diff-editor');
     await diff
@@ -116,19 +130,17 @@ describe('the reader', () => {
       .getByText(/total\s=\s2/)
       .first()
       .waitFor();
-    await backToGraph();
   });
 
   it('says when files are gone, and when a Point is damaged', async () => {
-    await view.select('Pruned');
+    await read('Pruned');
     await view.reader.getByText('These files were pruned or never fetched').waitFor();
     await view.select('Broken');
     await view.reader.getByRole('alert').getByText('line 1 of session.jsonl is not an event').waitFor();
   });
 
   it('shows the commit of a commit Point and the handoff of a Savepoint', async () => {
-    const { reader, workbench } = view;
-    await view.select('Committed');
+    const { reader, workbench } = await read('Committed');
     await reader.getByRole('region', { name: 'Commit' }).getByText('Double the total').waitFor();
     await reader.getByRole('button', { name: 'Open Commit' }).click();
     await workbench.activeTab(commit.slice(0, 8)).waitFor();
@@ -137,13 +149,12 @@ describe('the reader', () => {
     await reader.getByRole('region', { name: 'Handoff' }).getByText('Tag it').waitFor();
     await reader.getByRole('button', { name: 'Open SAVEPOINT.md' }).click();
     await workbench.editor.getByText(/The\swhole\shandoff/).waitFor();
-    await backToGraph();
   });
 
   it('loads a long conversation as it scrolls, and comes back to the same place', async () => {
-    const { reader, workbench } = view;
-    await view.select('A long one');
+    const { reader, workbench } = await read('A long one');
     assert.ok((await reader.getByRole('article').count()) < 100);
+    // End goes as far as what has loaded, which loads more.
     await eventually(async () => {
       await reader.press('End');
       assert.ok(await view.isInView(view.event(5000)));
@@ -155,7 +166,7 @@ describe('the reader', () => {
   });
 
   it('jumps to a match at the end of a huge result inside a subagent', async () => {
-    await view.select('A turn');
+    await read('A turn');
     await view.find('a needle');
     const match = view.reader.locator('[aria-current][data-line="4102"] mark');
     await eventually(async () => assert.ok(await view.isInView(match)));

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { cairnJson } from '../support/cli';
 import { eventually } from '../support/editor/eventually';
-import { openWorkbench } from '../support/editor/open';
+import { openWindow, openWorkbench } from '../support/editor/open';
 import { tempFolder } from '../support/environment';
 import { tempRepo, TestRepo } from '../support/repo';
 import { ClaudeTranscript } from '../support/transcripts/claude';
@@ -56,59 +56,6 @@ describe('Create Savepoint', () => {
     await workbench.quickInputStep('Which command fails?');
   });
 
-  it('saves from the explorer, shows the Point under master, and says which file has drifted', async () => {
-    const repo = shop();
-    cairnJson(repo, ['checkpoint', 'create', 'Before rounding']);
-    const workbench = await openWorkbench(repo.root);
-    await workbench.expand(workbench.treeRow('src'));
-    await workbench.contextMenu(workbench.treeRow('tax.js'), 'Create Savepoint');
-    await workbench.quickInputStep('Goal');
-    await workbench.screenshot('create-savepoint');
-    await describeWork(workbench, 'Round to whole cents');
-    await workbench.statusBarItem('Savepoint ready').waitFor();
-    assert.match(repo.read('.savepoint/SAVEPOINT.md'), /Files to inspect first:\s+(- )?`src\/tax\.js`/);
-    assert.equal(repo.git('status', '--short'), '');
-
-    await workbench.showContainer('Cairn');
-    await workbench.treeRow('Round to whole cents', 'Points').waitFor();
-    await workbench.treeRows('Checkpoints').filter({ hasText: 'Round to whole cents' }).waitFor();
-    const labels = await workbench.treeRows('Points').locator('.label-name').allInnerTexts();
-    assert.deepEqual(labels, ['master', 'Round to whole cents']);
-
-    await workbench.openFile('src/cart.js');
-    await workbench.appendLine('export const cents = (amount) => Math.round(amount * 100);');
-    await workbench.save();
-    await workbench.statusBarItem('Savepoint drifted').waitFor();
-    await workbench.runCommand('Cairn: Open Savepoint');
-    await workbench.activeTab('SAVEPOINT.md').waitFor();
-    await workbench.page.locator('.monaco-editor .squiggly-warning').first().waitFor();
-    await workbench.page.keyboard.press('F8');
-    await workbench.page.locator('.marker-widget').filter({ hasText: 'src/cart.js has drifted' }).waitFor();
-    // The README shows this picture, so the editor's own spinners must have stopped.
-    await workbench.statusBarItem('main*').waitFor();
-    await workbench.statusBarItem('Analyzing').waitFor({ state: 'hidden' });
-    await workbench.page.mouse.move(200, 300);
-    await workbench.screenshot('savepoint');
-
-    await workbench.statusBarItem('Savepoint drifted').click();
-    await workbench.quickInputStep('Savepoint has drifted');
-    await workbench.activeTab('cart.js (Savepoint ↔ Working Tree)').waitFor();
-    await workbench.screenshot('load-savepoint');
-    await workbench.page.keyboard.press('Escape');
-
-    await workbench.page.keyboard.press('ControlOrMeta+Shift+m');
-    await workbench.problem('src/cart.js').waitFor();
-    await workbench.statusBarItem('Savepoint drifted').click();
-    await workbench.pick('Restore the files as saved');
-    await workbench.pick(/^Restore$/);
-    await workbench.statusBarItem('Savepoint ready').waitFor();
-    await workbench.problem('src/cart.js').waitFor({ state: 'hidden' });
-
-    await workbench.treeRow('Round to whole cents', 'Points').click();
-    await workbench.activeTab(/SAVEPOINT\.md \([0-9a-f]{8}\)/).waitFor();
-    await workbench.editor.getByText('Round to whole cents').first().waitFor();
-  });
-
   it("asks about a terminal's command, and before replacing a file that is not Cairn's", async () => {
     const repo = shop();
     repo.write({ '.savepoint/SAVEPOINT.md': 'My own notes\n' });
@@ -120,6 +67,7 @@ describe('Create Savepoint', () => {
     assert.equal(repo.read('.savepoint/SAVEPOINT.md'), 'My own notes\n');
 
     await workbench.runCommand('Terminal: Create New Terminal');
+    await workbench.pick('shop');
     // Shell integration draws this mark once it is ready.
     await workbench.page.locator('.terminal-command-decoration').first().waitFor();
     await workbench.page.keyboard.type(`node -e "fs.writeFileSync('started', ''); process.stdin.resume()"\n`);
@@ -141,8 +89,8 @@ describe('Create Savepoint', () => {
     repo.commit({
       '.vscode/tasks.json': JSON.stringify({ version: '2.0.0', tasks: [{ ...task, args: ['-e', script] }] }),
     });
-    const workbench = await openWorkbench(repo.root);
-    // A window that has only just opened has no tasks to offer yet.
+    const workbench = await openWindow(repo.root);
+    // The editor reads the tasks a little after it starts, and does not add them to a list that is open.
     await eventually(async () => {
       await workbench.runCommand('Tasks: Run Task');
       await workbench.quickPickRow('Generate').click({ timeout: 4_000 });
@@ -167,5 +115,57 @@ describe('Create Savepoint', () => {
       repo.git('show', `${repo.git('for-each-ref', '--format=%(objectname)', 'refs/checkpoints')}:src/tax.js`),
       /Typed while/,
     );
+  });
+
+  it('saves from the explorer, shows the Point under master, and says which file has drifted', async () => {
+    const repo = shop();
+    cairnJson(repo, ['checkpoint', 'create', 'Before rounding']);
+    const workbench = await openWindow(repo.root);
+    await workbench.expand(workbench.treeRow('src'));
+    await workbench.contextMenu(workbench.treeRow('tax.js'), 'Create Savepoint');
+    await workbench.quickInputStep('Goal');
+    await workbench.screenshot('create-savepoint');
+    await describeWork(workbench, 'Round to whole cents');
+    await workbench.statusBarItem('Savepoint ready').waitFor();
+    assert.match(repo.read('.savepoint/SAVEPOINT.md'), /Files to inspect first:\s+(- )?`src\/tax\.js`/);
+    assert.equal(repo.git('status', '--short'), '');
+
+    await workbench.showContainer('Cairn');
+    await workbench.treeRow('Round to whole cents', 'Points').waitFor();
+    await workbench.treeRows('Checkpoints').filter({ hasText: 'Round to whole cents' }).waitFor();
+    const labels = await workbench.treeRows('Points').locator('.label-name').allInnerTexts();
+    assert.deepEqual(labels, ['master', 'Round to whole cents']);
+
+    await workbench.openFile('src/cart.js');
+    await workbench.appendLine('export const cents = (amount) => Math.round(amount * 100);');
+    await workbench.save();
+    await workbench.statusBarItem('Savepoint drifted').waitFor();
+    await workbench.runCommand('Cairn: Open Savepoint');
+    await workbench.activeTab('SAVEPOINT.md').waitFor();
+    await workbench.page.locator('.monaco-editor .squiggly-warning').first().waitFor();
+    await workbench.page.keyboard.press('F8');
+    await workbench.page.locator('.marker-widget').filter({ hasText: 'src/cart.js has drifted' }).waitFor();
+    // The README shows this picture, so the Git extension must have caught up.
+    await workbench.statusBarItem('main*').waitFor();
+    await workbench.page.mouse.move(200, 300);
+    await workbench.screenshot('savepoint');
+
+    await workbench.statusBarItem('Savepoint drifted').click();
+    await workbench.quickInputStep('Savepoint has drifted');
+    await workbench.activeTab('cart.js (Savepoint ↔ Working Tree)').waitFor();
+    await workbench.screenshot('load-savepoint');
+    await workbench.page.keyboard.press('Escape');
+
+    await workbench.page.keyboard.press('ControlOrMeta+Shift+m');
+    await workbench.problem('src/cart.js').waitFor();
+    await workbench.statusBarItem('Savepoint drifted').click();
+    await workbench.pick('Restore the files as saved');
+    await workbench.pick(/^Restore$/);
+    await workbench.statusBarItem('Savepoint ready').waitFor();
+    await workbench.problem('src/cart.js').waitFor({ state: 'hidden' });
+
+    await workbench.treeRow('Round to whole cents', 'Points').click();
+    await workbench.activeTab(/SAVEPOINT\.md \([0-9a-f]{8}\)/).waitFor();
+    await workbench.editor.getByText('Round to whole cents').first().waitFor();
   });
 });

@@ -8,6 +8,7 @@ import type { Workbench } from '../support/editor/workbench';
 import { tempFolder } from '../support/environment';
 import { HookedClaude, HookedCopilot } from '../support/hooked';
 import { TestRepo } from '../support/repo';
+import { copyOf } from './fixtures';
 
 const LINES = ['// Cart', 'price();', '', 'tax();', '', 'ship();', '', 'total();'];
 
@@ -22,45 +23,55 @@ const BY_HAND = { '// Cart': '// Amounts are in cents.' };
 const LOGGING = { 'tax();': 'console.log(cart);' };
 const ROUNDING = { 'total();': 'roundHalfEven(total);' };
 
+const WITHOUT_LOGGING = { 'cart.js': cart(DISCOUNT, BY_HAND, ROUNDING), 'debug.js': null };
+
+function threeTurns() {
+  const { ours, remote } = publishedProject({ 'cart.js': cart() });
+  const claude = new HookedClaude(ours);
+  claude.turn('Apply discount codes', { 'cart.js': cart(DISCOUNT) }, 'Codes never expire.');
+  ours.write({ 'cart.js': cart(DISCOUNT, BY_HAND) });
+  new HookedCopilot(ours).turn('Log the cart', {
+    'cart.js': cart(DISCOUNT, BY_HAND, LOGGING),
+    'debug.js': 'dump();\n',
+  });
+  const last = claude.turn('Round the total', {
+    'cart.js': cart(DISCOUNT, BY_HAND, LOGGING, ROUNDING),
+    'round.js': 'export function roundHalfEven() {}\n',
+  });
+  return { ours, remote, claude, last };
+}
+
 describe('three turns by two agents, from the editor to another clone', () => {
-  let ours: TestRepo, remote: TestRepo, claude: HookedClaude, last: string;
+  let project: ReturnType<typeof threeTurns>, ours: TestRepo;
   let workbench: Workbench;
   const row = (label) => workbench.treeRow(label, 'Points');
   const graphRow = (title) => workbench.webview.getByRole('row').filter({ hasText: title }).first();
   const reader = () => workbench.webview.locator('.reader');
   const code = () => workbench.page.locator('.editor-instance .monaco-editor[data-uri$="cart.js"]').first();
   const line = (text) => code().locator('.view-line').getByText(text).first();
-  const clearNotifications = () => workbench.runCommand('Notifications: Clear All Notifications');
 
-  before(async () => {
-    ({ ours, remote } = publishedProject({ 'cart.js': cart() }));
-    claude = new HookedClaude(ours);
-    claude.turn('Apply discount codes', { 'cart.js': cart(DISCOUNT) }, 'Codes never expire.');
-    ours.write({ 'cart.js': cart(DISCOUNT, BY_HAND) });
-    new HookedCopilot(ours).turn('Log the cart', {
-      'cart.js': cart(DISCOUNT, BY_HAND, LOGGING),
-      'debug.js': 'dump();\n',
-    });
-    last = claude.turn('Round the total', {
-      'cart.js': cart(DISCOUNT, BY_HAND, LOGGING, ROUNDING),
-      'round.js': 'export function roundHalfEven() {}\n',
-    });
+  async function open(files = {}) {
+    ours = copyOf(project.ours);
+    ours.write(files);
     workbench = await openWorkbench(ours.root);
-    await workbench.showContainer('Cairn');
-  });
+  }
+
+  before(() => void (project = threeTurns()));
 
   it('refuses a revert that conflicts, and names the file', async () => {
-    ours.write({ 'debug.js': 'dump(all);\n' });
+    await open({ 'debug.js': 'dump(all);\n' });
+    await workbench.showViews('Points');
     await workbench.contextMenu(row('Log the cart'), 'Revert Turn…');
     const refusal = workbench.dialog('debug.js: the turn added it, and it was edited since');
     await refusal.waitFor();
     await workbench.screenshot('turn-conflict');
     await workbench.page.keyboard.press('Escape');
     assert.equal(ours.read('cart.js'), cart(DISCOUNT, BY_HAND, LOGGING, ROUNDING));
-    ours.write({ 'debug.js': 'dump();\n' });
   });
 
   it('reverts the middle turn from the tree, and keeps the later edits', async () => {
+    await open();
+    await workbench.showViews('Points');
     await workbench.contextMenu(row('Log the cart'), 'Revert Turn…');
     await workbench.pick('cart.js');
     await workbench.activeTab('Working Tree ↔ Reverted').waitFor();
@@ -69,10 +80,10 @@ describe('three turns by two agents, from the editor to another clone', () => {
     await workbench.pick(/^Revert$/);
     await workbench.notification('Reverted "Log the cart": 1 file merged, 1 deleted').waitFor();
     assert.deepEqual([ours.read('cart.js'), ours.exists('debug.js')], [cart(DISCOUNT, BY_HAND, ROUNDING), false]);
-    await workbench.runCommand('View: Close All Editors');
   });
 
   it("explains an agent's line in unsaved text, and credits no agent with a person's", async () => {
+    await open();
     await workbench.openFile('cart.js');
     await line('Cart').click();
     await workbench.page.keyboard.press('Home');
@@ -86,12 +97,12 @@ describe('three turns by two agents, from the editor to another clone', () => {
     await workbench.statusBarItem('Claude Code wrote line 5 of cart.js').waitFor();
     await reader().getByText('Codes never expire.').waitFor();
     await workbench.screenshot('turn-why');
-    await line('Unsaved').click();
-    await workbench.runCommand('File: Revert File');
-    await clearNotifications();
   });
 
   it('adds a note from the reader and by choosing a message, and shows each beside what it corrects', async () => {
+    await open();
+    await workbench.runCommand('Cairn: Show Graph');
+    await graphRow('Apply discount codes').click();
     await workbench.contextMenu(reader().getByText('Codes never expire.'), 'Add Note…');
     await workbench.answer('Add Note to', 'Wrong: codes expire after 30 days.');
     await reader().getByRole('note').getByText('codes expire after 30 days').waitFor();
@@ -103,11 +114,14 @@ describe('three turns by two agents, from the editor to another clone', () => {
     await workbench.pick('Done.');
     await workbench.answer('Add Note to', 'Superseded: round.js is still empty.');
     await reader().getByRole('note').getByText('round.js is still empty').waitFor();
-    assert.match(cairn(ours, ['resume', last, '--peek']).stdout, /never expire.*after 30 days.*Done\..*still empty/s);
+    assert.match(
+      cairn(ours, ['resume', project.last, '--peek']).stdout,
+      /never expire.*after 30 days.*Done\..*still empty/s,
+    );
   });
 
   it('rewinds from the graph to a new branch, and takes the files back on Undo', async () => {
-    await workbench.runCommand('View: Close All Editors');
+    await open(WITHOUT_LOGGING);
     await workbench.runCommand('Cairn: Show Graph');
     await workbench.contextMenu(graphRow('Round the total'), 'Rewind to Here…');
     await workbench.answer('Rewind to Here', 'with-logging');
@@ -117,14 +131,19 @@ describe('three turns by two agents, from the editor to another clone', () => {
     const result = workbench.notification('Rewound to "Round the total"');
     await result.getByRole('button', { name: 'Resume in…' }).waitFor();
     assert.equal(ours.read('cart.js'), cart(DISCOUNT, BY_HAND, LOGGING, ROUNDING));
-    assert.equal(ours.git('rev-parse', 'refs/points/heads/with-logging'), last);
+    assert.equal(ours.git('rev-parse', 'refs/points/heads/with-logging'), project.last);
     await workbench.press(result, 'Undo');
     await workbench.pick(/^Undo$/);
     await workbench.notification('Undone').waitFor();
     assert.equal(ours.read('cart.js'), cart(DISCOUNT, BY_HAND, ROUNDING));
   });
 
-  it('pushes with files after a preview, unless one holds secrets', async () => {
+  it('pushes with files unless one holds secrets, then resumes them in a worktree of another clone', async () => {
+    const { ours, remote, claude, last } = threeTurns();
+    ours.write(WITHOUT_LOGGING);
+    const [{ address }] = cairnJson(ours, ['search', 'Done.']).filter(({ point }) => point === last);
+    cairnJson(ours, ['note', address, 'Superseded: round.js is still empty.']);
+    workbench = await openWorkbench(ours.root);
     const save = () => {
       assert.equal(cairn(ours, ['run', '--', process.execPath, '--check', 'cart.js']).code, 0);
       cairnJson(ours, [
@@ -132,10 +151,7 @@ describe('three turns by two agents, from the editor to another clone', () => {
         ...['--current-state', 'Discounts and rounding work', '--next-action', 'Test round.js'],
       ]);
     };
-    const push = async () => {
-      await workbench.runCommand('Cairn: Push Branch with Files…');
-      await workbench.pick('master');
-    };
+    const push = () => workbench.runCommand('Cairn: Push Branch with Files…');
     ours.write({ '.env': 'MODE=test\n' });
     save();
     await push();
@@ -155,9 +171,7 @@ describe('three turns by two agents, from the editor to another clone', () => {
     assert.equal(remote.git('for-each-ref', 'refs/points', 'refs/point-files'), '');
     await workbench.pick(/^Push \d+ Points, 2 files, 1 commit$/);
     await eventually(() => assert.notEqual(remote.git('for-each-ref', 'refs/point-files'), ''));
-  });
 
-  it('fetches in a second clone, resumes in a worktree, and loads there without drift', async () => {
     const theirs = remote.clone();
     const side = new TestRepo(join(tempFolder(), 'cart'));
     workbench = await openWorkbench(theirs.root);

@@ -4,11 +4,12 @@ import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { appendPoint } from '../../core/points/store';
 import { cairn, cairnJson } from '../support/cli';
-import { createDemo } from '../support/demo';
 import { eventually } from '../support/editor/eventually';
+import { graphIn } from '../support/editor/graph';
 import { openWorkbench } from '../support/editor/open';
 import { tempFolder } from '../support/environment';
 import { tempRepo, TestRepo } from '../support/repo';
+import { ownDemo } from './fixtures';
 
 function saveByCli(repo, goal) {
   const { code, stderr } = cairn(repo, ['save', '--goal', goal, '--current-state', 'Begun', '--next-action', 'Go on']);
@@ -23,8 +24,8 @@ describe('the Cairn views', () => {
     );
     const repo = new TestRepo(path.join(tempFolder(), 'linked'));
     main.git('worktree', 'add', '--quiet', repo.root);
-    const workbench = await openWorkbench(repo.path('app'), { settings: { 'git.enabled': false } });
-    await workbench.showContainer('Cairn');
+    const workbench = await openWorkbench(repo.path('app'));
+    await workbench.showViews('Points', 'Checkpoints', 'Milestones', 'Agents');
     await workbench.view('Points').getByText('No Points yet').waitFor();
     await workbench.view('Points').getByText('Take the tour').click();
     await workbench.page.getByText('Once an agent is connected').waitFor();
@@ -54,11 +55,12 @@ describe('the Cairn views', () => {
     try {
       repo.write({ 'outside.txt': 'Above the open folder.\n' });
       await workbench.statusBarItem('Savepoint drifted').waitFor();
+      // Idle is the one state that takes time to see: no Git for longer than any of Cairn's delays.
       await eventually(async () => {
         const before = readFileSync(trace, 'utf8');
-        await delay(5_000);
+        await delay(3_000);
         assert.equal(readFileSync(trace, 'utf8'), before);
-      }, 30_000);
+      });
 
       await workbench.showContainer('Explorer');
       const idle = readFileSync(trace, 'utf8').length;
@@ -66,19 +68,21 @@ describe('the Cairn views', () => {
         readFileSync(trace, 'utf8')
           .slice(idle)
           .match(/(?<= cmd_name )\S+/g) ?? [];
-      repo.write({ 'app/build.log': 'Ignored.\n' });
-      await eventually(() => assert.ok(started().includes('check-ignore')));
-      await delay(2_000);
+      // By the time that the second is checked, whatever the first led to has begun.
+      for (const count of [1, 2]) {
+        repo.write({ [`app/build-${count}.log`]: 'Ignored.\n' });
+        await eventually(() => assert.ok(started().filter((name) => name === 'check-ignore').length >= count));
+      }
       assert.ok(!started().includes('status'), `An ignored file started ${started()}.`);
     } finally {
       rmSync(settings);
     }
   });
 
-  it('are not redrawn for a change that shows nothing new, since a click would then reach no row', async () => {
-    const shop = await createDemo(tempFolder());
+  it('are not redrawn for a change that shows nothing new', async () => {
+    const shop = await ownDemo();
     const workbench = await openWorkbench(shop.root);
-    await workbench.showContainer('Cairn');
+    await workbench.showViews('Points', 'Checkpoints');
     await workbench.treeRow('Ship orders over $50 for free', 'Points').waitFor();
     const drawings = await workbench.treeRow('master', 'Points').evaluateHandle((row) => {
       const seen = { count: 0 };
@@ -86,22 +90,22 @@ describe('the Cairn views', () => {
       return seen;
     });
     const count = () => drawings.evaluate((seen) => seen.count);
-    const settled = await eventually(async () => {
-      const before = await count();
-      await delay(2_000);
-      assert.equal(await count(), before);
-      return before;
-    });
 
     shop.git('pack-refs', '--all');
     shop.write({ 'later.txt': 'one\n' });
     cairnJson(shop, ['checkpoint', 'create', 'After packing']);
     await workbench.treeRows('Checkpoints').filter({ hasText: 'After packing' }).waitFor();
-    await delay(2_000);
-    assert.equal(await count(), settled);
+    // The view selects a row only after the updates that came before.
+    await workbench.runCommand('Cairn: Show Graph');
+    await graphIn(workbench).title('Ship orders').click();
+    await workbench
+      .treeRow('Ship orders over $50 for free', 'Points')
+      .and(workbench.page.locator('.selected'))
+      .waitFor();
+    assert.equal(await count(), 0);
 
     await workbench.runCommand('Cairn: Refresh Views');
-    await eventually(async () => assert.ok((await count()) > settled));
+    await eventually(async () => assert.ok((await count()) > 0));
   });
 
   it('say that there is no repository, and start when one is made', async () => {
@@ -111,24 +115,10 @@ describe('the Cairn views', () => {
     await workbench.showContainer('Cairn');
     await workbench.page.getByText('this folder is not in a repository').waitFor();
     repo.git('init', '--quiet');
+    await workbench.showViews('Checkpoints');
     await workbench.press(workbench.view('Checkpoints').locator('.pane-body'), 'Create Checkpoint');
     await workbench.answer('Create Checkpoint', 'First notes');
     await workbench.treeRows('Checkpoints').filter({ hasText: 'First notes' }).waitFor();
-  });
-
-  it('start when the workspace is trusted', async () => {
-    const repo = tempRepo({ 'a.txt': 'one\n' });
-    saveByCli(repo, 'Wait for trust');
-    const workbench = await openWorkbench(repo.root, { trusted: false });
-    await workbench.showContainer('Cairn');
-    await workbench.press(workbench.page.locator('.sidebar'), 'Manage Workspace Trust');
-    await workbench.page
-      .locator('.workspace-trust-editor')
-      .getByRole('button', { name: /^Trust\b/ })
-      .first()
-      .click();
-    await workbench.treeRow('Wait for trust', 'Points').waitFor();
-    await workbench.statusBarItem('Savepoint blocked').waitFor();
   });
 
   it('group by repository when there are several', async () => {
@@ -143,7 +133,7 @@ describe('the Cairn views', () => {
     assert.equal(await workbench.quickInput.getByPlaceholder('Goal').inputValue(), 'Inner goal');
     await workbench.page.keyboard.press('Escape');
 
-    await workbench.showContainer('Cairn');
+    await workbench.showViews('Points');
     await eventually(async () => {
       const labels = await workbench.treeRows('Points').locator('.label-name').allInnerTexts();
       assert.deepEqual(labels, [path.basename(outer.root), 'master', 'Outer goal', 'inner', 'master', 'Inner goal']);

@@ -1,29 +1,11 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { name, publisher } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
-import { TestRepo } from '../support/repo';
-import { cli, saveByCli } from './save';
+import { accepting, activeTab, cancelling, cli, repo, repository, saveByCli, startAfresh, textOf } from './workspace';
 
 const { executeCommand } = vscode.commands;
-const { uri } = vscode.workspace.workspaceFolders[0];
-const repo = new TestRepo(uri.fsPath);
-const uriOf = (file) => vscode.Uri.joinPath(uri, file);
-const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
-const textOf = async (file) => (await vscode.workspace.openTextDocument(file)).getText();
+const uriOf = (file) => vscode.Uri.joinPath(repository.uri, file);
 const newest = () => cli(repo, 'checkpoint', 'list')[0];
-
-/** Runs a command, and answers each of its quick picks by `answer`. */
-async function answering(answer, command, ...args) {
-  let done = false;
-  void executeCommand(command, ...args).then(() => (done = true));
-  await eventually(async () => {
-    await executeCommand(answer);
-    assert.ok(done, `${command} has not ended.`);
-  });
-}
-const accepting = (...args) => answering('workbench.action.acceptSelectedQuickOpenItem', ...args);
-const cancelling = (...args) => answering('workbench.action.closeQuickOpen', ...args);
 
 const shownDiff = () =>
   eventually(() => {
@@ -32,24 +14,13 @@ const shownDiff = () =>
   });
 
 describe('Checkpoints in the editor', () => {
-  let repository;
-
   function checkpointOf(files) {
     repo.write(files);
     cli(repo, 'checkpoint', 'create', 'A moment');
     return { repository, checkpoint: newest() };
   }
 
-  before(async () => {
-    await vscode.extensions.getExtension(`${publisher}.${name}`).activate();
-    repository = { root: (await repo.open()).root, uri };
-  });
-
-  afterEach(async () => {
-    await executeCommand('workbench.action.closeAllEditors');
-    repo.git('checkout', '--quiet', '.');
-    repo.git('clean', '-fdq');
-  });
+  beforeEach(startAfresh);
 
   it('changes nothing when the preview is closed', async () => {
     const row = checkpointOf({ 'a.txt': 'one' });
@@ -68,7 +39,6 @@ describe('Checkpoints in the editor', () => {
     await accepting('cairn.undoRestore');
     assert.deepEqual([repo.read('a.txt'), repo.read('later.txt')], ['two', 'new']);
     assert.deepEqual([untitled.isDirty, untitled.getText()], [true, 'A thought']);
-    await executeCommand('workbench.action.revertAndCloseActiveEditor');
   });
 
   it("does not take back a later restore by an earlier one's Undo", async () => {

@@ -1,26 +1,19 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { listRuns } from '../../core/evidence/runs';
-import { name, publisher } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
-import { TestRepo } from '../support/repo';
+import { repo, startAfresh } from './workspace';
 
 const [folder] = vscode.workspace.workspaceFolders;
-const repo = new TestRepo(folder.uri.fsPath);
 const seen = async (command) =>
   listRuns(await repo.open())
     .filter((run) => run.command === command)
     .map((run) => [run.source, run.exitCode]);
 
 describe('tests that run in the editor', () => {
-  before(async () => {
-    await vscode.extensions.getExtension(`${publisher}.${name}`).activate();
+  beforeEach(async () => {
+    await startAfresh();
     repo.git('config', 'cairn.testCommand', 'git grep');
-  });
-
-  after(() => {
-    repo.git('config', '--unset', 'cairn.testCommand');
-    for (const terminal of vscode.window.terminals) terminal.dispose();
   });
 
   it('records the result of a task', async () => {

@@ -1,39 +1,13 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { name, publisher } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
 import { HookedClaude } from '../support/hooked';
-import { TestRepo } from '../support/repo';
-import { cli } from './save';
+import { accepting, activeTab, cli, repo, repository, startAfresh, textOf } from './workspace';
 
 const { executeCommand } = vscode.commands;
-const { uri } = vscode.workspace.workspaceFolders[0];
-const repo = new TestRepo(uri.fsPath);
-const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
 const activeFile = () => vscode.workspace.asRelativePath(vscode.window.activeTextEditor.document.uri);
-const listPointRefs = () =>
-  repo
-    .git('for-each-ref', '--format=%(refname) %(objectname)', 'refs/points')
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => line.split(' '));
-const textOf = async (file) => (await vscode.workspace.openTextDocument(file)).getText();
-
-/** Runs a command, and accepts what each of its quick picks suggests. */
-async function accepting(command, ...args) {
-  let done = false;
-  void executeCommand(command, ...args).then(() => (done = true));
-  await eventually(async () => {
-    await executeCommand('workbench.action.acceptSelectedQuickOpenItem');
-    assert.ok(done, `${command} has not ended.`);
-  });
-}
 
 describe('milestones in the editor', () => {
-  let start;
-  let pointRefs;
-  let repository;
   let claude;
 
   const blocked = (code) => ({
@@ -48,27 +22,10 @@ describe('milestones in the editor', () => {
     return { repository, milestone: { commit, parent, subject: 'Change the files' } };
   }
 
-  before(async () => {
-    await vscode.extensions.getExtension(`${publisher}.${name}`).activate();
-    repository = { root: (await repo.open()).root, uri };
-    [start, pointRefs] = [repo.git('rev-parse', 'HEAD'), listPointRefs()];
-    repo.git('clean', '-fdq');
+  beforeEach(async () => {
+    await startAfresh();
     claude = new HookedClaude(repo);
     cli(repo, 'milestone', 'init', '--mode', 'remind');
-  });
-
-  afterEach(async () => {
-    await executeCommand('workbench.action.closeAllEditors');
-    repo.git('reset', '--quiet', '--hard', start);
-    repo.git('clean', '-fdq');
-  });
-
-  // The other suites share this repository, and would find the Session.
-  after(() => {
-    cli(repo, 'milestone', 'init', '--mode', 'off');
-    rmSync(claude.transcript.path);
-    for (const [ref] of listPointRefs()) repo.git('update-ref', '-d', ref);
-    for (const [ref, id] of pointRefs) repo.git('update-ref', ref, id);
   });
 
   it('goes to the line of a blocker, and to each of its places', async () => {

@@ -5,32 +5,26 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { mock } from 'node:test';
 import * as vscode from 'vscode';
-import { name, publisher, version } from '../../package.json';
+import { appendPoint } from '../../core/points/store';
+import { version } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
 import { tempFolder } from '../support/environment';
 import { TestRepo } from '../support/repo';
 import { ClaudeTranscript } from '../support/transcripts/claude';
-import { cli } from './save';
+import { accepting, cancelling, cli, repo, repository, startAfresh } from './workspace';
 
 const { executeCommand } = vscode.commands;
-const repo = new TestRepo(vscode.workspace.workspaceFolders[0].uri.fsPath);
+const { root } = repository;
 const tipOf = (branch) => repo.git('rev-parse', `refs/points/heads/${branch}`);
 
 describe('Points in the editor', () => {
-  let root;
-
   async function save(prompt) {
     const chat = new ClaudeTranscript(homedir(), root).turn(prompt, 'Done.');
     await executeCommand('cairn.saveSession', { root, session: `claude/${chat.id}` });
     return { root, id: repo.git('rev-parse', `refs/points/sessions/claude/${chat.id}`) };
   }
 
-  before(async () => {
-    await vscode.extensions.getExtension(`${publisher}.${name}`).activate();
-    root = (await repo.open()).root;
-  });
-
-  afterEach(() => executeCommand('workbench.action.closeAllEditors'));
+  beforeEach(startAfresh);
 
   it('saves a Session, and copies a briefing of it', async () => {
     const point = await save('Round the total once');
@@ -56,6 +50,27 @@ describe('Points in the editor', () => {
     } finally {
       shown.mock.restore();
     }
+  });
+
+  it('gives a command its row, even while the view is being redrawn', async () => {
+    const point = await save('On show');
+    const received = [];
+    const listener = vscode.commands.registerCommand('test.receive', (row) => void received.push(row));
+    // What the window sends for a command in the menu of a row.
+    const picks = [`${root}:branch:master`, `${root}:branch:master:${point.id}`].map((id) => ({
+      command: 'test.receive',
+      args: { $treeViewId: 'cairn.points', $treeItemHandle: `1/${id}` },
+    }));
+    try {
+      for (const title of ['One', 'Two', 'Three']) {
+        const { id } = await appendPoint(await repo.open(), { kind: 'stash', title, git: {}, events: [] });
+        do await executeCommand('runCommands', { commands: picks });
+        while (received.at(-2) && received.at(-1) && received.at(-2).id !== id);
+      }
+    } finally {
+      listener.dispose();
+    }
+    assert.equal(received.filter((row) => !row).length, 0);
   });
 
   it('renders hostile text as text', async () => {
@@ -94,17 +109,12 @@ describe('Points in the editor', () => {
     remote.git('init', '--quiet', '--bare');
     repo.git('remote', 'add', 'origin', remote.root);
     const push = async (answer) => {
-      let done = false;
-      void executeCommand('cairn.push', { root, branch: 'master' }).then(() => (done = true));
-      await eventually(async () => {
-        await executeCommand(`workbench.action.${answer}`);
-        assert.ok(done);
-      });
+      await answer('cairn.push', { root, branch: 'master' });
       return remote.git('for-each-ref', '--format=%(refname) %(objectname)');
     };
     const { id } = await save('To share');
-    assert.equal(await push('closeQuickOpen'), '');
-    assert.equal(await push('acceptSelectedQuickOpenItem'), `refs/points/heads/master ${id}`);
+    assert.equal(await push(cancelling), '');
+    assert.equal(await push(accepting), `refs/points/heads/master ${id}`);
 
     const teammate = repo.clone();
     teammate.git('remote', 'set-url', 'origin', remote.root);
@@ -137,11 +147,7 @@ describe('Points in the editor', () => {
     await eventually(() => assert.equal(execFileSync(launcher, ['--version'], { encoding: 'utf8' }).trim(), version));
     const cwd = tempFolder();
     const terminal = vscode.window.createTerminal({ cwd, shellPath: '/bin/sh' });
-    try {
-      terminal.sendText('command -v cairn > found');
-      await eventually(() => assert.equal(readFileSync(path.join(cwd, 'found'), 'utf8').trim(), launcher));
-    } finally {
-      terminal.dispose();
-    }
+    terminal.sendText('command -v cairn > found');
+    await eventually(() => assert.equal(readFileSync(path.join(cwd, 'found'), 'utf8').trim(), launcher));
   });
 });

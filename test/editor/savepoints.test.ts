@@ -1,40 +1,24 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { revisionUri } from '../../extension/revisions';
-import { contributes, name, publisher } from '../../package.json';
+import { contributes } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
-import { tempRepo, TestRepo } from '../support/repo';
-import { cli, saveByCli } from './save';
+import { tempRepo } from '../support/repo';
+import { activeTab, answering, cli, repo, repository, saveByCli, startAfresh, textOf } from './workspace';
 
 const { executeCommand } = vscode.commands;
-const { uri } = vscode.workspace.workspaceFolders[0];
-const repo = new TestRepo(uri.fsPath);
-const savepoint = vscode.Uri.joinPath(uri, '.savepoint/SAVEPOINT.md');
-const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
-const textOf = async (file) => (await vscode.workspace.openTextDocument(file)).getText();
+const savepoint = vscode.Uri.joinPath(repository.uri, '.savepoint/SAVEPOINT.md');
 const save = (goal) => saveByCli(repo, goal);
 
 /** Runs Load Savepoint until `check` passes, then closes its report. */
 async function whileLoading(check) {
-  let done = false;
-  const loading = executeCommand('cairn.loadSavepoint').then(() => (done = true));
+  const loading = executeCommand('cairn.loadSavepoint');
   await eventually(check);
-  await eventually(async () => {
-    await executeCommand('workbench.action.closeQuickOpen');
-    assert.ok(done);
-  });
-  await loading;
+  await answering('closeQuickOpen', loading);
 }
 
 describe('Savepoints in the editor', () => {
-  let repository;
-
-  before(async () => {
-    await vscode.extensions.getExtension(`${publisher}.${name}`).activate();
-    repository = { root: (await repo.open()).root, uri };
-  });
-
-  afterEach(() => executeCommand('workbench.action.closeAllEditors'));
+  beforeEach(startAfresh);
 
   it('registers every command of the manifest', async () => {
     const registered = (await vscode.commands.getCommands(true)).filter((id) => id.startsWith('cairn.'));

@@ -3,19 +3,16 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { name, publisher } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
-import { TestRepo } from '../support/repo';
-import { saveByCli } from './save';
+import { activate, repo, saveByCli } from './workspace';
 
 describe('Restricted Mode', () => {
   it('lints unsaved text, and starts no Git process whatever is asked', async () => {
     assert.equal(vscode.workspace.isTrusted, false);
-    const repo = new TestRepo(vscode.workspace.workspaceFolders[0].uri.fsPath);
     const saved = saveByCli(repo, 'Stay safe');
     const trace = path.join(homedir(), 'git-trace');
     repo.git('config', '--global', 'trace2.normalTarget', trace);
-    await vscode.extensions.getExtension(`${publisher}.${name}`).activate();
+    await activate();
 
     const file = vscode.Uri.file(saved.path);
     for (const command of [

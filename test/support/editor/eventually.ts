@@ -9,6 +9,6 @@ export async function eventually<T>(check: () => T | PromiseLike<T>, timeout = 4
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
-    await delay(100);
+    await delay(50);
   }
 }

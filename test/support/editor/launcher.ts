@@ -2,8 +2,8 @@
 import { pathToFileURL } from 'node:url';
 import { format, parseArgs } from 'node:util';
 import { Failure, runScript } from '../../../scripts/project';
-import { freshPage, launchChromium } from './chromium';
-import { folderAddress, startCodeServer } from '../../../scripts/editor/code-server';
+import { launchChromium, startLeanServer } from './chromium';
+import { folderAddress } from '../../../scripts/editor/code-server';
 import { findEditor } from '../../../scripts/editor/find';
 import { createProfile } from '../../../scripts/editor/profile';
 
@@ -19,9 +19,9 @@ runScript(async () => {
   // As on the desktop, the extension host gets the environment that the editor was started in.
   profile.env = process.env;
 
-  const [server, browser] = await Promise.all([startCodeServer(editor, profile), launchChromium(profile)]);
+  const [server, browser] = await Promise.all([startLeanServer(editor, profile), launchChromium(profile)]);
   try {
-    const page = await freshPage(browser);
+    const [page] = browser.pages();
     const remote = (file: unknown) =>
       `vscode-remote://${new URL(server.url).host}${pathToFileURL(String(file)).pathname}`;
     const payload = JSON.stringify([

@@ -1,7 +1,11 @@
-import { eventually } from './eventually';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Page } from 'playwright-core';
 import { trustSettings, type Settings } from '../../../scripts/editor/profile';
+import { tempFolder } from '../environment';
+import { eventually } from './eventually';
 import { startDrivenEditor, type DrivenEditor, type EditorWindow } from './windows';
-import { Workbench } from './workbench';
+import { KEYBINDINGS, Workbench } from './workbench';
 
 /** Menus and dialogs are drawn in the page, where Playwright sees them, and nothing moves under a screenshot. */
 const DRIVEN: Settings = {
@@ -13,14 +17,79 @@ const DRIVEN: Settings = {
   'files.autoSave': 'off',
   'files.hotExit': 'off',
   'files.simpleDialog.enable': true,
+  'terminal.integrated.enablePersistentSessions': false,
+  'terminal.integrated.gpuAcceleration': 'off',
   'window.dialogStyle': 'custom',
   'window.menuStyle': 'custom',
   'window.titleBarStyle': 'custom',
   'workbench.reduceMotion': 'on',
 };
 
+const START_MS = 120_000;
+
 let editor: Promise<DrivenEditor> | undefined;
-let current: { window: EditorWindow; workbench: Workbench } | undefined;
+/** `workspace` is the folder that holds the shared window's workspace file. */
+let current: { window: EditorWindow; workbench: Workbench; workspace?: string } | undefined;
+let opened = 0;
+
+/**
+ * Shows folders in the window that tests share, with no editor, terminal or notification left from the last test. That
+ * takes a tenth of the work of a new window. The Git extension is off unless `settings` has `git.enabled`.
+ */
+export async function openWorkbench(folders: string | string[], { settings = {} as Settings, fresh = false } = {}) {
+  if (fresh || !current?.workspace) await closeWindow();
+  await current?.workbench.reset();
+  const workspace = current?.workspace ?? tempFolder('workspace');
+  const file = path.join(workspace, 'tests.code-workspace');
+  // The editor reloads when the first folder changes, so that is always an empty one. Its name shows what has been read.
+  const first = { path: path.join(workspace, 'empty'), name: `Test ${++opened}` };
+  mkdirSync(first.path, { recursive: true });
+  const all = [first, ...[folders].flat().map((folder) => ({ path: folder }))];
+  writeFileSync(`${file}.new`, JSON.stringify({ folders: all, settings: { 'git.enabled': false, ...settings } }));
+  renameSync(`${file}.new`, file);
+  if (!current) {
+    Object.assign(await launch(file, trustSettings(true)), { workspace });
+    await reloadUntilShown(current.workbench, first.name);
+  }
+  await current.workbench.treeRow(first.name).waitFor();
+  return current.workbench;
+}
+
+/** About one start in ten, code-server shows a workspace file as having no folders, until the page is loaded again. */
+function reloadUntilShown({ page }: Workbench, folder: string) {
+  return eventually(async () => {
+    try {
+      await page.locator('.explorer-folders-view').getByText(folder).waitFor({ timeout: 10_000 });
+    } catch (error) {
+      if (await page.getByText('You have not yet added a folder').isVisible()) await page.reload();
+      throw error;
+    }
+    await cairnIsInstalled(page);
+  }, START_MS);
+}
+
+/** Opens one folder in a new window, in place of the last. It is for what the shared window cannot show. */
+export async function openWindow(folder: string, { trusted = true, settings = {} as Settings } = {}) {
+  await closeWindow();
+  const { workbench } = await launch(folder, { ...trustSettings(trusted), ...settings });
+  await workbench.page.locator('.explorer-folders-view .monaco-list').waitFor();
+  return workbench;
+}
+
+/** The first call starts the editor. */
+async function launch(target: string, settings: Settings) {
+  const { profile, open } = await (editor ??= startDrivenEditor());
+  profile.configure({ ...DRIVEN, ...settings });
+  writeFileSync(path.join(profile.root, 'User', 'keybindings.json'), JSON.stringify(KEYBINDINGS));
+  const window = await open(target);
+  current = { window, workbench: new Workbench(window.page, profile.env) };
+  await cairnIsInstalled(window.page);
+  return current;
+}
+
+/** Until then, no menu has its commands. */
+const cairnIsInstalled = (page: Page) =>
+  page.locator('.activitybar').getByRole('tab', { name: 'Cairn' }).waitFor({ timeout: START_MS });
 
 /** Starts the editor again with these variables. They hold until `closeEditor`. */
 export async function restartEditor(variables: NodeJS.ProcessEnv) {
@@ -28,33 +97,9 @@ export async function restartEditor(variables: NodeJS.ProcessEnv) {
   await (editor = startDrivenEditor(variables));
 }
 
-/** Opens a folder or a .code-workspace in a new window, in place of the last. The first call starts the editor. */
-export async function openWorkbench(folder: string, { trusted = true, settings = {} as Settings } = {}) {
-  await closeWindow();
-  const { profile, open } = await (editor ??= startDrivenEditor());
-  profile.configure({ ...DRIVEN, ...trustSettings(trusted), ...settings });
-  const window = await open(folder);
-  current = { window, workbench: new Workbench(window.page, profile.env) };
-  if (folder.endsWith('.code-workspace')) await reloadUntilReady(current.workbench);
-  else await current.workbench.ready();
-  return current.workbench;
-}
-
-/** About one start in ten, code-server shows a workspace file as having no folders, until the page is loaded again. */
-function reloadUntilReady(workbench: Workbench) {
-  return eventually(async () => {
-    try {
-      await workbench.ready(25_000);
-    } catch (error) {
-      if (await workbench.page.getByText('You have not yet added a folder').isVisible()) await workbench.page.reload();
-      throw error;
-    }
-  }, 120_000);
-}
-
 export const currentWorkbench = () => current?.workbench;
 
-async function closeWindow() {
+export async function closeWindow() {
   const window = current?.window;
   current = undefined;
   await window?.close();

@@ -1,7 +1,7 @@
 import { _electron, type Page } from 'playwright-core';
 import { VSIX } from '../../../scripts/project';
-import { freshPage, launchChromium, WINDOW_SIZE } from './chromium';
-import { folderAddress, startCodeServer } from '../../../scripts/editor/code-server';
+import { launchChromium, startLeanServer, WINDOW_SIZE } from './chromium';
+import { folderAddress } from '../../../scripts/editor/code-server';
 import { findEditor, type CodeServer } from '../../../scripts/editor/find';
 import { createProfile, desktopArguments, installExtension, type Profile } from '../../../scripts/editor/profile';
 
@@ -26,11 +26,15 @@ export async function startDrivenEditor(variables: NodeJS.ProcessEnv = {}) {
 }
 
 async function driveCodeServer(editor: CodeServer, profile: Profile, browsing: Profile): Promise<DrivenEditor> {
-  const [server, browser] = await Promise.all([startCodeServer(editor, profile), launchChromium(browsing)]);
+  const [server, browser] = await Promise.all([startLeanServer(editor, profile), launchChromium(browsing)]);
   return {
     profile,
     async open(folder) {
-      const page = await freshPage(browser);
+      const page = await browser.newPage();
+      // The workbench keeps its layout in the browser's storage.
+      const session = await browser.newCDPSession(page);
+      const { origin } = new URL(server.url);
+      await session.send('Storage.clearDataForOrigin', { origin, storageTypes: 'indexeddb,local_storage' });
       await page.goto(folderAddress(server.url, folder), { waitUntil: 'commit' });
       return {
         page,

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import type { Locator, Page } from 'playwright-core';
 import { RESULTS } from '../../../scripts/project';
+import { WINDOW_SIZE } from './chromium';
 import { eventually } from './eventually';
 
 type Text = string | RegExp;
@@ -12,17 +13,31 @@ const THEMES = {
   'high-contrast': { name: 'Dark High Contrast', selector: '.hc-black' },
 };
 
-/** How long one attempt at a step waits before the step starts again. */
-const ATTEMPT = { timeout: 5_000 };
+/** Commands that no one palette entry runs. Each list ends in the status bar, which shows that the rest are done. */
+const MACROS = {
+  reset: {
+    key: 'Control+Alt+F7',
+    commands: [
+      'workbench.action.closeQuickOpen',
+      'workbench.action.files.saveFiles',
+      'workbench.action.closeAllGroups',
+      'workbench.action.terminal.killAll',
+      'workbench.action.closePanel',
+      'workbench.action.closeAuxiliaryBar',
+      'notifications.clearAll',
+    ],
+  },
+  refresh: { key: 'Control+Alt+F8', commands: ['cairn.refresh'] },
+};
+
+export const KEYBINDINGS = Object.values(MACROS).map(({ key, commands }) => ({
+  key: key.replace('Control', 'Ctrl'),
+  command: 'runCommands',
+  args: { commands: [...commands, 'workbench.action.focusStatusBar'] },
+}));
 
 const whole = (text: Text) =>
   typeof text === 'string' ? new RegExp(`^\\s*${text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}\\s*$`) : text;
-
-/** A list that gains rows reuses the elements of the old ones, so the pointer can follow an element to another row. */
-async function assertHit(target: Locator) {
-  const missed = await target.evaluate((each) => each.matches('.monaco-list-row:not(.focused)'), undefined, ATTEMPT);
-  assert.ok(!missed, 'The click landed on another row.');
-}
 
 /**
  * One editor window, as a person uses it. Methods that act wait until they can. The others return Playwright locators:
@@ -37,8 +52,21 @@ export class Workbench {
     page.setDefaultTimeout(45_000);
   }
 
-  async ready(timeout = 120_000) {
-    await this.page.locator('.explorer-folders-view .monaco-list').waitFor({ timeout });
+  /** Closes what a test may have opened, and shows the Explorer. */
+  async reset() {
+    await this.resize({});
+    await this.runMacro('reset');
+    await this.showContainer('Explorer');
+  }
+
+  resize(size: Partial<typeof WINDOW_SIZE>) {
+    return this.page.setViewportSize({ ...WINDOW_SIZE, ...size });
+  }
+
+  private async runMacro(name: keyof typeof MACROS) {
+    await this.page.evaluate('document.activeElement.blur()');
+    await this.page.keyboard.press(MACROS[name].key);
+    await this.page.locator('.part.statusbar:focus-within').waitFor();
   }
 
   /** Runs a command by its whole title in the palette, such as "Cairn: Create Savepoint". */
@@ -52,35 +80,27 @@ export class Workbench {
     await this.activeTab(path.posix.basename(file)).waitFor();
   }
 
-  // An open list does not gain the commands and files that arrive later, so each attempt opens it again.
+  // The editor fills this list once. Commands and files that it learns of later need the list opened again.
   private quickOpen(query: string, label: Text) {
     return eventually(async () => {
       await this.page.keyboard.press('F1');
-      await this.quickInput.locator('.quick-input-box input').fill(query, ATTEMPT);
-      try {
-        await this.quickPickRow(whole(label)).click(ATTEMPT);
-      } catch (error) {
-        await this.page.keyboard.press('Escape');
-        throw error;
-      }
-    });
+      await this.quickInput.locator('.quick-input-box input').fill(query, { timeout: 5_000 });
+      await this.quickPickRow(whole(label))
+        .waitFor({ timeout: 5_000 })
+        .catch((error) => this.page.keyboard.press('Escape').then(() => Promise.reject(error)));
+    }).then(() => this.pick(whole(label)));
   }
 
   /** Right-clicks `target` and picks an item. */
-  contextMenu(target: Locator, item: Text) {
-    const entry = this.page.locator('.monaco-menu .action-label').filter({ hasText: whole(item) });
-    return eventually(async () => {
-      await target.click({ button: 'right' });
-      try {
-        await assertHit(target);
-        // A menu ignores a button released just after it opens, so the click is held, as a person's is.
-        await entry.click({ ...ATTEMPT, delay: 150 });
-        await entry.waitFor({ ...ATTEMPT, state: 'hidden' });
-      } catch (error) {
-        await this.page.keyboard.press('Escape');
-        throw error;
-      }
-    });
+  async contextMenu(target: Locator, item: Text) {
+    const has = this.page.locator('.action-label').filter({ hasText: whole(item) });
+    const entry = this.page.locator('.monaco-menu .action-item').filter({ has });
+    await target.click({ button: 'right' });
+    // For a moment after it opens a menu ignores clicks, but not keys.
+    await entry.hover();
+    await this.page.locator('.monaco-menu .action-item.focused').filter({ has }).waitFor();
+    await this.page.keyboard.press('Enter');
+    await entry.waitFor({ state: 'hidden' });
   }
 
   get quickInput() {
@@ -119,6 +139,23 @@ export class Workbench {
     await this.page.mouse.move(0, 0);
   }
 
+  /** Shows just these of Cairn's views, from the top. Until they are refreshed, they hold the last test's rows. */
+  async showViews(...titles: string[]) {
+    await this.showContainer('Cairn');
+    for (const title of ['Agents', ...titles]) await this.view(title).waitFor();
+    for (const title of ['Points', 'Checkpoints', 'Milestones', 'Agents']) {
+      const wrong = this.view(title).locator(`.pane-header[aria-expanded=${!titles.includes(title)}]`);
+      if (await wrong.isVisible()) await wrong.press('Enter');
+    }
+    await this.runMacro('refresh');
+    for (const title of titles) {
+      const scrolled = this.view(title).locator('.monaco-list-rows[style*="top: -"]');
+      if (!(await scrolled.isVisible())) continue;
+      await this.view(title).locator('.monaco-list').press('Home');
+      await scrolled.waitFor({ state: 'hidden' });
+    }
+  }
+
   /** A view of the side bar by its whole title, header included. */
   view(title: Text) {
     const has = this.page.locator('.pane-header .title').filter({ hasText: whole(title) });
@@ -127,7 +164,7 @@ export class Workbench {
 
   /** The rows of one view, or of the whole side bar. */
   treeRows(view?: Text) {
-    return (view ? this.view(view) : this.page.locator('.sidebar')).getByRole('treeitem');
+    return (view ? this.view(view) : this.page.locator('.sidebar')).locator('[role=treeitem]');
   }
 
   /** A row by its whole label. */
@@ -136,12 +173,9 @@ export class Workbench {
     return this.treeRows(view).filter({ has }).first();
   }
 
-  expand(row: Locator) {
-    return eventually(async () => {
-      if ((await row.getAttribute('aria-expanded')) === 'true') return;
-      await row.locator('.monaco-tl-twistie').click();
-      await row.and(this.page.locator('[aria-expanded=true]')).waitFor(ATTEMPT);
-    });
+  async expand(row: Locator) {
+    if ((await row.getAttribute('aria-expanded')) === 'false') await row.locator('.monaco-tl-twistie').click();
+    await row.and(this.page.locator('[aria-expanded=true]')).waitFor();
   }
 
   activeTab(name: Text) {
@@ -181,13 +215,9 @@ export class Workbench {
 
   /** Presses a button of a dialog, notification or view. */
   async press(within: Locator, button: Text) {
-    const target = within.getByRole('button', { name: button }).first();
     // A row, or the header of a view, shows its buttons only under the pointer.
-    await eventually(async () => {
-      await within.hover();
-      await target.waitFor(ATTEMPT);
-    });
-    await target.click();
+    await within.hover();
+    await within.getByRole('button', { name: button }).first().click();
   }
 
   statusBarItem(text: Text) {
