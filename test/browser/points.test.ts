@@ -20,9 +20,9 @@ describe('the Points view on the demo', () => {
       .getByRole('treeitem', { name: `${name}, at ${tipOf(name).slice(0, 8)}` })
       .waitFor();
 
-  async function open(settings = {}) {
+  async function open(options = {}) {
     shop = await ownDemo();
-    workbench = await openWorkbench(shop.root, { settings });
+    workbench = await openWorkbench(shop.root, options);
     await workbench.showViews('Points');
   }
 
@@ -124,9 +124,8 @@ describe('the Points view on the demo', () => {
   });
 
   it('asks for credentials in the editor, and cancels a fetch that hangs', async () => {
-    await open({ 'git.enabled': true });
-    // It is the Git extension that asks.
-    await workbench.statusBarItem('main').waitFor();
+    // It is the Git extension that asks, and it starts only with its window.
+    await open({ settings: { 'git.enabled': true }, fresh: true });
     let held;
     const server = createServer((request, response) => {
       if (request.headers.authorization) held = request;

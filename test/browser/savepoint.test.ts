@@ -89,8 +89,8 @@ describe('Create Savepoint', () => {
     repo.commit({
       '.vscode/tasks.json': JSON.stringify({ version: '2.0.0', tasks: [{ ...task, args: ['-e', script] }] }),
     });
-    const workbench = await openWindow(repo.root);
-    // The editor reads the tasks a little after it starts, and does not add them to a list that is open.
+    const workbench = await openWorkbench(repo.root);
+    // The editor reads a new folder's tasks a little later, and does not add them to a list that is open.
     await eventually(async () => {
       await workbench.runCommand('Tasks: Run Task');
       await workbench.quickPickRow('Generate').click({ timeout: 4_000 });

@@ -26,6 +26,7 @@ export const textOf = async (file) => (await vscode.workspace.openTextDocument(f
 export async function startAfresh() {
   await activate();
   await executeCommand('workbench.action.closeQuickOpen');
+  for (const task of vscode.tasks.taskExecutions) task.terminate();
   for (const terminal of vscode.window.terminals) terminal.dispose();
   for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) {
     await vscode.window.showTextDocument(document);

@@ -30,9 +30,18 @@ export function startLeanServer(editor: CodeServer, profile: Profile) {
   for (const name of readdirSync(all).filter((each) => !BUILT_IN.includes(each))) {
     const manifest = path.join(all, name, 'package.json');
     if (!existsSync(manifest)) continue;
-    const { name: id, publisher, version, engines } = JSON.parse(readFileSync(manifest, 'utf8'));
+    const { name: id, publisher, version, engines, contributes } = JSON.parse(readFileSync(manifest, 'utf8'));
+    // No task runs until some extension has declared these.
+    const { taskDefinitions, problemMatchers, problemPatterns } = contributes ?? {};
+    const empty = {
+      name: id,
+      publisher,
+      version,
+      engines,
+      contributes: { taskDefinitions, problemMatchers, problemPatterns },
+    };
     mkdirSync(path.join(few, name));
-    writeFileSync(path.join(few, name, 'package.json'), JSON.stringify({ name: id, publisher, version, engines }));
+    writeFileSync(path.join(few, name, 'package.json'), JSON.stringify(empty));
   }
   const folderArguments = [...profile.folderArguments, `--builtin-extensions-dir=${few}`];
   return startCodeServer(editor, { ...profile, folderArguments });

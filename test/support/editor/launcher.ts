@@ -9,7 +9,7 @@ import { createProfile } from '../../../scripts/editor/profile';
 
 const TIME_LIMIT_MINUTES = 20;
 const WORKBENCH_CHATTER =
-  /^(Resolv(ing|ed) connection token|Creating a socket|Creation of workbench contribution|Canceled$|ChatSessionStore|\w+ (fetching )?additional builtin|\[reconnection-grace|\[Service Worker)|DEP0040/;
+  /^(Resolv(ing|ed) connection token|Creating a socket|Creation of workbench contribution|Canceled$|ChatSessionStore|\[DefaultAccount|\w+ (fetching )?additional builtin|\[reconnection-grace|\[Service Worker)|DEP0040/;
 
 runScript(async () => {
   const { values, positionals } = parseArgs({ strict: false });

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Page } from 'playwright-core';
@@ -34,7 +35,7 @@ let opened = 0;
 
 /**
  * Shows folders in the window that tests share, with no editor, terminal or notification left from the last test. That
- * takes a tenth of the work of a new window. The Git extension is off unless `settings` has `git.enabled`.
+ * is far less work than a new window, which `fresh` asks for. The Git extension is off.
  */
 export async function openWorkbench(folders: string | string[], { settings = {} as Settings, fresh = false } = {}) {
   if (fresh || !current?.workspace) await closeWindow();
@@ -64,7 +65,7 @@ function reloadUntilShown({ page }: Workbench, folder: string) {
       if (await page.getByText('You have not yet added a folder').isVisible()) await page.reload();
       throw error;
     }
-    await cairnIsInstalled(page);
+    await started(page);
   }, START_MS);
 }
 
@@ -83,13 +84,16 @@ async function launch(target: string, settings: Settings) {
   writeFileSync(path.join(profile.root, 'User', 'keybindings.json'), JSON.stringify(KEYBINDINGS));
   const window = await open(target);
   current = { window, workbench: new Workbench(window.page, profile.env) };
-  await cairnIsInstalled(window.page);
+  await started(window.page);
   return current;
 }
 
-/** Until then, no menu has its commands. */
-const cairnIsInstalled = (page: Page) =>
-  page.locator('.activitybar').getByRole('tab', { name: 'Cairn' }).waitFor({ timeout: START_MS });
+/** Menus lack Cairn's commands until the editor has read the extension, and made its own parts in its idle time. */
+async function started(page: Page) {
+  await page.locator('.activitybar').getByRole('tab', { name: 'Cairn' }).waitFor({ timeout: START_MS });
+  const marks = "performance.getEntriesByName('code/didCreateWorkbenchContributions/3').length";
+  await eventually(async () => assert.ok(await page.evaluate(marks), 'The window is still starting.'), START_MS);
+}
 
 /** Starts the editor again with these variables. They hold until `closeEditor`. */
 export async function restartEditor(variables: NodeJS.ProcessEnv) {
