@@ -23,6 +23,8 @@ const DRIVEN: Settings = {
   'window.dialogStyle': 'custom',
   'window.menuStyle': 'custom',
   'window.titleBarStyle': 'custom',
+  // A tooltip under the resting pointer would cover what is clicked next.
+  'workbench.hover.delay': 3_600_000,
   'workbench.reduceMotion': 'on',
 };
 

@@ -135,8 +135,6 @@ export class Workbench {
     const tab = this.page.locator('.activitybar').getByRole('tab', { name }).first();
     // Clicking the selected tab would hide the side bar.
     if ((await tab.getAttribute('aria-expanded')) !== 'true') await tab.click();
-    // The tab's tooltip would cover the first rows.
-    await this.page.mouse.move(0, 0);
   }
 
   /** Shows just these of Cairn's views, from the top. Until they are refreshed, they hold the last test's rows. */
