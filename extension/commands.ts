@@ -17,7 +17,7 @@ import { createBranch, deleteBranch, renameBranch } from './points/branches';
 import type { PointTarget } from './points/choose';
 import { openPoint } from './points/document';
 import { forget } from './points/forget';
-import { continueFromPoints, copyBriefing } from './points/resume';
+import { cancelResume, continueFromPoints, copyBriefing } from './points/resume';
 import { searchPoints } from './points/search';
 import { undoRestore } from './restore/flow';
 import { copyHandoff, loadSavepoint, openHandoff, openSavepoint, restoreSavepointFiles } from './savepoints/load';
@@ -52,6 +52,7 @@ const HANDLERS: Record<`cairn.${string}`, (cairn: Cairn, ...args: never[]) => un
   'cairn.openPoint': openPoint,
   'cairn.copyBriefing': copyBriefing,
   'cairn.continueFromPoints': continueFromPoints,
+  'cairn.cancelResume': cancelResume,
   'cairn.createBranch': createBranch,
   'cairn.renameBranch': renameBranch,
   'cairn.deleteBranch': deleteBranch,

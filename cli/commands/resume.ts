@@ -5,9 +5,10 @@ import type { Repo } from '../../core/git/repo';
 import { hasCode } from '../../core/platform/errors';
 import { printable } from '../../core/platform/text';
 import { streamHistory } from '../../core/points/events';
+import { cancelResume } from '../../core/recording/binding';
 import { resume, type Resumed, type ResumeRequest } from '../../core/workflows/resume';
 import { repoOf, wholeNumber } from '../input';
-import { wantsJson, warn } from '../output';
+import { respond, wantsJson, warn } from '../output';
 import { describeResumed, describeWorktree, NO_POINTS_ON_MASTER } from '../reports/points';
 import { sandboxHint } from '../sandbox';
 
@@ -15,6 +16,7 @@ interface Options extends ResumeRequest {
   budget: number;
   full?: boolean;
   worktree?: string;
+  cancel?: boolean;
 }
 
 export function addResumeCommand(program: Command): void {
@@ -33,8 +35,23 @@ export function addResumeCommand(program: Command): void {
         'session',
       ]),
     )
+    .addOption(
+      new Option('--cancel', 'drop what waits for the next Session here').conflicts([
+        'branch',
+        'peek',
+        'session',
+        'worktree',
+      ]),
+    )
     .action(async (points: string[], options: Options, command: Command) => {
+      if (options.cancel && points.length > 0) command.error('error: --cancel takes no Points');
       const repo = await repoOf(command);
+      if (options.cancel) {
+        respond(command, { cancelled: await cancelResume(repo) }, ({ cancelled }) =>
+          cancelled ? 'The next Session here starts afresh.' : 'Nothing was waiting for the next Session here.',
+        );
+        return;
+      }
       if (options.worktree !== undefined) {
         const { resumeInWorktree } = await import('../../core/workflows/resume-worktree');
         const resumed = await resumeInWorktree(repo, options.worktree, { points, branch: options.branch });

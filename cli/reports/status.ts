@@ -41,6 +41,15 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
   },
   Points: ({ branches }) =>
     branches.length === 0 ? ['none'] : branches.map(({ name, tip }) => `${name} at ${shortId(tip)}`),
+  'Next Session': ({ nextSession }) => {
+    if (!nextSession) return [];
+    const { points, branch, at } = nextSession;
+    return [
+      `continues ${branch === null ? 'detached' : `on ${branch}`}, as chosen ${timeAgo(at)}`,
+      ...points.map(({ id, title }) => `From: ${shortId(id)} ${oneLine(title, 80)}`),
+      '`cairn resume --cancel` drops this, and another `cairn resume` at a terminal replaces it.',
+    ];
+  },
   Validation: ({ evidence }) =>
     evidence.length === 0
       ? ['nothing observed. `cairn run -- COMMAND` records a result.']

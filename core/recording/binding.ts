@@ -1,4 +1,4 @@
-import { resolveCommit } from '../git/objects';
+import { objectSizes, resolveCommit } from '../git/objects';
 import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { deleteBranchRef, renameBranchRef, type Branch } from '../points/branches';
@@ -18,7 +18,14 @@ export interface Resumed {
 export type Binding = State<'binding'>;
 export type PendingResume = State<'pendingResume'>;
 
-const PENDING_MS = 10 * 60_000;
+/** What the next Session in a worktree will continue. */
+export interface NextSession {
+  points: { id: string; title: string }[];
+  /** Null when detached. */
+  branch: string | null;
+  /** When it was chosen. */
+  at: string;
+}
 
 export const readBinding = (repo: Repo, ref: string): Binding => bindingFile(repo, ref).read() ?? { points: [] };
 
@@ -68,22 +75,43 @@ async function bind(repo: Repo, session: SessionName, { points, branch, deleted 
   });
 }
 
-/** For a Session that is starting: binds to it what was resumed here in the last ten minutes. Only one Session gets it. */
+/** For a Session that is starting: binds to it what was resumed here, however long ago. Only one Session gets it. */
 export async function claimPendingResume(repo: Repo, session: SessionName): Promise<Resumed | undefined> {
-  const pending = await takePendingResume(repo, PENDING_MS);
-  if (pending) await bind(repo, session, pending);
-  return pending && { points: pending.points, branch: pending.branch };
+  const pending = await takePendingResume(repo);
+  if (!pending) return undefined;
+  const points = await stillHeld(repo, pending.points);
+  await bind(repo, session, { ...pending, points });
+  return { points, branch: pending.branch };
 }
+
+/** No ref keeps a pending resume's Points, so Git may prune those of a branch that was deleted meanwhile. */
+async function stillHeld(repo: Repo, points: string[]): Promise<string[]> {
+  const held = await objectSizes(repo, points);
+  return points.filter((id) => held.has(id));
+}
+
+/** The pending resume, for showing. */
+export async function nextSession(repo: Repo): Promise<NextSession | null> {
+  const pending = readPendingResume(repo);
+  if (!pending) return null;
+  const { branch, at } = pending;
+  const held = await stillHeld(repo, pending.points);
+  const points = held.length > 0 ? await readPoints(repo, held) : [];
+  const detached = branch === null || (await staysDeleted(repo, pending, branch));
+  return { points: points.map(({ id, title }) => ({ id, title })), branch: detached ? null : branch, at };
+}
+
+/** Drops the pending resume, and says whether there was one. A branch that was made for it stays. */
+export const cancelResume = async (repo: Repo): Promise<boolean> => (await takePendingResume(repo)) !== undefined;
 
 export const readPendingResume = (repo: Repo): PendingResume | undefined => stateFile(repo, 'pendingResume').glance();
 
-export async function takePendingResume(repo: Repo, maxAgeMs = Infinity): Promise<PendingResume | undefined> {
+export async function takePendingResume(repo: Repo): Promise<PendingResume | undefined> {
   if (!readPendingResume(repo)) return undefined;
   const file = stateFile(repo, 'pendingResume');
   return file.locked(async () => {
     const pending = file.read();
-    if (!pending || Date.now() - Date.parse(pending.at) > maxAgeMs) return undefined;
-    await file.write(undefined);
+    if (pending) await file.write(undefined);
     return pending;
   });
 }

@@ -9,6 +9,7 @@ import { hasOptedIn, type MilestoneStatus } from '../milestones/model';
 import type { Advice } from '../platform/actions';
 import { toCairnError } from '../platform/errors';
 import { listBranches, type Branch } from '../points/branches';
+import { nextSession, type NextSession } from '../recording/binding';
 import { defaultSavepointPath } from '../savepoints/location';
 import type { SavepointReport } from '../savepoints/report';
 import { loadSavepoint } from '../savepoints/verify';
@@ -21,6 +22,8 @@ export interface Status {
   savepoint: Pick<SavepointReport, 'path' | 'state' | 'goal' | 'nextAction' | 'blockers' | 'drift'> | null;
   checkpoints: { count: number; bytes: number; newest: Checkpoint | null } | null;
   branches: Branch[];
+  /** What was resumed here and waits for a Session. */
+  nextSession: NextSession | null;
   evidence: Evidence[];
   /** Null when milestones are off. */
   milestone: MilestoneStatus | null;
@@ -39,10 +42,11 @@ export async function readStatus(repo: Repo): Promise<Status> {
   };
   const part = <T>(read: (repo: Repo) => T | Promise<T>) => Promise.resolve(repo).then(read).catch(report);
   for (const problem of [...((await part(stateProblems)) ?? []), ...staleLock(repo)]) report(problem);
-  const [savepoint, checkpoints, branches, evidence, milestone, gitHook, agents] = await Promise.all([
+  const [savepoint, checkpoints, branches, next, evidence, milestone, gitHook, agents] = await Promise.all([
     part(savepointStatus),
     part(checkpointUsage),
     part(listBranches),
+    part(nextSession),
     part(currentEvidence),
     part(currentMilestone),
     part(gitHookStatus),
@@ -53,6 +57,7 @@ export async function readStatus(repo: Repo): Promise<Status> {
     savepoint,
     checkpoints,
     branches: branches ?? [],
+    nextSession: next,
     evidence: evidence ?? [],
     milestone,
     gitHook,

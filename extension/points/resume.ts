@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { plural } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
-import type { Target } from '../repositories/choose';
+import { chooseRepository, type Target } from '../repositories/choose';
 import { notify } from '../ui/notifications';
 import { withCancel } from '../ui/progress';
 import { entry, pickOne } from '../ui/questions';
@@ -46,10 +46,14 @@ export async function continueFromPoints(cairn: Cairn, target: Chosen, selection
   );
   await vscode.env.clipboard.writeText(briefing.markdown);
   const where = branch === null ? 'without a branch' : `on ${branch}`;
-  notify(
-    'info',
-    `Briefing copied. Paste it into a new Session within ten minutes, and that Session continues ${where}.`,
-  );
+  notify('info', `Briefing copied. Paste it into a new Session, and that Session continues ${where}.`);
+}
+
+export async function cancelResume(cairn: Cairn, target: Target): Promise<void> {
+  const repository = await chooseRepository(cairn, target);
+  if (repository && !(await cairn.core.call('cancelResume', repository.root))) {
+    notify('info', 'Nothing was waiting for the next Session here.');
+  }
 }
 
 /** A branch's name, null for none, or undefined when the user gives up. */

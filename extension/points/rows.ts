@@ -3,6 +3,7 @@ import { agentName } from '../../core/agents/profiles';
 import { plural, shortId } from '../../core/platform/text';
 import type { Branch } from '../../core/points/branches';
 import { sessionKey, type LogQuery } from '../../core/points/log';
+import type { NextSession } from '../../core/recording/binding';
 import type { RemoteBranch } from '../../core/sharing/remotes';
 import { tipsOf, type ListedPoint, type TrackedBranch } from '../../core/workflows/overview';
 import type { Cairn } from '../cairn';
@@ -33,12 +34,34 @@ export const isRowOf = ({ repository, item }: Row, { root, id }: PointTarget): b
   repository.root === root && item.id.endsWith(pointRowId('', id));
 
 export async function branchRows(cairn: Cairn, repository: Repository): Promise<Row[]> {
-  const overview = await cairn.core.call('branchOverview', repository.root);
+  const [overview, next] = await Promise.all([
+    cairn.core.call('branchOverview', repository.root),
+    cairn.core.call('nextSession', repository.root),
+  ]);
   return [
+    ...(next ? [nextSessionRow(repository, next)] : []),
     ...overview.local.map((branch, index) => localRow(cairn, repository, branch, index === 0)),
     ...overview.remote.map((branch) => remoteRow(cairn, repository, branch)),
     ...(overview.loose ? [looseRow(cairn, repository, tipsOf(overview))] : []),
   ];
+}
+
+function nextSessionRow(repository: Repository, { points, branch, at }: NextSession): Row {
+  const { root } = repository;
+  const where = branch === null ? 'without a branch' : `on ${branch}`;
+  const from = points.map(({ id, title }) => `From ${shortId(id)}: ${title}`);
+  return {
+    repository,
+    item: {
+      id: `${root}:next`,
+      label: 'Next Session',
+      description: `continues ${where}`,
+      tooltip: [`The next Session that starts here continues ${where}`, ...from, `Chosen ${fullTime(at)}`].join('\n'),
+      iconPath: new vscode.ThemeIcon('debug-continue'),
+      contextValue: 'nextSession',
+      command: points[0] && { title: 'Show', command: '_cairn.points.reveal', arguments: [{ root, id: points[0].id }] },
+    },
+  };
 }
 
 function localRow(cairn: Cairn, repository: Repository, branch: TrackedBranch, expanded: boolean): Row & PointTarget {

@@ -36,7 +36,7 @@ import { readPoints } from '../../core/points/log';
 import { resolvePoint } from '../../core/points/refs';
 import { searchPoints } from '../../core/points/search';
 import { withTitles } from '../../core/points/titles';
-import { deleteBranch, renameBranch } from '../../core/recording/binding';
+import { cancelResume, deleteBranch, nextSession, renameBranch } from '../../core/recording/binding';
 import { stash } from '../../core/recording/stash';
 import { listUnderWay } from '../../core/recording/under-way';
 import { listSessions } from '../../core/recording/unsaved';
@@ -97,6 +97,8 @@ export const operations = {
   planBranchDeletion,
   deleteBranch,
   resumeInNextSession,
+  nextSession,
+  cancelResume,
   searchPoints,
   planForget,
   applyForget,

@@ -42,6 +42,19 @@ describe('cairn resume', () => {
     assert.deepEqual([parents, branch], [[ids[2], ids[1]], 'side']);
   });
 
+  it('shows in status what waits for the next Session, until it is replaced or cancelled', async () => {
+    const { repo, ids } = await history(FORK);
+    cairn(repo, ['resume', 'master']);
+    cairn(repo, ['resume', 'side']);
+    const { points, branch } = cairnJson(repo, ['status']).nextSession;
+    assert.deepEqual([points.map(({ id }) => id), branch], [[ids[2]], 'side']);
+    const shown = new RegExp(`Next Session +continues on side.*\\n +From: ${ids[2].slice(0, 8)}.*\\n.*resume --cancel`);
+    assert.match(cairn(repo, ['status']).stdout, shown);
+    assert.deepEqual(cairnJson(repo, ['resume', '--cancel']), { cancelled: true });
+    assert.deepEqual(cairnJson(repo, ['resume', '--cancel']), { cancelled: false });
+    assert.equal(stash(repo).branch, 'master');
+  });
+
   it('moves no branch after an id', async () => {
     const { repo, ids } = await history(FORK);
     const before = cairnJson(repo, ['branch']);

@@ -104,6 +104,16 @@ describe('Points in the editor', () => {
     assert.deepEqual(JSON.parse(repo.git('show', `${next.id}:manifest.json`)).resumedFrom, [id]);
   });
 
+  it('cancels what waits for the next Session', async () => {
+    const { id } = await save('Another base');
+    repo.git('update-ref', 'refs/points/heads/dropped', id);
+    await executeCommand('cairn.continueFromPoints', { root, id, branch: 'dropped' });
+    await executeCommand('cairn.cancelResume', { root });
+    const next = await save('Something else');
+    assert.deepEqual([tipOf('dropped'), tipOf('master')], [id, next.id]);
+    repo.git('update-ref', '-d', 'refs/points/heads/dropped');
+  });
+
   it('pushes only once the preview is accepted, and joins what a teammate pushed', async () => {
     const remote = new TestRepo(tempFolder('remote'));
     remote.git('init', '--quiet', '--bare');

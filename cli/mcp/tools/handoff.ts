@@ -17,7 +17,7 @@ export const status = defineTool({
   title: 'Show what Cairn holds',
   description:
     'Says what Cairn holds for this repository: the Savepoint and whether it still matches the files, the newest ' +
-    'Checkpoint, the Point branches, test results that it observed, and whether agents are being recorded.',
+    'Checkpoint, the Point branches, what the next Session will continue, test results that it observed, and whether agents are being recorded.',
   effect: 'reads',
   input: { offset: OFFSET },
   async run(repo, { offset }) {

@@ -32,16 +32,23 @@ export function connectedProject(...agents: AgentCli[]) {
 }
 
 export class Project {
-  readonly repo = tempRepo(FILES);
-  readonly home = new TestRepo(tempFolder('home'));
-  private readonly env = {
-    HOME: this.home.root,
-    TMPDIR: tempFolder('tmp'),
-    PATH: pathWithoutCairn(),
-    SHELL: '/bin/bash',
-    LANG: 'C.UTF-8',
-    GIT_CONFIG_NOSYSTEM: '1',
-  };
+  constructor(
+    readonly repo = tempRepo(FILES),
+    readonly home = new TestRepo(tempFolder('home')),
+    private readonly env = {
+      HOME: home.root,
+      TMPDIR: tempFolder('tmp'),
+      PATH: pathWithoutCairn(),
+      SHELL: '/bin/bash',
+      LANG: 'C.UTF-8',
+      GIT_CONFIG_NOSYSTEM: '1',
+    },
+  ) {}
+
+  /** The same user, in another worktree of the repository. */
+  inWorktree(root: string) {
+    return new Project(new TestRepo(root), this.home, this.env);
+  }
 
   /** Starts a new conversation. */
   ask(agent: AgentCli, prompt: string, steps: Step[]) {

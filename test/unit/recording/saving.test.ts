@@ -9,7 +9,13 @@ import { MAX_POINT_BYTES, readEvents } from '../../../core/points/events';
 import { addForgotten } from '../../../core/points/forgotten';
 import { logPoints } from '../../../core/points/log';
 import { appendPoint } from '../../../core/points/store';
-import { bindResume, claimPendingResume, deleteBranch, renameBranch } from '../../../core/recording/binding';
+import {
+  bindResume,
+  claimPendingResume,
+  deleteBranch,
+  nextSession,
+  renameBranch,
+} from '../../../core/recording/binding';
 import { saveSession } from '../../../core/recording/save-session';
 import { readUnsavedEvents } from '../../../core/recording/unsaved';
 import { tempFolder } from '../../support/environment';
@@ -313,22 +319,45 @@ describe('what resume binds', () => {
     assert.equal((await save(repo, session, { branch: 'kept' })).id, tip(repo, 'kept'));
   });
 
-  it('gives a note to one explicit save of a Session with no Point, however late', async () => {
+  it('gives a pending resume to one explicit save of a Session with no Point', async () => {
     const repo = tempRepo();
     const older = talk(repo, 'older');
     await save(repo, older);
     const start = await point(repo, 'try');
     await bind(repo, undefined, [start], 'try');
-    const note = JSON.parse(repo.read('.git/cairn/resumed.json'));
-    repo.write({ '.git/cairn/resumed.json': JSON.stringify({ ...note, at: new Date(Date.now() - 11 * 60_000) }) });
-    assert.equal(await claimPendingResume(await repo.open(), { agent: 'claude', id: 'late' }), undefined);
     assert.equal((await save(repo, older.prompt('more'))).branch, 'master');
     assert.equal((await save(repo, talk(repo), { kind: 'turn' })).branch, 'master');
     assert.deepEqual((await save(repo, talk(repo))).parents, [start]);
     assert.equal((await save(repo, talk(repo))).branch, 'master');
   });
 
-  it('gives a fresh note to just one of the Sessions that start', async () => {
+  it('keeps a pending resume until a Session starts, however late', async () => {
+    const repo = tempRepo();
+    const start = await point(repo, 'try');
+    await bind(repo, undefined, [start], 'try');
+    const pending = JSON.parse(repo.read('.git/cairn/resumed.json'));
+    repo.write({ '.git/cairn/resumed.json': JSON.stringify({ ...pending, at: new Date(0) }) });
+    const [opened, session] = [await repo.open(), talk(repo)];
+    assert.equal((await nextSession(opened)).branch, 'try');
+    const claimed = await claimPendingResume(opened, { agent: 'claude', id: session.id });
+    assert.deepEqual(claimed, { points: [start], branch: 'try' });
+    assert.equal((await save(repo, session, { kind: 'turn' })).branch, 'try');
+    assert.equal(await nextSession(opened), null);
+  });
+
+  it('starts the next Session detached when its branch was deleted and pruned meanwhile', async () => {
+    const repo = tempRepo();
+    const start = await point(repo, 'try');
+    await bind(repo, undefined, [start], 'try');
+    const opened = await repo.open();
+    await deleteBranch(opened, { name: 'try', tip: start });
+    repo.git('gc', '--quiet', '--prune=now');
+    const { points, branch } = await nextSession(opened);
+    assert.deepEqual([points, branch], [[], null]);
+    assert.deepEqual((await claimPendingResume(opened, { agent: 'claude', id: 'late' })).points, []);
+  });
+
+  it('gives a pending resume to just one of the Sessions that start', async () => {
     const repo = tempRepo();
     await bind(repo, undefined, [await point(repo, 'try')], 'try');
     const [opened, sessions] = [await repo.open(), [talk(repo), talk(repo)]];
