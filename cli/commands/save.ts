@@ -7,7 +7,8 @@ import { needsDraft } from '../../core/savepoints/draft';
 import { VALIDATION_STATUSES, type ValidationStatus } from '../../core/savepoints/format/validation';
 import type { SavepointInput } from '../../core/savepoints/input';
 import { deleteInput, readInput } from '../../core/savepoints/input-file';
-import { saveSavepoint } from '../../core/savepoints/save';
+import { refreshSavepoint } from '../../core/savepoints/refresh';
+import { saveSavepoint, type SavedSavepoint } from '../../core/savepoints/save';
 import { draftText, renderText } from '../../core/savepoints/text';
 import { folderOf, repoOf } from '../input';
 import { respond, warn } from '../output';
@@ -16,16 +17,33 @@ import { describeSaved, savedWarnings } from '../reports/saving';
 interface Flags extends HandoffFlags {
   output?: string;
   force?: boolean;
+  refresh?: boolean;
+  dropMissing?: boolean;
   assertNoActiveCommands?: boolean;
   scanRedaction?: boolean;
   deleteInputOnSuccess?: boolean;
 }
 
 export function addSaveCommand(program: Command): void {
+  const given = [
+    'input',
+    'session',
+    'sessionFile',
+    'scanRedaction',
+    ...handoffOptions().map((option) => option.attributeName()),
+  ];
   addHandoffOptions(program.command('save'))
     .description('write a Savepoint: a handoff that a fresh agent can verify, drafted from the Session where not given')
     .option('--output <file>', 'where to write SAVEPOINT.md (default: .savepoint/SAVEPOINT.md)')
     .option('--force', "replace a file that is tracked, edited or not Cairn's")
+    .addOption(
+      new Option('--refresh', 'save the existing Savepoint again, with your edits, following renamed files').conflicts(
+        given,
+      ),
+    )
+    .addOption(
+      new Option('--drop-missing', 'refresh, and drop the files to inspect first that are missing').conflicts(given),
+    )
     .option('--assert-no-active-commands', 'state that no command is still changing files')
     .option('--scan-redaction', 'refuse input that holds a secret, instead of redacting it')
     .option('--validate', 'changes nothing: every save is validated')
@@ -33,6 +51,10 @@ export function addSaveCommand(program: Command): void {
     .option('--delete-input-on-success', 'after a ready save, delete the input if it is under .savepoint/')
     .addHelpText('after', '\nExit codes: 0 ready, 2 written but not ready, 1 not written.')
     .action(async (flags: Flags, command: Command) => {
+      if (flags.refresh || flags.dropMissing) {
+        report(command, await refreshSavepoint(await repoOf(command), flags.output, flags));
+        return;
+      }
       const file = flags.input === undefined ? undefined : resolve(folderOf(command), flags.input);
       const input = file ? await readHandoffInput(file) : fromFlags(flags);
       const repo = await repoOf(command);
@@ -48,13 +70,17 @@ export function addSaveCommand(program: Command): void {
       }).catch((error: unknown) => {
         throw hasCode(error, 'no-session') ? missingFlags(flags, toCairnError(error).message) : error;
       });
-      savedWarnings(saved).forEach(warn);
       if (file && flags.deleteInputOnSuccess && saved.resumeReady && !(await deleteInput(repo, file))) {
         warn(`Kept ${file}, since it is not under .savepoint/.`);
       }
-      respond(command, saved, describeSaved);
-      process.exitCode = saved.resumeReady ? 0 : 2;
+      report(command, saved);
     });
+}
+
+function report(command: Command, saved: SavedSavepoint): void {
+  savedWarnings(saved).forEach(warn);
+  respond(command, saved, describeSaved);
+  process.exitCode = saved.resumeReady ? 0 : 2;
 }
 
 function missingFlags({ goal, currentState, nextAction }: Flags, cause: string): CairnError {
@@ -70,12 +96,16 @@ export function addTextCommand(program: Command): void {
     .description('print a handoff to paste into a chat, and write nothing')
     .action(async (flags: HandoffFlags, command: Command) => {
       const handoff = await textOf(flags, command);
+      handoff.warnings?.forEach(warn);
       if (handoff.redactions > 0) warn(`Redacted ${plural(handoff.redactions, 'secret')}.`);
       respond(command, handoff, ({ text }) => text);
     });
 }
 
-async function textOf(flags: HandoffFlags, command: Command) {
+async function textOf(
+  flags: HandoffFlags,
+  command: Command,
+): Promise<{ text: string; redactions: number; warnings?: string[] }> {
   const folder = folderOf(command);
   if (flags.input !== undefined) return renderText(await readHandoffInput(resolve(folder, flags.input)));
   const input = fromFlags(flags);

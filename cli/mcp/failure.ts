@@ -20,6 +20,8 @@ const nothing = () => '';
 const TOOL_CALLS: Wording<string> = {
   save: (command) => call(command, 'save'),
   load: (command) => call(command, 'load'),
+  refresh: (command) =>
+    call(command, 'save', `with \`${command.missing === 'drop' ? 'drop_missing' : 'refresh'}: true\``),
   'write-input': (command) => call(command, 'save'),
   'list-sessions': inShell,
   status: (command) => call(command, 'status'),

@@ -109,7 +109,10 @@ export async function observedValidation(
   return {
     validation: [...current.values()].map(withoutTime),
     unrepeated: failed.filter(({ at }) => Date.parse(at) >= since).map(withoutTime),
-    notes: unread === undefined ? [] : [`Test results in the agent's transcript were not checked. ${unread}`],
+    notes:
+      unread === undefined
+        ? (live?.warnings ?? [])
+        : [`Test results in the agent's transcript were not checked. ${unread}`],
   };
 }
 

@@ -3,6 +3,7 @@ import { shellQuote } from './shell';
 /** Something to run. A value in capitals, such as `POINT`, is for the reader to fill in. */
 export type Command = (
   | { action: 'save' | 'stash' | 'load' | 'write-input' | 'list-sessions' | 'status' }
+  | { action: 'refresh'; missing?: 'follow' | 'drop' }
   | { action: 'run'; command?: string }
   | { action: 'create-checkpoint' | 'list-checkpoints' | 'undo' }
   | { action: 'list-points' | 'list-branches' | 'resume-in-worktree' | 'push-files' }
@@ -68,6 +69,7 @@ const option = (flag: string, value: string | undefined): string[] => (value ===
 const COMMAND_LINES: Wording<string, Command> = {
   save: () => 'cairn save',
   load: () => 'cairn load',
+  refresh: ({ missing }) => line('cairn save --refresh', missing === 'drop' && '--drop-missing'),
   'write-input': () => 'cairn init-input',
   'list-sessions': () => 'cairn sessions',
   status: () => 'cairn status',

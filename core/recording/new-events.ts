@@ -1,9 +1,11 @@
+import { describeGaps } from '../agents/jsonl';
 import { newTally, type Tally } from '../agents/profile';
 import { readSession } from '../agents/read';
 import { carrierOf } from '../agents/replies';
 import type { Session, SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { shortHash } from '../platform/hash';
+import { plural } from '../platform/text';
 import { cleanEvent, storedId } from '../points/encode';
 import type { Forgotten } from '../points/forgotten';
 import { ancestry } from '../points/graph/layout';
@@ -39,6 +41,14 @@ export interface Found {
 }
 
 export const newFound = (): Found => ({ tally: newTally(), links: [], relatives: [] });
+
+/** What a read had to pass over. */
+export async function describeUnread(session: Session, { tally, position }: Found): Promise<string[]> {
+  return [
+    ...(tally.unreadable > 0 ? [`Skipped ${plural(tally.unreadable, 'unreadable record')} of ${session.path}.`] : []),
+    ...(isPlain(session) && position !== undefined ? await describeGaps(session.path, tally, position) : []),
+  ];
+}
 
 export const isForgotten = (forgotten: Forgotten, { agent, id }: SessionName): boolean =>
   forgotten.sessions.includes(`${agent}/${storedId(id)}`);

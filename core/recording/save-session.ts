@@ -1,4 +1,3 @@
-import { describeGaps } from '../agents/jsonl';
 import { agentName } from '../agents/profiles';
 import { formatWarning } from '../agents/read';
 import { isPrompt, type Session, type SessionEvent } from '../agents/session';
@@ -16,8 +15,8 @@ import { branchRef, isReachable, REMOTE_REFS, sessionRef } from '../points/refs'
 import { commitPoint, draftManifest, sessionHash, writePoint } from '../points/store';
 import { markers, withStateLock } from '../state/store';
 import { branchOf, readBinding, staysDeleted, takePendingResume, writeBinding, type Binding } from './binding';
-import { findRoot, findStart, isForgotten, newFound, readNewEvents, type Start } from './new-events';
-import { currentName, isPlain } from './plain-file';
+import { describeUnread, findRoot, findStart, isForgotten, newFound, readNewEvents, type Start } from './new-events';
+import { currentName } from './plain-file';
 import { indexPoints, readStanding, refOf, withSessionLock, type IndexedPoint, type Standing } from './standing';
 
 export interface SaveRequest {
@@ -177,8 +176,7 @@ async function store(
 
   const { unreadable, unknown } = found.tally;
   const warnings = [...(accepts ? destination.warnings : []), ...(warning === undefined ? [] : [warning])];
-  if (unreadable > 0) warnings.push(`Skipped ${plural(unreadable, 'unreadable record')} of ${session.path}.`);
-  if (isPlain(session)) warnings.push(...(await describeGaps(session.path, found.tally, found.position)));
+  warnings.push(...(await describeUnread(session, found)));
   const result = { branch, ...counts, unreadable, unknown, warnings };
   const earlier = [...(previous.tip === undefined ? [] : [previous.tip]), ...found.links];
   const changes = typeof request.changes === 'function' ? await request.changes() : request.changes;

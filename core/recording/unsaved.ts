@@ -9,7 +9,7 @@ import { readForgotten, withoutForgottenTitles, type Forgotten } from '../points
 import { kinOf } from '../points/store';
 import type { State } from '../state/declarations';
 import { stateFile } from '../state/store';
-import { findRoot, findStart, isForgotten, newFound, readNewEvents } from './new-events';
+import { describeUnread, findRoot, findStart, isForgotten, newFound, readNewEvents } from './new-events';
 import { currentName } from './plain-file';
 import {
   indexPoints,
@@ -33,14 +33,18 @@ export interface ListedSession extends Session {
 type Count = State<'unsaved'>[string];
 
 /** The events that a save would store now, a batch at a time. Nothing is written, and nothing is redacted. */
-export async function* readUnsavedEvents(repo: Repo, session: Session): AsyncGenerator<SessionEvent[]> {
+export async function* readUnsavedEvents(
+  repo: Repo,
+  session: Session,
+  found = newFound(),
+): AsyncGenerator<SessionEvent[]> {
   const name = await currentName(repo, session);
   const [standing, forgotten] = [await readStanding(repo, refOf(name)), readForgotten(repo)];
   if (isForgotten(forgotten, name)) return;
   const root = standing.manifest?.source?.root ?? (await findRoot(session));
   const index = indexPoints(repo);
   const start = await findStart(repo, session, { name, standing, root, forgotten, search: true }, () => index);
-  yield* readNewEvents(repo, start, newFound());
+  yield* readNewEvents(repo, start, found);
 }
 
 /** This worktree's Sessions, newest first, less the forgotten ones. */
@@ -100,5 +104,6 @@ async function countUnsaved(
   const found = newFound();
   let unsavedEvents = 0;
   for await (const events of readNewEvents(repo, start, found)) unsavedEvents += events.length;
-  return { root, key, unsavedEvents, warning: formatWarning(session, found.tally, unsavedEvents) };
+  const warnings = [formatWarning(session, found.tally, unsavedEvents) ?? [], await describeUnread(session, found)];
+  return { root, key, unsavedEvents, warning: warnings.flat().join(' ') || undefined };
 }

@@ -46,7 +46,7 @@ export async function draftSavepoint(repo: Repo, choice: Omit<SessionChoice, 'ne
   const [existing, { live }] = await Promise.all([readExisting(repo, path), readLiveSession(repo, choice)]);
   const { scan, fingerprint, observed } = await observedNow(repo, live);
   const document = existing?.document?.marker && existing.document;
-  const previous = document && recallHandoff(document);
+  const previous = document && recallHandoff(document, existing.saved);
   if (previous && recallId(document, FINGERPRINT) !== fingerprint) {
     previous.validation = carryOver(previous.validation, observed);
   }

@@ -90,12 +90,16 @@ export const NOT_RECORDED = 'nothing recorded';
 
 const saysNothing = (text: string): boolean => isNone(text) || text === NOT_RECORDED;
 
-export const tidy = (text: string): string =>
-  text
-    .split(/\r\n?|\n/)
-    .map((line) => line.trimEnd())
+/** Without blank lines around it, trailing spaces, and the indentation that all its lines share. */
+export function tidy(text: string): string {
+  const lines = text.split(/\r\n?|\n/).map((line) => line.trimEnd());
+  const indent = lines.reduce((least, line) => (line ? Math.min(least, line.search(/[^ \t]/)) : least), Infinity);
+  return lines
+    .map((line) => line.slice(indent))
     .join('\n')
-    .trim();
+    .replace(/^\n+/, '')
+    .trimEnd();
+}
 
 export function cleanInput(input: SavepointInput): { handoff: Handoff; redactions: number } {
   let redactions = 0;
@@ -107,16 +111,20 @@ export function cleanInput(input: SavepointInput): { handoff: Handoff; redaction
   const { status, reason, nextValidation, commands = [] } = input.validation ?? {};
   const handoff = {
     ...mapParts(TEXTS, (name) => clean(input[name])),
-    ...mapParts(LISTS, (name) => (input[name] ?? []).map((item) => clean(item)).filter(Boolean)),
+    ...mapParts(LISTS, (name) => (input[name] ?? []).map((item) => clean(item).trimStart()).filter(Boolean)),
     drafted: Object.fromEntries(
       Object.entries(input.drafted ?? {}).flatMap(([name, from]) => (from ? [[name, clean(from)]] : [])),
     ),
     validation: {
       status,
-      reason: clean(reason),
+      reason: clean(reason).trimStart(),
       nextValidation: clean(nextValidation),
       commands: commands
-        .map((check) => ({ command: clean(check.command), result: clean(check.result), summary: clean(check.summary) }))
+        .map((check) => ({
+          command: clean(check.command),
+          result: clean(check.result),
+          summary: clean(check.summary).trimStart(),
+        }))
         .filter((check) => check.command || check.result || check.summary),
     },
   };

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { CairnError, hasCode } from '../platform/errors';
 import { redact } from '../redaction/redact';
-import { claimsReady, markerValue, projectValidation, type SavepointDocument } from './format/document';
+import { claimsReady, markerValue, openQuestions, projectValidation, type SavepointDocument } from './format/document';
 import { locate } from './format/lines';
 import { MARKER_KEYS, type MarkerKey, splitBlockers } from './format/marker';
 import { parseSavepoint } from './format/parse';
@@ -101,7 +101,7 @@ function describe(path: string, document: SavepointDocument, errors: string[], m
     ...(Object.fromEntries(MARKER_KEYS.map((key) => [key, value(key)])) as Record<MarkerKey, string | null>),
     path: resolve(path),
     mode: value('SAVEPOINT_MODE'),
-    resume_ready: valid && claimsReady(document),
+    resume_ready: valid && claimsReady(document) && openQuestions(document).length === 0,
     blockers: markerValid || blockers.length > 0 ? blockers : ['marker-invalid'],
     marker_valid: markerValid,
     savepoint_valid: valid,

@@ -45,7 +45,7 @@ export function ownPaths(repo: Repo, file: string): string[] {
 }
 
 /** A file to inspect may be followed by a place in it or a remark: `cart.js:12`, `cart.js - the rounding`. */
-const withoutRemark = (path: string): string => path.replace(/(?::\d|#L\d| [-–—] ).*/s, '');
+export const withoutRemark = (path: string): string => path.replace(/(?::\d|#L\d| [-–—] ).*/s, '');
 
 export function isPresent(folder: string, path: string): boolean {
   // Merely looking at a network path makes Windows sign in to that host.

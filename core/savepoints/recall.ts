@@ -1,23 +1,12 @@
 import { CairnError } from '../platform/errors';
-import { fieldValue, markerValue, projectValidation, type SavepointDocument } from './format/document';
-import { isNone, MARKERS, PROJECT_VALIDATION, RESUME_PROMPT, SECTIONS } from './format/fields';
+import { blockerFields, fieldValue, markerValue, projectValidation, type SavepointDocument } from './format/document';
+import { asksNothing, PROJECT_VALIDATION } from './format/fields';
 import { splitBlockers } from './format/marker';
 import { joinGoal } from './handoff-event';
 import { cleanInput, DRAFTABLE, LISTS, mapParts, TEXTS, type ClaimedCheck, type Handoff } from './input';
 import { readSavepoint } from './inspect';
-import { unescapeText } from './write/escape';
-import {
-  CAPTURED_AT,
-  CHECKPOINT,
-  DRAFTED,
-  EVIDENCE,
-  FINGERPRINT,
-  FINGERPRINT_APART,
-  FULL_LIST,
-  NOT_CAPTURED,
-  REQUEST,
-} from './write/fields';
-import type { Additions } from './write/render';
+import { unescapeCheck, unescapeText } from './write/escape';
+import { DRAFTED, EVIDENCE, REQUEST } from './write/fields';
 import type { Check } from './write/validation';
 
 /** Reads a file that must be a Savepoint, though it need not be a valid one. */
@@ -31,43 +20,59 @@ export async function readWithMarker(file: string): Promise<SavepointDocument> {
 }
 
 /** Reads back what the author of a Savepoint said, whether Cairn, a person or another tool wrote the file. */
-export function recallHandoff(document: SavepointDocument): Handoff {
-  const value = (label: string): string => fieldValue(document, label) ?? '';
+export function recallHandoff(document: SavepointDocument, saved?: SavepointDocument): Handoff {
+  const read = (text: string): string => unescapeText(document, text);
+  const value = (label: string): string => read(fieldValue(document, label) ?? '');
   const { status, reason = '', nextValidation } = projectValidation(document);
   const questions = value(TEXTS.unresolvedBlockers.label);
   return cleanInput({
-    ...mapParts(TEXTS, (_, { label }) => unescapeText(value(label))),
-    goal: unescapeText(joinGoal(value(TEXTS.goal.label), value(REQUEST))),
-    ...mapParts(LISTS, (_, { label }) => listItems(value(label)).map(unescapeText)),
-    unresolvedBlockers: unescapeText(isNone(questions) || questions === '' ? authorsBlocker(document) : questions),
-    filesToInspectFirst: document.filesToInspect.map(({ path }) => unescapeText(path).replace(/^\.\//, '')),
-    drafted: mapParts(
-      DRAFTABLE,
-      (_, words) => new RegExp(`^- ${words}, from (.+)`, 'm').exec(unescapeText(value(DRAFTED)))?.[1],
-    ),
+    ...mapParts(TEXTS, (_, { label }) => value(label)),
+    goal: joinGoal(value(TEXTS.goal.label), value(REQUEST)),
+    ...mapParts(LISTS, (_, { label }) => listItems(fieldValue(document, label) ?? '').map(read)),
+    unresolvedBlockers: [...(asksNothing(questions) ? [] : [questions]), ...typedBlockers(document, saved)].join('\n'),
+    filesToInspectFirst: document.filesToInspect.map(({ path }) => recallPath(document, path)),
+    drafted: mapParts(DRAFTABLE, (_, words) => new RegExp(`^- ${words}, from (.+)`, 'm').exec(value(DRAFTED))?.[1]),
     validation: {
       status,
-      reason: unescapeText(reason),
-      nextValidation: unescapeText(nextValidation),
+      reason: unescapeCheck(document, reason),
+      nextValidation: read(nextValidation),
       commands: recallCommands(document),
     },
   }).handoff;
 }
 
-/** `Blocker`, unless a tool filled it in from the marker: Cairn with a list, savepoint.py with the codes. */
-function authorsBlocker(document: SavepointDocument): string {
-  const value = fieldValue(document, 'Blocker') ?? '';
+/** The lines under `Blocker`, without their bullets. */
+export const blockerLines = (document: SavepointDocument): string[] =>
+  blockerFields(document)
+    .flatMap(({ lines }) => lines.map(({ text }) => unescapeText(document, text.trim().replace(/^[-*+] /, ''))))
+    .filter((line) => !asksNothing(line));
+
+/** Those that a person typed. `saved` is the file as Cairn wrote it, if that is known. */
+export function typedBlockers(document: SavepointDocument, saved: SavepointDocument | undefined): string[] {
+  const lines = blockerLines(document);
   const codes = splitBlockers(markerValue(document, 'BLOCKERS') ?? '');
-  const generated = codes.length > 0 && (value.startsWith('- ') || value === codes.join(', '));
-  return generated ? '' : value;
+  // Cairn lists a sentence for each code, and savepoint.py gives the codes.
+  const listed = (fieldValue(document, 'Blocker') ?? '').match(/(?<=^- ).*/gm) ?? [];
+  const written = saved
+    ? blockerLines(saved)
+    : [codes.join(', '), ...listed.slice(0, codes.length).map((line) => unescapeText(document, line))];
+  return lines.filter((line) => !written.includes(line));
 }
 
-const listItems = (value: string): string[] => value.split(/^[-*+] /m).filter((item) => item.trim() !== '');
+const listItems = (value: string): string[] =>
+  value
+    .split(/^[-*+] /m)
+    .map((item) => item.replaceAll('\n  ', '\n').trimEnd())
+    .filter(Boolean);
+
+/** A path as it is written in the text, turned into the form in which Git gives it. */
+export const recallPath = (document: SavepointDocument, written: string): string =>
+  unescapeText(document, written).replace(/^\.\//, '');
 
 /** The value of a field that holds one name or id, with or without backticks. */
 export function recallName(document: SavepointDocument, label: string): string | undefined {
   const value = fieldValue(document, label);
-  return value === undefined ? undefined : unescapeText(/^`([^`]+)`/.exec(value)?.[1] ?? value);
+  return value === undefined ? undefined : unescapeText(document, /^`([^`]+)`/.exec(value)?.[1] ?? value);
 }
 
 /** An id from a file goes to Git only if it looks like nothing else. */
@@ -81,9 +86,9 @@ const CHECK_LINE = /^- (passed|failed|unknown) \((observed|claimed)\): `([^`\n]+
 export function recallChecks(document: SavepointDocument): Check[] {
   return [...(fieldValue(document, EVIDENCE) ?? '').matchAll(CHECK_LINE)].map(
     ([, result, evidence, command = '', summary = '']) => ({
-      command: unescapeText(command),
+      command: unescapeCheck(document, command),
       result: result as Check['result'],
-      summary: unescapeText(summary),
+      summary: unescapeCheck(document, summary),
       evidence: evidence as Check['evidence'],
     }),
   );
@@ -94,36 +99,8 @@ function recallCommands(document: SavepointDocument): ClaimedCheck[] {
   if (checks.length > 0) return checks;
   const entries = (fieldValue(document, PROJECT_VALIDATION) ?? '').matchAll(/\b(\w{2,9}): `([^`\n]+)` - ([^;\n]+)/g);
   return [...entries].map(([, result = '', command = '', summary = '']) => ({
-    command: unescapeText(command),
+    command: unescapeCheck(document, command),
     result,
-    summary: unescapeText(summary),
+    summary: unescapeCheck(document, summary),
   }));
-}
-
-const OUR_LABELS = new Set<string>([
-  ...[...SECTIONS.flatMap(({ fields }) => fields), ...Object.values(TEXTS), ...Object.values(LISTS)].map(
-    ({ label }) => label,
-  ),
-  ...[CAPTURED_AT, CHECKPOINT, DRAFTED, EVIDENCE, FINGERPRINT, FINGERPRINT_APART, FULL_LIST, NOT_CAPTURED, REQUEST],
-]);
-
-/** The sections and fields that are not Cairn's, as they were written. */
-export function recallAdditions({ text, sections, fields, numberedFields }: SavepointDocument): Additions {
-  const slice = (start: number, end: number): string =>
-    text
-      .slice(start, end)
-      .replace(/[ \t]*\r\n?/g, '\n')
-      .trim();
-  return sections.flatMap(({ title, heading, range }) => {
-    if (title === MARKERS || title === RESUME_PROMPT) return [];
-    if (!SECTIONS.some((known) => known.title === title)) {
-      const body = slice(heading.end, range.end);
-      const ours = fields.filter(({ section, label }) => section === title && OUR_LABELS.has(label));
-      const rest = ours.reduce((left, field) => left.replace(slice(field.range.start, field.range.end), ''), body);
-      return [{ section: title, text: rest.trim() }];
-    }
-    return [...numberedFields, ...fields]
-      .filter(({ section, label }) => section === title && !OUR_LABELS.has(label))
-      .map((field) => ({ section: title, text: slice(field.range.start, field.range.end) }));
-  });
 }

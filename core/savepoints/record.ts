@@ -12,13 +12,13 @@ import { saveSession } from '../recording/save-session';
 import { redact } from '../redaction/redact';
 import { markers } from '../state/store';
 import type { SavepointDocument } from './format/document';
-import { SAVEPOINT_FILE } from './format/fields';
+import { CHECKPOINT, SAVEPOINT_FILE } from './format/fields';
 import { parseSavepoint } from './format/parse';
 import { MAX_FILE_BYTES } from './format/read';
 import { handoffEventText, titleOfGoal } from './handoff-event';
 import { DRAFTABLE, mapParts, tidy, type Drafted, type Handoff } from './input';
 import { recallHandoff, recallId, recallName } from './recall';
-import { CAPTURED_AT, CHECKPOINT } from './write/fields';
+import { CAPTURED_AT } from './write/fields';
 
 const FOLDER = 'savepoint';
 
@@ -96,11 +96,9 @@ function draftPoint(record: SavepointRecord) {
 }
 
 /** A drafted part that someone has since rewritten in the file is theirs, and no longer a quotation. */
-export async function stillDrafted(repo: Repo, document: SavepointDocument): Promise<Drafted> {
+export function stillDrafted(document: SavepointDocument, asSaved: SavepointDocument | undefined): Drafted {
   const now = recallHandoff(document);
-  const record = Object.keys(now.drafted).length > 0 ? await findRecord(repo, document) : undefined;
-  if (!record || record.unedited) return now.drafted;
-  const saved = recallHandoff(parseSavepoint((await readPointFile(repo, record.point, SAVEPOINT_IN_POINT)) ?? ''));
+  const saved = asSaved ? recallHandoff(asSaved) : now;
   return mapParts(DRAFTABLE, (name) => (String(saved[name]) === String(now[name]) ? now.drafted[name] : undefined));
 }
 
@@ -108,13 +106,14 @@ export async function stillDrafted(repo: Repo, document: SavepointDocument): Pro
 export async function findRecord(
   repo: Repo,
   document: SavepointDocument,
-): Promise<{ point: string; unedited: boolean } | undefined> {
+): Promise<{ point: string; unedited: boolean; saved: SavepointDocument } | undefined> {
   const checkpoint = recallId(document, CHECKPOINT);
   if (checkpoint === undefined) return undefined;
   // Most often the newest Point holds this very text, which one Git process can tell.
   const tip = branchRef(DEFAULT_BRANCH);
   const [newest, file] = await readObjects(repo, [tip, `${tip}:${SAVEPOINT_IN_POINT}`], MAX_FILE_BYTES);
-  if (newest && file?.content?.toString() === document.text) return { point: newest.id, unedited: true };
+  if (newest && file?.content?.toString() === document.text)
+    return { point: newest.id, unedited: true, saved: document };
 
   const capturedAt = Date.parse(recallName(document, CAPTURED_AT) ?? '');
   for (let skip = 0, limit = 16; ; skip += limit, limit *= 8) {
@@ -123,7 +122,7 @@ export async function findRecord(
     if (point) {
       const stored = (await readPointFile(repo, point.id, SAVEPOINT_IN_POINT)) ?? '';
       // An editor that changes line endings or trailing spaces has not edited anything.
-      return { point: point.id, unedited: tidy(stored) === tidy(document.text) };
+      return { point: point.id, unedited: tidy(stored) === tidy(document.text), saved: parseSavepoint(stored) };
     }
     if (points.length < limit || points.every(({ createdAt }) => Date.parse(createdAt) < capturedAt)) return undefined;
   }

@@ -34,6 +34,8 @@ export interface SavepointReport {
   /** `status` is the weaker check. `unknown`: the files differ, or there is no repository, and nothing says how. */
   comparedBy: 'content' | 'status' | 'unknown';
   missingFiles: string[];
+  /** Where those of them that were renamed are now. */
+  renamedFiles: Record<string, string>;
   /** Null unless this repository has it. */
   checkpoint: string | null;
   point: string | null;

@@ -7,27 +7,27 @@ import { toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { plural } from '../platform/text';
 import type { SessionChoice } from '../recording/choose';
-import { redact } from '../redaction/redact';
 import { withStateLock } from '../state/store';
 import { fillIn, needsDraft, nothingToDraftFrom } from './draft';
 import { readLiveSession } from './drafting/live-session';
-import { markerValue, type SavepointDocument } from './format/document';
+import type { SavepointDocument } from './format/document';
 import { isAnswer } from './format/fields';
-import { blockerCodes, splitBlockers, type Blocker } from './format/marker';
+import { blockerCodes, type Blocker } from './format/marker';
 import type { ValidationStatus } from './format/validation';
 import { splitGoal } from './handoff-event';
 import { cleanInput, type CleanValidation, type Drafted, type Handoff, type SavepointInput } from './input';
+import { findMissing, missingBlockers } from './inspected-files';
 import { isPresent, ownPaths, prepareFolder } from './location';
 import { observedChecks } from './observed';
-import { readWithMarker, recallAdditions, recallHandoff, recallId } from './recall';
-import { recordSavedHere, recordSavepoint, stillDrafted, type RecordedSavepoint } from './record';
+import { recallId } from './recall';
+import { recordSavedHere, recordSavepoint, type RecordedSavepoint } from './record';
 import { checkSize, composeSavepoint } from './write/compose';
 import { FINGERPRINT, FINGERPRINT_APART } from './write/fields';
-import { ACTIVE_COMMANDS, authorBlockers, diskBlockers, missingFiles, withRemedy } from './write/readiness';
-import type { Additions } from './write/render';
+import type { Earlier } from './write/merge';
+import { authorBlockers, conflictBlockers, withRemedy } from './write/readiness';
 import { describeSnapshot, type Snapshot } from './write/snapshot';
 import { readExisting, resolveOutput, writeSavepoint, type Existing } from './write/target';
-import { carryOver, resolveValidation, type Check, type Evidence } from './write/validation';
+import { resolveValidation, type Check, type Evidence } from './write/validation';
 
 export interface SaveOptions extends Omit<SessionChoice, 'newest'> {
   /** A path ending in SAVEPOINT.md. The default is `.savepoint/SAVEPOINT.md` at the worktree's root. */
@@ -66,7 +66,8 @@ interface Plan {
   noActiveCommands: boolean;
   /** What the transcript shows to be running. */
   running?: string[] | undefined;
-  additions: Additions;
+  /** The text to keep, in a refresh. */
+  earlier?: Earlier;
   choice?: Parameters<typeof recordSavepoint>[2];
   /** The claim that stands, given whether the files are those of the existing Savepoint. */
   claim(sameFiles: boolean, observed: Check[]): CleanValidation;
@@ -117,64 +118,40 @@ export async function saveSavepoint(
       redactions,
       noActiveCommands,
       running: witness?.running,
-      additions: [],
       choice: { ...options, chosen: live },
       claim,
     });
   });
 }
 
-/** Saves again what the file says now, hand edits too, with a fresh snapshot. Results hold only for unchanged files. */
-export async function refreshSavepoint(
-  repo: Repo,
-  file: string,
-  options: Pick<SaveOptions, 'assertNoActiveCommands'> = {},
-): Promise<SavedSavepoint> {
-  const path = resolveOutput(repo, file);
-  return withSaveLock(repo, async () => {
-    const document = await readWithMarker(path);
-    const handoff = { ...recallHandoff(document), drafted: await stillDrafted(repo, document) };
-    const { live } = await readLiveSession(repo, {});
-    if (live) await recordTranscriptRuns(repo, shellOf(live.session), live.actions);
-    const asserted = !splitBlockers(markerValue(document, 'BLOCKERS') ?? '').includes(ACTIVE_COMMANDS);
-    return carryOut(repo, {
-      path,
-      existing: await readExisting(repo, path),
-      handoff,
-      redactions: redact(document.text).count,
-      noActiveCommands: options.assertNoActiveCommands ?? asserted,
-      additions: recallAdditions(document),
-      choice: { chosen: live },
-      claim: (sameFiles, observed) => (sameFiles ? handoff.validation : carryOver(handoff.validation, observed)),
-    });
-  });
-}
-
-const withSaveLock = <T>(repo: Repo, action: () => Promise<T>): Promise<T> =>
+export const withSaveLock = <T>(repo: Repo, action: () => Promise<T>): Promise<T> =>
   withStateLock(repo, ['savepoint'], action);
 
-async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
-  const { path, existing, handoff, additions, redactions } = plan;
-  checkSize({ path, handoff, additions, redactions, validation: resolveValidation(handoff.validation, []) });
+export async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
+  const { path, existing, handoff, redactions } = plan;
+  checkSize({ path, handoff, redactions, validation: resolveValidation(handoff.validation, []) });
   await prepareFolder(path);
   const created = await createCheckpoint(repo, { kind: 'savepoint', description: splitGoal(handoff.goal).task });
   const snapshot = await describeSnapshot(repo, created, ownPaths(repo, path));
   const earlier = existing?.document && fingerprintIfSame(existing.document, snapshot);
   const observed = observedChecks(repo, [snapshot.fingerprint, snapshot.fingerprintApart, earlier]);
   const validation = resolveValidation(plan.claim(earlier !== undefined, observed), observed);
-  const composition = await composeSavepoint({
-    path,
-    handoff,
-    snapshot,
-    validation,
-    additions,
-    redactions,
-    blockers: [
-      ...authorBlockers(handoff, plan.noActiveCommands, plan.running),
-      ...diskBlockers(snapshot.changes, missingFiles(repo.root, handoff.filesToInspectFirst)),
-      ...validation.blockers,
-    ],
-  });
+  const composition = await composeSavepoint(
+    {
+      path,
+      handoff,
+      snapshot,
+      validation,
+      redactions,
+      blockers: [
+        ...authorBlockers(handoff, plan.noActiveCommands, plan.running),
+        ...conflictBlockers(snapshot.changes),
+        ...missingBlockers(await findMissing(repo, handoff.filesToInspectFirst, existing?.document)),
+        ...validation.blockers,
+      ],
+    },
+    plan.earlier,
+  );
   const replaced = existing?.recorded ? undefined : existing?.document?.text;
   const record = { handoff, checkpoint: created.checkpoint, ...composition, replaced };
   const recorded = await recordSavepoint(repo, record, plan.choice);
@@ -187,6 +164,10 @@ async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> {
     reasons: composition.blockers.map(withRemedy),
     checkpoint: snapshot.checkpoint,
     ...recorded,
+    warnings: [
+      ...composition.moved.map((label) => `"${label}" was worked out afresh. What was typed in it stands below it.`),
+      ...recorded.warnings,
+    ],
     redactions: composition.redactions,
     skipped: snapshot.skipped,
     validation: { status: validation.status, evidence: validation.evidence },

@@ -1,13 +1,13 @@
 import type { Repo } from '../git/repo';
 import type { SessionChoice } from '../recording/choose';
+import { redact } from '../redaction/redact';
 import { fillIn, needsDraft, nothingToDraftFrom } from './draft';
 import { readLiveSession } from './drafting/live-session';
-import { fieldValue } from './format/document';
 import { STATUS_WORDS } from './format/validation';
 import { cleanInput, HANDOFF_PARTS, LISTS, TEXTS, type Handoff, type SavepointInput } from './input';
 import { observedNow } from './observed';
-import { readWithMarker, recallHandoff } from './recall';
-import { escapeLine, unescapeText } from './write/escape';
+import { blockerLines, readWithMarker, recallHandoff } from './recall';
+import { citeDetails, escapeLine } from './write/escape';
 import { bullets, draftedField, field, listValue, optionalField, pathValue, textValue } from './write/fields';
 import { describeCheck, summaryFields } from './write/render';
 import { resolveValidation, type Check } from './write/validation';
@@ -15,7 +15,7 @@ import { resolveValidation, type Check } from './write/validation';
 /** A handoff to paste into a chat. It has no marker, since nothing in it can be checked against the files. */
 export function renderText(input: SavepointInput): { text: string; redactions: number } {
   const { handoff, redactions } = cleanInput(input);
-  return { text: render(handoff, ''), redactions };
+  return { text: render(handoff, []), redactions };
 }
 
 /** The same, with what `input` lacks drafted from the Session, and the results seen on these files. Writes nothing. */
@@ -23,31 +23,31 @@ export async function draftText(
   repo: Repo,
   input: SavepointInput = {},
   choice: Omit<SessionChoice, 'newest'> = {},
-): Promise<{ text: string; redactions: number }> {
+): Promise<{ text: string; redactions: number; warnings: string[] }> {
   const { live, unread } = await readLiveSession(repo, choice);
   const drafts = needsDraft(input);
   if (drafts && !live) throw nothingToDraftFrom(unread);
   const { handoff, redactions } = cleanInput(drafts && live ? await fillIn(repo, input, live) : input);
-  return { text: render(handoff, '', (await observedNow(repo, live)).observed), redactions };
+  const text = render(handoff, [], (await observedNow(repo, live)).observed);
+  const named = choice.session !== undefined || choice.sessionFile !== undefined;
+  return { text, redactions, warnings: live?.warnings ?? (named && unread ? [unread] : []) };
 }
 
 /** The text form of a Savepoint that is on disk. */
 export async function handoffText(file: string): Promise<string> {
   const document = await readWithMarker(file);
-  const { handoff } = cleanInput({ unresolvedBlockers: unescapeText(fieldValue(document, 'Blocker') ?? '') });
-  return render(recallHandoff(document), handoff.unresolvedBlockers);
+  const blockers = blockerLines(document).map((line) => redact(line).text);
+  // Each line under `Blocker` is shown there, so none is to be taken for typed and shown again.
+  return render(recallHandoff(document, document), blockers);
 }
 
-function render(handoff: Handoff, blocker: string, observed: Check[] = []): string {
+function render(handoff: Handoff, blockers: string[], observed: Check[] = []): string {
   const notes = namesOf(TEXTS).filter((name) => !HANDOFF_PARTS.some((part) => part === name));
   const { filesToInspectFirst, ...lists } = LISTS;
   const { status, checks, reason, nextValidation } = resolveValidation(handoff.validation, observed);
   const lines = [
     ...summaryFields(handoff),
-    ...optionalField(
-      'Blocker',
-      blocker.startsWith('- ') ? listValue(blocker.slice(2).split('\n- ')) : textValue(blocker),
-    ),
+    ...optionalField('Blocker', blockers.length > 1 ? listValue(blockers) : textValue(blockers[0] ?? '')),
     ...optionalField(filesToInspectFirst.label, bullets(handoff.filesToInspectFirst.map(pathValue))),
     ...draftedField(handoff.drafted),
     ...notes.flatMap((name) => optionalField(TEXTS[name].label, textValue(handoff[name]))),
@@ -61,7 +61,7 @@ function render(handoff: Handoff, blocker: string, observed: Check[] = []): stri
   const caveat =
     'This handoff is text only: it cannot recover files, and nothing in it was checked against them. ' +
     'Where the repository differs, disk state wins.';
-  return `# Handoff\n\n${lines.join('\n')}\n\n${caveat}\n`;
+  return `# Handoff\n\n${citeDetails(lines.join('\n'), () => true)}\n\n${caveat}\n`;
 }
 
 const namesOf = <Name extends string>(parts: Record<Name, unknown>): Name[] => Object.keys(parts) as Name[];

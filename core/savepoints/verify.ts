@@ -3,18 +3,18 @@ import { readCheckpoint } from '../checkpoints/store';
 import { repoAt, toRepoPath, type Repo } from '../git/repo';
 import { withAdvice, type Action } from '../platform/actions';
 import { redact } from '../redaction/redact';
-import type { SavepointDocument } from './format/document';
+import { claimsReady, openQuestions, type SavepointDocument } from './format/document';
+import { CHECKPOINT } from './format/fields';
 import { blockerCodes } from './format/marker';
 import { splitGoal } from './handoff-event';
 import { validateDocument } from './inspect';
+import { findMissing } from './inspected-files';
 import { compareFiles, expectedDrift } from './load/compare';
 import { findings, furtherBlockers, toLine, type Facts, type Finding } from './load/findings';
 import { judgeValidation } from './load/standing';
 import { readWithMarker, recallHandoff, recallId } from './recall';
 import { findRecord, witnessOf } from './record';
 import type { SavepointReport } from './report';
-import { CHECKPOINT } from './write/fields';
-import { missingFiles } from './write/readiness';
 
 export interface VerifyOptions {
   /** Where the work is to go on. Its repository is the one compared, even if the file lies elsewhere. */
@@ -25,14 +25,14 @@ export interface VerifyOptions {
 
 /** Reads a Savepoint and checks it against the files. Throws if it is unreadable or has no marker. */
 export const loadSavepoint = async (file: string, options?: VerifyOptions): Promise<SavepointReport> =>
-  verifySavepoint(file, await readWithMarker(file), options);
+  (await verifySavepoint(file, await readWithMarker(file), options)).report;
 
 /** Checks a document, which may be unsaved text of `file`, against the files by content. Writes nothing. */
 export async function verifySavepoint(
   file: string,
   document: SavepointDocument,
   options: VerifyOptions = {},
-): Promise<SavepointReport> {
+): Promise<{ report: SavepointReport; saved: SavepointDocument | undefined }> {
   const path = resolve(file);
   const repo = await chooseRepo(path, options.folder);
   const cited = recallId(document, CHECKPOINT);
@@ -42,7 +42,7 @@ export async function verifySavepoint(
     repo && findRecord(repo, document),
     repo && cited ? readCheckpoint(repo, cited) : undefined,
   ]);
-  const handoff = recallHandoff(document);
+  const handoff = recallHandoff(document, record?.saved);
   const isExpected = expectedDrift(handoff.expectedDrift);
   const witness = repo && record?.unedited ? await witnessOf(repo, record.point) : undefined;
   const standing = judgeValidation(repo, document, comparison, witness);
@@ -51,7 +51,7 @@ export async function verifySavepoint(
     root: repo?.root ?? null,
     drift: (comparison?.drift ?? []).map((drift) => ({ ...drift, expected: isExpected(drift.path) })),
     comparedBy: comparison?.drift ? comparison.method : ('unknown' as const),
-    missingFiles: repo ? missingFiles(repo.root, handoff.filesToInspectFirst) : [],
+    ...(repo ? await findMissing(repo, handoff.filesToInspectFirst, document) : { missingFiles: [], renamedFiles: {} }),
   };
   const facts: Facts = {
     ...found,
@@ -61,6 +61,8 @@ export async function verifySavepoint(
     scan: comparison?.scan,
     requiredFiles: handoff.filesToInspectFirst,
     drafted: handoff.drafted,
+    openQuestions: claimsReady(document) && openQuestions(document).length === 0 ? '' : handoff.unresolvedBlockers,
+    saved: record?.saved,
     edited: record?.unedited === false,
   };
 
@@ -81,7 +83,7 @@ export async function verifySavepoint(
   ];
   const { task, request } = splitGoal(handoff.goal);
   const drifted = blockers.includes('working-tree-drift') || blockers.includes('drift-unknown');
-  return {
+  const report: SavepointReport = {
     ...found,
     resumeReady,
     state: resumeReady ? 'ready' : drifted ? 'drifted' : 'blocked',
@@ -97,6 +99,7 @@ export async function verifySavepoint(
       .map(toLine)
       .map((line) => ({ ...line, text: withoutSecrets(line.text), items: line.items.map(withoutSecrets) })),
   };
+  return { report, saved: record?.saved };
 }
 
 /** The report quotes a file that anyone may have written, and goes into an agent's transcript. */

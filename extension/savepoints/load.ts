@@ -45,7 +45,7 @@ export async function loadSavepoint(cairn: Cairn, target: SavepointTarget): Prom
     ...section('Drifted files', driftEntries(file, report)),
     ...section(
       'Blockers',
-      report.reasons.map((reason) => blockerEntry(file, reason)),
+      report.reasons.flatMap((reason) => blockerEntries(file, reason)),
     ),
     ...section('Checks', checkEntries(file, report)),
   ];
@@ -63,12 +63,13 @@ const compare = ({ repository }: SavepointFile, checkpoint: string, drift: Savep
 
 const open = (file: SavepointFile) => () => vscode.commands.executeCommand('vscode.open', file.uri);
 
-function blockerEntry(file: SavepointFile, blocker: Blocker): Entry {
-  const [button] = remediesFor(file, blocker);
-  if (!button) return entry('circle-slash', explain(blocker), '', open(file));
-  const [title, command, ...args] = button;
-  const choose = () => vscode.commands.executeCommand(command, ...args);
-  return { ...entry('circle-slash', blocker.message, title, choose), detail: literal(advise(blocker)) };
+function blockerEntries(file: SavepointFile, blocker: Blocker): Entry[] {
+  const buttons = remediesFor(file, blocker);
+  if (buttons.length === 0) return [entry('circle-slash', explain(blocker), '', open(file))];
+  return buttons.map(([title, command, ...args]) => ({
+    ...entry('circle-slash', blocker.message, title, () => vscode.commands.executeCommand(command, ...args)),
+    detail: literal(advise(blocker)),
+  }));
 }
 
 function nextEntries(file: SavepointFile, { state, nextAction, checkpoint, drift }: SavepointReport): Entry[] {

@@ -60,7 +60,10 @@ export async function createSavepoint(
   await present(cairn, { repository, uri: savepointUri(repository) }, saved);
 }
 
-export async function refreshSavepoint(cairn: Cairn, target: SavepointTarget): Promise<void> {
+export async function refreshSavepoint(
+  cairn: Cairn,
+  target: SavepointTarget | { root: string; dropMissing: true },
+): Promise<void> {
   const file = await chooseSavepoint(cairn, target);
   if (!file) return;
   const { repository, uri } = file;
@@ -69,7 +72,10 @@ export async function refreshSavepoint(cairn: Cairn, target: SavepointTarget): P
   const isQuiet = await settleRunningCommands(repository);
   if (!isQuiet || !(await settleUnsavedEditors(repository, 'Savepoint'))) return;
   const saved = await withStatus('Refreshing Savepoint', () =>
-    cairn.core.call('refreshSavepoint', repository.root, uri.fsPath, { assertNoActiveCommands: isQuiet() }),
+    cairn.core.call('refreshSavepoint', repository.root, uri.fsPath, {
+      assertNoActiveCommands: isQuiet(),
+      dropMissing: typeof target === 'object' && 'dropMissing' in target,
+    }),
   );
   await present(cairn, file, saved);
 }
@@ -93,6 +99,7 @@ async function present(cairn: Cairn, file: SavepointFile, saved: SavedSavepoint)
   reportSkipped(cairn, 'The Savepoint', saved.skipped);
   if (saved.redactions > 0)
     notify('info', `${plural(saved.redactions, 'secret was', 'secrets were')} redacted from the Savepoint.`);
+  if (saved.warnings.length > 0) notify('info', saved.warnings.join(' '));
   const [reason] = saved.reasons;
   if (!reason) return;
   const buttons = remediesFor(file, reason);

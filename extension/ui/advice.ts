@@ -32,6 +32,10 @@ function offers(root: string): Wording<Offer> {
   return {
     save: () => create,
     load: () => run('Load Savepoint', 'cairn.loadSavepoint'),
+    refresh: ({ missing }) =>
+      missing === 'drop'
+        ? run('Drop the File', 'cairn.refreshSavepoint', { dropMissing: true })
+        : run(missing ? 'Follow the Rename' : 'Refresh Savepoint', 'cairn.refreshSavepoint'),
     'write-input': () => create,
     'list-sessions': () => ({ button: SHOW_POINTS }),
     status: () => ({ button: ['Show Agents', 'cairn.agents.focus'] }),

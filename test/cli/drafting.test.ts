@@ -41,6 +41,16 @@ describe('a handoff from the Session', () => {
     assert.match(cairn(repo, ['save', ...WHOLE], { env }).stdout, /npm run watch.* may still be running/);
   });
 
+  it('says which line of a transcript it could not read', () => {
+    const repo = tempRepo({
+      'chat.jsonl': '{"role":"user","content":"Round totals"}\n{"role":\n{"role":"assistant","content":"Done"}\n',
+    });
+    const { code, stdout, stderr } = cairn(repo, ['text', '--session-file', 'chat.jsonl']);
+    assert.deepEqual([code, /Goal: Round totals/.test(stdout)], [0, true]);
+    assert.match(stderr, /Skipped 1 unreadable record[^]*line 2/);
+    assert.match(cairn(repo, ['text', ...WHOLE, '--session-file', 'gone.jsonl']).stderr, /gone\.jsonl/);
+  });
+
   it('is printed by text, which takes the flags of save, and whole needs no repository', () => {
     const { repo } = worked();
     assert.match(cairnJson(repo, ['text', '--next-action=Ship it']).text, /Add a discount[^]*Next action: Ship it/);

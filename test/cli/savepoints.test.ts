@@ -28,6 +28,18 @@ function saveInput(repo, input, ...flags) {
 }
 
 describe('cairn save and load', () => {
+  it('follows a renamed file to inspect first, or drops it, as the blocker says', () => {
+    const repo = shop();
+    const unchecked = ['--project-status=not-run-justified', '--reason=Only prose', '--next-validation=npm test'];
+    cairn(repo, ['save', ...HANDOFF, ...unchecked, QUIET, '--files-to-inspect-first', 'cart.js', 'lib/tax.js']);
+    repo.write({ 'cart.js': null, 'basket.js': 'one\n', 'lib/tax.js': null });
+    const followed = cairn(repo, ['save', '--refresh']);
+    assert.match(followed.stderr, /Followed cart.js to basket.js/);
+    assert.match(followed.stdout, /missing: lib\/tax.js.*`cairn save --refresh --drop-missing`/);
+    assert.deepEqual([followed.code, cairn(repo, ['save', '--refresh', '--drop-missing']).code], [2, 0]);
+    assert.match(cairn(repo, ['save', '--refresh', '--goal=Another']).stderr, /cannot be used with/);
+  });
+
   it('picks up a run, loads as ready, and names the file that drifts', () => {
     const repo = shop();
     repo.write({ 'cart.js': 'two\n' });

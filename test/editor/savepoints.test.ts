@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
+import { buttonsFor } from '../../extension/ui/advice';
 import { revisionUri } from '../../extension/revisions';
 import { contributes } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
@@ -15,6 +16,32 @@ async function whileLoading(check) {
   const loading = executeCommand('cairn.loadSavepoint');
   await eventually(check);
   await answering('closeQuickOpen', loading);
+}
+
+async function openSaved(goal) {
+  save(goal);
+  const { document } = await vscode.window.showTextDocument(savepoint);
+  await eventually(() => assert.ok(document.getText().includes(goal)));
+  return document;
+}
+
+async function type(document, before, after) {
+  const at = document.getText().indexOf(before);
+  const edit = new vscode.WorkspaceEdit();
+  edit.replace(savepoint, new vscode.Range(document.positionAt(at), document.positionAt(at + before.length)), after);
+  assert.ok(at >= 0 && (await vscode.workspace.applyEdit(edit)));
+}
+
+const problem = (code) =>
+  eventually(() => vscode.languages.getDiagnostics(savepoint).find((each) => each.code === code) ?? assert.fail(code));
+
+async function takeFix(code, title) {
+  const { edit } = await eventually(async () => {
+    const { range } = await problem(code);
+    const fixes = await executeCommand<vscode.CodeAction[]>('vscode.executeCodeActionProvider', savepoint, range);
+    return fixes.find((fix) => fix.title === title) ?? assert.fail(title);
+  });
+  await vscode.workspace.applyEdit(edit);
 }
 
 describe('Savepoints in the editor', () => {
@@ -98,5 +125,40 @@ describe('Savepoints in the editor', () => {
     const { state, goal } = cli(repo, 'load');
     assert.deepEqual({ state, goal }, { state: 'ready', goal: 'After the edit' });
     await eventually(() => assert.deepEqual(warnings(), []));
+  });
+
+  it('keeps typed text and a typed blocker through Refresh', async () => {
+    const document = await openSaved('Ship the cart');
+    await type(document, '- Risks/pitfalls', '- Do not deploy on Friday\n- Risks/pitfalls');
+    await type(document, 'Blocker: none', 'Blocker: Wait for approval');
+    await problem('blocker-unmarked');
+    await executeCommand('cairn.refreshSavepoint', savepoint);
+    await eventually(() => assert.match(document.getText(), /RESUME_READY: no/));
+    assert.match(document.getText(), /^- Do not deploy on Friday$/m);
+    const { state, reasons } = cli(repo, 'load');
+    assert.equal(state, 'blocked');
+    assert.match(reasons[0].message, /Wait for approval/);
+  });
+
+  it('mends a marker that lost its fence with one quick fix', async () => {
+    const document = await openSaved('Mend the marker');
+    const whole = document.getText();
+    await type(document, '```text\nSAVEPOINT_V1', 'SAVEPOINT_V1');
+    await takeFix('marker-frame', 'Repair the marker');
+    assert.equal(document.getText(), whole);
+    await document.save();
+  });
+
+  it('follows a renamed file by the quick fix, and drops a missing one by the button', async () => {
+    repo.write({ 'old.txt': 'to be renamed\n', 'lost.txt': 'to be deleted\n' });
+    const document = await openSaved('Follow the file');
+    await type(document, 'first: none', 'first: `old.txt`, `lost.txt`');
+    await document.save();
+    repo.write({ 'old.txt': null, 'lost.txt': null, 'renamed.txt': 'to be renamed\n' });
+    await takeFix('required-file-missing', 'Follow the rename to renamed.txt');
+    const next = [{ action: 'refresh', missing: 'drop' } as const];
+    const [[, command, ...args]] = buttonsFor({ next }, repository.root);
+    await executeCommand(command, ...args);
+    assert.match(repo.read('.savepoint/SAVEPOINT.md'), /first: `renamed.txt`\n[^]*RESUME_READY: yes/);
   });
 });

@@ -1,7 +1,12 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { SECTIONS } from '../../core/savepoints/format/fields';
 
 export const SAMPLE_PATH = '/projects/orchard/.savepoint/SAVEPOINT.md';
+
+/** As the first release wrote it, not ready, with its paths moved to those of the sample. */
+export const RELEASED = readFileSync(join(__dirname, 'released-savepoint.txt'), 'utf8');
 
 const VALUES = {
   Goal: 'Retry failed uploads.',
@@ -45,11 +50,6 @@ export function sample(changes = {}, path = SAMPLE_PATH) {
 }
 
 export const textAt = (text, { start, end }) => text.slice(start, end);
-
-export const applyEdits = (text, edits) =>
-  edits
-    .toSorted((a, b) => b.range.start - a.range.start)
-    .reduce((result, edit) => result.slice(0, edit.range.start) + edit.text + result.slice(edit.range.end), text);
 
 /** The same text as editors and systems save it. */
 export const SAVED_FORMS = {

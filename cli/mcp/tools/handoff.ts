@@ -1,7 +1,9 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
+import { CairnError } from '../../../core/platform/errors';
 import { VALIDATION_STATUSES, type ValidationStatus } from '../../../core/savepoints/format/validation';
 import { defaultSavepointPath } from '../../../core/savepoints/location';
+import { refreshSavepoint } from '../../../core/savepoints/refresh';
 import { renderReport } from '../../../core/savepoints/report';
 import { saveSavepoint } from '../../../core/savepoints/save';
 import { loadSavepoint } from '../../../core/savepoints/verify';
@@ -59,6 +61,8 @@ export const save = defineTool({
     next_validation: optionalText('The command to check the work with next.'),
     assert_no_active_commands: optionalFlag('True if no command that you started is still running.'),
     force: optionalFlag("Replace a SAVEPOINT.md that is tracked, edited or not Cairn's. Only if the user agrees."),
+    refresh: optionalFlag('Save the existing Savepoint again, with its edits, following renamed files.'),
+    drop_missing: optionalFlag('Refresh, and drop the files to inspect first that are missing.'),
     session: SESSION,
   },
   async run(repo, input) {
@@ -80,7 +84,16 @@ export const save = defineTool({
       },
     };
     const assertNoActiveCommands = input.assert_no_active_commands;
-    const saved = await saveSavepoint(repo, handoff, { force, session, assertNoActiveCommands, draft: 'always' });
+    const refreshes = input.refresh === true || input.drop_missing === true;
+    const { validation, ...parts } = handoff;
+    if (refreshes && Object.values({ ...parts, ...validation }).some((part) => part !== undefined)) {
+      throw new CairnError('invalid-argument', 'A refresh keeps the handoff that is in the file, and takes no other.', {
+        hint: 'Edit the file first, or save without refreshing.',
+      });
+    }
+    const saved = refreshes
+      ? await refreshSavepoint(repo, undefined, { assertNoActiveCommands, dropMissing: input.drop_missing })
+      : await saveSavepoint(repo, handoff, { force, session, assertNoActiveCommands, draft: 'always' });
     return [...describeSaved(saved, toolSentence), ...savedWarnings(saved)];
   },
 });

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { formatWarning } from '../../agents/read';
 import { isPrompt, type SessionEvent } from '../../agents/session';
 import { changedPaths } from '../../briefing/document';
 import { trackActions, type Action } from '../../evidence/transcript';
@@ -9,6 +10,7 @@ import { readEvents, streamEvents } from '../../points/events';
 import { logPoints, streamPoints, type Point } from '../../points/log';
 import { readBinding, readPendingResume } from '../../recording/binding';
 import { chooseSession, type ChosenSession, type SessionChoice } from '../../recording/choose';
+import { describeUnread, newFound } from '../../recording/new-events';
 import { currentName } from '../../recording/plain-file';
 import { readStanding, refOf, type Standing } from '../../recording/standing';
 import { listUnderWay } from '../../recording/under-way';
@@ -22,6 +24,8 @@ export interface LiveSession extends ChosenSession {
   actions: Action[];
   /** The commands and calls that have not been seen to end, and other Sessions with a turn under way. */
   running: string[];
+  /** What of its transcript could not be read. */
+  warnings: string[];
 }
 
 /** However long the Session, only this much of what is stored is read. */
@@ -78,10 +82,16 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
   }
   const pending = standing.tip === undefined && binding.points.length === 0 ? readPendingResume(repo) : undefined;
   add(await resumedHandoff(repo, pending?.points ?? binding.points));
-  for await (const events of readUnsavedEvents(repo, session)) add(events);
+  const found = newFound();
+  let unsaved = 0;
+  for await (const events of readUnsavedEvents(repo, session, found)) {
+    unsaved += events.length;
+    add(events);
+  }
+  const warnings = [formatWarning(session, found.tally, unsaved) ?? [], await describeUnread(session, found)].flat();
   const others = (await listUnderWay(repo)).filter(({ id }) => id !== session.id);
   const running = [...stillRunning(activity), ...others.map(({ agent, id }) => `${agent}/${id}`)];
-  return { ...chosen, outline, actions, running };
+  return { ...chosen, outline, actions, running, warnings };
 }
 
 /** Oldest first. The Points of other Sessions lie between them, and are passed over. */

@@ -2,12 +2,12 @@ import { FROM_HANDOFF, readHandoffEvent } from '../handoff-event';
 import type { Check } from '../write/validation';
 import { hasRealAnswer, latestPlan, type Outline, type Quote } from './outline';
 import { openItem } from './plan';
-import { isConsent, plainText, shorten } from './wording';
+import { excerpt, isConsent, plainText, withoutBold } from './wording';
 
 const LIMIT = 500;
 
 const quote = (text: string | undefined, from: string, frame: (text: string) => string = String): Quote | undefined =>
-  text ? { text: frame(shorten(plainText(text), LIMIT)), from } : undefined;
+  text ? { text: frame(excerpt(text, LIMIT)), from } : undefined;
 
 /** The newest word counts. A plan that was left behind, and then a failing check, are the last resort. */
 export function nextActionOf(outline: Outline, observed: Check[]): Quote | undefined {
@@ -88,9 +88,10 @@ interface Line {
 
 function linesOf(answer: string): Line[] {
   return answer.split('\n').flatMap((line) => {
+    const plain = withoutBold(line);
     const [lead = '', bullet, box] =
-      /^((?:[-*+]|\d+[.)]) +)?(?:\[([ xX])\] )?(?:\*\*)?(?:\p{So}|\ufe0f|\u200d| )*/u.exec(line) ?? [];
-    const text = line.slice(lead.length).replaceAll('**', '').trim();
+      /^((?:[-*+]|\d+[.)]) +)?(?:\[([ xX])\] )?(?:\p{So}|\ufe0f|\u200d| )*/u.exec(plain) ?? [];
+    const text = plain.slice(lead.length).trim();
     const ticked = box?.toLowerCase() === 'x' || /[✅✓✔]/u.test(lead);
     const listed = bullet !== undefined;
     const isTitle = !listed && /^\*\*[^*]*[^*.]\*\*:?$/.test(line);

@@ -2,6 +2,7 @@ import { PROFILES } from '../../agents/profiles';
 import type { SessionEvent } from '../../agents/session';
 import { redact } from '../../redaction/redact';
 import { tidy } from '../input';
+import { mapProse } from '../write/escape';
 
 /** `filler` lets the agent go on, `housekeeping` is about the conversation itself, and only a `task` asks for work. */
 export type PromptKind = 'task' | 'filler' | 'housekeeping';
@@ -52,18 +53,19 @@ export const isInterruption = ({ role, text }: SessionEvent): boolean =>
 
 const asCode = (line: string): string => (line.includes('`') || line === '' ? line : `\`${line}\``);
 
-const asProse = (line: string): string =>
-  line
-    .replace(/^[\s>]+/, '')
-    .replace(/^#{1,6} +(.+)/, (_all, title: string) => `**${title.replaceAll('**', '')}**`)
-    .replace(/^(?:•\s*|[*+] +)/, '- ')
-    .replace(/^\|(.*)\|$/, (_all, cells: string) => `- ${cells.trim()}`)
-    .replace(/(?<![\w\]])\[([^[\]]+)\]\(([^()\s]+)\)/g, '$1 ($2)');
+/** Only marks in pairs are emphasis, and none in code: `**kwargs` and `x ** 2` stay. */
+export const withoutBold = (line: string): string =>
+  line.replace(/(`[^`]*`)|(?<![\w*(/])\*\*(?=[^\s/])(.{1,500}?)(?<=\S)\*\*(?![\w/])/g, '$1$2');
 
-/**
- * The same words without headings, fences, tables and indentation, which a field of a Savepoint could only hold as
- * character references. Redacts first, since a cut or a changed line could leave half a secret that no rule knows.
- */
+const asTitle = (line: string): string =>
+  line.replace(/^#{1,6} +(.+)/, (_all, title: string) => `**${withoutBold(title)}**`);
+
+const asProse = (line: string): string =>
+  asTitle(line.replace(/^[\s>]+/, ''))
+    .replace(/^(?:•\s*|[*+] +)/, '- ')
+    .replace(/^\|(.*)\|$/, (_all, cells: string) => `- ${cells.trim()}`);
+
+/** The same words without headings, fences, tables and indentation, to look for a sentence in. */
 export function plainText(markdown: string): string {
   const lines: string[] = [];
   let fence: string | undefined;
@@ -89,7 +91,18 @@ export function shorten(text: string, limit: number): string {
     .slice(0, end)
     .trimEnd()
     .replace(/\n+\*\*[^*\n]+\*\*$/, '');
-  return `${kept} […]`;
+  // On a fence's line, or in a fence that is left open, the mark would be code.
+  let gap = /(?:```|~~~)$/.test(kept) ? '\n' : ' ';
+  mapProse(kept, String, (fence) => (gap = `\n${fence}\n`));
+  return `${kept}${gap}[…]`;
 }
 
-export const excerpt = (markdown: string, limit: number): string => shorten(plainText(markdown), limit);
+/**
+ * A quotation as it was typed, but for its headings, which would vie with the Savepoint's own. Redacts first, since a
+ * cut could leave half a secret that no rule knows.
+ */
+export const excerpt = (markdown: string, limit: number): string =>
+  shorten(
+    mapProse(tidy(redact(markdown).text), (line) => (line.startsWith('##') ? asTitle(line) : line)),
+    limit,
+  );

@@ -116,8 +116,9 @@ export class OpenFile {
     if (this.tooLarge) return [TOO_LARGE];
     if (isDetail) return lintDetail(document);
     const workspace = this.workspace.result;
+    const saved = workspace && 'report' in workspace ? workspace.saved : undefined;
     return [
-      ...lintSavepoint(document, { path, disk: this.disk.result }),
+      ...lintSavepoint(document, { path, disk: this.disk.result, saved }),
       ...(workspace ? lintWorkspace(document, workspace) : []),
     ];
   }

@@ -20,11 +20,12 @@ export function quickFixes(problems: readonly Problem[], range: Range, restorabl
   const here = problems.filter((problem) => overlaps(problem.range, range));
   const distinct = new Map<string, QuickFix>();
   for (const problem of here) {
-    if (!problem.fix) continue;
-    const key = JSON.stringify(problem.fix);
-    const fix = distinct.get(key) ?? { title: problem.fix.title, problems: [], action: problem.fix.edits };
-    fix.problems.push(problem);
-    distinct.set(key, fix);
+    for (const each of [problem.fix, problem.otherFix].filter((fix) => fix !== undefined)) {
+      const key = JSON.stringify(each);
+      const fix = distinct.get(key) ?? { title: each.title, problems: [], action: each.edits };
+      fix.problems.push(problem);
+      distinct.set(key, fix);
+    }
   }
   const fixes = [...distinct.values()];
 

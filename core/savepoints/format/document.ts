@@ -1,4 +1,14 @@
-import { NEXT_VALIDATION, PROJECT_VALIDATION, SECTIONS } from './fields';
+import {
+  asksNothing,
+  CHECKPOINT,
+  EXACT,
+  NEXT_VALIDATION,
+  PROJECT_VALIDATION,
+  QUESTIONS,
+  QUOTING,
+  SECTIONS,
+  SEE_EXACT,
+} from './fields';
 import type { Line, Range } from './lines';
 import type { MarkerKey } from './marker';
 import type { Mention } from './mentions';
@@ -60,16 +70,19 @@ export interface SavepointDocument {
   details: Mention[];
   /** Relative to the repository. */
   filesToInspect: Mention[];
-  /** The opening line of a code fence that runs on to the end of the text. */
-  unclosedFence: Range | undefined;
+  /** A code fence that is never closed: its opening line, and where what it was meant to hold ends. */
+  unclosedFence: { opening: Range; end: number } | undefined;
 }
 
 /** A label that is used twice is read from the section where the format puts it. */
 export function findField(document: SavepointDocument, label: string): Field | undefined {
   const home = SECTIONS.find(({ fields }) => fields.some((field) => field.label === label))?.title;
   const fields = document.fields.filter((field) => field.label === label);
-  return fields.find((field) => field.section === home) ?? fields[0];
+  const found = fields.find((field) => field.section === home) ?? fields[0];
+  return (found?.value.includes(SEE_EXACT) ? findField(document, EXACT + label) : undefined) ?? found;
 }
+
+export const isVerbatim = (document: SavepointDocument): boolean => findField(document, QUOTING) !== undefined;
 
 export const fieldValue = (document: SavepointDocument, label: string): string | undefined =>
   findField(document, label)?.value;
@@ -85,6 +98,18 @@ export const markerValue = (document: SavepointDocument, key: MarkerKey): string
 
 /** What the marker says; the linter judges whether it is so. */
 export const claimsReady = (document: SavepointDocument): boolean => markerValue(document, 'RESUME_READY') === 'yes';
+
+export const blockerFields = ({ fields }: SavepointDocument): Field[] =>
+  fields.filter(({ label }) => label === 'Blocker');
+
+/**
+ * The fields in which the text says that something stands in the way, whatever the marker says. Other tools list open
+ * questions in a ready file, so those count only in Cairn's, which cite a Checkpoint.
+ */
+export const openQuestions = (document: SavepointDocument): Field[] =>
+  [...blockerFields(document), findField(document, CHECKPOINT) && findField(document, QUESTIONS)]
+    .filter((field) => field !== undefined)
+    .filter(({ value }) => !asksNothing(value));
 
 export const isTextMode = (document: SavepointDocument): boolean => markerValue(document, 'SAVEPOINT_MODE') === 'text';
 

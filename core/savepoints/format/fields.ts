@@ -18,7 +18,16 @@ export const PROJECT_VALIDATION = 'Project validation';
 export const NEXT_VALIDATION = 'Skipped checks / next validation';
 export const REQUIRED_READING = 'Required Reading';
 export const RESUME_PROMPT = 'Resume Prompt';
+export const QUESTIONS = 'Unresolved questions or approval blockers';
 export const MARKERS = 'Markers';
+export const CHECKPOINT = 'Checkpoint';
+
+/** The field by which a file says that `&lt;` in it is what someone typed, and does not stand for `<`. */
+export const QUOTING = 'Quoted text';
+
+/** A value that holds `SEE_EXACT` gives way to the field whose label has `EXACT` in front. */
+export const EXACT = 'Exact ';
+export const SEE_EXACT = '(see the next field)';
 
 const answered = (label: string, about: string): FieldSpec => ({ label, mayBeNone: false, about });
 const orNone = (label: string, about: string): FieldSpec => ({ label, mayBeNone: true, about });
@@ -73,7 +82,7 @@ export const SECTIONS: readonly SectionSpec[] = [
     fields: [
       answered('Decisions/rationale', 'What was decided, and why.'),
       answered('Risks/pitfalls', 'What is likely to go wrong.'),
-      orNone('Unresolved questions or approval blockers', "What waits for someone's answer or consent."),
+      orNone(QUESTIONS, "What waits for someone's answer or consent."),
     ],
   },
   {
@@ -96,6 +105,8 @@ const bare = (value: string): string =>
   value.replaceAll('`', '').trim().replace(/^- /, '').replace(/\.$/, '').trim().toLowerCase();
 
 export const isNone = (value: string): boolean => ['none', 'no', 'not needed', 'not-needed'].includes(bare(value));
+
+export const asksNothing = (value: string): boolean => isNone(value) || /^(?:n\/a\.?|-)?$/i.test(value);
 
 /** Whether a value was left to be filled in. Angle brackets within a sentence or in backticks are code. */
 export const isPlaceholder = (value: string): boolean =>

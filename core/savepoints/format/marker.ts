@@ -94,6 +94,15 @@ export const READY_NEEDS: readonly (readonly [MarkerKey, readonly string[]])[] =
 export const splitBlockers = (value: string): string[] =>
   value === 'none' ? [] : value.split(',').flatMap((blocker) => blocker.trim() || []);
 
+/** What Cairn's blockers say of the two flags that depend on them. */
+export function flagsFor(codes: string[]): Pick<MarkerValues, 'VALIDATION_RECORDED' | 'REDACTION_CHECKED'> {
+  const unrecorded = codes.some((code) => code.startsWith('validation-') && code !== 'validation-failed-blocking');
+  return {
+    VALIDATION_RECORDED: unrecorded ? 'no' : 'yes',
+    REDACTION_CHECKED: codes.includes('redaction-check-failed') ? 'no' : 'yes',
+  };
+}
+
 /** The marker with its fence, and no final line ending. */
 export const renderMarker = (values: MarkerValues): string =>
   ['```text', MARKER_START, ...MARKER_KEYS.map((key) => `${key}: ${values[key]}`), MARKER_END, '```'].join('\n');

@@ -1,5 +1,6 @@
+import { findDamagedMarker } from './damaged-marker';
 import type { Field, Marker, MarkerEntry, SavepointDocument, Section } from './document';
-import { FILES_TO_INSPECT, REQUIRED_READING } from './fields';
+import { FILES_TO_INSPECT, REQUIRED_READING, SECTIONS } from './fields';
 import { rangeOf, restOfLine, splitLines, type Line } from './lines';
 import { isMarkerKey, MARKER_END, MARKER_START } from './marker';
 import { citedDetails, listedPaths } from './mentions';
@@ -7,7 +8,7 @@ import { citedDetails, listedPaths } from './mentions';
 /** Reads any text, in linear time. What is wrong with it is for the linter to say. */
 export function parseSavepoint(text: string): SavepointDocument {
   const lines = splitLines(text);
-  const blocks = readBlocks(lines);
+  const blocks = withDamagedMarker(lines, readBlocks(lines));
   const sections: Section[] = [];
   const fields: Field[] = [];
   const numberedFields: Field[] = [];
@@ -27,7 +28,7 @@ export function parseSavepoint(text: string): SavepointDocument {
   const markers = blocks.flatMap((block) => readMarker(block) ?? []);
   const lists = [...numberedFields, ...fields].filter(({ label }) => label === FILES_TO_INSPECT);
   const list = lists.find((field) => field.section === REQUIRED_READING) ?? lists[0];
-  const last = blocks.at(-1);
+  const unclosed = blocks.find((block) => block.kind === 'fence' && !block.closed && !readMarker(block));
   return {
     text,
     lines,
@@ -38,8 +39,26 @@ export function parseSavepoint(text: string): SavepointDocument {
     earlierMarkers: markers.slice(0, -1),
     details: blocks.flatMap(proseLines).flatMap(citedDetails),
     filesToInspect: listedPaths(list?.lines ?? []),
-    unclosedFence: last?.kind === 'fence' && !last.closed ? rangeOf(last.first) : undefined,
+    unclosedFence: unclosed && { opening: rangeOf(unclosed.first), end: unclosed.last.end },
   };
+}
+
+/** Where no marker is whole, what is left of one counts, so that it is mended and not joined by a second. */
+function withDamagedMarker(lines: Line[], blocks: Block[]): Block[] {
+  const marker = blocks.flatMap((block) => readMarker(block) ?? []).at(-1);
+  const span = marker?.hasStart && marker.hasEnd && marker.fenced ? undefined : findDamagedMarker(lines);
+  if (!span) return blocks;
+  const body = lines.slice(span[0], span[1] + 1);
+  const [first, last] = [body[0], body.at(-1)];
+  if (!first || !last) return blocks;
+  const quotes = (block: Block): boolean =>
+    block.kind === 'fence' && block.closed && block.first.start < first.start && block.last.end >= last.end;
+  if (blocks.some(quotes)) return blocks;
+  return [
+    ...readBlocks(lines.slice(0, span[0])),
+    { kind: 'bare-marker', body, first, last },
+    ...readBlocks(lines.slice(span[1] + 1)),
+  ];
 }
 
 function proseLines(block: Block): Line[] {
@@ -53,13 +72,13 @@ function readField(item: Block & { kind: 'item' }, section: Section | undefined)
   if (colon < 1) return undefined;
   const opening = restOfLine(content, colon + 1);
   const indent = item.body.reduce(
-    (least, { text }) => (text === '' ? least : Math.min(least, text.search(/\S/))),
+    (least, { text }) => (text === '' ? least : Math.min(least, text.search(/[^ \t]/))),
     Infinity,
   );
   const lines = [opening, ...item.body].filter(({ text }) => text !== '');
   return {
     label: content.text.slice(0, colon),
-    value: [opening.text, ...item.body.map(({ text }) => text.slice(indent))].join('\n').trim(),
+    value: [opening.text, ...item.body.map(({ text }) => text.slice(indent))].join('\n').replace(/^\n+/, ''),
     section: section?.title,
     range: { start: item.first.start, end: item.last.end },
     labelRange: { start: content.start, end: content.start + colon },
@@ -71,19 +90,27 @@ function readField(item: Block & { kind: 'item' }, section: Section | undefined)
 /** A fence is a marker only if it opens like one. A marker quoted further down in a fence is text. */
 function readMarker(block: Block): Marker | undefined {
   if (block.kind !== 'fence' && block.kind !== 'bare-marker') return undefined;
-  const body = block.body.filter(({ text }) => text !== '');
+  const filled = block.body.filter(({ text }) => text !== '');
+  const isFence = ({ text }: Line): boolean => /^(?:```|~~~)/.test(text);
+  const body = block.kind === 'fence' ? filled : filled.filter((line) => !isFence(line));
   const [head] = body;
   if (!head) return undefined;
   const hasStart = head.text === MARKER_START;
   const end = body.findIndex(({ text }) => text === MARKER_END);
-  if (!hasStart && !(end > 0 && isMarkerKey(readEntry(head).key))) return undefined;
+  const opensWithKey = end > 0 && body.slice(0, 2).some((line) => isMarkerKey(readEntry(line).key));
+  if (block.kind === 'fence' && !hasStart && !opensWithKey) return undefined;
+  const [opener, closer] = [block.first.text, block.last.text];
+  const fenced =
+    block.kind === 'fence'
+      ? block.language === 'text' && block.closed
+      : opener === '```text' && closer === '```' && filled.length === body.length + 2;
   return {
     range: { start: block.first.start, end: block.last.end },
     head: rangeOf(head),
     entries: body.slice(hasStart ? 1 : 0, end < 0 ? undefined : end).map(readEntry),
     hasStart,
     hasEnd: end >= 0,
-    fenced: block.kind === 'fence' && block.language === 'text' && block.closed && (end < 0 || end === body.length - 1),
+    fenced: fenced && (end < 0 || end === body.length - 1),
   };
 }
 
@@ -157,13 +184,36 @@ const readBareMarker: Reader = (first, lines, next) => {
 
 const READERS = [readHeading, readItem, readFence, readBareMarker];
 
+const OWN_LINES = SECTIONS.flatMap(({ title, fields }) => [`## ${title}`, ...fields.map(({ label }) => `- ${label}:`)]);
+
+/**
+ * A fence that nobody closed runs to the end of the text, or to the closer of a later one. It is cut short where the
+ * Savepoint's own lines go on, so that one slip does not hide them all.
+ */
+function cutRunaway(block: Block): Reading | undefined {
+  if (block.kind !== 'fence') return undefined;
+  const { first, body, closed } = block;
+  const [fence = ''] = /^`+|^~+/.exec(first.text) ?? [];
+  if (closed && !body.some(({ text }) => text.startsWith(fence))) return undefined;
+  const at = body.findIndex(
+    ({ text }, index) =>
+      OWN_LINES.some((own) => text.startsWith(own)) || (text === '```text' && body[index + 1]?.text === MARKER_START),
+  );
+  if (at < 0) return undefined;
+  const held = withoutBlankEnd(body.slice(0, at));
+  return [{ ...block, closed: false, body: held, last: held.at(-1) ?? first }, held.length];
+}
+
 function readBlocks(lines: readonly Line[]): Block[] {
   const blocks: Block[] = [];
+  // Only the first is cut, since each would mean reading the rest of the text again.
+  let runaway: Reading | undefined;
   for (let index = 0; index < lines.length; index++) {
     const first = lines[index];
     if (!first?.text) continue;
     let reading: Reading | undefined;
     for (const read of READERS) reading ??= read(first, lines, index + 1);
+    if (reading && !runaway) reading = (runaway = cutRunaway(reading[0])) ?? reading;
     blocks.push(reading?.[0] ?? { kind: 'text', first, last: first });
     index += reading?.[1] ?? 0;
   }

@@ -37,7 +37,7 @@ const SUMMARY_OF_COMMAND = /` [-–—] [^\s;]/;
 /** Reads the value of the `Project validation` field. */
 export function readValidation(value: string): ProjectValidation {
   const leading = LEADING_STATUS.exec(value);
-  const rest = value.slice(leading?.[0].length ?? 0).replace(/^[\s:;,.–—-]+/, '');
+  const rest = value.slice(leading?.[0].length ?? 0).replace(/^(?:[\s:;,–—-]|\.(?![./]))+/, '');
   const status = (leading?.[1]?.toLowerCase() as ValidationStatus | undefined) ?? statusFromWording(value);
   const reason = (/\breason:(.*)/is.exec(rest)?.[1] ?? (status === 'not-run-justified' ? rest : '')).trim();
   const [evidence = ''] = rest.split(/\breason:/i, 1);

@@ -4,6 +4,7 @@ import {
   findField,
   findSection,
   isTextMode,
+  openQuestions,
   projectValidation,
   type SavepointDocument,
 } from '../format/document';
@@ -110,6 +111,15 @@ export const BODY_RULES: readonly Rule[] = [
           .slice(1)
           .map(({ labelRange }) => ({ message: `"${label}" may appear only once.`, range: labelRange })),
       ),
+  },
+  {
+    code: 'blocker-unmarked',
+    severity: 'warning',
+    check: (document) =>
+      (claimsReady(document) ? openQuestions(document) : []).map((field) => ({
+        message: 'This blocks the Savepoint, but its marker still says ready.',
+        range: field.valueRange,
+      })),
   },
   valueRule(
     'field-placeholder',

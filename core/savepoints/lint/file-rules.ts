@@ -6,7 +6,8 @@ import { setMarkerValue } from './fixes';
 import type { Finding, LintContext, Rule } from './problem';
 
 function wrongPath(entry: MarkerEntry, message: string, { path }: LintContext): Finding {
-  const fixable = path !== undefined && namesSavepointFile(path);
+  // A line that has run into the next is for the marker's repair, which keeps both.
+  const fixable = path !== undefined && namesSavepointFile(path) && !entry.value.includes('SAVEPOINT_MODE:');
   return {
     message,
     range: entry.valueRange,

@@ -16,7 +16,7 @@ import {
   MARKER_START,
   READY_NEEDS,
 } from '../format/marker';
-import { moveMarkerLast, repairMarker } from './fixes';
+import { closeFence, repairMarker } from './marker-repair';
 import type { Finding, Rule } from './problem';
 
 /** A rule whose faults are all mended by writing the marker afresh. */
@@ -45,16 +45,23 @@ export const MARKER_RULES: readonly Rule[] = [
     severity: 'error',
     check(document, context) {
       if (document.marker) return [];
-      if (document.unclosedFence) {
-        return [
-          { message: 'This code fence is never closed, so no marker can follow.', range: document.unclosedFence },
-        ];
-      }
       const last = document.lines.findLast(({ text }) => text !== '') ?? { start: 0, end: 0 };
       const message = document.lines.some(({ text }) => text.trim() === MARKER_START)
         ? `The ${MARKER_START} marker is indented or inside another code fence, so it counts as text.`
         : `The file does not end with a ${MARKER_START} marker.`;
       return [{ message, range: rangeOf(last), fix: repairMarker(document, context) }];
+    },
+  },
+  {
+    code: 'fence-unclosed',
+    severity: 'error',
+    check(document) {
+      const { unclosedFence, marker } = document;
+      // Below the marker it is one more thing that may not follow.
+      if (!unclosedFence || (marker && marker.range.end < unclosedFence.end)) return [];
+      const edits = closeFence(document);
+      const fix = { title: edits[0]?.text ? 'Close the fence' : 'Remove the fence', edits };
+      return [{ message: 'This code fence is never closed.', range: unclosedFence.opening, fix }];
     },
   },
   {
@@ -70,11 +77,11 @@ export const MARKER_RULES: readonly Rule[] = [
   {
     code: 'marker-not-last',
     severity: 'error',
-    check(document) {
+    check(document, context) {
       const { marker, lines } = document;
       const after = marker && lines.find(({ text, start }) => text !== '' && start > marker.range.end);
       if (!after) return [];
-      const fix = moveMarkerLast(document, marker.range);
+      const fix = repairMarker(document, context, 'Move the marker to the end');
       return [{ message: 'Nothing may follow the marker.', range: rangeOf(after), fix }];
     },
   },

@@ -19,6 +19,8 @@ export interface Finding {
   message: string;
   range: Range;
   fix?: Fix;
+  /** Another way to deal with it. */
+  otherFix?: Fix;
 }
 
 export interface Problem extends Finding {
@@ -31,6 +33,8 @@ export interface LintContext {
   path?: string;
   /** Without these, the text alone is judged. */
   disk?: DiskFacts;
+  /** The file as it was saved, from which a repair takes a value that is lost. */
+  saved?: SavepointDocument | undefined;
   /** Accepts a `SAVEPOINT_PATH` that does not exist. */
   allowExamplePaths?: boolean;
 }

@@ -2,22 +2,23 @@ import { dirname } from 'node:path';
 import { CairnError } from '../../platform/errors';
 import { plural, quotePath } from '../../platform/text';
 import { fieldValue, findField, projectValidation, type SavepointDocument } from '../format/document';
-import { PROJECT_VALIDATION } from '../format/fields';
+import { CHECKPOINT, PROJECT_VALIDATION } from '../format/fields';
 import type { Range } from '../format/lines';
 import { codeSpans, listedPaths, type Mention } from '../format/mentions';
 import type { SavepointReport } from '../report';
+import { dropEdit, followEdit, mentionsOf, renamedTo } from '../inspected-files';
+import { recallPath } from '../recall';
 import { verifySavepoint } from '../verify';
-import { unescapeText } from '../write/escape';
-import { CHECKPOINT, FINGERPRINT } from '../write/fields';
+import { FINGERPRINT } from '../write/fields';
 import { applyRules, type Finding, type Problem, type Rule } from './problem';
 
 /** How the repository compares with a Savepoint, or the reason why that is not known. */
-export type WorkspaceFacts = { report: SavepointReport } | { unchecked: string };
+export type WorkspaceFacts = { report: SavepointReport; saved?: SavepointDocument | undefined } | { unchecked: string };
 
 export async function checkWorkspace(file: string, document: SavepointDocument): Promise<WorkspaceFacts> {
   try {
-    const report = await verifySavepoint(file, document);
-    return report.root === null ? { unchecked: `${dirname(file)} is not in a Git repository.` } : { report };
+    const facts = await verifySavepoint(file, document);
+    return facts.report.root === null ? { unchecked: `${dirname(file)} is not in a Git repository.` } : facts;
   } catch (error) {
     if (!(error instanceof CairnError)) throw error;
     return { unchecked: `${error.message} ${error.hint ?? ''}`.trimEnd() };
@@ -99,12 +100,17 @@ export const WORKSPACE_RULES: readonly Rule<WorkspaceFacts>[] = [
       'Cairn saw a check fail on the files as they are now.',
     ),
   ),
-  warning('required-file-missing', ({ filesToInspect }, { missingFiles }) => {
-    const missing = new Set(missingFiles);
-    return filesToInspect
-      .filter(({ path }) => missing.has(namedPath(path)))
-      .map(({ path, range }) => ({ message: `${path} is to be inspected first, but does not exist.`, range }));
-  }),
+  warning('required-file-missing', (document, { missingFiles, renamedFiles }) =>
+    mentionsOf(document, missingFiles).map((mention) => {
+      const path = recallPath(document, mention.path);
+      const to = renamedTo(renamedFiles, path);
+      const drop = { title: `Drop ${path} from the list`, edits: [dropEdit(document, mention)] };
+      const finding = { message: `${path} is to be inspected first, but does not exist.`, range: mention.range };
+      if (to === undefined) return { ...finding, fix: drop };
+      const fix = { title: `Follow the rename to ${to}`, edits: [followEdit(document, mention, to)] };
+      return { ...finding, fix, otherFix: drop };
+    }),
+  ),
   {
     code: 'drift-unchecked',
     severity: 'information',
@@ -120,10 +126,7 @@ export const lintWorkspace = (document: SavepointDocument, facts: WorkspaceFacts
 
 /** Whether saving the Savepoint again, from the files as they are, is a way to deal with a problem. */
 export const isMendedByRefresh = ({ code }: Problem): boolean =>
-  ['drift', 'validation-stale', 'validation-failing'].includes(code);
-
-/** A path as it is written in the text, turned into the form in which Git gives it. */
-const namedPath = (written: string): string => unescapeText(written).replace(/^\.\//, '');
+  ['drift', 'validation-stale', 'validation-failing', 'blocker-unmarked'].includes(code);
 
 /**
  * Everything in a field that may be a path, with the places that speak of a file most directly first:
@@ -134,7 +137,7 @@ export function fileMentions(document: SavepointDocument): Mention[] {
   const quoted = lines.flatMap(codeSpans).map(({ text, start, end }) => ({ path: text, range: { start, end } }));
   const byPlace = new Map<number, Mention>();
   for (const { path, range } of [...document.filesToInspect, ...listedPaths(lines), ...quoted]) {
-    if (!byPlace.has(range.start)) byPlace.set(range.start, { path: namedPath(path), range });
+    if (!byPlace.has(range.start)) byPlace.set(range.start, { path: recallPath(document, path), range });
   }
   return [...byPlace.values()];
 }

@@ -4,9 +4,10 @@ import { isSavepointPath, type Scan } from '../../checkpoints/scan';
 import type { Repo } from '../../git/repo';
 import { glob } from '../../platform/wildcards';
 import { fieldValue, type SavepointDocument } from '../format/document';
+import { CHECKPOINT } from '../format/fields';
 import { ownPaths } from '../location';
 import { recallId, recallName } from '../recall';
-import { CHECKPOINT, FINGERPRINT, FINGERPRINT_APART } from '../write/fields';
+import { FINGERPRINT, FINGERPRINT_APART } from '../write/fields';
 import { filesNow, listChanges } from '../write/snapshot';
 
 export interface Comparison {

@@ -1,24 +1,27 @@
 import type { Scan } from '../../checkpoints/scan';
 import { plural, quotePath, someOf } from '../../platform/text';
-import { claimsReady, fieldValue, markerValue, projectValidation, type SavepointDocument } from '../format/document';
+import { claimsReady, markerValue, projectValidation, type SavepointDocument } from '../format/document';
 import { blockerIf, splitBlockers, type Blocker } from '../format/marker';
 import { STATUS_WORDS } from '../format/validation';
 import type { Drafted } from '../input';
 import type { LocatedProblem } from '../inspect';
 import { isError } from '../lint/lint';
-import { recallName } from '../recall';
+import { missingBlockers, type MissingFiles } from '../inspected-files';
+import { blockerLines, recallName, typedBlockers } from '../recall';
 import { describeDrift, type ReportLine, type SavepointReport } from '../report';
-import { unescapeText } from '../write/escape';
+import { unescapeCheck } from '../write/escape';
 import { DRAFTED, draftedItems } from '../write/fields';
-import { diskBlockers, recallBlocker } from '../write/readiness';
+import { conflictBlockers, OPEN_QUESTION, recallBlocker } from '../write/readiness';
 import { DETACHED, NO_COMMITS } from '../write/render-snapshot';
 import { listChanges } from '../write/snapshot';
 import { atSavedHead } from './compare';
 import type { Standing } from './standing';
 
 /** Everything that was found out about a Savepoint and the files. */
-export interface Facts extends Pick<SavepointReport, 'path' | 'root' | 'drift' | 'comparedBy' | 'missingFiles'> {
+export interface Facts extends Pick<SavepointReport, 'path' | 'root' | 'drift' | 'comparedBy'>, MissingFiles {
   document: SavepointDocument;
+  saved: SavepointDocument | undefined;
+  openQuestions: string;
   problems: LocatedProblem[];
   scan: Scan | undefined;
   requiredFiles: string[];
@@ -133,7 +136,7 @@ function workingTree({ root, drift, comparedBy }: Facts): Finding {
   };
 }
 
-function requiredFiles({ root, requiredFiles, missingFiles }: Facts): Finding {
+function requiredFiles({ root, requiredFiles, missingFiles, renamedFiles }: Facts): Finding {
   const label = 'Required files';
   if (requiredFiles.length === 0) return { label, text: 'none' };
   if (root === null) return { label, text: 'not checked', remark: true };
@@ -141,7 +144,7 @@ function requiredFiles({ root, requiredFiles, missingFiles }: Facts): Finding {
     label,
     text: missingFiles.length > 0 ? `${missingFiles.length} of ${requiredFiles.length} missing` : 'present',
     items: requiredFiles.map((path) => `${missingFiles.includes(path) ? 'missing ' : ''}${quotePath(path)}`),
-    blockers: diskBlockers([], missingFiles),
+    blockers: missingBlockers({ missingFiles, renamedFiles }),
   };
 }
 
@@ -183,7 +186,7 @@ function validation({ standing, document }: Facts): Finding {
     text: STATUS_WORDS[status] + (ran ? ` (${source})${age}` : ''),
     items: [
       ...checks.map((check) => `${check.result} (${check.evidence}): ${check.command}`),
-      ...(reason && failures.length === 0 ? [`reason: ${unescapeText(reason)}`] : []),
+      ...(reason && failures.length === 0 ? [`reason: ${unescapeCheck(document, reason)}`] : []),
       ...failures.map((command) => `failed on the files as they are now (observed): ${command}`),
     ],
     remark: stale || evidence === 'claimed' || status !== 'passed',
@@ -201,15 +204,31 @@ export const findings = (facts: Facts): Finding[] =>
   );
 
 /** What stands in the way and has no line of its own: what the file says of itself, and conflicts. */
-export function furtherBlockers({ document, scan }: Facts): Blocker[] {
-  const conflicts = diskBlockers(scan ? listChanges(scan, []) : [], []);
-  if (claimsReady(document)) return conflicts;
+export function furtherBlockers({ document, saved, scan, openQuestions, missingFiles }: Facts): Blocker[] {
+  const standing = [
+    ...conflictBlockers(scan ? listChanges(scan, []) : []),
+    ...blockerIf(openQuestions !== '', OPEN_QUESTION, `Still open: ${openQuestions}`),
+  ];
+  if (claimsReady(document)) return standing;
   const codes = splitBlockers(markerValue(document, 'BLOCKERS') ?? '');
   // Cairn gives a sentence for each code, in the same order.
-  const sentences = (fieldValue(document, 'Blocker') ?? '').match(/(?<=^- ).*/gm) ?? [];
+  const typed = typedBlockers(document, saved);
+  const sentences = blockerLines(document).filter((line) => !typed.includes(line));
   const recorded = (codes.length > 0 ? codes : ['not-resume-ready']).map((code, index) => {
-    const sentence = sentences.length === codes.length ? unescapeText(sentences[index] ?? code) : code;
+    const sentence = sentences.length === codes.length ? (sentences[index] ?? code) : code;
     return recallBlocker(code, `Saved as not ready: ${sentence}`);
   });
-  return [...conflicts, ...recorded];
+  // These two are told as they are now. Once they are settled, only the marker is out of date.
+  const toldAfresh = new Map([
+    [OPEN_QUESTION, openQuestions !== ''],
+    ['required-file-missing', missingFiles.length > 0],
+  ]);
+  return [
+    ...standing,
+    ...recorded
+      .filter(({ code }) => toldAfresh.get(code) !== true)
+      .map((blocker): Blocker =>
+        toldAfresh.has(blocker.code) ? { ...blocker, next: [{ action: 'refresh' }] } : blocker,
+      ),
+  ];
 }

@@ -7,6 +7,8 @@ import { MAX_FILE_BYTES, readLimitedText } from '../format/read';
 import { readDiskFacts, type DiskFacts } from '../lint/disk';
 import { isError, lintSavepoint } from '../lint/lint';
 import { CHANGES_DETAIL } from '../location';
+import { citeDetails } from './escape';
+import { mergeBody, type Earlier } from './merge';
 import { renderBody, renderMarkers, type SavepointContent } from './render';
 import { renderChanges } from './render-snapshot';
 import { BLANK_SNAPSHOT } from './snapshot';
@@ -17,14 +19,17 @@ export interface Composition {
   details: Record<string, string>;
   blockers: Blocker[];
   redactions: number;
+  /** The labels of the fields from which text that was typed by hand has moved to a field of its own. */
+  moved: string[];
 }
 
-/** How a citation looks once its text is escaped. */
-const DISARMED_CITATION = /`details&#47;([\w./-]+\.md)`/g;
-
 /** Renders a Savepoint and lints it. It never says ready unless the linter agrees. */
-export async function composeSavepoint(content: SavepointContent): Promise<Composition> {
-  const disk = await readCitedDetails(content);
+export async function composeSavepoint(content: SavepointContent, earlier?: Earlier): Promise<Composition> {
+  const bodyWith = (blockers: Blocker[], isThere: (path: string) => boolean): { text: string; moved: string[] } => {
+    const text = citeDetails(renderBody({ ...content, blockers }), isThere);
+    return earlier ? mergeBody(earlier, text) : { text, moved: [] };
+  };
+  const disk = await readCitedDetails(content.path, bodyWith(content.blockers, () => true).text);
   const details: Record<string, string> = {};
   for (const [path, fact] of Object.entries(disk.details)) {
     if (fact.state === 'read') details[path] = redact(await readLimitedText(join(dirname(content.path), path))).text;
@@ -36,10 +41,17 @@ export async function composeSavepoint(content: SavepointContent): Promise<Compo
   }
 
   const render = (blockers: Blocker[]): Composition => {
+    const { text, moved } = bodyWith(blockers, (path) => path in details);
     // Again on the whole, since a branch, a path or a commit's subject can hold a secret too.
-    const body = redact(armCitations(renderBody({ ...content, blockers }), details));
+    const body = redact(text);
     const markers = renderMarkers({ ...content, blockers }, parseSavepoint(body.text).details.length > 0);
-    return { text: `${body.text}\n\n${markers}`, details, blockers, redactions: content.redactions + body.count };
+    return {
+      text: `${body.text}\n\n${markers}`,
+      details,
+      blockers,
+      moved,
+      redactions: content.redactions + body.count,
+    };
   };
   const draft = render(content.blockers);
   refuseOversized(draft.text);
@@ -64,16 +76,8 @@ function refuseOversized(text: string): void {
   });
 }
 
-/** The author's mention of `details/NAME.md` is a citation only if that file is there. Otherwise it stays text. */
-function armCitations(body: string, details: Record<string, string>): string {
-  return body.replace(DISARMED_CITATION, (text, name: string) =>
-    `details/${name}` in details ? `\`details/${name}\`` : text,
-  );
-}
-
-async function readCitedDetails(content: SavepointContent): Promise<DiskFacts> {
-  const body = renderBody(content).replace(DISARMED_CITATION, '`details/$1`');
+async function readCitedDetails(path: string, body: string): Promise<DiskFacts> {
   const document = parseSavepoint(body);
-  const cited = document.details.filter(({ path }) => path !== CHANGES_DETAIL);
-  return readDiskFacts(content.path, { ...document, details: cited });
+  const cited = document.details.filter((detail) => detail.path !== CHANGES_DETAIL);
+  return readDiskFacts(path, { ...document, details: cited });
 }

@@ -4,9 +4,9 @@ import { redact } from '../../redaction/redact';
 import { isAnswer } from '../format/fields';
 import { blockerIf, type Blocker } from '../format/marker';
 import { HANDOFF_PARTS, TEXTS, type Handoff } from '../input';
-import { isPresent } from '../location';
 import type { Change } from './snapshot';
 
+export const OPEN_QUESTION = 'unresolved-blockers-recorded';
 export const ACTIVE_COMMANDS = 'active-commands-not-asserted';
 
 const SAY_IT = 'Say it in a sentence.';
@@ -51,25 +51,14 @@ export function authorBlockers(handoff: Handoff, noActiveCommands: boolean, runn
     ...missingTexts(handoff),
     ...blockerIf(
       handoff.unresolvedBlockers !== '',
-      'unresolved-blockers-recorded',
+      OPEN_QUESTION,
       'A question or an approval is still open; see Recovery Notes. Settle it first.',
     ),
     ...blockerIf(!noActiveCommands, ACTIVE_COMMANDS, `${seen || 'A command'} may still be running and changing files.`),
   ];
 }
 
-export const missingFiles = (root: string, required: string[]): string[] =>
-  required.filter((path) => !isPresent(root, path));
-
-/** What the working tree itself holds against going on, when saving and when loading. */
-export function diskBlockers(changes: Change[], missing: string[]): Blocker[] {
+export function conflictBlockers(changes: Change[]): Blocker[] {
   const conflicts = changes.filter(({ conflicted }) => conflicted).map(({ path }) => path);
-  return [
-    ...blockerIf(conflicts.length > 0, 'unresolved-conflicts', `Conflicts are unresolved in ${someOf(conflicts)}.`),
-    ...blockerIf(
-      missing.length > 0,
-      'required-file-missing',
-      `A file to inspect first is missing: ${someOf(missing)}.`,
-    ),
-  ];
+  return blockerIf(conflicts.length > 0, 'unresolved-conflicts', `Conflicts are unresolved in ${someOf(conflicts)}.`);
 }

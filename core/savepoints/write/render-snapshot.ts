@@ -1,13 +1,12 @@
 import { SKIP_REASONS } from '../../checkpoints/model';
 import { firstFew, plural } from '../../platform/text';
-import { isAnswer } from '../format/fields';
+import { CHECKPOINT, isAnswer } from '../format/fields';
 import { MAX_FILE_BYTES } from '../format/read';
 import { CHANGES_DETAIL } from '../location';
 import { escapeCode, escapeLine } from './escape';
 import {
   bullets,
   CAPTURED_AT,
-  CHECKPOINT,
   field,
   FINGERPRINT,
   FINGERPRINT_APART,
@@ -20,6 +19,14 @@ import { isStaged, isUnstaged, type Change, type Snapshot } from './snapshot';
 
 export const DETACHED = 'detached HEAD';
 export const NO_COMMITS = 'no commits yet';
+
+/** Each label that this file can write. */
+export const SNAPSHOT_LABELS = [
+  ...[CAPTURED_AT, 'Working directory', 'Git root', 'Branch', 'Short HEAD', 'Latest commit', '`git status --short`'],
+  ...['', '--cached '].flatMap((side) => [`\`git diff ${side}--stat\``, `\`git diff ${side}--name-status\``]),
+  ...[CHECKPOINT, FINGERPRINT, FINGERPRINT_APART, NOT_CAPTURED],
+  ...['Changed', 'Created', 'Deleted', 'Moved', 'Staged', FULL_LIST],
+];
 
 /** A handoff is read into an agent's context, so a longer list goes to the detail file. */
 const INLINE_CHANGES = 20;

@@ -1,18 +1,22 @@
 import { typed } from '../../platform/actions';
 import { plural } from '../../platform/text';
 import {
+  EXACT,
   FILES_TO_INSPECT,
   MARKERS,
   NEXT_VALIDATION,
   PROJECT_VALIDATION,
+  QUOTING,
   REQUIRED_READING,
   RESUME_PROMPT,
+  SECTIONS,
+  SEE_EXACT,
   SUMMARY,
 } from '../format/fields';
-import { blockerCodes, renderMarker, type Blocker } from '../format/marker';
+import { blockerCodes, flagsFor, renderMarker, type Blocker } from '../format/marker';
 import { splitGoal } from '../handoff-event';
 import { LISTS, NOT_RECORDED, TEXTS, type Handoff, type ListName, type TextName } from '../input';
-import { escapeCode, escapeLine, escapeText, reference } from './escape';
+import { escapeCode, escapeLine, escapeText, guardSeparators } from './escape';
 import {
   bullets,
   draftedField,
@@ -29,9 +33,6 @@ import { manifestFields, snapshotFields } from './render-snapshot';
 import type { Snapshot } from './snapshot';
 import type { Check, Validation } from './validation';
 
-/** Markdown that someone added to an earlier file, by the title of its section. */
-export type Additions = { section: string; text: string }[];
-
 export interface SavepointContent {
   path: string;
   handoff: Handoff;
@@ -39,7 +40,6 @@ export interface SavepointContent {
   validation: Validation;
   blockers: Blocker[];
   redactions: number;
-  additions: Additions;
 }
 
 const PROMPT = [
@@ -49,14 +49,7 @@ const PROMPT = [
 ];
 
 /** Everything above the marker. */
-export function renderBody({
-  handoff,
-  snapshot,
-  validation,
-  blockers,
-  redactions,
-  additions,
-}: SavepointContent): string {
+export function renderBody({ handoff, snapshot, validation, blockers, redactions }: SavepointContent): string {
   const text = (name: TextName, empty: string): string => field(TEXTS[name].label, textValue(handoff[name]) || empty);
   const list = (name: ListName, empty: string): string => field(LISTS[name].label, listValue(handoff[name]) || empty);
   const optional = (name: TextName): string[] => optionalField(TEXTS[name].label, textValue(handoff[name]));
@@ -76,6 +69,7 @@ export function renderBody({
         list('instructionFilesLoaded', NOT_RECORDED),
         list('durableStateFilesChecked', 'none'),
         text('expectedDrift', 'none'),
+        field(QUOTING, 'as typed'),
       ],
       [REQUIRED_READING]: [
         `1. ${FILES_TO_INSPECT}:${bullets(handoff.filesToInspectFirst.map(pathValue), '   ') || ' none'}`,
@@ -101,27 +95,37 @@ export function renderBody({
       ],
     }),
   );
-  for (const { section, text } of additions) sections.set(section, [...(sections.get(section) ?? []), text]);
   sections.set(RESUME_PROMPT, ['```text', ...PROMPT, '```']);
-  return ['# Savepoint', ...[...sections].map(([title, lines]) => `## ${title}\n\n${lines.join('\n')}`)].join('\n\n');
+  const rendered = [...sections].map(
+    ([title, lines]) => `## ${title}\n\n${lines.flatMap(forOlderValidator).join('\n')}`,
+  );
+  return ['# Savepoint', ...rendered, `## ${MARKERS}`].join('\n\n');
+}
+
+const REQUIRED = SECTIONS.flatMap(({ fields }) => fields.map(({ label }) => label));
+
+/** It takes any `<` in a required value for a placeholder, and does not read further fields. */
+function forOlderValidator(line: string): string[] {
+  const label = line.includes('<') ? REQUIRED.find((each) => line.startsWith(`- ${each}:`)) : undefined;
+  if (label === undefined) return [line];
+  // It needs the status, the command and the reason in the field itself.
+  const standIn = label === PROJECT_VALIDATION ? `${line.replaceAll('<', '‹')} ${SEE_EXACT}` : field(label, SEE_EXACT);
+  return [standIn, `- ${EXACT}${line.slice(2)}`];
 }
 
 export function renderMarkers({ path, blockers }: SavepointContent, citesDetails: boolean): string {
   const codes = blockerCodes(blockers);
-  const flag = (value: boolean): string => (value ? 'yes' : 'no');
-  const unrecorded = codes.some((code) => code.startsWith('validation-') && code !== 'validation-failed-blocking');
   const marker = renderMarker({
     SAVEPOINT_PATH: path,
     SAVEPOINT_MODE: 'file',
     DETAILS_READY: citesDetails ? 'yes' : 'not-needed',
     PROMPT_READY: 'yes',
     DISK_RECORDED: 'yes',
-    VALIDATION_RECORDED: flag(!unrecorded),
-    REDACTION_CHECKED: flag(!codes.includes('redaction-check-failed')),
-    RESUME_READY: flag(codes.length === 0),
+    ...flagsFor(codes),
+    RESUME_READY: codes.length === 0 ? 'yes' : 'no',
     BLOCKERS: codes.join(',') || 'none',
   });
-  return `## ${MARKERS}\n\n${marker}\n`;
+  return `${marker}\n`;
 }
 
 /** The fields that a handoff opens with, in a file and as text. */
@@ -135,14 +139,11 @@ export function summaryFields({ goal, currentState, nextAction }: Handoff): stri
   ];
 }
 
-/** The older validator takes any of these for a failure, even in "0 failed" or a file's name. */
-const ALARMING = /fail|error|skipped|not[-_ ]run/i;
-
-/** In this field `reason:` opens the reason, and punctuation after a status or a dash is only a separator. */
-const disarm = (escaped: string): string => escaped.replace(/^[:;,.–—-]|(?<=\breason):/gi, reference);
+/** The older validator takes `<` for a placeholder and these words for a failure, even in "0 failed" or a file's name. */
+const ALARMING = /fail|error|skipped|not[-_ ]run|</i;
 
 const commandAndSummary = ({ command, summary }: Check): string =>
-  `${disarm(escapeCode(command || 'unnamed command'))}${summary && ` - ${disarm(escapeLine(summary))}`}`;
+  `\`${guardSeparators(escapeCode(command || 'unnamed command').slice(1, -1))}\`${summary && ` - ${guardSeparators(escapeLine(summary))}`}`;
 
 export const describeCheck = (check: Check): string =>
   `${check.result} (${check.evidence}): ${commandAndSummary(check)}`;
@@ -152,11 +153,11 @@ function projectValue({ status, checks, reason }: Validation): string {
     const detail = checks.map(commandAndSummary).join('; ') || 'no command recorded';
     return `passed: ${ALARMING.test(detail) ? `${plural(checks.length, 'command')}, as listed below` : detail}`;
   }
-  if (status === 'not-run-justified') return `${status}: ${disarm(escapeLine(reason))}`.trim();
+  if (status === 'not-run-justified') return `${status}: ${guardSeparators(escapeLine(reason))}`.trim();
   const failures = checks
     .filter(({ result }) => result === 'failed')
     .map((check) => `failed: ${commandAndSummary(check)}`);
-  const parts = reason ? [...failures, `reason: ${disarm(escapeLine(reason))}`] : failures;
+  const parts = reason ? [...failures, `reason: ${guardSeparators(escapeLine(reason))}`] : failures;
   return parts.length > 0 ? `${status}: ${parts.join('; ')}` : status;
 }
 

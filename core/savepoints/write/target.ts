@@ -18,6 +18,8 @@ export interface Existing {
   document: SavepointDocument | undefined;
   /** Whether a Point holds this very text. */
   recorded: boolean;
+  /** The text as it was saved, if a Point here has it. */
+  saved?: SavepointDocument | undefined;
   /** Why replacing it needs `force`, if it does. */
   needsForce: string | undefined;
 }
@@ -52,11 +54,12 @@ export async function readExisting(repo: Repo, path: string): Promise<Existing |
   if (!record?.unedited) {
     return {
       document,
+      saved: record?.saved,
       recorded: false,
       needsForce: record ? 'was edited by hand' : 'is in no Point of this repository',
     };
   }
-  return { document, recorded: true, needsForce: tracked ? 'is tracked by Git' : undefined };
+  return { document, saved: record.saved, recorded: true, needsForce: tracked ? 'is tracked by Git' : undefined };
 }
 
 /** The detail comes first, so that the Savepoint never cites a file that is not there. */

@@ -9,7 +9,8 @@ import { quickFixes } from '../../../core/savepoints/editing/quick-fixes';
 import { parseSavepoint } from '../../../core/savepoints/format/parse';
 import { lintSavepoint } from '../../../core/savepoints/lint/lint';
 import { fakeToken } from '../../support/secrets';
-import { applyEdits, sample, SAMPLE_PATH, textAt } from '../../support/sample-savepoint';
+import { applyEdits } from '../../../core/savepoints/lint/fixes';
+import { sample, SAMPLE_PATH, textAt } from '../../support/sample-savepoint';
 
 /** `‸` stands for the cursor. */
 function withCursor(changes) {

@@ -5,9 +5,10 @@ import { join } from 'node:path';
 import { markerValue } from '../../../core/savepoints/format/document';
 import { parseSavepoint } from '../../../core/savepoints/format/parse';
 import { inspectSavepoint, readSavepoint, validateSavepoint } from '../../../core/savepoints/inspect';
+import { applyEdits } from '../../../core/savepoints/lint/fixes';
 import { lintSavepoint, RULES } from '../../../core/savepoints/lint/lint';
 import { WORKSPACE_RULES } from '../../../core/savepoints/lint/workspace';
-import { applyEdits, sample, SAMPLE_PATH, sampleMarker, SAVED_FORMS, textAt } from '../../support/sample-savepoint';
+import { sample, SAMPLE_PATH, sampleMarker, SAVED_FORMS, textAt } from '../../support/sample-savepoint';
 import { fakeToken } from '../../support/secrets';
 
 const lint = (text) => lintSavepoint(parseSavepoint(text), { path: SAMPLE_PATH });
@@ -22,7 +23,7 @@ const TEXT_MODE = { ...NOT_READY, 'MODE: file': 'MODE: text' };
 /** The code, the changes that provoke it, the text underlined, and the codes left after its fix, if it has one. */
 const CASES = [
   ['marker-missing', { [sampleMarker()]: '' }, '## Markers', []],
-  ['marker-missing', { 'BLOCKERS: none\nEND_SAVEPOINT_V1\n```': '', '```text\nSAVEPOINT_V1': '```sh' }, '```sh'],
+  ['fence-unclosed', { '## Markers': '```sh\nmake\n\n## Markers' }, '```sh', []],
   ['marker-duplicate', { '## Markers\n': `## Markers\n\n${sampleMarker()}\n` }, 'SAVEPOINT_V1', []],
   ['marker-not-last', { 'END_SAVEPOINT_V1\n```': 'END_SAVEPOINT_V1\n```\n\nA note.' }, 'A note.', []],
   ['marker-frame', { 'END_SAVEPOINT_V1\n': '' }, 'SAVEPOINT_V1', []],
@@ -45,6 +46,7 @@ const CASES = [
   ['section-missing', { '## Required Reading\n\n1. Files to inspect first: `src/retry.ts`\n': '' }, '# Savepoint', []],
   ['field-missing', { '- Branch: recorded\n': '' }, '## Repo Snapshot', ['field-placeholder']],
   ['field-duplicate', { '- Created': '- Goal: Another.\n- Created' }, 'Goal'],
+  ['blocker-unmarked', { 'Blocker: none': 'Blocker: Wait for approval' }, 'Wait for approval'],
   ['field-placeholder', { 'Retry failed uploads.': '<the goal>' }, '<the goal>'],
   ['field-placeholder', { ' Retry failed uploads.': '' }, 'Goal'],
   ['field-none', { 'Retry failed uploads.': 'None.' }, 'None.'],
@@ -81,7 +83,9 @@ describe('linting the text of a Savepoint', () => {
   });
 
   it('never makes a Savepoint ready by repairing its marker', () => {
-    const repaired = parseSavepoint(fixed(sample({ 'REDACTION_CHECKED: yes\n': '' })));
+    const repaired = parseSavepoint(
+      fixed(sample({ 'REDACTION_CHECKED: yes\nRESUME_READY: yes\nBLOCKERS: none\n': '' })),
+    );
     const values = ['REDACTION_CHECKED', 'RESUME_READY', 'BLOCKERS'].map((key) => markerValue(repaired, key));
     assert.deepEqual(values, ['no', 'no', 'needs-review']);
   });

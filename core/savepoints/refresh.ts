@@ -1,0 +1,97 @@
+import { shellOf } from '../agents/profiles';
+import { recordTranscriptRuns } from '../evidence/transcript';
+import type { Repo } from '../git/repo';
+import { quotePath } from '../platform/text';
+import { redact } from '../redaction/redact';
+import { readLiveSession } from './drafting/live-session';
+import { isFrameLine } from './format/damaged-marker';
+import { markerValue, type SavepointDocument } from './format/document';
+import { splitBlockers } from './format/marker';
+import { parseSavepoint } from './format/parse';
+import { dropEdit, findMissing, followEdit, mentionsOf, renamedTo } from './inspected-files';
+import { applyEdits } from './lint/fixes';
+import { isStray, markerLines, withoutMarker } from './lint/marker-repair';
+import { readWithMarker, recallHandoff, recallPath, typedBlockers } from './recall';
+import { stillDrafted } from './record';
+import { carryOut, withSaveLock, type SavedSavepoint, type SaveOptions } from './save';
+import { listValue } from './write/fields';
+import { addedByHand, type Earlier } from './write/merge';
+import { ACTIVE_COMMANDS } from './write/readiness';
+import { readExisting, resolveOutput } from './write/target';
+import { carryOver } from './write/validation';
+
+export interface RefreshOptions extends Pick<SaveOptions, 'assertNoActiveCommands'> {
+  /** Takes the files to inspect first that are missing out of the list. Without it, renamed ones are followed. */
+  dropMissing?: boolean | undefined;
+}
+
+/** Saves the file again with a fresh snapshot, and rewrites only what Cairn wrote. Results hold only for unchanged files. */
+export async function refreshSavepoint(
+  repo: Repo,
+  file: string | undefined,
+  options: RefreshOptions = {},
+): Promise<SavedSavepoint> {
+  const path = resolveOutput(repo, file);
+  return withSaveLock(repo, async () => {
+    const onDisk = await readWithMarker(path);
+    const existing = await readExisting(repo, path);
+    const saved = existing?.saved;
+    const { document, warnings } = await mendFileList(repo, onDisk, options.dropMissing === true);
+    const handoff = { ...recallHandoff(document, saved), drafted: stillDrafted(onDisk, saved) };
+    const { live } = await readLiveSession(repo, {});
+    if (live) await recordTranscriptRuns(repo, shellOf(live.session), live.actions);
+    const asserted = !splitBlockers(markerValue(document, 'BLOCKERS') ?? '').includes(ACTIVE_COMMANDS);
+    const result = await carryOut(repo, {
+      path,
+      existing,
+      handoff,
+      redactions: 0,
+      noActiveCommands: options.assertNoActiveCommands ?? asserted,
+      earlier: earlierText(document, saved),
+      choice: { chosen: live },
+      claim: (sameFiles, observed) => (sameFiles ? handoff.validation : carryOver(handoff.validation, observed)),
+    });
+    if (editedMarkerLines(document, saved).length > 0)
+      warnings.push('The marker was written afresh. What was typed in it stands above it.');
+    if (!saved) {
+      warnings.push(
+        'No Point here holds this Savepoint as it was saved, so edits to its snapshot and validation could not all be told. The new Point keeps the earlier text as savepoint/replaced.md.',
+      );
+    }
+    return { ...result, redactions: redact(document.text).count, warnings: [...warnings, ...result.warnings] };
+  });
+}
+
+const editedMarkerLines = (document: SavepointDocument, saved: SavepointDocument | undefined): string[] => {
+  const written = saved && markerLines(saved).map(({ text }) => text);
+  return markerLines(document)
+    .filter((line) => written?.includes(line.text.trim()) === false && !isStray(line) && !isFrameLine(line.text))
+    .map(({ text }) => text.trim());
+};
+
+/** What a fresh snapshot is merged into. */
+export function earlierText(document: SavepointDocument, saved: SavepointDocument | undefined): Earlier {
+  const edits = listValue(editedMarkerLines(document, saved));
+  const text = [withoutMarker(document), ...(edits ? [addedByHand('the marker', edits)] : [])].join('\n\n');
+  return { document: parseSavepoint(text), saved, movesBlockers: typedBlockers(document, saved).length > 0 };
+}
+
+async function mendFileList(repo: Repo, original: SavepointDocument, drop: boolean) {
+  const required = original.filesToInspect.map(({ path }) => recallPath(original, path));
+  const { missingFiles, renamedFiles } = await findMissing(repo, required, original);
+  const warnings: string[] = [];
+  let document = original;
+  for (const path of missingFiles) {
+    const [mention] = mentionsOf(document, [path]);
+    const to = drop ? undefined : renamedTo(renamedFiles, path);
+    if (!mention || (!drop && to === undefined)) continue;
+    const edit = to === undefined ? dropEdit(document, mention) : followEdit(document, mention, to);
+    document = parseSavepoint(applyEdits(document.text, [edit]));
+    warnings.push(
+      to === undefined
+        ? `Dropped ${quotePath(path)} from the files to inspect first.`
+        : `Followed ${quotePath(path)} to ${quotePath(to)} in the files to inspect first.`,
+    );
+  }
+  return { document, warnings };
+}
