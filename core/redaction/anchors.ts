@@ -23,28 +23,45 @@ export interface AnchorIndex {
   filter: Uint8Array;
   /** By the hash of their last three characters. */
   buckets: Map<number, Anchor[]>;
+  /** Anchors beyond Latin-1, by their text in lower case. The table cannot fold their case, and some are too short. */
+  wide: Map<string, Rule>;
+  widePattern?: RegExp;
 }
+
+const WIDE_LETTER = /[\u0100-\u1fff\u3040-\ud7a3]/;
+const WIDE_PHRASE = new RegExp(`${WIDE_LETTER.source}[ a-z\\xc0-\\u1fff\\u3040-\\ud7a3]*`, 'g');
+/** How many letters an anchor may have before its first wide one, as in "hasło". */
+const LATIN_LEAD = 8;
 
 const hashOf = (window: number): number => Math.imul(window & LAST_THREE, 0x9e3779b1) >>> 16;
 const bitOf = (window: number): number => 1 << ((window >>> 24) & 7);
+const lookUp = (filter: Uint8Array, window: number): number => (filter[hashOf(window)] ?? 0) & bitOf(window);
 
 export function indexAnchors(rules: readonly Rule[]): AnchorIndex {
   const filter = new Uint8Array(1 << 16);
   const buckets = new Map<number, Anchor[]>();
+  const wide = new Map<string, Rule>();
   for (const rule of rules) {
     for (const literal of rule.anchors) {
+      if (WIDE_LETTER.test(literal)) {
+        wide.set(literal.toLowerCase(), rule);
+        continue;
+      }
       const window = windowBefore(literal, literal.length);
       const hash = hashOf(window);
       filter[hash] = (filter[hash] ?? 0) | (literal.length < WINDOW ? 0xff : bitOf(window));
-      buckets.set(hash, [...(buckets.get(hash) ?? []), { literal, rule }]);
+      const bucket = buckets.get(hash);
+      if (bucket) bucket.push({ literal, rule });
+      else buckets.set(hash, [{ literal, rule }]);
     }
   }
-  return { filter, buckets };
+  return { filter, buckets, wide };
 }
 
 /** Runs each rule at its anchors. The spans come in no order, and may overlap. */
-export function runRules({ filter, buckets }: AnchorIndex, text: string): SecretSpan[] {
-  const spans: SecretSpan[] = [];
+export function runRules(index: AnchorIndex, text: string): SecretSpan[] {
+  const { filter, buckets } = index;
+  const spans = WIDE_LETTER.test(text) ? runAtWideAnchors(index, text) : [];
   let covered: Map<Rule, number> | undefined;
   for (let from = 0; from < text.length; from += CHUNK) {
     const length = bytes.write(text.slice(from, from + CHUNK), 'latin1');
@@ -66,20 +83,33 @@ export function runRules({ filter, buckets }: AnchorIndex, text: string): Secret
   return spans;
 }
 
+function runAtWideAnchors(index: AnchorIndex, text: string): SecretSpan[] {
+  const spans: SecretSpan[] = [];
+  const anchor = (index.widePattern ??= new RegExp([...index.wide.keys()].join('|'), 'gi'));
+  for (const { 0: phrase, index: phraseAt } of text.matchAll(WIDE_PHRASE)) {
+    const from = Math.max(0, phraseAt - LATIN_LEAD);
+    for (const match of text.slice(from, phraseAt + phrase.length).matchAll(anchor)) {
+      const at = from + match.index;
+      if (at >= (spans.at(-1)?.end ?? 0)) spans.push(...(index.wide.get(match[0].toLowerCase())?.find(text, at) ?? []));
+    }
+  }
+  return spans;
+}
+
 /** Fills `hits` with the places in `bytes` where an anchor may end, and counts them. It takes four bytes a step. */
 function collectHits(filter: Uint8Array, length: number, before: number): number {
   let count = 0;
   for (let i = 0, last = before; i < length; i += WINDOW) {
     const word = words.getInt32(i) | CASE_BITS;
-    const classes =
-      (filter[hashOf((last << 8) | (word >>> 24))] ?? 0) |
-      (filter[hashOf((last << 16) | (word >>> 16))] ?? 0) |
-      (filter[hashOf(word >>> 8)] ?? 0) |
-      (filter[hashOf(word)] ?? 0);
-    if (classes !== 0) {
+    const passes =
+      lookUp(filter, (last << 8) | (word >>> 24)) |
+      lookUp(filter, (last << 16) | (word >>> 16)) |
+      lookUp(filter, (last << 24) | (word >>> 8)) |
+      lookUp(filter, word);
+    if (passes !== 0) {
       for (let end = i + 1, window = last; end <= i + WINDOW && end <= length; end++) {
         window = (window << 8) | (bytes[end - 1] ?? 0) | CASE_BIT;
-        if (((filter[hashOf(window)] ?? 0) & bitOf(window)) !== 0) hits[count++] = end;
+        if (lookUp(filter, window) !== 0) hits[count++] = end;
       }
     }
     last = word;

@@ -5,8 +5,8 @@ export const SAMPLE_LENGTH = 160;
 
 const REFERENCE = [
   /[$#]\{|\{\{|^\$\(|\$\([\w.-]+(?:[ )]|$)|<%[= ]|^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[:./-])|^\$[A-Z][a-z]{2,}[A-Za-z]*$/,
-  /^%(?:[\w.]+%|\(\w+\)s|[a-z](?:\W%[a-z])*)$|^\{[\w.[\]]*\}?$|\{[a-z_.]{2,}\}|^<[\w .:/|-]*>|^<[a-z_-]+$|^\[[\w .:-]*\]$|^\([a-z ]+\)?$/,
-  /^[A-Z]{2,}(?:_[A-Z]+\d{0,3})+$|^__\w+__$|^(?:env|vault|ref|arn|file|ssm):|^ENC[[(]/,
+  /^%(?:[\w.]+%|\(\w+\)s|[a-z](?:\W%[a-z])*)$|^\{[\w.[\]]*\}?$|\{[a-z_.]{2,}(?:\([\w.]*\))?\}|^<[\w .:/|-]*>|^<[a-z_-]+$|^\[[\w .:-]*\]$|^\([a-z ]+\)?$/,
+  /^[A-Z]{2,}(?:_[A-Z]+\d{0,3})+$|^__\w+__$|^(?:env|vault|ref|arn|file|ssm):|^ENC[[(]|^\.[*+]/,
 ];
 const MASK = /\*{3}|x{5}|X{5}|^[xX]+$|•|…|\.{3}|0{12}|^(.)\1+$|^[^A-Za-z\d\xc0-\uffff]*$/;
 const FILLER =
@@ -72,10 +72,10 @@ export const isSlug = (value: string): boolean =>
 
 export const TYPE_NAME = /^(?:[A-Z][a-z]+)+(?:8|16|32|64|256)(?:Array|String|Buffer|Bytes|Str|Url)$/;
 const CODE_OR_ADDRESS =
-  /[(/<=[{|]|::|\.[a-z]{2}|^\*\*|^[#@.$^!&*-][a-z_-]+\d?$|^#[\da-f]{3,8}$|^[A-Za-z]+#\d+$|@\d+\.|%[sd]\b|&\w+;/;
+  /[(/<=[{}|]|::|\.[a-z]{2}|^\*\*|^[#@.$^!&*-][a-z_-]+\d?$|^#[\da-f]{3,8}$|^[A-Za-z]+#\d+$|@\d+\.|^[a-z]\w+!!$|^[a-z]+@[a-z-]+$|%[sd]\b|&\w+;/;
 const WORDS_AND_NUMBER = /^[A-Za-z][a-z]{2,}(?:(?:[-_][A-Za-z]|\.?[A-Z])[a-z]{2,}){0,4}[-_]?\d{2,6}$/;
 export const TECHNICAL_TERM =
-  /(?:^|[._-])(?:sha|base|utf|int|float|aes|rfc|iso|latin|win|http|error|code|status|port|node|python|crc|rsa|curve|chacha|poly|issue|line|step|field|user|item|bcrypt|chrome|input)[-_]?\d+(?:le|be)?$/i;
+  /(?:^|[._-])(?:sha|base|utf|int|float|aes|rfc|iso|latin|win|http|error|code|status|port|node|python|crc|rsa|curve|chacha|poly|issue|line|step|field|user|item|bcrypt|chrome|input)[-_]?\d+(?:le|be)?$|^(?:pbkdf|argon|hmac|hkdf|ecd[hs])/i;
 
 /** A password by its look alone: symbols inside, shuffled letters and digits, or words and a number. */
 export function isMadeUp(value: string): boolean {
@@ -107,6 +107,36 @@ export const isGenerated = (value: string): boolean =>
   /[A-Z]/.test(value) &&
   !/^(?:[a-z]{2,12}[_-]|[a-z]{3,12}\/|sha\d|AAAA)/.test(value) &&
   isRandom(value);
+
+/** Words that make a compound a phrase or the name of a resource, and that a list for passphrases seldom has. */
+const TELLING_WORD =
+  /(?:^|-)(?:the|and|for|not|non|with|when|only|out|per|pre|self|one|two|time|based|first|end|pass\w*|pwd|this|value|props|secrets?|tokens?|keys?|cred\w*|auth\w*|log(?:in|on|out)|sign(?:in|up)?|reset|forgot|change|confirm|check|verify|input|field|form|button|error|user\w*|admin|account|service|server|client|manager|store|vault|policy|config|api|app|web|env|dev|prod\w*|staging|test\w*|tls|cert|sha|aes|url|hash\w*|file|fix|feat\w*|data\w*|cli|\w+(?:tion|ator|ment|ncoded|ated|ized|tive))(?:-|$)/i;
+
+const PASSPHRASE = /^(?=.{12})(?:\d{1,4}-)?[A-Za-z][a-z]{2,12}\d{0,4}(?:-(?:[A-Za-z][a-z]{2,12}\d{0,4}|\d{1,4})){2,9}!?$/;
+
+/** Unrelated words and perhaps a number, as password managers make them up. Code has dots and underscores too. */
+export function isPassphrase(value: string): boolean {
+  const words = /^[a-z]+([._])[a-z]+(?:\1[a-z\d]+){2,9}$/i.test(value) ? value.replace(/[._]/g, '-') : value;
+  return (
+    PASSPHRASE.test(words) &&
+    /[a-z]{3}.*-[a-z]{3}/i.test(words) &&
+    !TELLING_WORD.test(words) &&
+    isLiteral(value) &&
+    !isOrdinaryData(value)
+  );
+}
+
+/** A short output of a generator that happens to have no digit. */
+const isJumbled = (value: string): boolean =>
+  /^(?=.{0,40}$)(?=.*[A-Z]{2})(?=.*[a-z][A-Z].*[a-z][A-Z])[A-Za-z_+-]{12,}[!@#$%^&*]?$/.test(value) && !isWordy(value) && isLiteral(value);
+
+/** Anything that a person or a generator would give as a password, short of a plain word. */
+export const isPassword = (value: string): boolean =>
+  isMadeUp(value) || isPassphrase(value) || isScrambled(value) || isGenerated(value) || isJumbled(value);
+
+/** A password that cannot be a product's name, an address or the number of an issue. */
+export const hasSymbolAndDigit = (value: string): boolean =>
+  isScrambled(value) || (/^(?=.*\d)(?=.*[a-z]).{3,}[!@#$%^&*]/.test(value) && !/^[a-z\d.]+@|[a-z]\$\d$/.test(value) && isPassword(value));
 
 /** Hexadecimal or a UUID: a key, a hash or an id, and only its place can tell which. */
 export const isHexadecimal = (value: string): boolean => HEXADECIMAL.test(value) && isRandom(value, 20);

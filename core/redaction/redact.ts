@@ -2,14 +2,15 @@ import { indexAnchors, runRules, type AnchorIndex } from './anchors';
 import { endOfMatch, type SecretSpan } from './rule';
 import { CALL_RULES } from './rules/calls';
 import { COMMAND_RULES } from './rules/commands';
-import { DISTANT_VALUE_RULE } from './rules/distant-values';
+import { findDistantValue, UNMISTAKABLE_RULE } from './rules/distant-values';
 import { DOCUMENT_RULES } from './rules/documents';
 import { HEADER_RULES } from './rules/headers';
+import { plainNameRule } from './rules/labels';
 import { NAMED_VALUE_RULE } from './rules/named-values';
-import { NEARBY_RULES } from './rules/nearby';
 import { PAIR_RULES } from './rules/pairs';
 import { PRIVATE_KEY_RULES } from './rules/private-keys';
-import { STATEMENT_RULE } from './rules/statements';
+import { SENTENCE_RULES } from './rules/sentences';
+import { findInStatement } from './rules/statements';
 import { TABLE_RULE } from './rules/tables';
 import { URL_RULES } from './rules/urls';
 import { VENDOR_RULES } from './rules/vendors';
@@ -44,7 +45,7 @@ export function redact(text: string): { text: string; count: number } {
 export type { SecretSpan };
 
 const RULES = [
-  ...NEARBY_RULES,
+  ...SENTENCE_RULES,
   ...VENDOR_RULES,
   ...PRIVATE_KEY_RULES,
   ...URL_RULES,
@@ -53,9 +54,9 @@ const RULES = [
   ...CALL_RULES,
   ...PAIR_RULES,
   ...DOCUMENT_RULES,
-  STATEMENT_RULE,
   TABLE_RULE,
-  DISTANT_VALUE_RULE,
+  UNMISTAKABLE_RULE,
+  plainNameRule(findInStatement, findDistantValue),
   NAMED_VALUE_RULE,
 ];
 const REST_OF_WORD = /\w*/y;

@@ -10,7 +10,7 @@ export interface SecretSpan {
  * what it read: a rule is not asked again about text that it has already covered.
  */
 export interface Rule {
-  /** Literal texts of three or more characters, in any case. The rule runs only where one stands. */
+  /** Literal texts in any case, of three or more characters if all are Latin-1. The rule runs only where one stands. */
   anchors: readonly string[];
   find(text: string, at: number): SecretSpan[] | undefined;
 }
@@ -24,6 +24,12 @@ export const SLASH = String.raw`(?:\\{0,7}/)`;
 export const NEXT_LINE = String.raw`${NEWLINE}(?: {0,8}\d{1,6}(?:[→:|-]|\t|\\{1,8}t))?[+-]?${BLANK}{0,40}(?:- )?`;
 /** One character or escape that does not end the line. */
 export const IN_LINE = String.raw`(?:[^\r\n\\]|\\{1,15}[^\r\n\\rn])`;
+/** For a character class: the scripts whose words touch a value with no space between. */
+export const UNSPACED = String.raw`\u0e00-\u0eff\u3040-\ud7a3`;
+/** For a character class: what ends an unquoted value, with the punctuation of other scripts. */
+export const BREAK = String.raw`\s"'\x60\\«»${UNSPACED}\u060c\u061f\u0964\u2013-\u201f\u3000-\u303f\uff01-\uff65`;
+/** Three joined words, which may be the start of a passphrase. */
+export const JOINED_WORDS = '[A-Za-z]{3,12}[._-][A-Za-z]{3,12}[._-][A-Za-z]';
 /** The letter that ends an escape or a colour code does not belong to the word after it. */
 export const AFTER_ESCAPE = String.raw`(?<=\\[nrt]|\\u[\da-fA-F]{4}|%[\dA-F]{2}|\[[\d;]{0,12}[mK])`;
 export const WORD_START = `(?:(?<![A-Za-z0-9])|${AFTER_ESCAPE})`;
@@ -43,11 +49,14 @@ export function endOfMatch(pattern: RegExp, text: string, at: number): number {
   return pattern.test(text) ? pattern.lastIndex : at;
 }
 
-/** Builds a sticky pattern on first use, since most rules never run in a short-lived process. */
-export function lazyPattern(source: string, flags = ''): () => RegExp {
-  let pattern: RegExp | undefined;
-  return () => (pattern ??= new RegExp(source, `y${flags}`));
+/** Makes a thing on first use, since most rules never run in a short-lived process. */
+export function lazily<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
 }
+
+/** A sticky pattern, built on first use. */
+export const lazyPattern = (source: string, flags = ''): (() => RegExp) => lazily(() => new RegExp(source, `y${flags}`));
 
 export interface PatternRow {
   kind: string;

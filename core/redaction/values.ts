@@ -1,5 +1,5 @@
 import { isLiteral, isOrdinaryData, SAMPLE_LENGTH } from './appearance';
-import { BLANK, endOfMatch, lazyPattern, matchAt, NEXT_LINE, QUOTE, WORD_START, type Rule } from './rule';
+import { BLANK, BREAK, endOfMatch, JOINED_WORDS, lazyPattern, matchAt, NEXT_LINE, QUOTE, WORD_START, type Rule } from './rule';
 
 /** The value after a label. Its ends never split an escape, nor does it run past the end of a JSON string. */
 export interface Value {
@@ -10,17 +10,17 @@ export interface Value {
   sample: string;
 }
 
-const OPENING_QUOTE = new RegExp(`(?:[bfrNu@](?=["'\\\\]))?(?:${QUOTE}{2}(?=${QUOTE}\\w))?(${QUOTE}|[“‘])`, 'y');
-const CURLY_QUOTES: Record<string, string> = { '“': '”', '‘': '’' };
+const OPENING_QUOTE = new RegExp(`(?:[bfrNu@](?=["'\\\\]))?(?:${QUOTE}{2}(?=${QUOTE}\\w))?(${QUOTE}|[“‘「«])`, 'y');
+const CURLY_QUOTES: Record<string, string> = { '“': '”', '‘': '’', '「': '」', '«': '»' };
 /** What follows a quote that closes a string, where it could be taken to open one. */
 const AFTER_STRING = /\s|[,:;)}\]](?:[\s"'\\,;)}\]{[]|true|false|null|$)|[,:][\d.eE+-]{1,32}[\s,}\]\\]|$|\+ /y;
 const JSON_STRING_END = /\s{0,64}(?:[,:}\]]|$)|\s{64}/y;
 /** Outside a string, where a marker in its place would break the document. */
 const JSON_LITERAL = /(?<="\s{0,32}:\s{0,32})(?:[[{]|(?:[\d.eE+-]{1,64}|true|false|null)(?![^\s,}\]\\]))/y;
 // Some JSON writers escape the punctuation of Base64.
-const BARE_CHARACTER = String.raw`(?:[^\s"'\x60\\<;&,\0-\x1f]|\\{1,7}(?:/|u00(?:2[bf]|3d))|<(?!/|br)|[;&,](?![\s"'\\;&]|$|[\w .-]{1,32}[=:(]))`;
+const BARE_CHARACTER = String.raw`(?:[^${BREAK}<;&,\0-\x1f]|\\{1,7}(?:/|u00(?:2[bf]|3d))|<(?!/|br)|[;&,](?![${BREAK};&]|$|[\w .-]{1,32}[=:(]))`;
 const BARE = new RegExp(`${BARE_CHARACTER}{1,${SAMPLE_LENGTH}}`, 'iy');
-const REST = /[^\s"'`\\<;&,)}\]]*/y;
+const REST = new RegExp(String.raw`[^${BREAK}<;&,)}\]]*`, 'y');
 const ESCAPED_PUNCTUATION = /\\{1,7}(?:\/|u00(?:2[bf]|3d))/iy;
 
 export function readValue(text: string, at: number): Value | undefined {
@@ -29,7 +29,7 @@ export function readValue(text: string, at: number): Value | undefined {
 }
 
 /** Where a value ends, however long it is. */
-export function fullEnd(text: string, value: Value): number {
+export function fullEnd(text: string, value: Pick<Value, 'end' | 'sample'>): number {
   if (value.sample.length < SAMPLE_LENGTH) return value.end;
   let end = value.end;
   for (let before = -1; end > before;) {
@@ -92,8 +92,9 @@ export interface Literal {
 
 const MAX_LITERALS = 4;
 /** A field, keyword argument or attribute with a name of its own ends what the earlier name says. */
-const OTHER_LABEL = String.raw`(?:${NEXT_LINE}|${BLANK}){0,2}${QUOTE}?(?!(?:default|value|fallback)\b)[\w$-]{1,40}${QUOTE}? ?[:=](?![:=>]|\w{1,20}\])`;
+const OTHER_LABEL = String.raw`(?:${NEXT_LINE}|${BLANK}){0,2}${QUOTE}?(?!(?:default|value|fallback|with)\b)[\w$-]{1,40}${QUOTE}? ?[:=](?![:=>]|//|\w{1,20}\])`;
 const STEP = [
+  String.raw`https?://[\w./:-]{1,128}`,
   String.raw`\w{1,40}(?!["'\\])|[^\r\n\\;,({}#"'/&|]|\{ get; (?:set|init); \}`,
   String.raw`[,({"'](?!${OTHER_LABEL})(?:${NEXT_LINE})?`,
   String.raw`(?<=[=:[] ?)(?!${OTHER_LABEL})${NEXT_LINE}`,
@@ -103,7 +104,7 @@ const STEP = [
 // A step, once taken, is never taken another way: indentation could otherwise be split in exponentially many.
 // A quote that opens a string is told from one that closes a string by what stands on each side.
 const nextLiteral = lazyPattern(
-  String.raw`(?:(?=(${STEP}))\1){0,40}?(?<=[\s(,=:[{>]|\\[nt]|[\s(,=][bfrNu@])${QUOTE}{1,2}(?![,:;)}\].])(?=[^\s"'\x60\\\d!@#$%^&*]{0,19}[\d!@#$%^&*]|[^\s"'\x60\\]{20})([^\s"'\x60\\]{6,512})(?=${QUOTE}(?! ?:))`,
+  String.raw`(?:(?=(${STEP}))\1){0,40}?(?<=[\s(,=:[{>]|\\[nt]|[\s(,=][bfrNu@])${QUOTE}{1,2}(?![,:;)}\].])(?=[^\s"'\x60\\\d!@#$%^&*]{0,19}[\d!@#$%^&*]|[^\s"'\x60\\]{20}|${JOINED_WORDS})([^\s"'\x60\\]{6,512})(?=${QUOTE}(?! ?:))`,
 );
 
 /** The first few literals from here to the end of the statement that are more than a short word. */

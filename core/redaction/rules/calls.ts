@@ -1,4 +1,4 @@
-import { isGenerated, isHexadecimal, isMadeUp } from '../appearance';
+import { isGenerated, isHexadecimal, isMadeUp, isPassword } from '../appearance';
 import { endOfMatch, lazyPattern, patternRule, QUOTE, type Rule } from '../rule';
 import { argumentRule, readLiterals } from '../values';
 
@@ -11,14 +11,13 @@ const KNOWN_CALLS: [calls: string, skipped: number][] = [
   ['getConnection( mysqli( mysqli_connect( PDO( Sequelize(', 2],
 ];
 
-const isPassword = (value: string): boolean => isMadeUp(value) || isGenerated(value);
-const isKey = (value: string): boolean => isPassword(value) || isHexadecimal(value);
+const isKey = (value: string): boolean => isPassword(value) || isHexadecimal(value.replace(/^0x/, ''));
 
 /** Words in the names of other calls that take a secret, and what it must look like there. */
 const TELLING_CALLS: [words: string, accept: (value: string) => boolean][] = [
-  ['auth login signin sign_in superuser createuser create_user bcrypt simple_bind connect(', isPassword],
-  ['credential bearer hmac fernet secretkey cookieparser', isKey],
-  ['client( bot( bot.run(', isGenerated],
+  ['auth login signin sign_in superuser createuser create_user bcrypt simple_bind connect( connection( hash::make pw_set', isPassword],
+  ['credential bearer hmac fernet secretkey privatekey cookieparser encrypt decrypt cipheriv', isKey],
+  ['client( client::new client.new bot( bot.run(', isGenerated],
 ];
 
 /** From a word of its name to the arguments: `AuthenticationToken(`, `Credentials::new(`, `auth = (`. */

@@ -41,6 +41,7 @@ const FIELDS: [names: string, witness: RegExp][] = [
   ['d k p q dp dq qi', /\bkty\b/],
   // What Azure's commands print for an account's keys.
   ['primaryKey secondaryKey', /(?:secondary|primary)ConnectionString|primaryKey[^]*secondaryKey/],
+  ['value', /\bkeyName\b[^{}]*\bpermissions\b/],
   // The settings that sign tokens.
   ['key', /\bjwt\W{0,8}: ?\{[^{}]*key|\bissuer\b[^{}]*\baudience\b/i],
 ];

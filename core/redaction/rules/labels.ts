@@ -1,5 +1,5 @@
-import { isGenerated, isHexadecimal, isMadeUp, isRandom, isSlug } from '../appearance';
-import { AFTER_ESCAPE, anyOf, endOfMatch, lazyPattern, matchAt } from '../rule';
+import { isGenerated, isHexadecimal, isMadeUp, isPassphrase, isRandom, isScrambled, isSlug } from '../appearance';
+import { AFTER_ESCAPE, anyOf, endOfMatch, lazyPattern, matchAt, type Rule, type SecretSpan } from '../rule';
 
 /**
  * How much a name says about its value.
@@ -9,13 +9,15 @@ import { AFTER_ESCAPE, anyOf, endOfMatch, lazyPattern, matchAt } from '../rule';
  */
 export type Sensitivity = 'password' | 'secret' | 'token';
 
-const PASSWORD =
-  /(?:pass_?(?:wor[dt]|wd|phrase|code)|kennwort|(?:^|_)senha|wachtwoord|de_passe|(?:^|_)(?:store|key|pg|db|ssh|root|admin|user|smtp|mail|ftp|sql|mysql|redis|proxy|wifi|require)?pass|(?:^|_)(?:(?:db|user|admin)?pwd|(?:bind|root)?pw|psk|mnemonic))$/;
+const HAS_PASSWORD = anyOf('store key pg db ssh root admin user smtp mail ftp sql mysql redis proxy wifi require auth');
+const PASSWORD = new RegExp(
+  `(?:pass_?(?:wor[dt]|wd|phrase|code)|kennwort|wachtwoord|de_passe|(?:^|_)(?:senha|${HAS_PASSWORD}?pass|(?:db|user|admin)?pwd|(?:bind|root)?pw|psk|mnemonic))$`,
+);
 const SECRET = new RegExp(
   `secret$|${anyOf('api access secret private signing encryption master auth account app client license subscription shared consumer admin service role unseal recovery hmac')}_?key$|${anyOf('api access auth refresh bearer bot private personal security')}_?token$`,
 );
 const TOKEN =
-  /(?:token|(?:^|_)(?:key|auth|authorization|credentials?|creds|bearer|jwt|salt|pepper)|_(?:pat|hmac|signing|license)|(?:encryption|wallet|otp|signing|key)_seed|sonar_login|sessid|session_cookie|(?:(?:api|access|secret|signing|encryption)_?key|token|secret|password)s)$/;
+  /(?:token|(?:^|_)(?:key|auth|authorization|credentials?|creds|bearer|jwt|salt|pepper)|_(?:pat|hmac|signing|license|cookie)|(?:encryption|wallet|otp|signing|key)_seed|sonar_login|sessid|(?:(?:api|access|secret|signing|encryption)_?key|token|secret|password)s)$/;
 /** Kinds of key and of token that open nothing. */
 const HARMLESS_KEYS = anyOf(`
   public pub publishable site host ssh gpg rsa dsa ecdsa ed25519 kms recv web_?socket cache restore idempotency primary
@@ -28,9 +30,11 @@ const HARMLESS_TOKENS = anyOf(`
 const NOT_SECRET = new RegExp(
   [
     `(?:^|_)(?:${HARMLESS_KEYS}_keys?|${HARMLESS_TOKENS}_token)$`,
-    `^${anyOf('has is show hide use should no forgot invalid missing wrong hashed checksum')}_|(?:^|_)${anyOf('first second render by multi compiler depth lint tests? all any')}_pass$`,
+    `^${anyOf('has is show hide use should no forgot invalid missing wrong hashed checksum existing')}_|(?:^|_)${anyOf('first second render by multi compiler depth lint tests? all any')}_pass$`,
   ].join('|'),
 );
+/** A compound such as "always-pass" or "two-pass", unlike the flag or setting of something that has a password. */
+const PASS_IN_PROSE = new RegExp(`^[A-Za-z]+-(?<!${HAS_PASSWORD}-)pass$`, 'i');
 /** Endings that leave the meaning as it is: `SECRET_KEY_BASE`, `DB_PASSWORD_PROD`. */
 const VARIANT = new RegExp(
   `(?:_?\\d|_${anyOf('base value data string str plain raw hex b64 prod production staging dev test live old new confirm confirmation')})+$`,
@@ -48,10 +52,12 @@ export function sensitivityOf(name: string): Sensitivity | undefined {
   if (name === 'key' || name === 'token') return 'token';
   const full = name
     .replace(/([a-z\d])([A-Z])/g, '$1_$2')
-    .replace(/[ ./-]/g, '_')
+    .replace(/[ ./_-]+/g, '_')
     .toLowerCase();
   const stem = full.replace(VARIANT, '');
-  if (NOT_SECRET.test(stem)) return undefined;
+  if (NOT_SECRET.test(stem) || PASS_IN_PROSE.test(name)) return undefined;
+  // Vault's AppRole logs in with it, whereas a secret store looks entries up by theirs.
+  if (/(?:vault|role)_secret_id$/.test(stem)) return 'secret';
   // Alone, these are also the working directory and a test's result.
   if (stem === 'pwd' || stem === 'pass') return 'secret';
   if (PASSWORD.test(stem)) return 'password';
@@ -88,7 +94,7 @@ export interface Name {
 export const NAME_ANCHORS = [
   ...['pass', 'pwd', 'bindpw', 'rootpw', '_pw', ' pw', 'pw:', 'pw=', 'psk', 'mnemonic'],
   ...['secret', 'token', 'key', 'auth', 'cred', 'bearer', 'jwt', '_pat', 'salt', 'pepper', '_seed'],
-  ...['sessid', 'session_cookie', 'hmac', 'signing', 'license', 'login'],
+  ...['sessid', '_cookie', 'hmac', 'signing', 'license', 'login'],
   ...['kennwort', 'senha', 'wachtwoord'],
 ];
 
@@ -102,19 +108,31 @@ const nameStart = lazyPattern(
 );
 
 /** The names that are plain enough to look for their value at a distance. Alone, `key` and `pass` are not. */
-export const PLAIN_NAME_ANCHORS = ['pass', 'pwd', 'secret', 'token', 'key'];
+const PLAIN_NAME_ANCHORS = ['pass', 'pwd', 'secret', 'token', 'key'];
 const plainNameTail = lazyPattern(
-  String.raw`(?:pass(?:wor[dt]|wd|phrase|code|(?<=(?:[\w-]|${SECRET_KINDS} )pass))|pwd|secret|token|(?<=[\w-]|${SECRET_KINDS} )key)s?(?:key|value|string)?(?![a-z])[\w-]{0,40}(?![\w-])`,
+  String.raw`(?:pass(?:wor[dt]|wd|phrase|code|(?=\[\])|(?<=(?:[\w-]|${SECRET_KINDS} )pass))|pwd|secret|token|(?<=[\w-]|${SECRET_KINDS} )key)s?(?:key|value|string|input|field)?(?![a-z])[\w-]{0,40}(?![\w-])`,
   'i',
 );
 /** Part of nearly anything that looks like a secret. Without it ahead, no larger pattern need be compiled or run. */
-const UNWORDLIKE_AHEAD = /[^\d!@#%^]{0,200}[\d!@#%^]|[^]{0,80}?(?:\w[$&*]\w|[a-z][A-Z]{2})/y;
+const UNWORDLIKE_AHEAD = /[^\d!@#%^]{0,200}[\d!@#%^]|[^]{0,80}?(?:\w[$&*]\w|[a-z][A-Z]{2}|[._-][a-z]{3,12}[._-]\w)/y;
 
 /** The rest of a plain name from its anchor, if a value may follow. */
-export function readPlainTail(text: string, at: number): string | undefined {
+function readPlainTail(text: string, at: number): string | undefined {
   const end = endOfMatch(plainNameTail(), text, at);
   return end > at && endOfMatch(UNWORDLIKE_AHEAD, text, end) > end ? text.slice(at, end) : undefined;
 }
+
+/** Looks for the value of the plain name whose `tail` stands at an anchor. */
+export type PlainNameSearch = (text: string, at: number, tail: string) => SecretSpan[] | undefined;
+
+/** One rule for several searches, so that a name, which code is full of, is read once. */
+export const plainNameRule = (...searches: PlainNameSearch[]): Rule => ({
+  anchors: PLAIN_NAME_ANCHORS,
+  find(text, at) {
+    const tail = readPlainTail(text, at);
+    return tail === undefined ? undefined : searches.flatMap((search) => search(text, at, tail) ?? []);
+  },
+});
 
 /** The name whose `tail` stands at an anchor, if it is one for a secret. */
 export function readName(text: string, at: number, tail: string): Name | undefined {
@@ -137,8 +155,8 @@ export function looksLike({ name, sensitivity }: Omit<Name, 'before'>, value: st
   const isAsNamed = pointsAt && (sensitivity !== 'token' || !VAGUE.test(name));
   if (isHexadecimal(value)) return isAsNamed;
   if (isGenerated(value) && value.length >= 20) return true;
-  if (sensitivity === 'password' || /passwords$/i.test(name))
-    return isMadeUp(value) || (pointsAt && isShuffled(value, 12));
+  if (sensitivity === 'password' || /password(?:s|_?input|_?field)$|^pass$/i.test(name))
+    return isMadeUp(value) || (pointsAt && (isShuffled(value, 12) || isPassphrase(value) || isScrambled(value)));
   return name === 'pwd' ? isMadeUp(value) : isAsNamed && isShuffled(value, 20);
 }
 

@@ -2,6 +2,7 @@ import {
   isMadeUp,
   isMixed,
   isOrdinaryData,
+  isPassphrase,
   isPlaceholder,
   isRandom,
   isScrambled,
@@ -13,6 +14,7 @@ import {
 import {
   BLANK,
   endOfMatch,
+  JOINED_WORDS,
   lazyPattern,
   matchAt,
   NEWLINE,
@@ -46,21 +48,23 @@ const LOOSE_LINKS = [
   // Prose: the password for staging is v; set the token to v.
   String.raw`(?: (?:generated )?(?:for|of|on|to)(?: (?:[\w@.'/-]|:/){1,60}){1,4}?| \d)?(?: (?:is|was|to|should be)(?: now| still| set to)?:?|:) (?:\*\*)?`,
   // Flags, columns and tables.
-  String.raw`${BLANK}{1,32}(?:\|${SPACE})?`,
+  String.raw`${BLANK}{1,32}(?:pass:|(?<!\{\{[^{}\n]{1,120})\|${SPACE})?`,
 ];
 
 /** From an anchor: the rest of the name, and the link. The last test spares ordinary prose and code a closer look. */
 const label = lazyPattern(
-  String.raw`([\w-]{2,48})(?![\w;-]|\.\w)(?:(${FIRM_LINKS.join('|')})|(?:${LOOSE_LINKS.join('|')})(?=${QUOTE}|[^\s\d!@#$%^&*+]{0,24}[\d!@#$%^&*+]|[A-Za-z]{12}|(?<=--[\w-]{1,40} )))`,
+  String.raw`([\w-]{2,48})(?![\w;-]|\.\w)(?:(${FIRM_LINKS.join('|')})|(?:${LOOSE_LINKS.join('|')})(?=${QUOTE}|[^\s\d!@#$%^&*+]{0,24}[\d!@#$%^&*+]|[A-Za-z]{12}|${JOINED_WORDS}|(?<=--[\w-]{1,40} )))`,
 );
 const restOfLine = lazyPattern(String.raw`[&,][^\s"'\x60\\&;]{1,128}(?=${NEWLINE}|$)`);
 const lineEnd = lazyPattern(String.raw`[ \t]{0,32}(?:${NEWLINE}|$|#|\\{0,7}"(?:[,}]|$))`);
 
 const CODE = /^[!&*@:([{+-]{0,3}[A-Za-z_$][\w$]*(?:(?:[?!]?\.|->|::)#?[A-Za-z_$][\w$]*)*(?=[([<;,=?|&)}]|!?$)/;
+/** What TypeScript, Swift, Kotlin and GraphQL know not to be null: `apiKey!`, `String!`. */
+const ASSERTED = /^(?:[a-z_]+(?:[A-Z][a-z]+)+|[a-z_]*(?:pass(?:word)?|pwd|secret|token|key)|String)!{1,2}(?:$|[)\]},.])/;
 const OPERATOR = /^[!&*@:([{]|\.|->|::/;
 const KEYWORD =
   /^(?:true|false|yes|no|on|off|none|null|nil|undefined|unknown|never|void|any|str|string|text|bytes|int|integer|number|bool|boolean|object|function|await|async|typeof|required|optional|default|empty|unset|missing|invalid|incorrect|wrong|expired|enabled|disabled|denied|failed|changed|updated|reset|include|omit|input|prompt|varchar|email|username|hash|hashed|plain|(?:sha|md|base|aes|utf|argon|pbkdf|oauth|bcrypt|scram)[-_]?(?:sha-)?\d*(?:id)?)$/i;
-const ABOUT_SECRETS = /pass(?:w|ph)|secret|token|credential|key|auth|pwd/i;
+const ABOUT_SECRETS = /pass(?:w|ph|e\b)|secret|token|credential|key|auth|pwd/i;
 const SENTENCE =
   /(?:^| )(?:the|an?|is|are|to|of|for|must|not|be|or|and|at|characters|de|du|la|enter|please)(?: |$)|[.:?]$|[^ -~]/i;
 
@@ -116,10 +120,13 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
   const { name, firmLink, value, isSetting } = candidate;
   const { sample, quoted } = value;
   const isFlag = name.startsWith('--');
+  if (!quoted && firmLink && ASSERTED.test(sample) && (!isSetting || sample.startsWith(name))) return false;
   // Where no variable can stand, a value that could be read as code is not.
   const isData = quoted || isFlag || !firmLink || (isSetting && !name.includes('.'));
   if (isData && name !== 'key' && isScrambled(sample) && (firmLink !== '' || sensitivity !== 'token')) return true;
   if ((isData || isSetting) && sensitivity === 'password' && !/^[#(*]/.test(sample) && isMadeUp(sample)) return true;
+  const takesWords = sensitivity === 'password' || (sensitivity === 'secret' ? firmLink !== '' || isFlag : /^--.*token$|TOKEN$/.test(name));
+  if (takesWords && (isData || isSetting || sample.includes('-')) && isPassphrase(sample)) return true;
   if (sensitivity === 'token' && firmLink && /password_/i.test(name) && isMadeUp(sample)) return !isCode(candidate);
   if (sensitivity === 'token' && !isGeneratedToken(candidate, isFlag)) return false;
   if (KEYWORD.test(sample) || TYPE_NAME.test(sample) || sample.startsWith('--') || (!quoted && isCode(candidate)))
@@ -146,6 +153,8 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
     );
   }
   if (isMixed(sample) || isRandom(sample, 12)) return true;
+  // A translation of the name.
+  if (!/[!-~]/.test(sample)) return firmLink === '=';
   if (/^\d+$/.test(sample)) return quoted || isSetting;
   if (!firmLink && !quoted) return false;
   if (ABOUT_SECRETS.test(sample) && !(isVariable && isSetting)) return false;
@@ -168,8 +177,9 @@ function isGeneratedToken({ name, firmLink, value: { sample } }: Candidate, isFl
 const looksMadeUp = ({ sample, quoted }: Value): boolean =>
   (isMixed(sample) &&
     !TECHNICAL_TERM.test(sample) &&
+    (quoted || !/^[a-z]+(?:[A-Z][a-z]+)+\d$/.test(sample)) &&
     !(/^[#(*]/.test(sample) && (!quoted || isWordy(sample))) &&
-    !/^[a-z]+[!*]+$|^\w+=|^[a-z]+@[a-z]+\./i.test(sample) &&
+    !/^[a-z-]+[.,:]?[!*]+$|^\w+=|^[a-z]+@[a-z]+\./i.test(sample) &&
     !(isSlug(sample) && !/[a-z]\d{2,}$/.test(sample))) ||
   isRandom(sample, 12);
 
@@ -186,6 +196,7 @@ function isCode({ name, firmLink, value: { sample }, isSetting }: Candidate): bo
     /^(?:[a-z_]{2,}\d*[a-z]*\.[\w.]+[([]|(?:self|this|[a-z]{2,}\d+[a-z]*)\.[\w.]+$|[a-z]\.\w{1,12}\.)/.test(sample)
   )
     return true;
+  if (/^[a-z]+(?:_[a-z]+)+_v?\d$/.test(sample) && !isSetting) return true;
   if (/[A-Za-z]\d+[A-Za-z]+\d|\d{3}!?$/.test(expression) && !/(?:sha|aes)_?\d+$/i.test(expression)) return false;
   const isWhole = expression.length >= sample.length - 1;
   if (isWhole && !OPERATOR.test(expression)) {

@@ -1,6 +1,6 @@
-import { lazyPattern, matchAt, QUOTE, type Rule, type SecretSpan } from '../rule';
+import { lazyPattern, matchAt, QUOTE, type SecretSpan } from '../rule';
 import { readLiterals } from '../values';
-import { looksLike, LOOKUP, PLAIN_NAME_ANCHORS, readName, readPlainTail } from './labels';
+import { looksLike, LOOKUP, readName } from './labels';
 
 // Languages put all sorts of things between a name and its literal: a type, a wrapper, a fallback, a line break.
 
@@ -11,10 +11,11 @@ const code = lazyPattern(
 const NAMES_AN_ID = /(?:\b|_)(?:id|uuid|hash|sha\d*|md5|digest|commit|etag|fingerprint)\b|[a-z](?:Id|ID|Hash)\b/;
 /** The literal is all that is assigned, or what is used when nothing else is set. */
 const ASSIGNED = /^[^,]*[=:][^,]*$|^\W*(?:b\W+)?$|(?:default ?[=:]|\|\||\?\?| or)\W*$/;
+/** The key of a map is not turned into bytes. */
+const DECODED = /bytes|hex|decode/i;
 
-function findInStatement(text: string, at: number): SecretSpan[] | undefined {
-  const tail = readPlainTail(text, at);
-  if (!tail || !matchAt(code(), text, at + tail.length)) return undefined;
+export function findInStatement(text: string, at: number, tail: string): SecretSpan[] | undefined {
+  if (!matchAt(code(), text, at + tail.length)) return undefined;
   const literals = readLiterals(text, at + tail.length);
   const name = literals && readName(text, at, tail);
   if (!name || (LOOKUP.test(name.name) && text[at + tail.length] === '(')) return undefined;
@@ -24,9 +25,7 @@ function findInStatement(text: string, at: number): SecretSpan[] | undefined {
 
   const secret = literals.find(({ value, lead }) => {
     const isLookedUp = LOOKUP.test(lead) && /\w\(\W*$/.test(lead) && !/\)\./.test(lead);
-    return !isLookedUp && !NAMES_AN_ID.test(lead) && looksLike(name, value, ASSIGNED.test(lead));
+    return !isLookedUp && !NAMES_AN_ID.test(lead) && looksLike(DECODED.test(lead) ? { ...name, sensitivity: 'secret' } : name, value, ASSIGNED.test(lead));
   });
   return secret && [{ start: secret.start, end: secret.end, kind: name.sensitivity }];
 }
-
-export const STATEMENT_RULE: Rule = { anchors: PLAIN_NAME_ANCHORS, find: findInStatement };

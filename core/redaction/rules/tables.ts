@@ -4,13 +4,13 @@ import { looksLike, sensitivityOf } from './labels';
 // A column under a telling heading, in Markdown, CSV or the aligned output of a command.
 
 const TAB = String.raw`\t|\\{1,8}t`;
-const HEADING = String.raw`(?:[\w *\x60|│,()-]|${TAB})`;
+const HEADING = String.raw`(?:[\w *\x60|│,;()-]|${TAB})`;
 const heading = lazyPattern(
-  String.raw`(?=[\w ]\w{3,11}[*\x60]{0,2}(?: {0,40}[|│]|,\w|  |${TAB}|${NEWLINE}))(?=(${HEADING}{1,200})${NEWLINE})(?<=(?:^|\n|\\n|")(${HEADING}{0,200}?))`,
+  String.raw`(?=[\w ]\w{3,11}[*\x60]{0,2}(?: {0,40}[|│]|[,;]\w|  |${TAB}|${NEWLINE}))(?=(${HEADING}{1,200})${NEWLINE})(?<=(?:^|\n|\\n|")(${HEADING}{0,200}?))`,
 );
 const nextRow = lazyPattern(String.raw`${NEWLINE}((?:[^\r\n\\"]|${TAB}){1,1000})`);
 /** In order of preference, since a cell between bars may hold the others. */
-const SEPARATORS = [/([|│])/, new RegExp(`(${TAB})`), /(,)/, /( {2,})/];
+const SEPARATORS = [/([|│])/, new RegExp(`(${TAB})`), /([,;])/, /( {2,})/];
 const RULER = /^[\s|│+:=─┼├┤-]+$/;
 const MAX_ROWS_WITHOUT_SECRET = 8;
 
