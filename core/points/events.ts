@@ -73,7 +73,7 @@ export function parseEvents(file: GitObject | undefined): SessionEvent[] | strin
   return events;
 }
 
-function toEvent(value: unknown): SessionEvent | undefined {
+export function toEvent(value: unknown): SessionEvent | undefined {
   const { id, at, role, type, text, tool, midTurn, subagent, target, undoes } = asRecord(value);
   const knownRole = ROLES.find((each) => each === role);
   if (typeof id !== 'string' || typeof text !== 'string' || typeof type !== 'string' || !knownRole) return undefined;

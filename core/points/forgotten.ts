@@ -43,6 +43,7 @@ export async function addTombstones(repo: Repo, added: Tombstones): Promise<Tomb
   const tombstones = {
     sessions: union(known?.sessions, added.sessions),
     events: union(known?.events, added.events),
+    quotations: union(known?.quotations, added.quotations),
     titles: union(known?.titles, added.titles),
     attachments: union(known?.attachments, added.attachments),
   };
@@ -61,10 +62,17 @@ export async function addReplacements(repo: Repo, added: Map<string, string>): P
 /** A Session's title comes from its transcript, which still holds a prompt that was forgotten. */
 export function withoutForgottenTitles(repo: Repo, sessions: Session[]): Session[] {
   if (stateFile(repo, 'tombstones').isUnusable()) return sessions.map((session) => ({ ...session, title: FORGOTTEN }));
-  const tombstones = new Set(readTombstones(repo)?.titles);
-  if (tombstones.size === 0) return sessions;
+  const tombstones = readTombstones(repo);
+  if (!tombstones) return sessions;
+  const titles = new Set(tombstones.titles);
   return sessions.map((session) => {
-    const tombstone = sessionTitleTombstone(`${session.agent}/${storedId(session.id)}`, cleanTitle(session.title));
-    return tombstones.has(tombstone) ? { ...session, title: FORGOTTEN } : session;
+    const { agent, id, forkedFrom = id } = session;
+    // A fork begins with its origin's prompt.
+    const isForgotten = [id, forkedFrom]
+      .map((each) => `${agent}/${storedId(each)}`)
+      .some(
+        (key) => tombstones.sessions.includes(key) || titles.has(sessionTitleTombstone(key, cleanTitle(session.title))),
+      );
+    return isForgotten ? { ...session, title: FORGOTTEN } : session;
   });
 }

@@ -24,6 +24,7 @@ import {
   type Tombstones,
 } from './forgotten';
 import { logPoints, sessionKey, type Point } from './log';
+import { referenceFor } from './quotations';
 import { KIN_TRAILER } from './store';
 
 /** A Point, and what has to go from it. */
@@ -33,6 +34,8 @@ interface Candidate extends StoredPoint {
   targets: string[];
   /** The indexes of the events to go, or all of them. */
   lines: Set<number> | 'all';
+  /** The indexes of the events whose text gives way to a reference. */
+  quoting: Set<number>;
   losesTitle: boolean;
   lostAttachments: string[];
 }
@@ -66,8 +69,9 @@ export async function rewriteRefs(repo: Repo, prefix: string, tombstones: Tombst
 }
 
 async function findCandidates(repo: Repo, points: Point[], tombstones: Tombstones): Promise<Candidate[]> {
-  const [events, titles, attachments] = [
+  const [events, quotations, titles, attachments] = [
     new Set(tombstones.events),
+    new Set(tombstones.quotations),
     new Set(tombstones.titles),
     new Set(tombstones.attachments),
   ];
@@ -79,11 +83,13 @@ async function findCandidates(repo: Repo, points: Point[], tombstones: Tombstone
   for await (const { point, content } of streamFile(repo, points, EVENTS_FILE)) {
     const own = stored[candidates.length] as StoredPoint;
     const whole = tombstones.sessions.includes(sessionKey(point) ?? '');
-    const [lines, targets] = [new Set<number>(), [] as string[]];
+    const [lines, quoting, targets] = [new Set<number>(), new Set<number>(), [] as string[]];
     for (const [index, line] of splitLines(whole ? undefined : content).entries()) {
       const event = parseRecord(line);
       const target = asString(event?.['target']);
-      if (events.has(eventTombstone(event, line))) lines.add(index);
+      const tombstone = eventTombstone(event, line);
+      if (events.has(tombstone)) lines.add(index);
+      else if (quotations.has(tombstone)) quoting.add(index);
       else if (target !== undefined) targets.push(target.replace(/:\d+$/, ''));
     }
     candidates.push({
@@ -91,6 +97,7 @@ async function findCandidates(repo: Repo, points: Point[], tombstones: Tombstone
       parents: point.parents,
       targets,
       lines: whole ? 'all' : lines,
+      quoting,
       losesTitle: whole || titles.has(titleTombstone(point)),
       lostAttachments: attachmentsOf(own)
         .filter(({ id }) => whole || attachments.has(id))
@@ -105,8 +112,8 @@ async function rewritePoints(repo: Repo, candidates: Candidate[]): Promise<Map<s
   const earlier = readReplacements(repo);
   const affected = new Map<string, Candidate>();
   for (const point of dependenciesFirst(candidates)) {
-    const { lines, losesTitle, lostAttachments, parents, targets } = point;
-    const loses = lines === 'all' || lines.size > 0 || losesTitle || lostAttachments.length > 0;
+    const { lines, quoting, losesTitle, lostAttachments, parents, targets } = point;
+    const loses = lines === 'all' || lines.size + quoting.size > 0 || losesTitle || lostAttachments.length > 0;
     if (loses || parents.some((id) => affected.has(id)) || targets.some((id) => affected.has(id) || earlier.has(id)))
       affected.set(point.id, point);
   }
@@ -169,15 +176,20 @@ function rewriteManifest(point: Candidate, content: Buffer | undefined, rename: 
 }
 
 /** A marker takes a forgotten event's line, so that the other events keep their numbers. */
-function rewriteEvents({ lines, targets }: Candidate, content: Buffer | undefined, rename: Rename): Buffer | undefined {
+function rewriteEvents(
+  { lines, quoting, targets }: Candidate,
+  content: Buffer | undefined,
+  rename: Rename,
+): Buffer | undefined {
   if (lines === 'all') return Buffer.alloc(0);
-  if (lines.size === 0 && targets.length === 0) return undefined;
+  if (lines.size + quoting.size === 0 && targets.length === 0) return undefined;
   const encode = (event: object) => Buffer.from(`${JSON.stringify(event)}\n`);
   return Buffer.concat(
     splitLines(content).map((line, index) => {
       const event = parseRecord(line) ?? {};
       const [id = 'forgotten', at, target] = [event['id'], event['at'], event['target']].map(asString);
       if (lines.has(index)) return encode({ id, at, role: 'system', type: 'other', text: FORGOTTEN });
+      if (quoting.has(index)) return encode({ ...event, text: referenceFor(asString(event['text']) ?? '') });
       const moved = target?.replace(/^\w+/, rename);
       return moved === target ? line : encode({ ...event, target: moved });
     }),

@@ -9,6 +9,7 @@ import { cleanEvent, storedId } from '../points/encode';
 import { streamEvents } from '../points/events';
 import { readForgotten } from '../points/forgotten';
 import { logPoints } from '../points/log';
+import { withoutQuotations } from '../points/quotations';
 import { sessionRef } from '../points/refs';
 import { refOf, type SessionName, type Standing } from './standing';
 
@@ -52,7 +53,7 @@ export async function countSavedStart(
     let matched = 0;
     for (; !next.done && matched < saved.length; next = await reading.next()) {
       for (const event of next.value.filter(isKept).slice(0, saved.length - matched)) {
-        if (digest(cleanEvent(event).event) !== saved[matched++]) return undefined;
+        if (digest(cleanEvent(withoutQuotations(event, false)).event) !== saved[matched++]) return undefined;
       }
     }
     return matched === saved.length ? matched : undefined;
@@ -74,7 +75,8 @@ async function savedDigests(
   for await (const { events } of streamEvents(repo, own.map(({ id }) => id).reverse())) {
     // A forgotten event leaves a marker with its id.
     for (const event of events.filter(isKept))
-      if (event.type !== 'handoff' && event.type !== 'note') digests.push(digest(withoutColours(event)));
+      if (event.type !== 'handoff' && event.type !== 'note')
+        digests.push(digest(withoutQuotations(withoutColours(event), false)));
   }
   return digests;
 }

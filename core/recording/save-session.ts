@@ -11,6 +11,7 @@ import { cleanEvent, storedId } from '../points/encode';
 import { MAX_POINT_BYTES } from '../points/events';
 import { readForgotten, type Forgotten } from '../points/forgotten';
 import type { Changes, Manifest } from '../points/manifest';
+import { withoutQuotations } from '../points/quotations';
 import { branchRef, isReachable, REMOTE_REFS, sessionRef } from '../points/refs';
 import { commitPoint, draftManifest, sessionHash, writePoint } from '../points/store';
 import { markers, withStateLock } from '../state/store';
@@ -49,6 +50,8 @@ export interface SavedSession {
   /** Records of a kind that the parser does not know, by kind. */
   unknown: Record<string, number>;
   warnings: string[];
+  /** The Session was forgotten, so nothing of it is saved. */
+  forgotten?: true;
 }
 
 /**
@@ -62,8 +65,20 @@ export async function saveSession(repo: Repo, session: Session, request: SaveReq
     const forgotten = readForgotten(repo);
     const [standing, remotes] = await Promise.all([readStanding(repo, refOf(name)), listRefs(repo, REMOTE_REFS)]);
     if (isForgotten(forgotten, name)) {
-      const warnings = [`${describeSession(session)} was forgotten, so it is not saved again.`];
-      return { id: null, parents: [], branch: null, events: 0, redactions: 0, unreadable: 0, unknown: {}, warnings };
+      const warnings = [
+        `${describeSession(session)} was forgotten, so it is not saved again, nor are its later turns.`,
+      ];
+      return {
+        id: null,
+        parents: [],
+        branch: null,
+        events: 0,
+        redactions: 0,
+        unreadable: 0,
+        unknown: {},
+        warnings,
+        forgotten: true,
+      };
     }
     const root = standing.manifest?.source?.root ?? (await findRoot(session));
     return withFamilyLock(repo, root, async () => {
@@ -156,7 +171,7 @@ async function store(
   });
   const counts = { events: 0, redactions: 0 };
   const clean = (event: SessionEvent) => {
-    const cleaned = cleanEvent(event);
+    const cleaned = cleanEvent(withoutQuotations(event, isAnyForgotten(forgotten)));
     counts.events++;
     counts.redactions += cleaned.redactions;
     return cleaned.event;
@@ -243,11 +258,12 @@ async function findDestination(
   return { branch, resumedFrom, warnings };
 }
 
+const isAnyForgotten = ({ sessions, events }: Forgotten): boolean => sessions.length + events.length > 0;
+
 async function stillThere(repo: Repo, points: string[], forgotten: Forgotten): Promise<string[]> {
   if (points.length === 0) return points;
   // Git holds a Point that `forget` replaced until it next prunes, and a child would bring it back.
-  const mayBeReplaced = forgotten.sessions.length + forgotten.events.length > 0;
-  const there = mayBeReplaced
+  const there = isAnyForgotten(forgotten)
     ? new Set((await indexPoints(repo)).map(({ id }) => id))
     : await objectSizes(repo, points);
   return points.filter((id) => there.has(id));

@@ -52,7 +52,8 @@ export async function recordSavepoint(
   record: SavepointRecord,
   choice: Omit<SessionChoice, 'newest'> & { chosen?: ChosenSession | undefined } = {},
 ): Promise<RecordedSavepoint> {
-  const { events, ...point } = draftPoint(record);
+  const replaced = (await wasForgotten(repo, record.replaced)) ? undefined : record.replaced;
+  const { events, ...point } = draftPoint({ ...record, replaced });
   const warnings: string[] = [];
   let chosen: ChosenSession | undefined;
   try {
@@ -70,6 +71,12 @@ export async function recordSavepoint(
   }
   const branch = (chosen && (await currentBranch(repo, chosen.session))) ?? DEFAULT_BRANCH;
   return { point: (await appendPoint(repo, { ...point, events, branch })).id, branch, session: null, warnings };
+}
+
+/** A Savepoint that `forget` took out of its Point looks edited, and keeping it as such would bring the text back. */
+async function wasForgotten(repo: Repo, text: string | undefined): Promise<boolean> {
+  const record = text === undefined ? undefined : await findRecord(repo, parseSavepoint(text));
+  return record !== undefined && (await readPointFile(repo, record.point, SAVEPOINT_IN_POINT)) === undefined;
 }
 
 function draftPoint(record: SavepointRecord) {

@@ -301,6 +301,8 @@ export const FILES = {
         /** `<agent>/<session id>` */
         sessions: strings(),
         events: strings(),
+        /** Events that are Cairn's own output, and keep all but their text. */
+        quotations: z.optional(strings()),
         titles: strings(),
         /** Object ids of what a Point holds besides its manifest and events. */
         attachments: strings(),

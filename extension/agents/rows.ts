@@ -44,7 +44,8 @@ export const isTroubled = (source: Source): boolean =>
 function describeState(source: Source): string {
   const { connected, installed, failure, recordedAt } = source;
   if (!connected) return installed ? 'Not connected' : 'Not installed';
-  if (failure && isFailing(source)) return `Failed ${shortTime(failure.at)}`;
+  if (failure && isFailing(source))
+    return `${failure.code === 'session-forgotten' ? 'Not recorded' : 'Failed'} ${shortTime(failure.at)}`;
   return recordedAt ? `Recorded ${shortTime(recordedAt)}` : 'Nothing recorded yet';
 }
 

@@ -34,7 +34,13 @@ export async function forget(cairn: Cairn, target: Target | PointTarget | EventT
   await closePointDocuments(root);
   cairn.log.info(describeForgotten(plan, result));
   const pushed = result.pushedTo.length > 0 ? ` It is still on ${result.pushedTo.join(', ')}.` : '';
-  notify(pushed ? 'warning' : 'info', `Forgotten. Git holds the old Points until it next prunes.${pushed}`, SHOW_LOG);
+  const copies =
+    result.repeatedAt.length + result.leftOnDisk.length > 0 ? ' Other copies stay; the log lists them.' : '';
+  notify(
+    pushed || copies ? 'warning' : 'info',
+    `Forgotten. Git holds the old Points until it next prunes.${pushed}${copies}`,
+    SHOW_LOG,
+  );
 }
 
 async function chooseSubject(cairn: Cairn, target: Target | PointTarget | EventTarget) {

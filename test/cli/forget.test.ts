@@ -54,6 +54,7 @@ describe('a forgotten prompt', () => {
     cairnJson(repo, ['forget', agent.id, '--yes']);
     agent.edit({ b: '1' });
     agent.prompt('Northwind again');
+    assert.match(cairn(other, ['status']).stdout, /was forgotten, so it is not saved again, nor are its later turns/);
     assert.doesNotMatch(descriptions(other).join(), /Northwind/);
     assertGone(repo);
   });

@@ -98,6 +98,12 @@ export async function saveEvents(
     end ?? { files: Promise.resolve(undefined), interrupted: false },
   );
   if (saved.id !== null) alongside(recordSuccess(repo, session.agent));
+  if (saved.forgotten && end)
+    report(
+      new CairnError('session-forgotten', saved.warnings.join(' '), {
+        hint: 'Start a new Session to be recorded again.',
+      }),
+    );
   if (Object.keys(saved.unknown).length > 0) report(new CairnError('unknown-records', saved.warnings.join(' ')));
 }
 
