@@ -2,9 +2,11 @@ import type { Command } from 'commander';
 import { diffCheckpoints, showCheckpoint, type Difference } from '../core/checkpoints/compare';
 import { findCheckpoint, listAllCheckpoints, listWithRemoved } from '../core/checkpoints/find';
 import { listOfRemovedWorktrees } from '../core/checkpoints/ledger';
-import { describeSkipped } from '../core/checkpoints/model';
+import { describeSkipped, type Checkpoint } from '../core/checkpoints/model';
 import { planRestore } from '../core/checkpoints/restore/plan';
 import { deleteCheckpoints, pruneCheckpoints, requireDeletable } from '../core/checkpoints/retention';
+import type { Repo } from '../core/git/repo';
+import { describeDependents } from '../core/history/dependents';
 import { formatBytes, plural, quotePath, shortId } from '../core/platform/text';
 import { confirm, repoOf, splitAtDashes } from './input';
 import { respond, wantsJson, warn } from './output';
@@ -59,13 +61,20 @@ export async function restore(command: Command): Promise<void> {
   await carryOutRestore(command, repo, plan, restoreTitle(plan));
 }
 
+async function confirmDeletion(command: Command, repo: Repo, checkpoints: Checkpoint[]): Promise<void> {
+  const dependents = await describeDependents(repo, checkpoints);
+  // With --yes there is no question to say it in.
+  if (command.opts<{ yes?: boolean }>().yes) dependents.forEach(warn);
+  await confirm(command, [...checkpointRows(checkpoints), ...dependents].join('\n'), 'Delete?');
+}
+
 export async function remove(command: Command): Promise<void> {
   const repo = await repoOf(command);
   const checkpoints = await requireDeletable(
     repo,
     await Promise.all(command.args.map((name) => findCheckpoint(repo, name))),
   );
-  await confirm(command, checkpointRows(checkpoints).join('\n'), 'Delete?');
+  await confirmDeletion(command, repo, checkpoints);
   await deleteCheckpoints(repo, checkpoints);
   respond(command, { deleted: checkpoints }, () => `Deleted ${plural(checkpoints.length, 'Checkpoint')}.`);
 }
@@ -73,7 +82,7 @@ export async function remove(command: Command): Promise<void> {
 export async function prune(command: Command): Promise<void> {
   const [repo, { dryRun, removed }] = [await repoOf(command), command.opts<{ dryRun?: boolean; removed?: boolean }>()];
   const chosen = removed ? await listOfRemovedWorktrees(repo) : undefined;
-  if (chosen?.length && !dryRun) await confirm(command, checkpointRows(chosen).join('\n'), 'Delete?');
+  if (chosen?.length && !dryRun) await confirmDeletion(command, repo, chosen);
   respond(command, await pruneCheckpoints(repo, { dryRun, chosen }), ({ pruned, orphaned, bytes }) => {
     if (pruned.length + orphaned === 0) return 'Nothing to prune.';
     const others = orphaned > 0 ? `, and ${orphaned} of removed worktrees` : '';

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import type { ListedCheckpoint } from '../core/checkpoints/find';
 import { applyRestore } from '../core/checkpoints/restore/apply';
-import { HEAD_CHANGED, listRestore, summarizeRestore } from '../core/checkpoints/restore/describe';
-import { changesNothing, type RestorePlan, type RestoreResult } from '../core/checkpoints/restore/model';
+import { describeResume, HEAD_CHANGED, listRestore, summarizeRestore } from '../core/checkpoints/restore/describe';
+import { changesNothing, isIdle, type RestorePlan, type RestoreResult } from '../core/checkpoints/restore/model';
 import type { Repo } from '../core/git/repo';
 import { timeAgo } from '../core/platform/text';
+import { underWayWarnings } from '../core/recording/under-way';
 import { confirm } from './input';
-import { respond } from './output';
+import { respond, warn } from './output';
 
 export const PREVIEWED = 40;
 
@@ -16,18 +17,34 @@ export const undoTitle = ({ undoes }: { undoes: ListedCheckpoint }): string =>
   `Back to "${undoes.description}" (${timeAgo(undoes.createdAt)})`;
 
 /** Previews a plan, asks, and carries it out, for every command that changes the files. `title` says what it does. */
-export async function carryOutRestore(command: Command, repo: Repo, plan: RestorePlan, title: string): Promise<void> {
+export async function carryOutRestore(
+  command: Command,
+  repo: Repo,
+  plan: RestorePlan,
+  title: string,
+  apply = applyRestore,
+): Promise<void> {
+  await warnOfTurns(repo, plan);
   if (command.opts<{ dryRun?: boolean }>().dryRun) {
     showPlan(command, plan, title);
     return;
   }
-  if (!changesNothing(plan)) await confirm(command, describePlan(plan, title, PREVIEWED).join('\n'), 'Go ahead?');
-  respond(command, await applyRestore(repo, plan), (result) => describeRestored(result, title, '`cairn undo`'));
+  if (!isIdle(plan)) await confirm(command, describePlan(plan, title, PREVIEWED).join('\n'), 'Go ahead?');
+  respond(command, await apply(repo, plan), (result) => [
+    ...describeRestored(result, title, '`cairn undo`'),
+    ...resumeLines(plan),
+  ]);
 }
 
-export function showPlan(command: Command, plan: RestorePlan, title: string): void {
-  const { written, merged, deleted, kept, staged, headChanged } = plan;
-  respond(command, { written, merged, deleted, kept, staged, headChanged, safety: null }, () =>
+export async function warnOfTurns(repo: Repo, plan: RestorePlan): Promise<void> {
+  if (!changesNothing(plan)) (await underWayWarnings(repo)).forEach(warn);
+}
+
+export const resumeLines = ({ request }: RestorePlan): string[] => request.resumes?.map(describeResume) ?? [];
+
+function showPlan(command: Command, plan: RestorePlan, title: string): void {
+  const { written, merged, deleted, edited, kept, staged, headChanged } = plan;
+  respond(command, { written, merged, deleted, edited, kept, staged, headChanged, safety: null }, () =>
     describePlan(plan, title),
   );
 }
@@ -39,6 +56,7 @@ export const describePlan = (plan: RestorePlan, title: string, limit?: number): 
   `${title}: ${summarizeRestore(plan, 'planned')}.`,
   ...files(plan, limit),
   ...(plan.headChanged ? [HEAD_CHANGED] : []),
+  ...resumeLines(plan),
 ];
 
 /** `undo` is how the reader takes a restore back. */

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { changesNothing } from '../../core/checkpoints/restore/model';
-import { planUndo } from '../../core/checkpoints/restore/plan';
 import { planRevert } from '../../core/history/revert';
 import { applyRewind, planRewind } from '../../core/workflows/resume';
+import { applyUndo, planUndo } from '../../core/workflows/undo';
 import { confirm, repoOf } from '../input';
 import { respond, warn } from '../output';
 import { describeResumed, revertTitle, rewindTitle } from '../reports/points';
-import { carryOutRestore, describePlan, describeRestored, PREVIEWED, showPlan, undoTitle } from '../restore';
+import { carryOutRestore, describePlan, describeRestored, PREVIEWED, undoTitle, warnOfTurns } from '../restore';
 
 export function addUndoCommand(program: Command): void {
   program
@@ -17,7 +17,7 @@ export function addUndoCommand(program: Command): void {
     .action(async (_options: unknown, command: Command) => {
       const repo = await repoOf(command);
       const plan = await planUndo(repo);
-      await carryOutRestore(command, repo, plan, undoTitle(plan));
+      await carryOutRestore(command, repo, plan, undoTitle(plan), applyUndo);
     });
 }
 
@@ -32,9 +32,7 @@ export function addRevertCommand(program: Command): void {
       const repo = await repoOf(command);
       const plan = await planRevert(repo, point);
       plan.warnings.forEach(warn);
-      // An empty safety Checkpoint would hide the revert that did the work from `cairn undo`.
-      if (changesNothing(plan)) showPlan(command, plan, revertTitle(plan));
-      else await carryOutRestore(command, repo, plan, revertTitle(plan));
+      await carryOutRestore(command, repo, plan, revertTitle(plan));
     });
 }
 
@@ -52,6 +50,7 @@ export function addRewindCommand(program: Command): void {
       const plan = await planRewind(repo, name, options.branch);
       const { point, branch, restore } = plan;
       const title = rewindTitle(plan);
+      await warnOfTurns(repo, restore);
       if (options.dryRun) {
         const { written, deleted, kept, staged, headChanged } = restore;
         const preview = { written, deleted, kept, staged, headChanged, safety: null, point, branch };
@@ -61,7 +60,7 @@ export function addRewindCommand(program: Command): void {
       if (!changesNothing(restore))
         await confirm(command, describePlan(restore, title, PREVIEWED).join('\n'), 'Go ahead?');
       respond(command, await applyRewind(repo, plan, options), (result) => [
-        ...describeRestored(result, title, 'For the files, `cairn undo`'),
+        ...describeRestored(result, title, '`cairn undo`'),
         describeResumed({ ...result, tips: [point] }, '--branch NAME'),
       ]);
     });

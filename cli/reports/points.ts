@@ -1,3 +1,4 @@
+import { changesNothing } from '../../core/checkpoints/restore/model';
 import { agentName } from '../../core/agents/profiles';
 import { quote, shortAddress } from '../../core/briefing/markdown';
 import type { SavedNote } from '../../core/briefing/notes';
@@ -74,4 +75,5 @@ export function describeResumed({ branch, bound, readOnly }: Resumed, branchOpti
 export const rewindTitle = ({ restore, branch }: RewindPlan): string =>
   `Rewind to ${restore.request.source.name}, on the new branch ${branch}`;
 
-export const revertTitle = ({ request, title }: RevertPlan): string => `Revert of ${request.source.name} "${title}"`;
+export const revertTitle = (plan: RevertPlan): string =>
+  `${changesNothing(plan) ? 'Nothing to revert of' : 'Revert of'} ${plan.request.source.name} "${plan.title}"`;

@@ -14,6 +14,8 @@ export interface Profile {
   order?: number;
   /** The variables that move its folders. */
   variables: string[];
+  /** Where it keeps Sessions or credentials, besides `setup.userFolder`. No Checkpoint holds any of these. */
+  ownPaths?: () => string[];
   sessions: { files: () => Promise<Transcripts> } | { store: () => Promise<SessionStore> };
   hooks?: Hooks;
   /** Connecting that agent connects this one too, which has no `setup` of its own. */

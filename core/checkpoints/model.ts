@@ -59,7 +59,14 @@ export const parseListing = (output: string): { list: string; id: string; messag
   }));
 
 export type SkipReason =
-  'too-large' | 'unreadable' | 'nested-repository' | 'submodule' | 'special-file' | 'unsupported-name' | 'over-limit';
+  | 'too-large'
+  | 'unreadable'
+  | 'nested-repository'
+  | 'submodule'
+  | 'special-file'
+  | 'unsupported-name'
+  | 'over-limit'
+  | 'agent-folder';
 
 export interface Skipped {
   path: string;
@@ -74,7 +81,20 @@ export const SKIP_REASONS: Record<SkipReason, string> = {
   'special-file': 'not a regular file',
   'unsupported-name': 'its name is not UTF-8',
   'over-limit': 'more than a Checkpoint holds',
+  'agent-folder': "an agent's own, never covered",
 };
+
+/** Why a change that is known to have happened cannot be taken back. */
+export const UNCAPTURED_REASONS = {
+  'unseen-before': 'its earlier content was never captured',
+  'unseen-after': 'its later content was never captured',
+  repository: 'a submodule or a repository of its own, not covered',
+};
+
+export interface Uncaptured {
+  path: string;
+  reason: keyof typeof UNCAPTURED_REASONS;
+}
 
 export const describeSkipped = (skipped: Skipped[]): string[] =>
   skipped.map(({ path, reason }) => `skipped  ${quotePath(path)} (${SKIP_REASONS[reason]})`);
@@ -92,7 +112,7 @@ export interface IndexChange {
 export interface Fingerprint {
   /** The tree that `git add -A` would give, less `.savepoint/` and changes to the files in `stamps`. */
   tree: string;
-  /** Changed files that the tree cannot vouch for: by size and time where not captured, else by their raw content. */
+  /** Changed files that the tree cannot vouch for: by size and time where not captured or in a submodule, else by their raw content. */
   stamps: { path: string; stamp: string }[];
 }
 
@@ -101,6 +121,28 @@ export interface Touched {
   index: string[];
   /** The permission bits of each of `files` that was a regular file. A tree records only the executable bit. */
   permissions?: (number | null)[];
+  /** What the restore was about to leave at each of `files`. */
+  left?: (Content | null)[];
+  /** Those of `files` in which it kept later edits. */
+  merged?: string[];
+}
+
+/** A file's content: the blob as it is if `raw`, else as `git checkout` would write it. */
+export interface Content extends Entry {
+  raw: boolean;
+}
+
+/** The Points to continue from, and the Point branch to do so on. */
+interface Resume {
+  points: string[];
+  branch: string | null;
+}
+
+/** What a rewind, or an undo of one, did besides restoring files. Without a `session`, it was for the next one. */
+export interface ResumeChange {
+  session?: { agent: string; id: string };
+  before: Resume | null;
+  after: Resume | null;
 }
 
 /** The rest of what a Checkpoint records, kept in `state.json` of its last parent. */
@@ -113,6 +155,9 @@ export interface CheckpointState {
   fingerprint?: Pick<Fingerprint, 'stamps'> & { tree?: string };
   /** In a `safety` Checkpoint: what the restore was about to change, and so what `undo` takes back. */
   touched?: Touched;
+  resumes?: ResumeChange[];
+  /** The restore was itself an undo. */
+  undo?: boolean;
 }
 
 /** Files that can be compared and restored: a Checkpoint, a claudekit stash, or any tree. */
@@ -124,4 +169,21 @@ export interface Moment extends Pick<CheckpointState, 'raw' | 'skipped' | 'index
   head: string | null;
   /** The Git branch that it was saved on, where known. Null for a detached HEAD. */
   branch?: string | null | undefined;
+}
+
+/** The files at one moment, with enough of its Checkpoint that comparing two seldom has to open either. */
+export interface Sighting {
+  checkpoint: string;
+  fingerprint: Fingerprint;
+  number?: number;
+  skipped?: { path: string; reason: string }[];
+  /** By the file system's clock. */
+  at?: number;
+}
+
+/** A side is undefined where there is no such file. It has `raw` where it comes from a Checkpoint, not a fingerprint. */
+export interface FileEdit {
+  path: string;
+  before: (Entry & { raw?: boolean }) | undefined;
+  after: (Entry & { raw?: boolean }) | undefined;
 }

@@ -18,7 +18,7 @@ import { git, GitError, joinRecords } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
 import { parseIndex } from '../git/status';
 import { hasCode, isMissing, isReadOnly } from '../platform/errors';
-import { isInUse, lstatIfExists, makeFolder, uniqueName, whenFree } from '../platform/files';
+import { isInUse, lstatIfExists, makeFolder, modifiedAt, uniqueName, whenFree } from '../platform/files';
 import type { State } from '../state/declarations';
 import { stateFile, stateFolder } from '../state/store';
 
@@ -60,6 +60,9 @@ export async function withPrivateIndex<T>(repo: Repo, action: (index: PrivateInd
     whenFree(() => rmSync(work, { recursive: true, force: true }));
   }
 }
+
+/** When the last scan ended, by the clock that dates the files. A server's or a container's can differ from ours. */
+export const lastScanAt = (repo: Repo): number | undefined => modifiedAt(stateFolder(repo, 'index'));
 
 const keepNothing = () => Promise.resolve();
 

@@ -2,17 +2,18 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { treeEntries } from '../git/diff';
 import { Mode } from '../git/fast-import';
-import { readObjects, streamObjects } from '../git/objects';
+import { objectId, readObjects, streamObjects } from '../git/objects';
 import { booleanSetting, type Repo } from '../git/repo';
 import { git, joinRecords, splitRecords, type GitPlace } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
-import type { Entry } from '../git/status';
+import { hasCode } from '../platform/errors';
+import type { Content } from './model';
 import { foldersAbove } from './paths';
+import { readRaw } from './snapshot';
 import { missingObject } from './store';
 
-export interface WantedFile extends Entry {
+export interface WantedFile extends Content {
   path: string;
-  raw: boolean;
 }
 
 /** Where the rules for line endings and filters come from: the worktree, or else this tree. */
@@ -36,6 +37,22 @@ export async function renderFiles(
   const paths = referenced.map(({ path }) => path);
   const run = (place: GitPlace) => checkOut(place, referenced, folder);
   await (attributes === undefined ? run(repo) : withRulesOf(repo, attributes, ruleFiles('.gitattributes', paths), run));
+}
+
+/** The id of the bytes that each of these files would have on disk, by path. */
+export async function renderedIds(
+  repo: Repo,
+  files: WantedFile[],
+  attributes?: AttributeSource,
+): Promise<Map<string, string>> {
+  const ids = new Map(files.map(({ path, id }) => [path, id]));
+  const referenced = files.filter(({ raw }) => !raw);
+  if (referenced.length === 0) return ids;
+  return withTemporaryFolder(async (root) => {
+    await renderFiles(repo, referenced, root, attributes);
+    for (const { path } of referenced) ids.set(path, objectId(repo, 'blob', readRaw({ root }, path)));
+    return ids;
+  });
 }
 
 async function writeRaw(repo: Repo, files: WantedFile[], folder: string): Promise<void> {
@@ -100,3 +117,10 @@ export async function ignoredBy(repo: Repo, tree: string, paths: string[]): Prom
   );
   return new Set(splitRecords(output).map((path) => path.slice(2)));
 }
+
+/** As `ignoredBy`, for what may neither fail nor download for want of a file of rules, as in a partial clone. */
+export const knownIgnoredBy = (repo: Repo, tree: string, paths: string[]): Promise<Set<string>> =>
+  ignoredBy(repo, tree, paths).catch((error: unknown) => {
+    if (hasCode(error, 'missing-object')) return new Set();
+    throw error;
+  });

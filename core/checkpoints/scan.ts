@@ -3,6 +3,7 @@ import type { Repo } from '../git/repo';
 import { git, runGit } from '../git/run';
 import { parseStatus, type Status } from '../git/status';
 import { CairnError } from '../platform/errors';
+import { agentFolders } from './agent-folders';
 import { revealHiddenFiles, withPrivateIndex, type IndexFacts } from './private-index';
 
 /** How the working tree and the index differ from HEAD. Every snapshot starts from one. */
@@ -14,6 +15,8 @@ export interface Scan extends Status {
   /** Paths marked skip-worktree, as a sparse checkout marks those that it leaves out. */
   sparse: string[];
   unreadableFolders: string[];
+  /** Agents' own folders in which something differs. `entries` leaves them out. */
+  agentFolders: string[];
   submodules: IndexFacts['submodules'];
 }
 
@@ -67,12 +70,22 @@ function scanOnce(repo: Repo): Promise<Omit<Scan, 'headTree'>> {
     const status = parseStatus(stdout.toString());
     const sparse = new Set(index.skipWorktree);
     const flagged = new Set([...index.assumeUnchanged, ...sparse]);
+    const agentFolderOf = agentFolders(repo);
     const entries = status.entries.flatMap((entry) => {
+      if (agentFolderOf(entry.path) !== undefined) return [];
       if (!(entry.code[1] === 'D' && sparse.has(entry.path))) return entry;
       // An absent skip-worktree file is not a deletion.
       return entry.code[0] === '.' ? [] : { ...entry, code: `${entry.code[0] ?? '.'}.` };
     });
     const hidden = entries.filter(({ path, code }) => code[1] !== '.' && flagged.has(path)).map(({ path }) => path);
-    return { ...status, entries, hidden, sparse: index.skipWorktree, unreadableFolders, submodules: index.submodules };
+    return {
+      ...status,
+      entries,
+      hidden,
+      sparse: index.skipWorktree,
+      unreadableFolders,
+      agentFolders: [...new Set(status.entries.flatMap(({ path }) => agentFolderOf(path) ?? []))],
+      submodules: index.submodules,
+    };
   });
 }

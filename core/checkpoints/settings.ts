@@ -1,9 +1,20 @@
+import { homedir } from 'node:os';
 import { booleanSetting, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
+import { isWithin, resolveLinks } from '../platform/paths';
 import { formatBytes, MB, plural } from '../platform/text';
 
 /** Whether agents' hooks take Checkpoints by themselves. A restore takes its safety Checkpoint regardless. */
 export const autoCheckpointsEnabled = (repo: Repo): boolean => booleanSetting(repo, 'cairn.autoCheckpoints', true);
+
+/** A repository of dotfiles has the whole home folder as its worktree, so hooks record nothing there until asked. */
+export const isUnrecordedHome = (repo: Repo): boolean =>
+  isWithin(repo.root, resolveLinks(homedir())) && !booleanSetting(repo, 'cairn.recordHome', false);
+
+export const unrecordedHome = (): CairnError =>
+  new CairnError('home-not-recorded', 'This repository holds your home folder, so hooks record nothing here.', {
+    hint: 'To have them record, run `git config cairn.recordHome true`.',
+  });
 
 const MAX_FILES = 100_000;
 export const MAX_BYTES = 1024 * MB;

@@ -4,7 +4,7 @@ import { Mode, type TreeEdit } from '../git/fast-import';
 import { objectId } from '../git/objects';
 import { booleanSetting, numberSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
-import type { Entry, StatusEntry } from '../git/status';
+import { parseStatus, type Entry, type StatusEntry } from '../git/status';
 import { CairnError, hasCode, isMissing } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { shortHash } from '../platform/hash';
@@ -80,6 +80,7 @@ export async function snapshotOf(repo: Repo, scan: Scan): Promise<Snapshot> {
     }
   }
   snapshot.skipped.push(...scan.unreadableFolders.map((path) => ({ path, reason: 'unreadable' as const })));
+  snapshot.skipped.push(...scan.agentFolders.map((path) => ({ path, reason: 'agent-folder' as const })));
   snapshot.skipped.push(...(await changedSubmodules(repo, scan)));
   return snapshot;
 }
@@ -132,16 +133,29 @@ function indexChanges(scan: Scan): IndexChange[] {
   });
 }
 
-async function changedSubmodules(repo: Repo, scan: Scan): Promise<Skipped[]> {
-  const changed: Skipped[] = [];
+async function changedSubmodules(repo: Repo, scan: Scan): Promise<Snapshot['skipped']> {
+  const changed: Snapshot['skipped'] = [];
   for (const path of new Set(scan.submodules.map((submodule) => submodule.path))) {
     const root = join(repo.root, path);
     if (!lstatIfExists(join(root, '.git'))) continue;
     const moved = scan.entries.some((entry) => entry.path === path && entry.code[1] !== '.');
-    if (moved || (await git({ root }, ['status', '--porcelain', '--no-renames'])) !== '')
-      changed.push({ path, reason: 'submodule' });
+    const stamp = await uncommittedStamp(root);
+    if (moved || stamp) changed.push({ path, reason: 'submodule', stamp });
   }
   return changed;
+}
+
+/** Changes with any edit to what is uncommitted in a submodule. Undefined when nothing is. */
+async function uncommittedStamp(root: string): Promise<string | undefined> {
+  const args = ['status', '--porcelain=v2', '-z', '--branch', '--no-renames', '--untracked-files=all'];
+  const { head, entries } = parseStatus(await git({ root }, args));
+  const files = [];
+  for (const { path, worktreeMode } of entries) {
+    const stat = lstatIfExists(join(root, path));
+    const inner = worktreeMode === Mode.submodule ? await uncommittedStamp(join(root, path)) : undefined;
+    files.push([path, inner ?? (stat && sizeAndTime(stat))]);
+  }
+  return files.length > 0 ? shortHash(JSON.stringify([head, files]), 16) : undefined;
 }
 
 /** The edits that turn HEAD's tree into the snapshot's. `stored` holds the ids of blobs that Git has already. */

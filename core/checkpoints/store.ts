@@ -20,7 +20,7 @@ import {
 } from './model';
 import { treeEdits, type Snapshot } from './snapshot';
 
-export type StateExtras = Pick<CheckpointState, 'fingerprint' | 'touched'>;
+export type StateExtras = Pick<CheckpointState, 'fingerprint' | 'touched' | 'resumes' | 'undo'>;
 
 /** Past this much content, asking Git what it has already is cheaper than compressing it again. */
 const WORTH_ASKING_BYTES = MB / 4;
@@ -56,13 +56,13 @@ export async function writeCheckpoint(
   return { ...written, ...summary };
 }
 
-function stateEdits({ raw, skipped, index }: Snapshot, { fingerprint, touched }: StateExtras): TreeEdit[] {
+function stateEdits({ raw, skipped, index }: Snapshot, { fingerprint, ...extras }: StateExtras): TreeEdit[] {
   const state: CheckpointState = {
     raw: raw.map(({ path }) => path),
     skipped: skipped.map(({ path, reason }) => ({ path, reason })),
     index,
     fingerprint,
-    touched,
+    ...extras,
   };
   const staged = index.flatMap(({ entry }) => (entry && entry.mode !== Mode.submodule ? entry.id : []));
   return [

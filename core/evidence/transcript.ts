@@ -3,7 +3,7 @@ import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
 import type { Fingerprint } from '../checkpoints/model';
 import { isSavepointPath } from '../checkpoints/scan';
 import { toRepoPath, type Repo } from '../git/repo';
-import { git, splitRecords } from '../git/run';
+import { git, splitRecords, type GitPlace } from '../git/run';
 import { lstatIfExists } from '../platform/files';
 import { parseShellLine, programName, type ShellStep } from '../platform/shell';
 import { unwrap } from './runners';
@@ -174,7 +174,7 @@ export interface LastChange {
 }
 
 /** Looks at every file that Git does not ignore, since one that was put back as committed shows in no status. */
-async function lastChange(repo: Repo): Promise<LastChange> {
+async function lastChange(repo: GitPlace): Promise<LastChange> {
   const listed = await git(repo, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
   const folders = new Set(['.']);
   const last = { file: 0, folder: 0 };
@@ -183,6 +183,12 @@ async function lastChange(repo: Repo): Promise<LastChange> {
     const stat = lstatIfExists(join(repo.root, path));
     // The change time too, since a copy or a move keeps an old modification time.
     if (stat && !stat.isDirectory()) last.file = Math.max(last.file, Number(stat.mtimeMs), Number(stat.ctimeMs));
+    // A nested repository that is no submodule is listed with a slash.
+    if (stat?.isDirectory() && !path.endsWith('/') && lstatIfExists(join(repo.root, path, '.git'))) {
+      const inner = await lastChange({ root: join(repo.root, path) });
+      last.file = Math.max(last.file, inner.file);
+      last.folder = Math.max(last.folder, inner.folder);
+    }
     for (let folder = posix.dirname(path); !folders.has(folder); folder = posix.dirname(folder)) folders.add(folder);
   }
   const ownFolderMade = lstatIfExists(join(repo.root, '.savepoint'))?.birthtimeNs;

@@ -1,5 +1,5 @@
 import { diskReader } from '../checkpoints/restore/disk';
-import { KEEP_REASONS, type RestorePlan } from '../checkpoints/restore/model';
+import { KEEP_REASONS, type Kept, type RestorePlan } from '../checkpoints/restore/model';
 import { planRequest } from '../checkpoints/restore/plan';
 import { MAX_BYTES } from '../checkpoints/settings';
 import { readRaw } from '../checkpoints/snapshot';
@@ -9,6 +9,7 @@ import { booleanSetting, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { plural, quotePath, shortId } from '../platform/text';
 import { byteLines, isBinary, resembles, sameText, takeBack } from './align';
+import { capturedChanges, repositoriesAround } from './captured';
 import { findTurn } from './turns';
 import { readEdits, type Edit, type Version } from './versions';
 
@@ -44,7 +45,9 @@ export async function planRevert(repo: Repo, point: string): Promise<RevertPlan>
       },
     );
   }
-  const edits = await readEdits(repo, changes);
+  const captured = await capturedChanges(repo, points);
+  const edits = await readEdits(repo, captured.files);
+  if (edits.length === 0) refuseUncaptured(name, captured.kept);
   const conflicts: Conflicts = new Map();
   const found = readFiles(repo, edits, conflicts);
   const wanted = revertEdits(repo, edits, found, conflicts);
@@ -72,7 +75,11 @@ export async function planRevert(repo: Repo, point: string): Promise<RevertPlan>
     const [then, next] = [earlier.get(path), wanted.get(path)];
     return then && next && !sameText(then.content, next.content);
   });
-  return { ...plan, merged, points: points.map(({ id }) => id), title: points[0].title, warnings };
+  const kept =
+    edits.length > 0
+      ? captured.kept.filter(({ path }) => !files.includes(path))
+      : await repositoriesAround(repo, points[0]);
+  return { ...plan, merged, kept, points: points.map(({ id }) => id), title: points[0].title, warnings };
 }
 
 const sameVersion = (a?: Version, b?: Version) => (a && b ? a.mode === b.mode && a.content.equals(b.content) : a === b);
@@ -96,8 +103,10 @@ function revertEdits(repo: Repo, edits: Edit[], found: Files, conflicts: Conflic
   for (const edit of edits) {
     if (origins.has(edit) || conflicts.has(edit.path)) continue;
     const { path, before } = renamed.get(edit) ?? edit;
-    const result = revertFile(before, edit.after, files.get(edit.path), hasLinks);
-    if (typeof result === 'string') conflicts.set(edit.path, result);
+    // A renamed file may have its old name back already.
+    const at = files.get(edit.path) ? edit.path : path;
+    const result = revertFile(before, edit.after, files.get(at), hasLinks);
+    if (typeof result === 'string') conflicts.set(at, result);
     else files.set(edit.path, undefined).set(path, result);
   }
   return files;
@@ -106,18 +115,30 @@ function revertEdits(repo: Repo, edits: Edit[], found: Files, conflicts: Conflic
 /** Comparing every added file with every deleted one takes too long past this many. */
 const MAX_RENAME_PAIRS = 10_000;
 
-/** For a file that the turn renamed and that was edited since, the deletion of its old name. The edits go back with it. */
+/**
+ * For a file that the turn renamed and that was edited since, the deletion of its old name. The edits go back with it,
+ * or have done so already.
+ */
 function findRenames(edits: Edit[], found: Files): Map<Edit, Edit> {
-  const gone = new Set(edits.filter(({ path, after }) => !after && !found.get(path)));
-  const edited = edits.filter(({ path, before, after }) => {
-    const now = found.get(path);
-    return !before && after && now && !sameText(now.content, after.content);
-  });
-  const compare = edited.length * gone.size <= MAX_RENAME_PAIRS;
+  const [deleted, added] = [edits.filter(({ after }) => !after), edits.filter(({ before }) => !before)];
+  const absent = ({ path }: Edit) => !found.get(path);
+  const edited = ({ path, before, after }: Edit) => {
+    const [now, then] = [found.get(path), before ?? after];
+    return now && then && !sameText(now.content, then.content);
+  };
+  return new Map([
+    ...pairUp(added.filter(edited), deleted.filter(absent)),
+    ...pairUp(added.filter(absent), deleted.filter(edited)),
+  ]);
+}
+
+function pairUp(added: Edit[], deleted: Edit[]): Map<Edit, Edit> {
+  const gone = new Set(deleted);
+  const compare = added.length * gone.size <= MAX_RENAME_PAIRS;
   const alike = (a?: Version, b?: Version) =>
     compare && a && b && resembles(byteLines(a.content), byteLines(b.content));
   const renames = new Map<Edit, Edit>();
-  for (const edit of edited) {
+  for (const edit of added) {
     const origin =
       [...gone].find(({ before }) => before?.id === edit.after?.id) ??
       [...gone].find(({ before }) => alike(before, edit.after));
@@ -147,6 +168,16 @@ function revertFile(
     : takeBack(before.content, after.content, now.content);
   if (content) return { mode: before.mode === after.mode ? now.mode : before.mode, content };
   return isBinary(now.content) ? 'a binary file that changed since' : 'edited since, in or next to the same lines';
+}
+
+function refuseUncaptured(name: string, kept: Kept[]): void {
+  if (kept.length === 0) return;
+  const lines = kept.map(({ path, reason }) => `\n  ${quotePath(path)}: ${KEEP_REASONS[reason]}`);
+  throw new CairnError(
+    'revert-uncaptured',
+    `No Checkpoint holds what ${name} changed, so it cannot be reverted. Nothing was changed.${lines.join('')}`,
+    { hint: 'Take the change back by hand.' },
+  );
 }
 
 function refuseConflicts(name: string, conflicts: Conflicts): void {

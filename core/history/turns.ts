@@ -9,6 +9,8 @@ import { resolvePoint } from '../points/refs';
 
 const SUGGESTED = 5;
 
+const changedFiles = ({ manifest }: Point) => Boolean(manifest?.changes?.uncaptured ?? manifest?.changes?.files.length);
+
 /** The Points that hold the changes of the turn that `name` is part of, oldest first. Each stop of a turn makes one. */
 export async function findTurn(repo: Repo, name: string): Promise<[Point, ...Point[]]> {
   const [point] = await readPoints(repo, [await resolvePoint(repo, name)]);
@@ -18,7 +20,7 @@ export async function findTurn(repo: Repo, name: string): Promise<[Point, ...Poi
   const session: Point[] = [];
   for await (const other of streamPoints(repo)) if (sessionKey(other) === sessionKey(point)) session.push(other);
   const turn = session.filter(({ manifest }) => manifest?.changes?.baseline === baseline);
-  const [first, ...rest] = turn.filter(({ manifest }) => manifest?.changes?.files.length).reverse();
+  const [first, ...rest] = turn.filter(changedFiles).reverse();
   if (!first) return [point];
 
   // A turn that changed nothing leaves its Checkpoint to be the next one's baseline too. Only their prompts differ.

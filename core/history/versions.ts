@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Content } from '../checkpoints/model';
 import { isSafePath } from '../checkpoints/paths';
 import { renderFiles } from '../checkpoints/render';
 import { isSavepointPath } from '../checkpoints/scan';
@@ -8,10 +9,9 @@ import { readObjects } from '../git/objects';
 import { fetchCommitted } from '../git/partial';
 import type { Repo } from '../git/repo';
 import { withTemporaryFolder } from '../git/scratch';
-import type { Entry } from '../git/status';
 import { CairnError } from '../platform/errors';
 import { quotePath } from '../platform/text';
-import type { Changes } from '../points/manifest';
+import type { FileChange } from '../points/manifest';
 import { REDACTED } from '../redaction/redact';
 
 /** A file's bytes in the working tree, or a link's target. */
@@ -21,14 +21,14 @@ export interface Version {
 }
 
 /** A side is undefined where there is no such file. */
-export interface Edit<Side = Entry & Version> {
+export interface Edit<Side = Content & Version> {
   path: string;
   before: Side | undefined;
   after: Side | undefined;
 }
 
 /** What a turn did, newest first, with each file as a checkout would write it. */
-export async function readEdits(repo: Repo, changes: Changes[]): Promise<Edit[]> {
+export async function readEdits(repo: Repo, changes: FileChange[]): Promise<Edit[]> {
   const edits = netEdits(changes);
   // A fetched manifest can name any path.
   const unsafe = edits.find(({ path }) => !isSafePath(path) || isSavepointPath(path) || path.includes('\0'));
@@ -42,15 +42,15 @@ export async function readEdits(repo: Repo, changes: Changes[]): Promise<Edit[]>
   return edits.map((edit) => ({ path: edit.path, before: before.get(edit), after: after.get(edit) })).reverse();
 }
 
-const sameEntry = (a?: Entry, b?: Entry) => a?.id === b?.id && a?.mode === b?.mode;
+const sameEntry = (a?: Content, b?: Content) => a?.id === b?.id && a?.mode === b?.mode;
 
 /** Joins the changes to a file where one starts from what the last one left. */
-function netEdits(changes: Changes[]): Edit<Entry>[] {
-  const edits: Edit<Entry>[] = [];
-  const latest = new Map<string, Edit<Entry>>();
-  for (const { path, modes, ...ids } of changes.flatMap(({ files }) => files)) {
+function netEdits(changes: FileChange[]): Edit<Content>[] {
+  const edits: Edit<Content>[] = [];
+  const latest = new Map<string, Edit<Content>>();
+  for (const { path, modes, raw, ...ids } of changes) {
     const [before, after] = [ids.before, ids.after].map((id, side) =>
-      id === null ? undefined : { id, mode: modes?.[side] ?? Mode.file },
+      id === null ? undefined : { id, mode: modes?.[side] ?? Mode.file, raw: raw?.[side] === true },
     );
     const last = latest.get(path);
     if (last && sameEntry(last.after, before)) last.after = after;
@@ -63,7 +63,7 @@ function netEdits(changes: Changes[]): Edit<Entry>[] {
   return edits.filter(({ before, after }) => !sameEntry(before, after));
 }
 
-async function requireBlobs(repo: Repo, edits: Edit<Entry>[]): Promise<void> {
+async function requireBlobs(repo: Repo, edits: Edit<Content>[]): Promise<void> {
   const needed = edits.flatMap(({ path, before, after }) =>
     [before, after].flatMap((side) => (side ? { path, ...side } : [])),
   );
@@ -77,13 +77,13 @@ async function requireBlobs(repo: Repo, edits: Edit<Entry>[]): Promise<void> {
   if (lost.size === 0) return;
   throw new CairnError(
     'turn-files-gone',
-    `This repository lacks the turn's versions of ${[...lost].join(', ')}. Its Checkpoints were pruned, or it ran in another clone. Nothing was changed.`,
+    `This repository lacks the turn's versions of ${[...lost].join(', ')}. Its Checkpoints were deleted or pruned, or it ran in another clone. Nothing was changed.`,
     { hint: 'Revert it in the clone where it ran, or use `git revert` if it was committed.' },
   );
 }
 
-async function checkOut(repo: Repo, edits: Edit<Entry>[], side: 'before' | 'after') {
-  const versions = new Map<Edit<Entry>, Entry & Version>();
+async function checkOut(repo: Repo, edits: Edit<Content>[], side: 'before' | 'after') {
+  const versions = new Map<Edit<Content>, Content & Version>();
   let waiting = edits.flatMap((edit) => (edit[side] ? { edit, entry: edit[side] } : []));
   while (waiting.length > 0) {
     // A folder holds one version of a path at a time.
@@ -93,7 +93,7 @@ async function checkOut(repo: Repo, edits: Edit<Entry>[], side: 'before' | 'afte
       path,
       id: entry.id,
       mode: Mode.file,
-      raw: entry.mode === Mode.link,
+      raw: entry.raw || entry.mode === Mode.link,
     }));
     await withTemporaryFolder(async (folder) => {
       const root = join(folder, side);

@@ -5,7 +5,8 @@ import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { formatBytes, plural, quotePath } from '../platform/text';
-import { sessionKey, streamPoints } from '../points/log';
+import { readPoints, sessionKey, streamPoints } from '../points/log';
+import { capturedChanges } from './captured';
 import { hashesOf, textLines } from './locate';
 import { MAX_TEXT_BYTES, traceLine } from './trace';
 import { lastPrompt } from './turns';
@@ -47,6 +48,8 @@ export async function whyLine(repo: Repo, { file, line, text: unsaved }: LineQue
   if (!points.some(({ files }) => files.some((each) => each.lines.length > 0))) return undefined;
   const writer = points[(await traceLine(repo, points, path, text, line - 1)) ?? -1];
   if (!writer) return undefined;
+  const { kept } = await capturedChanges(repo, await readPoints(repo, [writer.id]));
+  if (kept.some((each) => each.path === path && each.reason === 'unseen-before')) return undefined;
 
   const session = points.filter((point) => point.session === writer.session);
   // Earlier turns that changed nothing have this baseline too.

@@ -53,18 +53,25 @@ export async function readWork(repo: Repo, snapshot: Snapshot, baseline: Capture
   ]);
   if (!state) return undefined;
 
-  const stampsBefore = new Map(from.stamps.map(({ path, stamp }) => [path, stamp]));
-  const restamped = now.stamps.filter(({ path, stamp }) => stampsBefore.get(path) !== stamp).map(({ path }) => path);
+  // What is uncommitted in a submodule is no part of a commit here.
+  const ofFile = ({ path }: { path: string }) => !scan.submodules.some((submodule) => submodule.path === path);
+  const stampsBefore = new Map(from.stamps.filter(ofFile).map(({ path, stamp }) => [path, stamp]));
+  const restamped = now.stamps
+    .filter(ofFile)
+    .filter(({ path, stamp }) => stampsBefore.get(path) !== stamp)
+    .map(({ path }) => path);
   const hidden = new Set(scan.hidden);
   const touched = new Set([...sinceBaseline.map(({ path }) => path), ...restamped]);
   const own = sinceHead.filter(({ path }) => touched.has(path) && !hidden.has(path) && !isSavepointPath(path));
   const changes = own.filter((change) => !isRepository(change));
-  const skipped = snapshot.skipped.filter(({ path, stamp }) => stamp && touched.has(path) && !hidden.has(path));
+  const skipped = snapshot.skipped.filter(
+    ({ path, stamp }) => stamp && ofFile({ path }) && touched.has(path) && !hidden.has(path),
+  );
 
   // A stamp is either on a file too large to read, or on one that the user hid from Git, which is not dirt.
   const unread = state.skipped.filter(({ path }) => stampsBefore.has(path));
   const dirty = new Set([...before, ...state.index, ...unread].map(({ path }) => path));
-  const unseen = snapshot.skipped.filter(({ path, stamp }) => !stamp && !touched.has(path));
+  const unseen = snapshot.skipped.filter(({ path, stamp }) => !(stamp && ofFile({ path })) && !touched.has(path));
   const edits = [
     ...changes.filter(({ after }) => !after).map(({ path }) => ({ path })),
     ...changes.flatMap(({ path, after }) => (after ? { path, ...after } : [])),

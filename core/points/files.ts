@@ -47,7 +47,7 @@ export async function requireFilesOfPoint(repo: Repo, id: string, advice = ELSEW
   if (!files) {
     const { checkpoint, commit } = (await citingPoint(repo, id))?.manifest?.git ?? {};
     const cause = checkpoint
-      ? 'its Checkpoint was pruned, or is in another clone'
+      ? 'its Checkpoint was deleted or pruned, or is in another clone'
       : commit
         ? `its commit ${shortId(commit)} is not in this repository`
         : 'it was saved without a Checkpoint';

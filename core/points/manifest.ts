@@ -22,6 +22,8 @@ const changesSchema = z.object({
       after: z.nullable(objectId),
       /** Before and after, unless both are those of a plain file. */
       modes: z.optional(z.tuple([fileMode, fileMode])),
+      /** Where the blobs are a Checkpoint's: whether each is the bytes on disk, and not as Git would commit them. */
+      raw: z.optional(z.tuple([z.boolean(), z.boolean()])),
       /** Old start, old count, new start, new count. */
       hunks: z.array(z.tuple([z.number(), z.number(), z.number(), z.number()])),
       /** A short hash of each added line. */
@@ -30,6 +32,8 @@ const changesSchema = z.object({
   ),
   /** How many more files changed than a manifest lists. */
   omitted: z.optional(z.number()),
+  /** The first of the paths that changed where a Checkpoint could not see. */
+  uncaptured: z.optional(z.array(z.object({ path: z.string(), reason: z.string() }))),
   /** Another Session had a turn under way in the worktree, so some of these changes may be its work. */
   concurrent: z.optional(z.boolean()),
 });

@@ -102,10 +102,16 @@ export function draftManifest(draft: ManifestDraft): Manifest {
     branch,
     source: unsafe ? { ...source, position: undefined } : source,
     git: { ...git, branch: git.branch && redact(git.branch).text },
-    changes: changes && { ...changes, files: changes.files.map((file) => ({ ...file, path: redact(file.path).text })) },
+    changes: changes && {
+      ...changes,
+      files: changes.files.map(redactPath),
+      uncaptured: changes.uncaptured?.map(redactPath),
+    },
     events,
   };
 }
+
+const redactPath = <File extends { path: string }>(file: File): File => ({ ...file, path: redact(file.path).text });
 
 function stringsOf(value: unknown): string[] {
   if (typeof value === 'string') return [value];

@@ -1,5 +1,7 @@
-import { diffTrees, type TreeChange } from '../git/diff';
-import { Mode } from '../git/fast-import';
+import { editsBetween } from '../checkpoints/between';
+import type { FileEdit, Sighting } from '../checkpoints/model';
+import { importTree, Mode } from '../git/fast-import';
+import { emptyTree, objectSizes } from '../git/objects';
 import { comparable } from '../git/partial';
 import { withoutIndex, type Repo } from '../git/repo';
 import { startGit } from '../git/run';
@@ -12,30 +14,56 @@ type Lines = Pick<FileChange, 'hunks' | 'lines'>;
 
 // A pull or a generator can change any amount in one turn, and a manifest must stay small.
 const MAX_FILES = 10_000;
+const MAX_UNCAPTURED = 100;
 const MAX_LINES = 100_000;
 const MAX_PATCH_BYTES = 16 * MB;
 
 /** Stands for a line in a Point. It is taken after redaction, so it cannot confirm a guess at a secret. */
 export const lineHash = (line: string): string => shortHash(redact(line.replace(/\r?\n?$/, '')).text, 8);
 
-/** What differs between two fingerprints' trees: blob ids, line ranges and hashes, and never content. */
+/** What was done to the files between two moments: blob ids, line ranges and hashes, and never content. */
 export async function changesBetween(
   repo: Repo,
-  from: string,
-  to: string,
-): Promise<Pick<Changes, 'files' | 'omitted'>> {
-  if (from === to) return { files: [] };
-  const [changes, lines] = await Promise.all([diffTrees(repo, from, to), changedLines(repo, from, to)]);
-  const files = changes.filter(
-    ({ before, after }) => before?.mode !== Mode.submodule && after?.mode !== Mode.submodule,
-  );
+  from: Sighting,
+  to: Sighting,
+): Promise<Pick<Changes, 'files' | 'omitted' | 'uncaptured'>> {
+  const [{ edits, uncaptured }, lines] = await Promise.all([
+    editsBetween(repo, from, to),
+    changedLines(repo, from.fingerprint.tree, to.fingerprint.tree),
+  ]);
+  const listed = edits.slice(0, MAX_FILES);
+  const retraced = await linesOfEdits(repo, listed.filter(isRetraced));
   return {
-    files: files.slice(0, MAX_FILES).map((change) => describe(change, lines)),
-    omitted: files.length > MAX_FILES ? files.length - MAX_FILES : undefined,
+    files: listed.map((edit) => describe(edit, isRetraced(edit) ? retraced : lines)),
+    omitted: edits.length > MAX_FILES ? edits.length - MAX_FILES : undefined,
+    uncaptured: uncaptured.length > 0 ? uncaptured.slice(0, MAX_UNCAPTURED) : undefined,
   };
 }
 
-function describe({ path, before, after }: TreeChange, known: Map<string, Lines>): FileChange {
+const isRetraced = ({ before, after }: FileEdit) => (before ?? after)?.raw !== undefined;
+
+/** For edits that no two trees hold. */
+async function linesOfEdits(repo: Repo, edits: FileEdit[]): Promise<Map<string, Lines>> {
+  if (edits.length === 0) return new Map();
+  // A partial clone lacks the committed version of a file outside its sparse checkout.
+  const present = await objectSizes(
+    repo,
+    edits.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()),
+  );
+  const treeOf = (side: 'before' | 'after') =>
+    importTree(
+      repo,
+      emptyTree(repo),
+      edits.flatMap(({ [side]: entry }, at) =>
+        entry && present.has(entry.id) ? { path: String(at), mode: Mode.file, id: entry.id } : [],
+      ),
+    );
+  // One side may be as committed and the other as on disk.
+  return changedLines(repo, await treeOf('before'), await treeOf('after'), ['--ignore-cr-at-eol']);
+}
+
+function describe(edit: FileEdit, known: Map<string, Lines>): FileChange {
+  const { path, before, after } = edit;
   const { hunks = [], lines = [] } = known.get(`${before?.id ?? ''}..${after?.id ?? ''}`) ?? {};
   const modes: FileChange['modes'] = [before?.mode ?? Mode.file, after?.mode ?? Mode.file];
   return {
@@ -43,13 +71,15 @@ function describe({ path, before, after }: TreeChange, known: Map<string, Lines>
     before: before?.id ?? null,
     after: after?.id ?? null,
     modes: modes.every((mode) => mode === Mode.file) ? undefined : modes,
+    raw: isRetraced(edit) ? [before?.raw === true, after?.raw === true] : undefined,
     hunks,
     lines: isSecretFile(path) ? [] : lines,
   };
 }
 
 /** By `before..after`, which spares unquoting paths. */
-async function changedLines(repo: Repo, from: string, to: string): Promise<Map<string, Lines>> {
+async function changedLines(repo: Repo, from: string, to: string, options: string[] = []): Promise<Map<string, Lines>> {
+  if (from === to) return new Map();
   const args = [
     'diff-tree',
     '-p',
@@ -58,6 +88,7 @@ async function changedLines(repo: Repo, from: string, to: string): Promise<Map<s
     '--no-renames',
     '--no-ext-diff',
     '--no-textconv',
+    ...options,
     ...(await comparable(repo, from, to)),
   ];
   const running = startGit(repo, args, { env: withoutIndex(repo) });

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { findSessions } from '../agents/read';
 import type { Session } from '../agents/session';
+import { isUnrecordedHome } from '../checkpoints/settings';
 import { diffTrees } from '../git/diff';
 import { emptyTree, isObjectId } from '../git/objects';
 import type { Repo } from '../git/repo';
@@ -106,6 +107,7 @@ const HANDLERS = {
 /** The commit is made already, so a failure is kept for `status` and not thrown. */
 export async function onGitHook(repo: Repo, hook: keyof typeof HANDLERS, input: string): Promise<void> {
   try {
+    if (isUnrecordedHome(repo)) return;
     if ((await HANDLERS[hook](repo, input)) > 0) await recordSuccess(repo, 'git');
   } catch (error) {
     await recordFailure(repo, 'git', hook, error);

@@ -76,10 +76,9 @@ async function uncommitted(repo: Repo, changes?: Changes, turn?: Turn, now?: Cap
 async function changesOf(repo: Repo, turn: Turn, now: Capture | undefined): Promise<Changes | undefined> {
   const { baseline, recorded = baseline } = turn;
   if (!baseline || !recorded || !now) return undefined;
-  const from = recorded.fingerprint.tree;
-  const difference = await changesBetween(repo, from, now.fingerprint.tree).catch(async (error: unknown) => {
+  const difference = await changesBetween(repo, recorded, now).catch(async (error: unknown) => {
     // The baseline was pruned while the Session lay idle. Its events are still worth saving.
-    if ((await objectSizes(repo, [from])).has(from)) throw error;
+    if ((await objectSizes(repo, [recorded.checkpoint])).size > 0) throw error;
     return undefined;
   });
   const others = await othersActive(repo, turn.session.id, turn.startedAt);

@@ -1,4 +1,5 @@
 import { createCheckpoint } from '../checkpoints/create';
+import { lastScanAt } from '../checkpoints/private-index';
 import type { Repo } from '../git/repo';
 import { modifiedAt } from '../platform/files';
 import { shortHash } from '../platform/hash';
@@ -61,9 +62,17 @@ export async function captureFiles(
   description: string,
   onAutomatic?: (id: string) => void,
 ): Promise<Capture> {
-  const { checkpoint, fingerprint, scan } = await createCheckpoint(repo, { kind: 'auto', description });
+  const { checkpoint, fingerprint, scan, skipped } = await createCheckpoint(repo, { kind: 'auto', description });
   if (checkpoint.kind === 'auto') onAutomatic?.(checkpoint.id);
-  return { checkpoint: checkpoint.id, fingerprint, head: scan.head ?? null, branch: scan.branch ?? null };
+  return {
+    checkpoint: checkpoint.id,
+    fingerprint,
+    head: scan.head ?? null,
+    branch: scan.branch ?? null,
+    number: checkpoint.number,
+    skipped,
+    at: lastScanAt(repo),
+  };
 }
 
 export const saysNotToCommit = (prompt: string): boolean => /\bdo(\s+not|n['’‘ʼ]t)\s+commit|不要提交/iu.test(prompt);

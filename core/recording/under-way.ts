@@ -1,3 +1,4 @@
+import { agentName } from '../agents/profiles';
 import { growthOf } from '../agents/read';
 import type { Session } from '../agents/session';
 import type { Repo } from '../git/repo';
@@ -26,6 +27,14 @@ async function lastingUntil(time: number, spans: Span[]): Promise<Span[]> {
 export async function listUnderWay(repo: Repo): Promise<Span[]> {
   const open = listSpans(repo).filter(({ to }) => to === undefined);
   return lastingUntil(Date.now(), open);
+}
+
+/** For whoever is about to change the files under an agent's hands. */
+export async function underWayWarnings(repo: Repo): Promise<string[]> {
+  const agents = new Set((await listUnderWay(repo)).map(({ agent }) => agentName(agent)));
+  return [...agents].map(
+    (agent) => `${agent} has a turn under way here, and may go on from the files as it last read them.`,
+  );
 }
 
 /** The other Sessions that had a turn under way at any time between these two, each once. */

@@ -41,6 +41,11 @@ const capture = () =>
     fingerprint: z.object({ tree: z.string(), stamps: z.array(z.object({ path: z.string(), stamp: z.string() })) }),
     head: z.nullable(z.string()),
     branch: z.nullable(z.string()),
+    /** The Checkpoint's number, and what it skipped. */
+    number: maybeNumber(),
+    skipped: z.optional(z.array(z.object({ path: z.string(), reason: z.string() }))),
+    /** By the file system's clock. */
+    at: maybeNumber(),
   });
 
 /** A Session's latest turn in this worktree. It lasts until a person's next prompt in that Session. */

@@ -8,6 +8,7 @@ import { requireFilesOfPoint } from '../points/files';
 import { branchRef, DEFAULT_BRANCH, resolvePoint } from '../points/refs';
 import { bindResume } from '../recording/binding';
 import { chooseSession } from '../recording/choose';
+import { resumeOf } from './undo';
 
 export interface ResumeRequest {
   /** Branches, `REMOTE/BRANCH` or ids. By default `branch` if it exists, else `master`. */
@@ -87,7 +88,12 @@ export async function applyRewind(
   // Whatever can refuse comes before the files change.
   await freeRef(repo, branch);
   const chosen = next ? undefined : await chooseSession(repo, { session, newest: false });
-  const restored = await applyRestore(repo, restore);
+  const who = chosen && { agent: chosen.session.agent, id: chosen.session.id };
+  const earlier = await resumeOf(repo, who);
+  // A Session keeps what it had resumed, so only the next one has that to get back.
+  const before = who && earlier ? { ...earlier, points: earlier.points.filter((id) => id === point) } : earlier;
+  const resumes = [{ session: who, before, after: { points: [point], branch } }];
+  const restored = await applyRestore(repo, { ...restore, request: { ...restore.request, resumes } });
   await createBranch(repo, branch, point);
   await bindResume(repo, chosen?.session, { points: [point], branch });
   return { ...restored, point, branch, bound: chosen ? 'session' : 'next-session' };

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
 import type { Checkpoint } from '../checkpoints/model';
 import { checkpointUsage } from '../checkpoints/retention';
+import { isUnrecordedHome, unrecordedHome } from '../checkpoints/settings';
 import { evidenceFor, type Evidence } from '../evidence/runs';
 import { staleLock } from '../git/locks';
 import type { Repo } from '../git/repo';
@@ -42,6 +43,7 @@ export async function readStatus(repo: Repo): Promise<Status> {
   };
   const part = <T>(read: (repo: Repo) => T | Promise<T>) => Promise.resolve(repo).then(read).catch(report);
   for (const problem of [...((await part(stateProblems)) ?? []), ...staleLock(repo)]) report(problem);
+  if (await part(isUnrecordedHome)) report(unrecordedHome());
   const [savepoint, checkpoints, branches, next, evidence, milestone, gitHook, agents] = await Promise.all([
     part(savepointStatus),
     part(checkpointUsage),

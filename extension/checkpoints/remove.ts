@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Checkpoint, CheckpointKind } from '../../core/checkpoints/model';
+import type { Checkpoint } from '../../core/checkpoints/model';
 import { formatBytes, plural } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
@@ -9,16 +9,13 @@ import { confirm, listLines } from '../ui/questions';
 import { chooseCheckpoint, type CheckpointTarget } from './choose';
 import { nameOf, numberAndTime } from './rows';
 
-const CONSEQUENCES: Partial<Record<CheckpointKind, string>> = {
-  safety: 'The restore that it was made for can no longer be undone.',
-  savepoint: 'Its Savepoint can no longer show or restore the files as saved.',
-};
-
 export async function deleteCheckpoint(cairn: Cairn, target: CheckpointTarget): Promise<void> {
   const chosen = await chooseCheckpoint(cairn, target, 'Delete Checkpoint', ({ kind }) => kind !== 'claudekit');
   if (!chosen || chosen.checkpoint.kind === 'claudekit') return;
   const { repository, checkpoint } = chosen;
-  const detail = `${checkpoint.description}\n\n${CONSEQUENCES[checkpoint.kind] ?? 'This cannot be undone.'} Your files stay as they are.`;
+  const dependents = await cairn.core.call('describeDependents', repository.root, [checkpoint]);
+  const losses = [...dependents, 'This cannot be undone. Your files stay as they are.'];
+  const detail = `${checkpoint.description}\n\n${losses.join('\n')}`;
   if (!(await confirm(`Delete ${nameOf(checkpoint)}?`, detail, 'Delete'))) return;
   await withStatus('Deleting Checkpoint', () => cairn.core.call('deleteCheckpoints', repository.root, [checkpoint]));
 }
@@ -43,7 +40,12 @@ export async function pruneCheckpoints(cairn: Cairn, target: Target): Promise<vo
     ...(orphaned > 0 ? [`${plural(orphaned, 'Checkpoint')} of removed worktrees`] : []),
     ...pruned.map((checkpoint) => `${numberAndTime(checkpoint)} · ${checkpoint.description}`),
   ];
-  const detail = `Git frees ${formatBytes(bytes)} when it next collects garbage.\n\n${listLines(lines)}`;
+  const dependents = chosen ? await cairn.core.call('describeDependents', repository.root, chosen) : [];
+  const detail = [
+    `Git frees ${formatBytes(bytes)} when it next collects garbage.\n`,
+    listLines(lines),
+    ...dependents,
+  ].join('\n');
   const what = chosen
     ? `${plural(chosen.length, 'Checkpoint')} of removed worktrees`
     : plural(pruned.length + orphaned, 'expired Checkpoint');

@@ -1,12 +1,14 @@
 import { within } from '../../core/checkpoints/paths';
-import { summarizeRestore } from '../../core/checkpoints/restore/describe';
+import { describeResume, summarizeRestore } from '../../core/checkpoints/restore/describe';
 import {
   changesNothing,
+  isIdle,
   KEEP_REASONS,
   type RestorePlan,
   type RestoreRequest,
   type RestoreResult,
 } from '../../core/checkpoints/restore/model';
+import type { UndoPlan } from '../../core/checkpoints/restore/plan';
 import { hasCode } from '../../core/platform/errors';
 import { quotePath } from '../../core/platform/text';
 import { SAVEPOINT_FOLDER } from '../../core/savepoints/format/fields';
@@ -17,6 +19,7 @@ import { offerToSave, unsavedFiles } from '../repositories/unsaved';
 import { refusal, SHOW_LOG, type Button } from '../ui/advice';
 import { notify } from '../ui/notifications';
 import { withStatus } from '../ui/progress';
+import { entry } from '../ui/questions';
 import { shortTime } from '../ui/text';
 import { previewRestore, type Wording } from './preview';
 
@@ -25,6 +28,8 @@ export interface RestoreJob<Plan extends RestorePlan> {
   plan(): Promise<Plan>;
   /** For a job that does more than restore, and so is worth doing even if no file changes. */
   apply?(plan: Plan): Promise<RestoreResult>;
+  /** Where such a job can have nothing to do either. */
+  isIdle?(plan: Plan): boolean;
   words(plan: Plan): Words;
 }
 
@@ -56,7 +61,7 @@ export async function runRestore<Plan extends RestorePlan>(
       for (const path of left) leftUnsaved.add(path);
       continue;
     }
-    const idle = changesNothing(plan) && !job.apply;
+    const idle = job.isIdle?.(plan) ?? (changesNothing(plan) && !job.apply);
     if (idle && plan.kept.length === 0) {
       notify(
         'info',
@@ -65,7 +70,9 @@ export async function runRestore<Plan extends RestorePlan>(
       return undefined;
     }
     const title = cairn.repositories.title(words.title, repository.root);
-    if (!(await previewRestore(repository, plan, { ...words, title }, { outdated, idle }))) return undefined;
+    const warnings = changesNothing(plan) ? [] : await cairn.core.call('underWayWarnings', repository.root);
+    const remarks = [...warnings.map((warning) => entry('warning', warning, '')), ...(words.remarks ?? [])];
+    if (!(await previewRestore(repository, plan, { ...words, title, remarks }, { outdated, idle }))) return undefined;
 
     // The preview does not lock the editors, and an agent may be writing too.
     const result =
@@ -127,7 +134,7 @@ export async function undoRestore(cairn: Cairn, target: UndoTarget): Promise<voi
   const repository = await chooseRepository(cairn, target);
   if (!repository) return;
   let safety = target && 'safety' in target ? target.safety : undefined;
-  await runRestore(cairn, repository, {
+  await runRestore<UndoPlan>(cairn, repository, {
     async plan() {
       const plan = await cairn.core.call('planUndo', repository.root);
       safety ??= plan.undoes.id;
@@ -140,10 +147,13 @@ export async function undoRestore(cairn: Cairn, target: UndoTarget): Promise<voi
         'The Checkpoints view has the files from before each restore.',
       );
     },
-    words: ({ undoes }) => ({
+    apply: (plan) => cairn.core.call('applyUndo', repository.root, plan),
+    isIdle,
+    words: ({ undoes, request }) => ({
       title: `Undo: back to ${undoes.description.replace(/^Before/, 'before')} (${shortTime(undoes.createdAt)})`,
       confirm: 'Undo',
       done: 'Undone',
+      remarks: request.resumes?.map((change) => entry('git-branch', describeResume(change), '')),
     }),
   });
 }

@@ -35,7 +35,7 @@ export async function revertTurn(cairn: Cairn, target: Target | PointTarget): Pr
       },
     });
   } catch (error) {
-    if (!hasCode(error, 'revert-conflict')) throw error;
+    if (!hasCode(error, 'revert-conflict', 'revert-uncaptured')) throw error;
     showConflicts(logError(cairn.log, error));
   }
 }

@@ -9,7 +9,7 @@ import { createCheckpoint } from '../../core/checkpoints/create';
 import { listWithRemoved, type ListedCheckpoint } from '../../core/checkpoints/find';
 import { listOfRemovedWorktrees } from '../../core/checkpoints/ledger';
 import { applyRestore } from '../../core/checkpoints/restore/apply';
-import { planRestore, planUndo } from '../../core/checkpoints/restore/plan';
+import { planRestore } from '../../core/checkpoints/restore/plan';
 import { deleteCheckpoints, pruneCheckpoints } from '../../core/checkpoints/retention';
 import { beginTests, finishTests } from '../../core/evidence/observe';
 import { applyForget } from '../../core/forget/apply';
@@ -18,6 +18,7 @@ import { changeKind, treeEntries } from '../../core/git/diff';
 import { readFileAt, resolveCommit, treeOf } from '../../core/git/objects';
 import { listRemotes } from '../../core/git/remotes';
 import type { Repo } from '../../core/git/repo';
+import { describeDependents } from '../../core/history/dependents';
 import { planRevert } from '../../core/history/revert';
 import { whyLine } from '../../core/history/why';
 import { commitMilestone } from '../../core/milestones/commit/milestone';
@@ -38,7 +39,7 @@ import { searchPoints } from '../../core/points/search';
 import { withTitles } from '../../core/points/titles';
 import { cancelResume, deleteBranch, nextSession, renameBranch } from '../../core/recording/binding';
 import { stash } from '../../core/recording/stash';
-import { listUnderWay } from '../../core/recording/under-way';
+import { listUnderWay, underWayWarnings } from '../../core/recording/under-way';
 import { listSessions } from '../../core/recording/unsaved';
 import { draftSavepoint } from '../../core/savepoints/draft';
 import { refreshSavepoint } from '../../core/savepoints/refresh';
@@ -58,6 +59,7 @@ import { commandLine, launchableAgents, prepareLaunch, type LaunchRequest } from
 import { branchOverview, listPoints, locatePoint, readGraph } from '../../core/workflows/overview';
 import { applyRewind, planRewind, resumeInNextSession, type RewindPlan } from '../../core/workflows/resume';
 import { requireFreeFolder, resumeInWorktree } from '../../core/workflows/resume-worktree';
+import { applyUndo, planUndo } from '../../core/workflows/undo';
 import { readerOperations } from '../graph/reader-markdown';
 import type { OperationTable } from './protocol';
 
@@ -77,6 +79,8 @@ export const operations = {
     return { ...plan, undoes: await titled(repo, plan.undoes) };
   },
   applyRestore,
+  applyUndo,
+  underWayWarnings,
 
   draftSavepoint,
   saveSavepoint,
@@ -140,6 +144,7 @@ export const operations = {
   showCheckpoint,
   diffCheckpoints,
   listFileVersions,
+  describeDependents,
   deleteCheckpoints,
   pruneCheckpoints,
   createCheckpoint: async (repo, description: string) => {

@@ -63,6 +63,12 @@ describe('revert, why and note', function () {
     const turn = new HookedClaude(repo).turn('Count on', { 'a.js': 'one\ntwo\n' });
     cairnJson(repo, ['revert', turn, '--yes']);
     assert.equal(cairnJson(repo, ['revert', turn, '--yes']).safety, null);
+    assert.match(cairn(repo, ['revert', turn]).stdout, /^Nothing to revert/);
+    assert.match(cairn(repo, ['checkpoint', 'delete', '2']).stderr, /"Count on" can no longer be rewound to/);
+    repo.write({ 'a.js': 'mine\n' });
+    new HookedClaude(repo).prompt('Go on');
+    const { stdout, stderr } = cairn(repo, ['undo', '--dry-run']);
+    assert.match(stderr + stdout, /turn under way[^]*a\.js \(edited since\)/);
     cairnJson(repo, ['undo', '--yes']);
     assert.equal(repo.read('a.js'), 'one\ntwo\n');
     assert.equal(cairnJson(repo, ['why', 'a.js:2:3']).point, turn);

@@ -6,13 +6,18 @@ import { prompt, reply } from './history';
 import type { Files, TestRepo } from './repo';
 
 /** Records a turn on `master` without starting a hook, and returns its Point. `changes` overrides what was seen. */
-export async function turnIn(repo: TestRepo, text: string, edit: Files | (() => void), changes: Partial<Changes> = {}) {
+export async function turnIn(
+  repo: TestRepo,
+  text: string,
+  edit: Files | (() => unknown),
+  changes: Partial<Changes> = {},
+) {
   const open = await repo.open();
   const start = await captureFiles(open, 'Before');
-  if (typeof edit === 'function') edit();
+  if (typeof edit === 'function') await edit();
   else repo.write(edit);
-  const { fingerprint, head, branch } = await captureFiles(open, 'After');
-  const seen = await changesBetween(open, start.fingerprint.tree, fingerprint.tree);
+  const end = await captureFiles(open, 'After');
+  const seen = await changesBetween(open, start, end);
   const events = [prompt(text), reply('Done.')].map(
     (event, at) => `${JSON.stringify({ id: `${text}-${at}`, ...event })}\n`,
   );
@@ -25,7 +30,7 @@ export async function turnIn(repo: TestRepo, text: string, edit: Files | (() => 
       resumedFrom: [],
       branch: 'master',
       source: { agent: 'claude', session: 'one' },
-      git: { head, branch },
+      git: { head: end.head, branch: end.branch, checkpoint: end.checkpoint },
       changes: { baseline: start.checkpoint, ...seen, ...changes },
     },
     { 'session.jsonl': events.join('') },

@@ -2,18 +2,20 @@ import * as z from 'zod';
 import { createCheckpoint } from '../../../core/checkpoints/create';
 import { listWithRemoved } from '../../../core/checkpoints/find';
 import { applyRestore } from '../../../core/checkpoints/restore/apply';
-import { changesNothing, type RestorePlan } from '../../../core/checkpoints/restore/model';
-import { planRestore, planUndo } from '../../../core/checkpoints/restore/plan';
+import { changesNothing, isIdle, type RestorePlan } from '../../../core/checkpoints/restore/model';
+import { planRestore } from '../../../core/checkpoints/restore/plan';
 import type { Repo } from '../../../core/git/repo';
 import { planRevert } from '../../../core/history/revert';
 import { commitMilestone } from '../../../core/milestones/commit/milestone';
 import { CairnError } from '../../../core/platform/errors';
 import { shortHash } from '../../../core/platform/hash';
+import { underWayWarnings } from '../../../core/recording/under-way';
 import { applyRewind, planRewind } from '../../../core/workflows/resume';
+import { applyUndo, planUndo } from '../../../core/workflows/undo';
 import { checkpointRows, describeCreatedCheckpoint } from '../../reports/checkpoints';
 import { describeCommitted } from '../../reports/milestone';
 import { describeResumed, revertTitle, rewindTitle } from '../../reports/points';
-import { describePlan, describeRestored, restoreTitle, undoTitle } from '../../restore';
+import { describePlan, describeRestored, restoreTitle, resumeLines, undoTitle } from '../../restore';
 import { fittingLines, page, pastTheEnd } from '../paging';
 import { defineTool, OFFSET, optionalFlag, optionalText, SESSION } from '../tool';
 
@@ -85,7 +87,9 @@ export const checkpointRestore = defineTool({
       });
     }
     const plan = await planUndo(repo);
-    return previewOrRestore(repo, plan, undoTitle(plan), confirmation);
+    const title = undoTitle(plan);
+    const carryOut = async () => [...describeRestored(await applyUndo(repo, plan), title, UNDO), ...resumeLines(plan)];
+    return previewOrRestore(repo, plan, title, confirmation, isIdle(plan) ? undefined : carryOut);
   },
 });
 
@@ -108,10 +112,7 @@ export const rewind = defineTool({
     const title = rewindTitle(plan);
     return previewOrRestore(repo, plan.restore, title, confirmation, async () => {
       const result = await applyRewind(repo, plan, { session });
-      return [
-        ...describeRestored(result, title, `For the files, ${UNDO}`),
-        describeResumed({ ...result, tips: [plan.point] }, '`branch`'),
-      ];
+      return [...describeRestored(result, title, UNDO), describeResumed({ ...result, tips: [plan.point] }, '`branch`')];
     });
   },
 });
@@ -166,7 +167,8 @@ async function previewOrRestore(
   if (confirm === undefined) {
     const preview = await page([describePlan(plan, title).join('\n')], offset);
     const next = `Nothing has changed yet. If the user agrees, call again with the same arguments and confirm: "${token}".`;
-    return changesNothing(plan) && !carryOut ? [preview] : [preview, next];
+    if (changesNothing(plan)) return carryOut ? [preview, next] : [preview];
+    return [preview, ...(await underWayWarnings(repo)), next];
   }
   if (confirm !== token) {
     throw new CairnError(
@@ -180,6 +182,6 @@ async function previewOrRestore(
 
 /** A step names a file's content now and afterwards, so an edit to any file that would be replaced changes the token. */
 function tokenOf(repo: Repo, { request, steps, indexSteps }: RestorePlan): string {
-  const facts = JSON.stringify([repo.root, request.source.tree, steps, indexSteps]);
+  const facts = JSON.stringify([repo.root, request.source.tree, steps, indexSteps, request.resumes]);
   return shortHash(facts);
 }

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { homeFolder, withStatus, type Profile } from '../profile';
 
@@ -11,6 +12,7 @@ export const claude: Profile = {
   badge: 'CC',
   order: 1,
   variables: ['CLAUDE_CONFIG_DIR'],
+  ownPaths: () => [join(homedir(), '.claude.json')],
   sessions: { files: async () => (await import('./sessions')).transcriptsIn(join(userFolder(), 'projects')) },
 
   // The others copy its payloads, so it has no mark of its own.

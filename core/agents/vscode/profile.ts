@@ -1,5 +1,6 @@
 import { copilot } from '../copilot/profile';
 import type { Profile } from '../profile';
+import { storageFolders } from './storage';
 
 /** @commonName The editor and its module are called so too. */
 export const vscode: Profile = {
@@ -8,6 +9,7 @@ export const vscode: Profile = {
   badge: 'VS',
   order: 5,
   variables: ['XDG_CONFIG_HOME'],
+  ownPaths: storageFolders,
   sessions: { files: async () => (await import('./sessions')).chats },
   runsHooksOf: copilot,
   hooks: { blockReply: copilot.hooks?.blockReply },

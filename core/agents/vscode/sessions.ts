@@ -1,5 +1,4 @@
 import { readdir, readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { ifExists } from '../../platform/files';
@@ -8,6 +7,7 @@ import { asRecord, asRecords, asString, parseRecord, type JsonRecord } from '../
 import { eventsAfter, readDocument } from '../parsing';
 import { newTally, type Scope, type Tally, type Transcripts } from '../profile';
 import { chatEvents, promptOf, replayLog } from './parser';
+import { storageFolders } from './storage';
 
 const stateIn = (head: JsonRecord[]) => asRecord(head[0]?.kind === 0 ? head[0].v : head[0]);
 
@@ -50,29 +50,8 @@ async function readTurns(path: string, tally: Tally) {
   return { turns: asRecords(document?.requests).map((request) => ({ request })), whole: true };
 }
 
-const DESKTOPS = ['Code', 'Code - Insiders', 'Code - OSS', 'VSCodium', 'Cursor'];
-const SERVERS = ['.vscode-server', '.vscode-server-insiders', '.vscodium-server', '.cursor-server'];
-
 /** A chat belongs to every folder of a multi-root workspace. This is the one that was last looked for, by storage folder. */
 const soughtFolders = new Map<string, string>();
-
-/** Every `workspaceStorage` that an editor of the VS Code family may have on this system. */
-export function storageFolders(platform = process.platform, env = process.env, home = homedir()): string[] {
-  const [settings, data] =
-    platform === 'win32'
-      ? [env.APPDATA || join(home, 'AppData', 'Roaming'), env.LOCALAPPDATA || join(home, 'AppData', 'Local')]
-      : [
-          platform === 'darwin'
-            ? join(home, 'Library', 'Application Support')
-            : env.XDG_CONFIG_HOME || join(home, '.config'),
-          env.XDG_DATA_HOME || join(home, '.local', 'share'),
-        ];
-  return [
-    ...DESKTOPS.map((name) => join(settings, name)),
-    ...SERVERS.map((name) => join(home, name, 'data')),
-    join(data, 'code-server', platform === 'win32' ? 'Data' : ''),
-  ].map((folder) => join(folder, 'User', 'workspaceStorage'));
-}
 
 export async function locateChats({ root, workspaceStorage = [] }: Scope): Promise<string[]> {
   const found: string[] = [];

@@ -9,7 +9,7 @@ import { attributeSource, renderFiles } from '../render';
 import { enforceLimits } from '../settings';
 import type { Snapshot } from '../snapshot';
 import { withCheckpointLock } from '../store';
-import type { Kept, RestorePlan, RestoreResult } from './model';
+import { isIdle, type Kept, type RestorePlan, type RestoreResult } from './model';
 import { planFrom, snapshotTaker } from './plan';
 import { applyStaging, requireFreeIndex } from './staging';
 import type { SeenStep } from './steps';
@@ -29,6 +29,11 @@ export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<Restor
     const { plan, seen } = await planFrom(repo, snapshot, request);
     requireSame(previewed, plan);
     if (plan.staged.length > 0) requireFreeIndex(repo);
+    const { written, deleted, staged, headChanged } = plan;
+    // A revert's preview names more than its request does.
+    const { merged } = previewed;
+    const kept = [...new Map([...previewed.kept, ...plan.kept].map((each) => [each.path, each])).values()];
+    if (isIdle(plan)) return { written, ...(merged && { merged }), deleted, kept, staged, headChanged, safety: null };
 
     return withAsideFolder(repo, async (aside) => {
       const files = plan.steps.map(({ path }) => path);
@@ -40,15 +45,22 @@ export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<Restor
       const safety = await storeSnapshot(repo, withRawFiles(snapshot, seen), {
         kind: 'safety',
         description: request.description,
-        touched: { files, index: plan.staged, permissions: seen.map(permissionsOf) },
+        touched: {
+          files,
+          index: staged,
+          permissions: seen.map(permissionsOf),
+          left: seen.map((step) => step.wanted ?? null),
+          merged,
+        },
+        resumes: request.resumes,
+        undo: request.undo,
       });
       if (!request.undo) await render();
       const late = await changeWorktree(repo, plan, seen, aside, snapshot);
-      const done = (path: string) => !late.some((kept) => kept.path === path);
-      const { written, deleted, kept, staged, headChanged } = plan;
+      const done = (path: string) => !late.some((each) => each.path === path);
       return {
         written: written.filter(done),
-        ...(previewed.merged && { merged: previewed.merged.filter(done) }),
+        ...(merged && { merged: merged.filter(done) }),
         deleted: deleted.filter(done),
         kept: [...kept, ...late],
         staged,

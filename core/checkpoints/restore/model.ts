@@ -1,5 +1,15 @@
 import type { Entry } from '../../git/status';
-import { SKIP_REASONS, type IndexChange, type Moment, type SkipReason, type Touched } from '../model';
+import {
+  SKIP_REASONS,
+  UNCAPTURED_REASONS,
+  type Content,
+  type IndexChange,
+  type Moment,
+  type ResumeChange,
+  type SkipReason,
+  type Touched,
+  type Uncaptured,
+} from '../model';
 
 export interface RestoreRequest {
   source: Moment;
@@ -14,15 +24,26 @@ export interface RestoreRequest {
   exactly?: Touched;
   /** Takes back a restore, whose safety Checkpoint is the source. */
   undo?: boolean;
+  /** What the caller changes besides the files. The safety Checkpoint keeps it for `undo`. */
+  resumes?: ResumeChange[];
   /** Describes the safety Checkpoint. */
   description: string;
 }
 
 export type KeepReason =
-  SkipReason | 'ignored' | 'not-captured' | 'blocked' | 'read-only' | 'sparse' | 'unsafe-path' | 'changed';
+  | SkipReason
+  | Uncaptured['reason']
+  | 'ignored'
+  | 'not-captured'
+  | 'blocked'
+  | 'read-only'
+  | 'sparse'
+  | 'unsafe-path'
+  | 'changed';
 
 export const KEEP_REASONS: Record<KeepReason, string> = {
   ...SKIP_REASONS,
+  ...UNCAPTURED_REASONS,
   submodule: 'a submodule, not covered',
   ignored: "the Checkpoint's ignore rules cover it",
   'not-captured': 'the Checkpoint skipped it',
@@ -43,8 +64,7 @@ export interface Step {
   path: string;
   /** What is there now, as raw content. */
   found: Entry | undefined;
-  /** What will be there: the blob as it is if `raw`, else as `git checkout` would write it. */
-  wanted: (Entry & { raw: boolean }) | undefined;
+  wanted: Content | undefined;
 }
 
 /** What a restore will do. The preview, `--dry-run` and the restore itself all read this one value. */
@@ -54,6 +74,8 @@ export interface RestorePlan {
   /** Those of `written` in which a revert keeps later edits. */
   merged?: string[];
   deleted: string[];
+  /** For an undo: those of `written` and `deleted` that were edited after the restore. */
+  edited?: string[];
   kept: Kept[];
   /** Paths whose staging changes. */
   staged: string[];
@@ -69,9 +91,12 @@ export interface RestoreResult extends Pick<
   RestorePlan,
   'written' | 'merged' | 'deleted' | 'kept' | 'staged' | 'headChanged'
 > {
-  /** The id of the Checkpoint that holds what was there before. */
-  safety: string;
+  /** The id of the Checkpoint that holds what was there before. Null where there is nothing to undo. */
+  safety: string | null;
 }
 
 export const changesNothing = (plan: Pick<RestorePlan, 'written' | 'deleted' | 'staged'>): boolean =>
   plan.written.length + plan.deleted.length + plan.staged.length === 0;
+
+/** Whether a plan changes neither the files nor anything else. */
+export const isIdle = (plan: RestorePlan): boolean => changesNothing(plan) && !plan.request.resumes?.length;

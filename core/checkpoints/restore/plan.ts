@@ -6,8 +6,10 @@ import { downloading, git } from '../../git/run';
 import { CairnError, hasCode } from '../../platform/errors';
 import { lstatIfExists } from '../../platform/files';
 import { findCheckpoint, latestCandidates, momentOf, type ListedCheckpoint } from '../find';
+import type { Checkpoint, ResumeChange, Touched } from '../model';
 import { foldersAbove, toRepoPaths, within } from '../paths';
 import { ignoredBy } from '../render';
+import { idsOnDisk, leftBy } from '../retrace';
 import { scanWorktree, type Scan } from '../scan';
 import { snapshotOf, type Snapshot } from '../snapshot';
 import { listCheckpoints, missingObject, stateOf } from '../store';
@@ -42,18 +44,39 @@ async function choices(repo: Repo, name: string): Promise<ListedCheckpoint[]> {
   return name === 'latest' ? latestCandidates(repo) : [await findCheckpoint(repo, name)];
 }
 
-/** Plans taking back the last restore, revert or undo. Edits made since to other files stay. */
-export async function planUndo(repo: Repo): Promise<RestorePlan & { undoes: ListedCheckpoint }> {
-  const safety = (await listCheckpoints(repo)).find(({ kind }) => kind === 'safety');
-  if (!safety) throw new CairnError('nothing-to-undo', 'There is no restore or revert to take back in this worktree.');
-  const [source, { touched }] = await Promise.all([momentOf(repo, safety), stateOf(repo, safety)]);
-  const plan = await planRequest(repo, {
-    source,
-    exactly: touched,
-    undo: true,
-    description: `Before undoing to ${source.name}`,
-  });
-  return { ...plan, undoes: safety };
+export interface UndoPlan extends RestorePlan {
+  /** The safety Checkpoint of the restore that it takes back. */
+  undoes: ListedCheckpoint;
+}
+
+/**
+ * Plans taking back the last restore, revert or undo that changed a file, and any rewind since that changed none.
+ * Edits made since to other files stay.
+ */
+export async function planUndo(repo: Repo): Promise<UndoPlan> {
+  let last: { safety: Checkpoint; touched?: Touched } | undefined;
+  const resumes: ResumeChange[] = [];
+  for (const safety of (await listCheckpoints(repo)).filter(({ kind }) => kind === 'safety')) {
+    const { touched, resumes: own = [], undo } = await stateOf(repo, safety);
+    const changedFiles = !touched || touched.files.length + touched.index.length > 0;
+    // A rewind that was undone by itself is over, as its undo is.
+    if (undo && !changedFiles && last) break;
+    if (changedFiles || own.length > 0) last = { safety, touched };
+    resumes.push(...own.map((change) => ({ ...change, before: change.after, after: change.before })));
+    if (changedFiles || undo) break;
+  }
+  if (!last) throw new CairnError('nothing-to-undo', 'There is no restore or revert to take back in this worktree.');
+  const source = await momentOf(repo, last.safety);
+  const description = `Before undoing to ${source.name}`;
+  const plan = await planRequest(repo, { source, exactly: last.touched, undo: true, resumes, description });
+  return { ...plan, edited: await editedSince(repo, plan), undoes: last.safety };
+}
+
+/** The files of an undo that are no longer as the restore left them. */
+async function editedSince(repo: Repo, { request: { exactly }, steps }: RestorePlan): Promise<string[]> {
+  if (!exactly?.left) return [];
+  const ids = await idsOnDisk(repo, leftBy(exactly));
+  return steps.filter(({ path, found }) => found?.id !== ids.get(path)).map(({ path }) => path);
 }
 
 /** Plans bringing any source into the worktree. Writes nothing. */

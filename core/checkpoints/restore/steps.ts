@@ -1,15 +1,15 @@
 import { diffTrees, treeEntries } from '../../git/diff';
 import { Mode } from '../../git/fast-import';
-import { emptyTree, objectId } from '../../git/objects';
+import { emptyTree } from '../../git/objects';
 import { fetchFilesOf } from '../../git/partial';
 import { booleanSetting, type Repo } from '../../git/repo';
-import { withTemporaryFolder } from '../../git/scratch';
 import { foldName } from '../../platform/paths';
+import { agentFolders } from '../agent-folders';
 import { isSafePath, within } from '../paths';
-import { attributeSource, ignoredBy, renderFiles, ruleFiles } from '../render';
+import { attributeSource, ignoredBy, renderedIds, ruleFiles } from '../render';
 import { isSavepointPath } from '../scan';
 import { MAX_BYTES } from '../settings';
-import { maxFileSize, readRaw, type Snapshot } from '../snapshot';
+import { maxFileSize, type Snapshot } from '../snapshot';
 import { canFollow, canReplace, diskReader, emptiesOut, type Found } from './disk';
 import type { KeepReason, Kept, RestoreRequest, Step } from './model';
 
@@ -32,6 +32,7 @@ export async function planSteps(repo: Repo, snapshot: Snapshot, request: Restore
   const submodules = new Set(snapshot.scan.submodules.map(({ path }) => path));
   const sparse = new Set(snapshot.scan.sparse);
   const look = diskReader(repo);
+  const agentFolderOf = agentFolders(repo);
 
   const kept = new Map<string, KeepReason>();
   if (!exactly) {
@@ -52,6 +53,11 @@ export async function planSteps(repo: Repo, snapshot: Snapshot, request: Restore
     return found || wanted ? { path, found, wanted, disk } : undefined;
   };
   let steps = paths.flatMap((path) => {
+    const own = agentFolderOf(path);
+    if (own !== undefined) {
+      kept.set(chosen(own) ? own : path, 'agent-folder');
+      return [];
+    }
     const decision = decide(path);
     if (typeof decision === 'string' && !kept.has(path)) kept.set(path, decision);
     return typeof decision === 'object' ? decision : [];
@@ -127,15 +133,10 @@ async function alreadyRight(repo: Repo, snapshot: Snapshot, steps: SeenStep[], t
       if (entry.code[1] === '.') same.add(step);
     } else if (entry ?? found.id === wanted.id) unsure.push(step);
   }
-  if (unsure.length === 0) return same;
-  await withTemporaryFolder(async (root) => {
-    const files = unsure.flatMap(({ path, wanted }) => (wanted ? { path, ...wanted } : []));
-    const changing = steps.filter(({ found, wanted }) => found?.id !== wanted?.id).map(({ path }) => path);
-    await renderFiles(repo, files, root, attributeSource(tree, changing));
-    for (const step of unsure) {
-      if (objectId(repo, 'blob', readRaw({ root }, step.path)) === step.found?.id) same.add(step);
-    }
-  });
+  const files = unsure.flatMap(({ path, wanted }) => (wanted ? { path, ...wanted } : []));
+  const changing = steps.filter(({ found, wanted }) => found?.id !== wanted?.id).map(({ path }) => path);
+  const ids = await renderedIds(repo, files, attributeSource(tree, changing));
+  for (const step of unsure) if (ids.get(step.path) === step.found?.id) same.add(step);
   return same;
 }
 

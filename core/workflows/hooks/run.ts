@@ -4,6 +4,7 @@ import type { HookEvent, Payload, Reply } from '../../agents/profile';
 import { agentName, PROFILES } from '../../agents/profiles';
 import { endsWithAnswer, openSession } from '../../agents/read';
 import type { Session } from '../../agents/session';
+import { isUnrecordedHome } from '../../checkpoints/settings';
 import { repoAt, type Repo } from '../../git/repo';
 import { hasOptedIn } from '../../milestones/model';
 import { CairnError, hasCode } from '../../platform/errors';
@@ -43,7 +44,8 @@ export async function runHook(
   const find = event === 'stop' ? awaitSession : sessionOf;
   const [here, session, handle] = await Promise.all([open(cwd), find(given).catch(report), handlerOf(event)]);
   const repo = await homeOf(session, cwd, here);
-  if (!repo) return undefined;
+  // A new Session's start records nothing, and briefs it only with what somebody resumed.
+  if (!repo || (isUnrecordedHome(repo) && (event !== 'start' || given.source === 'compact'))) return undefined;
 
   const payload: Payload = { ...given, agent: session?.agent ?? given.agent, id: session?.id ?? given.id };
   const writes: Promise<void>[] = [];
@@ -65,7 +67,7 @@ const handlerOf = async (event: HookEvent): Promise<HookHandler> =>
 /** An agent's folder follows its `cd`. Its conversation stays with the project where it began, in whichever worktree. */
 async function homeOf(session: Session | undefined, cwd: string, here: Repo | undefined): Promise<Repo | undefined> {
   const began = session?.cwd === undefined || session.cwd === cwd ? undefined : await repoAt(session.cwd);
-  return began && began.commonDir !== here?.commonDir ? began : here;
+  return began && began.commonDir !== here?.commonDir && !isUnrecordedHome(began) ? began : here;
 }
 
 const PATIENCE_MS = 1000;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { findSessions, formatWarning } from '../../../core/agents/read';
-import { storageFolders } from '../../../core/agents/vscode/sessions';
+import { storageFolders } from '../../../core/agents/vscode/storage';
 import { tempFolder } from '../../support/environment';
 import { writeTranscript } from '../../support/transcripts/files';
 import { outline, readTranscript } from '../../support/transcripts/read';

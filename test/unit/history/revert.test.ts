@@ -4,7 +4,10 @@ import { applyRestore } from '../../../core/checkpoints/restore/apply';
 import { listRestore, summarizeRestore } from '../../../core/checkpoints/restore/describe';
 import { changesNothing } from '../../../core/checkpoints/restore/model';
 import { planUndo } from '../../../core/checkpoints/restore/plan';
+import { listCheckpoints } from '../../../core/checkpoints/store';
+import { describeDependents } from '../../../core/history/dependents';
 import { planRevert } from '../../../core/history/revert';
+import { restore, undo } from '../../support/checkpoints';
 import { tempRepo } from '../../support/repo';
 import { dropCheckpoints, turnIn } from '../../support/turns';
 
@@ -86,6 +89,53 @@ describe('reverting a turn', () => {
     await revert(repo, point);
     repo.write({ edited: `${TEXT}later\n` });
     assert.ok(changesNothing(await plan(repo, point)));
+  });
+
+  it('finds nothing to do either where the turn renamed a file that was edited since', async () => {
+    const repo = tempRepo({ old: TEXT, other: '1\n2\n3\n4\n' });
+    const point = await turnIn(repo, 'Rename', { old: null, moved: TEXT, other: null, edited: '0\n2\n3\n4\n' });
+    repo.write({ moved: `${TEXT}later\n`, edited: '0\n2\n3\n4\n5\n' });
+    await revert(repo, point);
+    assert.deepEqual([repo.read('old'), repo.read('other')], [`${TEXT}later\n`, '1\n2\n3\n4\n5\n']);
+    assert.ok(changesNothing(await plan(repo, point)));
+  });
+
+  it('does not take for its work a revert that was made while it was under way', async () => {
+    const repo = tempRepo({ shared: TEXT, theirs: 'one\n' });
+    const earlier = await turnIn(repo, 'Earlier', { shared: 'a\nb\nC\nd\ne\n', theirs: 'two\n', added: 'x\n' });
+    const point = await turnIn(repo, 'Later', async () => {
+      repo.write({ shared: 'A\nb\nC\nd\ne\n' });
+      await revert(repo, earlier);
+      repo.write({ shared: 'A\nb\nc\nd\nE\n' });
+    });
+    const { written, deleted } = await revert(repo, point);
+    assert.deepEqual([written, deleted, repo.read('shared')], [['shared'], [], TEXT]);
+  });
+
+  it('nor a restore, whatever the line endings, and keeps the work that an undo brought back', async () => {
+    const repo = tempRepo({ file: 'one\r\n', other: 'one\r\n' }, { config: { 'core.autocrlf': 'true' } });
+    const { id } = await repo.checkpoint();
+    repo.write({ other: 'two\r\n' });
+    assert.ok(changesNothing(await plan(repo, await turnIn(repo, 'Idle', () => restore(repo, id)))));
+    const point = await turnIn(repo, 'Edit', async () => {
+      repo.write({ file: 'two\r\n' });
+      await restore(repo, id);
+      await undo(repo);
+    });
+    assert.deepEqual([(await revert(repo, point)).written, repo.read('file')], [['file'], 'one\r\n']);
+  });
+
+  it('is named as depending on its Checkpoints', async () => {
+    const repo = tempRepo({ file: TEXT });
+    await turnIn(repo, 'Empty it', { file: '' });
+    await repo.checkpoint();
+    const open = await repo.open();
+    const [manual, after, before] = await Promise.all(
+      (await listCheckpoints(open)).map(async (each) => (await describeDependents(open, [each])).join()),
+    );
+    assert.equal(manual, '');
+    assert.match(after, /"Empty it" can no longer be rewound to, and may no longer be reverted/);
+    assert.match(before, /"Empty it" may no longer be reverted/);
   });
 
   it('names every file in conflict', async () => {
