@@ -112,9 +112,11 @@ export async function compareSides(
     await vscode.commands.executeCommand('vscode.diff', before, after, label, { preserveFocus: true });
   } else {
     const resources = await Promise.all(
-      sides.map(({ file, before, after }) =>
-        Promise.all([fileUri(repository, file), orStandIn(before, from), orStandIn(after, to)]),
-      ),
+      sides.map(async ({ file, before, after }) => [
+        fileUri(repository, file),
+        await orStandIn(before, from),
+        await orStandIn(after, to),
+      ]),
     );
     await vscode.commands.executeCommand('vscode.changes', title, resources);
   }

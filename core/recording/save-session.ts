@@ -5,7 +5,7 @@ import { objectSizes, resolveCommit } from '../git/objects';
 import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { shortHash } from '../platform/hash';
-import { plural, shortId } from '../platform/text';
+import { shortId } from '../platform/text';
 import { checkBranchFits } from '../points/branches';
 import { cleanEvent, storedId } from '../points/encode';
 import { MAX_POINT_BYTES } from '../points/events';

@@ -112,7 +112,8 @@ export const isGenerated = (value: string): boolean =>
 const TELLING_WORD =
   /(?:^|-)(?:the|and|for|not|non|with|when|only|out|per|pre|self|one|two|time|based|first|end|pass\w*|pwd|this|value|props|secrets?|tokens?|keys?|cred\w*|auth\w*|log(?:in|on|out)|sign(?:in|up)?|reset|forgot|change|confirm|check|verify|input|field|form|button|error|user\w*|admin|account|service|server|client|manager|store|vault|policy|config|api|app|web|env|dev|prod\w*|staging|test\w*|tls|cert|sha|aes|url|hash\w*|file|fix|feat\w*|data\w*|cli|\w+(?:tion|ator|ment|ncoded|ated|ized|tive))(?:-|$)/i;
 
-const PASSPHRASE = /^(?=.{12})(?:\d{1,4}-)?[A-Za-z][a-z]{2,12}\d{0,4}(?:-(?:[A-Za-z][a-z]{2,12}\d{0,4}|\d{1,4})){2,9}!?$/;
+const PASSPHRASE =
+  /^(?=.{12})(?:\d{1,4}-)?[A-Za-z][a-z]{2,12}\d{0,4}(?:-(?:[A-Za-z][a-z]{2,12}\d{0,4}|\d{1,4})){2,9}!?$/;
 
 /** Unrelated words and perhaps a number, as password managers make them up. Code has dots and underscores too. */
 export function isPassphrase(value: string): boolean {
@@ -128,7 +129,9 @@ export function isPassphrase(value: string): boolean {
 
 /** A short output of a generator that happens to have no digit. */
 const isJumbled = (value: string): boolean =>
-  /^(?=.{0,40}$)(?=.*[A-Z]{2})(?=.*[a-z][A-Z].*[a-z][A-Z])[A-Za-z_+-]{12,}[!@#$%^&*]?$/.test(value) && !isWordy(value) && isLiteral(value);
+  /^(?=.{0,40}$)(?=.*[A-Z]{2})(?=.*[a-z][A-Z].*[a-z][A-Z])[A-Za-z_+-]{12,}[!@#$%^&*]?$/.test(value) &&
+  !isWordy(value) &&
+  isLiteral(value);
 
 /** Anything that a person or a generator would give as a password, short of a plain word. */
 export const isPassword = (value: string): boolean =>
@@ -136,7 +139,8 @@ export const isPassword = (value: string): boolean =>
 
 /** A password that cannot be a product's name, an address or the number of an issue. */
 export const hasSymbolAndDigit = (value: string): boolean =>
-  isScrambled(value) || (/^(?=.*\d)(?=.*[a-z]).{3,}[!@#$%^&*]/.test(value) && !/^[a-z\d.]+@|[a-z]\$\d$/.test(value) && isPassword(value));
+  isScrambled(value) ||
+  (/^(?=.*\d)(?=.*[a-z]).{3,}[!@#$%^&*]/.test(value) && !/^[a-z\d.]+@|[a-z]\$\d$/.test(value) && isPassword(value));
 
 /** Hexadecimal or a UUID: a key, a hash or an id, and only its place can tell which. */
 export const isHexadecimal = (value: string): boolean => HEXADECIMAL.test(value) && isRandom(value, 20);

@@ -56,7 +56,8 @@ export function lazily<T>(make: () => T): () => T {
 }
 
 /** A sticky pattern, built on first use. */
-export const lazyPattern = (source: string, flags = ''): (() => RegExp) => lazily(() => new RegExp(source, `y${flags}`));
+export const lazyPattern = (source: string, flags = ''): (() => RegExp) =>
+  lazily(() => new RegExp(source, `y${flags}`));
 
 export interface PatternRow {
   kind: string;

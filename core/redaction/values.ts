@@ -1,5 +1,16 @@
 import { isLiteral, isOrdinaryData, SAMPLE_LENGTH } from './appearance';
-import { BLANK, BREAK, endOfMatch, JOINED_WORDS, lazyPattern, matchAt, NEXT_LINE, QUOTE, WORD_START, type Rule } from './rule';
+import {
+  BLANK,
+  BREAK,
+  endOfMatch,
+  JOINED_WORDS,
+  lazyPattern,
+  matchAt,
+  NEXT_LINE,
+  QUOTE,
+  WORD_START,
+  type Rule,
+} from './rule';
 
 /** The value after a label. Its ends never split an escape, nor does it run past the end of a JSON string. */
 export interface Value {

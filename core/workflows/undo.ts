@@ -52,7 +52,10 @@ export async function applyUndo(repo: Repo, plan: RestorePlan): Promise<RestoreR
 }
 
 async function changeResume(repo: Repo, { session, before, after }: ResumeChange): Promise<void> {
-  if (!after) return void (await takePendingResume(repo));
+  if (!after) {
+    await takePendingResume(repo);
+    return;
+  }
   // Git holds a Point that `forget` replaced until it next prunes, and nobody may be briefed from that one.
   const [replaced, there] = [readReplacements(repo), new Set((await indexPoints(repo)).map(({ id }) => id))];
   const current = (ids: string[] = []) => ids.map((id) => replaced.get(id) ?? id).filter((id) => there.has(id));

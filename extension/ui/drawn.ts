@@ -32,7 +32,7 @@ export class DrawnTree<Row extends Element> implements vscode.TreeDataProvider<R
   private queue: Promise<unknown> = Promise.resolve();
   private nextUpdate: Promise<void> | undefined;
   private invalid = false;
-  private readonly subscriptions: vscode.Disposable[];
+  private readonly subscriptions: { dispose(): unknown }[];
 
   /** `load` reports its own errors. */
   constructor(

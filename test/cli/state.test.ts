@@ -84,7 +84,12 @@ describe('the state of a repository in full use', () => {
 
   it('is logged, shown and rewound by the command line with every file damaged', () => {
     for (const name of Object.keys(whole)) setState(repo, name, '');
-    for (const args of [['log'], ['log', '--all'], ['show', points[0]], ['rewind', 'master', '--branch', 'again', '--yes']]) {
+    for (const args of [
+      ['log'],
+      ['log', '--all'],
+      ['show', points[0]],
+      ['rewind', 'master', '--branch', 'again', '--yes'],
+    ]) {
       const { code, stderr } = cairn(repo, args);
       assert.equal(code, 0, `${args[0]}: ${stderr}`);
     }

@@ -15,7 +15,10 @@ const isKey = (value: string): boolean => isPassword(value) || isHexadecimal(val
 
 /** Words in the names of other calls that take a secret, and what it must look like there. */
 const TELLING_CALLS: [words: string, accept: (value: string) => boolean][] = [
-  ['auth login signin sign_in superuser createuser create_user bcrypt simple_bind connect( connection( hash::make pw_set', isPassword],
+  [
+    'auth login signin sign_in superuser createuser create_user bcrypt simple_bind connect( connection( hash::make pw_set',
+    isPassword,
+  ],
   ['credential bearer hmac fernet secretkey privatekey cookieparser encrypt decrypt cipheriv', isKey],
   ['client( client::new client.new bot( bot.run(', isGenerated],
 ];

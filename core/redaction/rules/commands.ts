@@ -1,4 +1,13 @@
-import { hasSymbolAndDigit, isGenerated, isHexadecimal, isLiteral, isMadeUp, isMixed, isPassword, isRandom } from '../appearance';
+import {
+  hasSymbolAndDigit,
+  isGenerated,
+  isHexadecimal,
+  isLiteral,
+  isMadeUp,
+  isMixed,
+  isPassword,
+  isRandom,
+} from '../appearance';
 import { AFTER_ESCAPE, BREAK, IN_LINE, NEWLINE, patternRule, QUOTE, type Rule } from '../rule';
 import { argumentRule } from '../values';
 
@@ -56,7 +65,10 @@ const COMMANDS: [string, string][] = [
     String.raw` (?:(?:WITH|with) \w{1,40} )?(?:BY|by) (?=\\{0,7}'|(?<=BY )(?!id-)(?:\\{0,7}\x22|[^\s\d]{0,24}\d))`,
   ],
   ['SETUSER', ` ${ARGUMENTS} >`],
-  ['username', String.raw` \S{1,64} (?:privilege \d{1,2} )?(?:secret|password) (?:[07] |(?<=privilege \d{1,2} \w{6,8} ))`],
+  [
+    'username',
+    String.raw` \S{1,64} (?:privilege \d{1,2} )?(?:secret|password) (?:[07] |(?<=privilege \d{1,2} \w{6,8} ))`,
+  ],
   ['PASSWORD', String.raw`(?<=(?:WITH|LOGIN|ENCRYPTED|(?:USER|ROLE) \S{1,64}) PASSWORD) (?=\\{0,7}')`],
   ['machine', String.raw` \S{1,128}(?:\s|\\{1,4}[nrt]){1,16}login [^\s\\]{1,128}(?:\s|\\{1,4}[nrt]){1,16}password `],
 ];

@@ -1,5 +1,17 @@
 import { hasSymbolAndDigit } from '../appearance';
-import { AFTER_ESCAPE, BREAK, JOINED_WORDS, IN_LINE, lazyPattern, matchAt, NEWLINE, NEXT_LINE, patternRule, QUOTE, type SecretSpan } from '../rule';
+import {
+  AFTER_ESCAPE,
+  BREAK,
+  JOINED_WORDS,
+  IN_LINE,
+  lazyPattern,
+  matchAt,
+  NEWLINE,
+  NEXT_LINE,
+  patternRule,
+  QUOTE,
+  type SecretSpan,
+} from '../rule';
 import { isSubject, looksLike, readName } from './labels';
 
 // More than a sign stands between these names and their values, so the value must look the part as well.
@@ -39,7 +51,9 @@ export function findDistantValue(text: string, at: number, tail: string): Secret
 }
 
 const PART = String.raw`[\w!@#$%^&*+-]`;
-const HAS_EVERY_CLASS = ['[a-z]', '[A-Z]', String.raw`\d`, '[!@#%^&*]'].map((one) => `(?=${PART}{0,40}${one})`).join('');
+const HAS_EVERY_CLASS = ['[a-z]', '[A-Z]', String.raw`\d`, '[!@#%^&*]']
+  .map((one) => `(?=${PART}{0,40}${one})`)
+  .join('');
 
 /** Both cases, a digit and a symbol make a password wherever they stand, once passwords have been mentioned. */
 export const UNMISTAKABLE_RULE = patternRule({

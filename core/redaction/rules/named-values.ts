@@ -60,7 +60,8 @@ const lineEnd = lazyPattern(String.raw`[ \t]{0,32}(?:${NEWLINE}|$|#|\\{0,7}"(?:[
 
 const CODE = /^[!&*@:([{+-]{0,3}[A-Za-z_$][\w$]*(?:(?:[?!]?\.|->|::)#?[A-Za-z_$][\w$]*)*(?=[([<;,=?|&)}]|!?$)/;
 /** What TypeScript, Swift, Kotlin and GraphQL know not to be null: `apiKey!`, `String!`. */
-const ASSERTED = /^(?:[a-z_]+(?:[A-Z][a-z]+)+|[a-z_]*(?:pass(?:word)?|pwd|secret|token|key)|String)!{1,2}(?:$|[)\]},.])/;
+const ASSERTED =
+  /^(?:[a-z_]+(?:[A-Z][a-z]+)+|[a-z_]*(?:pass(?:word)?|pwd|secret|token|key)|String)!{1,2}(?:$|[)\]},.])/;
 const OPERATOR = /^[!&*@:([{]|\.|->|::/;
 const KEYWORD =
   /^(?:true|false|yes|no|on|off|none|null|nil|undefined|unknown|never|void|any|str|string|text|bytes|int|integer|number|bool|boolean|object|function|await|async|typeof|required|optional|default|empty|unset|missing|invalid|incorrect|wrong|expired|enabled|disabled|denied|failed|changed|updated|reset|include|omit|input|prompt|varchar|email|username|hash|hashed|plain|(?:sha|md|base|aes|utf|argon|pbkdf|oauth|bcrypt|scram)[-_]?(?:sha-)?\d*(?:id)?)$/i;
@@ -125,7 +126,9 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
   const isData = quoted || isFlag || !firmLink || (isSetting && !name.includes('.'));
   if (isData && name !== 'key' && isScrambled(sample) && (firmLink !== '' || sensitivity !== 'token')) return true;
   if ((isData || isSetting) && sensitivity === 'password' && !/^[#(*]/.test(sample) && isMadeUp(sample)) return true;
-  const takesWords = sensitivity === 'password' || (sensitivity === 'secret' ? firmLink !== '' || isFlag : /^--.*token$|TOKEN$/.test(name));
+  const takesWords =
+    sensitivity === 'password' ||
+    (sensitivity === 'secret' ? firmLink !== '' || isFlag : /^--.*token$|TOKEN$/.test(name));
   if (takesWords && (isData || isSetting || sample.includes('-')) && isPassphrase(sample)) return true;
   if (sensitivity === 'token' && firmLink && /password_/i.test(name) && isMadeUp(sample)) return !isCode(candidate);
   if (sensitivity === 'token' && !isGeneratedToken(candidate, isFlag)) return false;

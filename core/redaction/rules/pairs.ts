@@ -1,4 +1,13 @@
-import { hasSymbolAndDigit, isHexadecimal, isLiteral, isMixed, isOrdinaryData, isPassphrase, isPassword, isRandom } from '../appearance';
+import {
+  hasSymbolAndDigit,
+  isHexadecimal,
+  isLiteral,
+  isMixed,
+  isOrdinaryData,
+  isPassphrase,
+  isPassword,
+  isRandom,
+} from '../appearance';
 import { BREAK, patternRule, QUOTE, type PatternRow } from '../rule';
 
 // A user's name and then a password, which has no label of its own.
@@ -14,11 +23,22 @@ const ROWS: Omit<PatternRow, 'kind'>[] = [
     anchors: ['creds', 'credentials', 'login', 'log in', 'sign in', 'basic auth'],
     pattern: String.raw`(?:creds|credentials|log ?in|sign in|basic auth)(?: (?:for|to|on)(?: [\w.-]{1,32}){1,4}?)?(?::(?:\*\*)?| are| is| with| as) \x60?${USER}\x60?(?::| / )\x60?${PASSWORD}`,
     accept: (value) =>
-      isLiteral(value) && !value.includes('/') && !isOrdinaryData(value) && (isMixed(value) || isRandom(value, 12) || isPassphrase(value)),
+      isLiteral(value) &&
+      !value.includes('/') &&
+      !isOrdinaryData(value) &&
+      (isMixed(value) || isRandom(value, 12) || isPassphrase(value)),
   },
   // The usual names of a first user, in a call or in a sentence of any language.
   {
-    anchors: ['admin / ', 'root / ', 'admin/', 'admin:', 'admin` ', 'root` ', ...['admin', 'root'].flatMap((user) => [`${user}",`, `${user}',`, `${user}\\`])],
+    anchors: [
+      'admin / ',
+      'root / ',
+      'admin/',
+      'admin:',
+      'admin` ',
+      'root` ',
+      ...['admin', 'root'].flatMap((user) => [`${user}",`, `${user}',`, `${user}\\`]),
+    ],
     pattern: String.raw`(?<![\w/.:-])(?:admin|root)(?:[:/]|\x60? / \x60?|\x60 and \x60|${QUOTE}, ?${QUOTE})${PASSWORD}`,
     accept: hasSymbolAndDigit,
   },

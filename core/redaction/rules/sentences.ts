@@ -1,4 +1,12 @@
-import { hasSymbolAndDigit, isGenerated, isHexadecimal, isPassphrase, isPassword, isWordy, SAMPLE_LENGTH } from '../appearance';
+import {
+  hasSymbolAndDigit,
+  isGenerated,
+  isHexadecimal,
+  isPassphrase,
+  isPassword,
+  isWordy,
+  SAMPLE_LENGTH,
+} from '../appearance';
 import {
   AFTER_ESCAPE,
   anyOf,
@@ -50,7 +58,9 @@ const valueBefore = lazily(
 const REACH = 120;
 /** Part of nearly every secret and of no word. Without it near, the sentence need not be read. */
 const UNUSUAL = String.raw`(?:[A-Za-z](?:[\d!@#%^]|[$&*]\w|[._-][A-Za-z]{3,12}[._-]\w)|\d[a-zA-Z]|[a-z][A-Z]{2})`;
-const unusualAhead = lazyPattern(String.raw`.{0,${REACH}}?${UNUSUAL}|.{0,${REACH}}(?:\r?\n){1,2}[ \x60*]{0,8}(?:[\w ]{1,16}: )?\S{0,16}?${UNUSUAL}`);
+const unusualAhead = lazyPattern(
+  String.raw`.{0,${REACH}}?${UNUSUAL}|.{0,${REACH}}(?:\r?\n){1,2}[ \x60*]{0,8}(?:[\w ]{1,16}: )?\S{0,16}?${UNUSUAL}`,
+);
 const unusualBehind = lazyPattern(String.raw`(?<=${UNUSUAL}.{0,64}?)`);
 const isNearUnusual = (text: string, at: number): boolean =>
   (matchAt(unusualAhead(), text, at) ?? matchAt(unusualBehind(), text, at)) !== null;
@@ -71,7 +81,10 @@ const MAX_RESUMING_CLAUSE = 32;
 
 /** How much the words between a noun and a value say that the value is the noun. */
 function bondOf(escaped: string): 'none' | 'loose' | 'firm' {
-  const gap = escaped.replace(/\\+[nr]|\r/g, '\n').replace(/\\+t|\t/g, ' ').replaceAll('\\', '');
+  const gap = escaped
+    .replace(/\\+[nr]|\r/g, '\n')
+    .replace(/\\+t|\t/g, ' ')
+    .replaceAll('\\', '');
   const { other, owner, ownerLast, pointer, resumer } = patterns();
   if (other.test(gap.replace(/([a-z])([A-Z])/g, '$1 $2')) || CODE.test(gap)) return 'none';
   if (ownerLast.test(gap) || PLACE.test(gap)) return 'none';
@@ -83,7 +96,9 @@ function bondOf(escaped: string): 'none' | 'loose' | 'firm' {
   const isStillMeant =
     last === undefined
       ? !isOver
-      : last.length <= MAX_RESUMING_CLAUSE && !owner.test(last) && (resumer.test(last) || !/\p{L}/u.test(last.replace(pointer, '')));
+      : last.length <= MAX_RESUMING_CLAUSE &&
+        !owner.test(last) &&
+        (resumer.test(last) || !/\p{L}/u.test(last.replace(pointer, '')));
   if (isPointed && isStillMeant) return 'firm';
   return isOver && !OWN_LINE.test(gap) ? 'none' : 'loose';
 }
@@ -137,14 +152,20 @@ function findBefore(text: string, at: number, noun: Noun): SecretSpan | undefine
   if (start === undefined || end === undefined) return undefined;
   const around = `${text.slice(Math.max(0, start - 16), start)} ${match?.[3]}`;
   const isOther = patterns().other.test(around) || patterns().owner.test(around);
-  return !isOther && fits(noun, text.slice(start, end), noun !== 'key' && !match?.[2]) ? { start, end, kind: KINDS[noun] } : undefined;
+  return !isOther && fits(noun, text.slice(start, end), noun !== 'key' && !match?.[2])
+    ? { start, end, kind: KINDS[noun] }
+    : undefined;
 }
 
 function findInSentence(text: string, at: number, end: number, noun: Noun): SecretSpan[] | undefined {
   const span = findAfter(text, end, noun) ?? findBefore(text, at, noun);
   if (!span || !isSubject(text, at)) return undefined;
   // "The hash of the key is …", "the token id", "公開鍵".
-  const clause = text.slice(Math.max(0, at - 28), at).split(CLAUSE_END).at(-1) ?? '';
+  const clause =
+    text
+      .slice(Math.max(0, at - 28), at)
+      .split(CLAUSE_END)
+      .at(-1) ?? '';
   const isHash = !isPassword(text.slice(span.start, span.end)) || noun === 'key';
   if (isHash && patterns().other.test(clause)) return undefined;
   return span.start < at && patterns().other.test(text.slice(end, end + 8)) ? undefined : [span];
@@ -159,7 +180,9 @@ const englishNoun = lazyPattern(
   String.raw`(pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|cred(?:ential)?)(?:s|nya|e[nmt]|[aiu][lm]?)?(?! ${TOPICS}s?\b(?![:-]))(?=[\x60*)]{0,2}(?:,? [^=|?&+{]|: \D|: \d|:?${NEWLINE}|'s |[^\0-\x7f])|[.,?!]?(?:$|\\|")|[.,?!]\s)`,
   'i',
 );
-const inProse = lazyPattern(String.raw`(?<=[^\s;{}(,|*] \W{0,2}[\w~./-]{0,40}|[^\0-\x7f][\w-]{0,40})|\w+(?: [^\s=]|[^\0-\x7f])`);
+const inProse = lazyPattern(
+  String.raw`(?<=[^\s;{}(,|*] \W{0,2}[\w~./-]{0,40}|[^\0-\x7f][\w-]{0,40})|\w+(?: [^\s=]|[^\0-\x7f])`,
+);
 
 const shortForPassword = lazyPattern(String.raw`(?<=^|\n|\\n|(?:,|the|my|and) )[Pp]ass(?: is |: )`);
 
@@ -173,7 +196,8 @@ const ENGLISH_RULE: Rule = {
     if (!isNearUnusual(text, at)) return undefined;
     const { name, sensitivity } = readName(text, at, tail === 'cred' ? 'creds' : tail) ?? {};
     if (!name || (/^pass$/i.test(name) && !matchAt(shortForPassword(), text, at))) return undefined;
-    const noun = sensitivity === 'password' || /^p(?:wd|ass)$/i.test(name) ? 'password' : /^key$/i.test(name) ? 'key' : 'secret';
+    const noun =
+      sensitivity === 'password' || /^p(?:wd|ass)$/i.test(name) ? 'password' : /^key$/i.test(name) ? 'key' : 'secret';
     return findInSentence(text, at, end, noun);
   },
 };

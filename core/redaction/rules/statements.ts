@@ -25,7 +25,11 @@ export function findInStatement(text: string, at: number, tail: string): SecretS
 
   const secret = literals.find(({ value, lead }) => {
     const isLookedUp = LOOKUP.test(lead) && /\w\(\W*$/.test(lead) && !/\)\./.test(lead);
-    return !isLookedUp && !NAMES_AN_ID.test(lead) && looksLike(DECODED.test(lead) ? { ...name, sensitivity: 'secret' } : name, value, ASSIGNED.test(lead));
+    return (
+      !isLookedUp &&
+      !NAMES_AN_ID.test(lead) &&
+      looksLike(DECODED.test(lead) ? { ...name, sensitivity: 'secret' } : name, value, ASSIGNED.test(lead))
+    );
   });
   return secret && [{ start: secret.start, end: secret.end, kind: name.sensitivity }];
 }
