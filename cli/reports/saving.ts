@@ -30,7 +30,7 @@ export function describeSaved(saved: SavedSavepoint, sentence = shellSentence): 
 function describeRecord({ session, branch }: SavedSavepoint): string[] {
   if (!session) return [];
   const which = `${describeSession(session)}${session.foundBy === 'newest' ? ', the newest here' : ''}`;
-  return [`Recorded ${plural(session.events, 'new event')} of ${which} (${branch ?? 'detached'})`];
+  return [`Recorded ${plural(session.events, 'new event')} of ${which} (${branch ?? 'loose'})`];
 }
 
 export function stashedWarnings({ session, warnings }: Stashed): string[] {
@@ -41,9 +41,9 @@ export function stashedWarnings({ session, warnings }: Stashed): string[] {
 export function describeStashed({ id, branch, events, redactions, session }: Stashed): string[] {
   if (id === null) return [`Nothing new to save in ${describeSession(session)}.`];
   const what = events === 0 ? 'the earlier turns' : plural(events, 'event');
-  const where = branch === null ? ', detached' : ` on ${branch}`;
+  const point = branch === null ? `loose Point ${shortId(id)}` : `Point ${shortId(id)} on ${branch}`;
   return [
-    `Saved ${what} of ${describeSession(session)} as Point ${shortId(id)}${where}.`,
+    `Saved ${what} of ${describeSession(session)} as ${point}.`,
     ...(redactions > 0 ? [`Redacted ${plural(redactions, 'secret')}.`] : []),
   ];
 }

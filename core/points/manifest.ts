@@ -56,7 +56,7 @@ export const manifestSchema = z.object({
   parents: z.array(objectId),
   /** The Points that the Session really read. Other parents only keep a branch moving forward. */
   resumedFrom: z.array(objectId),
-  /** Null when detached. */
+  /** Null when its Session was detached. */
   branch: z.nullable(z.string()),
   /** Null for a Point that no Session made. */
   source: z.nullable(sourceSchema),

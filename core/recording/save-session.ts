@@ -42,7 +42,7 @@ export interface SavedSession {
   /** The last Point of the chain. Null when there was nothing to save. */
   id: string | null;
   parents: string[];
-  /** Null when detached. */
+  /** Null when the Session is detached. */
   branch: string | null;
   events: number;
   redactions: number;

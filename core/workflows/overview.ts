@@ -17,7 +17,7 @@ export interface TrackedBranch extends Branch {
 export interface BranchOverview {
   local: TrackedBranch[];
   remote: RemoteBranch[];
-  /** Whether some Points are on no branch, as turns are until they are accepted, and detached work is. */
+  /** Whether there are loose Points, which no branch has. */
   loose: boolean;
 }
 

@@ -21,7 +21,7 @@ interface PointRow extends Row, PointTarget {
 
 const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
 
-/** The id of a branch's row, or with no branch, of the row that holds the Points on none. */
+/** The id of a branch's row, or with no branch, of the row that holds the loose Points. */
 export function listId({ root }: Repository, branch?: Branch | RemoteBranch): string {
   if (!branch) return `${root}:loose`;
   return 'remote' in branch ? `${root}:remote:${branch.remote}/${branch.name}` : `${root}:branch:${branch.name}`;
@@ -117,8 +117,8 @@ function looseRow(cairn: Cairn, repository: Repository, tips: string[]): Row {
     repository,
     item: {
       id,
-      label: 'Not on a Branch',
-      tooltip: "Detached work, and turns that join their Session's branch when it is next saved",
+      label: 'Loose Points',
+      tooltip: "Points that no branch has. A turn joins its Session's branch when the Session is next saved.",
       iconPath: new vscode.ThemeIcon('circle-slash'),
       collapsibleState: tips.length > 0 ? Collapsed : Expanded,
     },

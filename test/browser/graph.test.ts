@@ -63,7 +63,7 @@ describe('the graph of the demo', () => {
     );
   });
 
-  it('folds a run of turns, and hides the unaccepted Session', async () => {
+  it('folds a run of turns, and hides the loose Points', async () => {
     await open();
     assert.equal(await graph.row('No, never round').count(), 0);
     await graph.list.getByText('3 turns').click();
@@ -74,8 +74,8 @@ describe('the graph of the demo', () => {
     await graph.row('No, never round').waitFor();
     await button('Show Every Turn').click();
 
-    assert.match(await graph.row('Can a discount').getAttribute('aria-label'), /Not accepted/);
-    await button('Hide Unaccepted Sessions').click();
+    assert.match(await graph.row('Can a discount').getAttribute('aria-label'), /Loose: no branch has it/);
+    await button('Hide Loose Points').click();
     await graph.row('Can a discount').waitFor({ state: 'hidden' });
     await workbench.webview.getByText('17 of 19 Points').waitFor();
   });

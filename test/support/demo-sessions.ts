@@ -104,7 +104,7 @@ An order of exactly $50 still pays. Checkout does not call \`shippingFor()\` yet
   return both.transcript.id;
 }
 
-/** Leaves a Session that no branch has accepted, with a question that no hook has seen answered. */
+/** Leaves a Session whose Points are loose, with a question that no hook has seen answered. */
 export async function questionThreshold(shop: TestRepo) {
   const chat = codex(shop).from(['master'], 'master');
   await chat.turn(

@@ -43,9 +43,9 @@ export function Footer({ graph }: { graph: Graph }) {
       ))}
       <span class="legend" aria-hidden="true">
         <svg viewBox="0 0 18 18">
-          <path class="line tentative" d="M0 9h18" />
+          <path class="line loose" d="M0 9h18" />
         </svg>
-        Not accepted
+        Loose
       </span>
       <span class="spring" />
       <span>{count(graph)}</span>

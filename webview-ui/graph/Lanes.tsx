@@ -26,7 +26,7 @@ export const colourClass = ({ colour }: Line): string => `lane-${colour && 1 + (
 export function Lanes({ row: { lanes, point, run }, spacing }: { row: ViewRow; spacing: Spacing }) {
   const x = ({ lane }: Line) => MARGIN + lane * spacing.pitch;
   const stroke = (line: Line, d: string) => (
-    <path class={`line ${colourClass(line)} ${line.tentative ? 'tentative' : ''}`} d={d} />
+    <path class={`line ${colourClass(line)} ${line.loose ? 'loose' : ''}`} d={d} />
   );
   /** From the top or bottom edge, round a corner, to the mark. */
   const toMark = (line: Line, edge: number) => {

@@ -32,12 +32,12 @@ function shortTime(date: Date, now = new Date()): string {
 
 /** Everything about the row, for its tooltip and for a screen reader, whichever columns there is room for. */
 function describe({ point, labels, run }: ViewRow): string[] {
-  const { id, title, kind, agent, author, createdAt, files, link, tentative } = point;
+  const { id, title, kind, agent, author, createdAt, files, link, loose } = point;
   return [
     title,
     `${KIND_NAMES[kind]} ${shortId(id)}${agent ? ` by ${agentName(agent)}` : ''}`,
     labels.length > 0 && `Tip of ${labels.map(({ name }) => name).join(', ')}`,
-    tentative && 'Not accepted: no branch has it',
+    loose && 'Loose: no branch has it',
     run?.folded && `Folds ${plural(run.ids.length - 1, 'earlier turn')}`,
     files && `${plural(files, 'file')} changed`,
     link && `Commit ${shortId(link.commit)}${link.linked ? '' : ', which no branch or tag here has'}`,
@@ -56,7 +56,7 @@ export function Row({ row, position, spacing, selected, current, matches, menu, 
     <div
       role="row"
       id={`row-${point.id}`}
-      class={`point ${colourClass(row.lanes)} ${point.kind} ${point.tentative ? 'tentative' : ''} ${current ? 'current' : ''}`}
+      class={`point ${colourClass(row.lanes)} ${point.kind} ${point.loose ? 'loose' : ''} ${current ? 'current' : ''}`}
       style={{ top: `${position * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` }}
       title={description.join('\n')}
       aria-label={description.join('. ')}

@@ -135,10 +135,10 @@ export function Toolbar({ graph, find, onLeave }: { graph: Graph; find: Find; on
           onChange={(kind) => setFilter({ ...filter, kind })}
         />
         <IconButton
-          icon={filter.hideUnaccepted ? 'eye-closed' : 'eye'}
-          label="Hide Unaccepted Sessions"
-          pressed={filter.hideUnaccepted === true}
-          onClick={() => setFilter({ ...filter, hideUnaccepted: !filter.hideUnaccepted })}
+          icon={filter.hideLoose ? 'eye-closed' : 'eye'}
+          label="Hide Loose Points"
+          pressed={filter.hideLoose === true}
+          onClick={() => setFilter({ ...filter, hideLoose: !filter.hideLoose })}
         />
         <IconButton
           icon="unfold"

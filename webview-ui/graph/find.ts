@@ -2,7 +2,7 @@ import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { send, useMessage } from '../host';
 import { useKept } from '../kept';
 import type { ToGraph } from '../protocol';
-import type { Graph, Place } from './state';
+import type { Graph, ReaderTarget } from './state';
 
 type Found = Extract<ToGraph, { type: 'found' }>;
 
@@ -11,7 +11,7 @@ export interface Find {
   setText: (text: string) => void;
   /** Undefined until the host has answered for this text. */
   found: Found | undefined;
-  places: Place[];
+  places: ReaderTarget[];
   /** Which of the places is selected, or -1. */
   index: number;
   /** How many places each row holds. */
@@ -22,12 +22,12 @@ export interface Find {
 const TYPING_MS = 200;
 
 /** In the graph's order, less what its filter hides. A title or an id counts where no event of that Point does. */
-function placesOf({ history, positions }: Graph, { text, matches }: Found): Place[] {
+function placesOf({ history, positions }: Graph, { text, matches }: Found): ReaderTarget[] {
   const events = new Map<string, number[]>();
   for (const { id, event } of matches) events.set(id, [event, ...(events.get(id) ?? [])]);
   const wanted = text.toLowerCase();
   const isId = /^[0-9a-f]{6,}$/.test(wanted);
-  return history.points.flatMap(({ id, title, link }): Place[] => {
+  return history.points.flatMap(({ id, title, link }): ReaderTarget[] => {
     if (!positions.has(id)) return [];
     const named =
       title.toLowerCase().includes(wanted) || (isId && [id, link?.commit].some((each) => each?.startsWith(wanted)));

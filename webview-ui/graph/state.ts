@@ -5,7 +5,7 @@ import { useKept } from '../kept';
 import { type LoadedHistory, useHistory } from './history';
 
 /** A Point, and where to open it. */
-export interface Place {
+export interface ReaderTarget {
   id: string;
   event?: number;
   find?: string;
@@ -15,7 +15,7 @@ export interface Selection {
   /** In the order chosen. */
   ids: string[];
   /** Where the keyboard is, and what the reader shows. */
-  current?: Place;
+  current?: ReaderTarget;
 }
 
 interface Target {
@@ -31,11 +31,19 @@ export interface Graph extends LoadedHistory, GraphView {
   toggleRun: (run: Run) => void;
   selection: Selection;
   /** Selects a Point, alone unless `ids` is given, and brings it into view whatever hides it. */
-  select: (place: Place, ids?: string[]) => void;
+  select: (place: ReaderTarget, ids?: string[]) => void;
   deselect: () => void;
   /** Changes each time that a row should be scrolled to. */
   target: Target | undefined;
 }
+
+/** Release 0.1.0 kept `hideLoose` under another name. */
+type KeptFilter = GraphFilter & { hideUnaccepted?: boolean };
+
+const currentFilter = ({ hideUnaccepted, ...filter }: KeptFilter): GraphFilter => ({
+  hideLoose: hideUnaccepted,
+  ...filter,
+});
 
 /** Holding an arrow key down must not make the Points view follow every row. */
 const SETTLE_MS = 200;
@@ -43,7 +51,8 @@ const SETTLE_MS = 200;
 export function useGraph(): Graph {
   const loaded = useHistory();
   const { history, arrived, status } = loaded;
-  const [filter, setFilter] = useKept<GraphFilter>('filter', {});
+  const [kept, setFilter] = useKept<KeptFilter>('filter', {});
+  const filter = useMemo(() => currentFilter(kept), [kept]);
   const [folding, setFolding] = useKept('folding', true);
   const [open, setOpen] = useKept<string[]>('open', []);
   const [selection, setSelection] = useKept<Selection>('selection', { ids: [] });
@@ -57,7 +66,7 @@ export function useGraph(): Graph {
   const rowOf = (id: string) => view.rows[view.positions.get(id) ?? -1];
   const exists = (id: string) => history.points.some((point) => point.id === id);
 
-  const select = (place: Place, ids = [place.id], fromView = false) => {
+  const select = (place: ReaderTarget, ids = [place.id], fromView = false) => {
     setSelection({ ids, current: place });
     setWanted({ id: place.id, fromView });
   };

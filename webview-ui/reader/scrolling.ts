@@ -3,14 +3,14 @@ import { useLayoutEffect } from 'preact/hooks';
 import { keep, recall } from '../host';
 
 /** Where someone was reading: the topmost row, and how far below the top of the view it began. */
-export interface Place {
+export interface ScrollAnchor {
   line: number;
   offset: number;
 }
 
 /** The place that was kept for this view of a Point, before the page was hidden or the window reloaded. */
-export function keptPlace(view: string): Place | undefined {
-  const kept = recall('reader') as { view: string; place?: Place } | undefined;
+export function keptPlace(view: string): ScrollAnchor | undefined {
+  const kept = recall('reader') as { view: string; place?: ScrollAnchor } | undefined;
   return kept?.view === view ? kept.place : undefined;
 }
 
@@ -24,7 +24,7 @@ export function keepPlace(view: string, reader: HTMLElement): void {
   });
 }
 
-export function returnTo(reader: HTMLElement, { line, offset }: Place): void {
+export function returnTo(reader: HTMLElement, { line, offset }: ScrollAnchor): void {
   const row = reader.querySelector(`[data-line="${line}"]`);
   if (row) reader.scrollTop += row.getBoundingClientRect().top - reader.getBoundingClientRect().top - offset;
 }

@@ -4,14 +4,14 @@ export interface GraphNode {
   id: string;
   parents: string[];
   /** Passed on to the lines that leave it. */
-  tentative?: boolean;
+  loose?: boolean;
 }
 
 export interface Line {
   lane: number;
   /** Counts up, so that a palette of any size can be used. The trunk's is 0. */
   colour: number;
-  tentative?: boolean;
+  loose?: boolean;
 }
 
 /** One node's row. Lanes never shift, so a row can be drawn without looking at any other. */
@@ -43,18 +43,18 @@ export function layOut(nodes: GraphNode[], trunk?: string): GraphRow[] {
   const linesTo = (test: (target: string) => boolean) =>
     lanes.flatMap((open) => (open && test(open.target) ? open.line : []));
 
-  return nodes.map(({ id, parents, tentative }) => {
+  return nodes.map(({ id, parents, loose }) => {
     const [incoming, passing] = [linesTo((target) => target === id), linesTo((target) => target !== id)];
     const onTrunk = id === nextOnTrunk;
-    const continued = incoming.find((line) => !line.tentative) ?? incoming[0];
+    const continued = incoming.find((line) => !line.loose) ?? incoming[0];
     const own = onTrunk ? { lane: 0, colour: 0 } : (continued ?? { lane: freeLane(), colour: nextColour++ });
     if (onTrunk) nextOnTrunk = parents[0];
     for (const { lane } of incoming) lanes[lane] = undefined;
 
     const outgoing = [...new Set(parents)].map((parent, position) => {
-      const shared = linesTo((target) => target === parent).find((line) => tentative || !line.tentative);
+      const shared = linesTo((target) => target === parent).find((line) => loose || !line.loose);
       if (shared && (position > 0 || own.lane >= ROOMY_LANES)) return shared;
-      const line = { ...(position === 0 ? own : { lane: freeLane(), colour: nextColour++ }), tentative };
+      const line = { ...(position === 0 ? own : { lane: freeLane(), colour: nextColour++ }), loose };
       lanes[line.lane] = { target: parent, line };
       return line;
     });

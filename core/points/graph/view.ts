@@ -5,7 +5,7 @@ export interface GraphFilter {
   branch?: string;
   agent?: string;
   kind?: string;
-  hideUnaccepted?: boolean;
+  hideLoose?: boolean;
 }
 
 export interface Folding {
@@ -17,7 +17,7 @@ export interface Folding {
 
 export interface ShownPoint extends GraphPoint {
   /** No branch has it. */
-  tentative: boolean;
+  loose: boolean;
 }
 
 /** Turns of one Session that follow each other with no fork, join or label between them. */
@@ -52,14 +52,14 @@ export function arrange(history: GraphHistory, filter: GraphFilter = {}, folding
     history.points,
     branches.map(({ tip }) => tip),
   );
-  const all = history.points.map((point) => ({ ...point, tentative: !accepted.has(point.id) }));
+  const all = history.points.map((point) => ({ ...point, loose: !accepted.has(point.id) }));
   const chosen = branches.find(({ name }) => name === filter.branch);
   const onBranch = chosen && ancestry(all, [chosen.tip]);
   const filtered = without(
     all,
-    ({ id, agent, kind, branch, tentative }) =>
-      (tentative && filter.hideUnaccepted === true) ||
-      (onBranch !== undefined && !onBranch.has(id) && !(tentative && branch === filter.branch)) ||
+    ({ id, agent, kind, branch, loose }) =>
+      (loose && filter.hideLoose === true) ||
+      (onBranch !== undefined && !onBranch.has(id) && !(loose && branch === filter.branch)) ||
       (filter.agent !== undefined && agent !== filter.agent) ||
       (filter.kind !== undefined && kind !== filter.kind),
   );

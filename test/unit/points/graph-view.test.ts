@@ -53,19 +53,19 @@ describe("the graph's rows", () => {
     assert.equal(shown(arrange(history('d:c c:b b:a a', {}), {}, folding('', 'd'))), 'd(cba)');
   });
 
-  it('put an unaccepted Session in a side lane with tentative lines, or hide it', () => {
+  it('put loose Points in a side lane with dashed lines, or hide them', () => {
     const open = history('y:x x:B B:A A', { master: 'B' });
     const view = arrange(open);
     assert.deepEqual(picture(view), ['  y', '  x', 'B─╯', 'A']);
     const { incoming, outgoing } = view.rows[2].lanes;
-    assert.deepEqual([incoming[0].tentative, outgoing[0].tentative], [true, false]);
-    assert.deepEqual(picture(arrange(open, { hideUnaccepted: true })), ['B', 'A']);
+    assert.deepEqual([incoming[0].loose, outgoing[0].loose], [true, false]);
+    assert.deepEqual(picture(arrange(open, { hideLoose: true })), ['B', 'A']);
   });
 
-  it('never draw accepted lineage as tentative', () => {
+  it('never draw accepted lineage as loose', () => {
     const { rows } = arrange(history('x:A J:BA B:A A', { master: 'J' }));
     assert.deepEqual(
-      rows[1].lanes.outgoing.map(({ tentative }) => tentative),
+      rows[1].lanes.outgoing.map(({ loose }) => loose),
       [false, false],
     );
   });
