@@ -1,10 +1,11 @@
 import { useEffect, useMemo, useRef } from 'preact/hooks';
+import { Icon } from './elements';
 import { useFind } from './graph/find';
 import { Footer } from './graph/Footer';
 import { List } from './graph/List';
-import { Empty, Problem } from './graph/Notice';
-import { useGraph } from './graph/state';
+import { useGraph, type Graph } from './graph/state';
 import { Toolbar } from './graph/Toolbar';
+import { send } from './host';
 import { Reader } from './reader/Reader';
 import { Split } from './Split';
 
@@ -58,5 +59,37 @@ export function App({ root }: { root: string }) {
         )
       }
     />
+  );
+}
+
+function Problem({ text }: { text: string }) {
+  return (
+    <div class="graph-problem" role="alert">
+      <Icon name="warning" />
+      <span>{text}</span>
+      <button class="action secondary" onClick={() => send({ type: 'run', action: 'showLog', ids: [] })}>
+        Show Log
+      </button>
+    </div>
+  );
+}
+
+/** Why there are no rows, and the way out. */
+function Empty({ graph }: { graph: Graph }) {
+  return graph.history.points.length > 0 ? (
+    <div class="graph-empty">
+      <p>No Point passes these filters.</p>
+      <button class="action" onClick={() => graph.setFilter({})}>
+        Clear Filters
+      </button>
+    </div>
+  ) : (
+    <div class="graph-empty">
+      <h2>No Points yet</h2>
+      <p>Each turn of a connected agent appears here, and so does each Session or Savepoint that you save.</p>
+      <button class="action" onClick={() => send({ type: 'run', action: 'saveSession', ids: [] })}>
+        Save Session
+      </button>
+    </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, TargetedPointerEvent } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { useKept } from './kept';
+import { useKept } from './host';
 
 const NARROW = window.matchMedia('(max-width: 860px)');
 const KEY_STEPS: Record<string, number> = { ArrowLeft: -2, ArrowUp: -2, ArrowRight: 2, ArrowDown: 2 };

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useCallback, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { FromWebview, ToWebview } from './protocol';
 
 const editor = acquireVsCodeApi();
@@ -33,4 +33,17 @@ export const recall = (key: string): unknown => state[key];
 export function keep(key: string, value: unknown): void {
   state[key] = value;
   editor.setState(state);
+}
+
+/** State that outlives hiding the page and reloading the window. It must be JSON. */
+export function useKept<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
+  const [value, setValue] = useState(() => (recall(key) as Value | undefined) ?? initial);
+  const change = useCallback(
+    (next: Value) => {
+      keep(key, next);
+      setValue(next);
+    },
+    [key],
+  );
+  return [value, change];
 }

@@ -6,9 +6,8 @@ import type { Repository } from '../repositories/repositories';
 import { explain } from '../ui/advice';
 import { Batch } from '../ui/batch';
 import { logError, showError } from '../ui/notifications';
-import { pageHtml } from './html';
 import { findEvents, isFromReader, parseMessage } from './messages';
-import type { Page } from './page';
+import { pageHtml, type Page } from './page';
 import { answerReader } from './reader';
 
 export const VIEW_TYPE = 'cairn.graph';

@@ -12,7 +12,7 @@ import { withStatus } from '../ui/progress';
 import { askText } from '../ui/questions';
 import { literal } from '../ui/text';
 import { titleOf } from './blockers';
-import type { ChangedFile } from './file-item';
+import type { ChangedFile } from './history-rows';
 import { announce, runCommit } from './outcome';
 import { isIdle } from './turn-rows';
 

@@ -1,11 +1,13 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
+import type { ChangeKind } from '../../core/git/diff';
 import type { Milestone } from '../../core/milestones/history';
-import { oneLine, shortId } from '../../core/platform/text';
+import { oneLine, quotePath, shortId } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
+import { CHANGE_ICONS } from '../revisions';
 import { fullTime, shortTime } from '../ui/text';
 import type { Row } from '../ui/tree';
-import { type ChangedFile, fileItem } from './file-item';
 
 /** What a command needs of a milestone's row, or of the row of one of its files. */
 export interface ChosenMilestone {
@@ -62,5 +64,22 @@ function milestoneRow({ core }: Cairn, chosen: ChosenMilestone): Row & ChosenMil
         },
       }));
     },
+  };
+}
+
+export interface ChangedFile {
+  path: string;
+  change: ChangeKind;
+}
+
+export function fileItem(list: string, { path: file, change }: ChangedFile): Row['item'] {
+  const { dir, base } = path.posix.parse(file);
+  return {
+    id: `${list}/${file}`,
+    label: quotePath(base),
+    description: quotePath(dir),
+    tooltip: `${quotePath(file)}, ${change}`,
+    accessibilityInformation: { label: `${file}, ${change}` },
+    iconPath: new vscode.ThemeIcon(CHANGE_ICONS[change]),
   };
 }

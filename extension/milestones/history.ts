@@ -12,8 +12,7 @@ import { refusal } from '../ui/advice';
 import { withStatus } from '../ui/progress';
 import { confirm, listLines, pickMany, pickOne } from '../ui/questions';
 import { literal, shortTime } from '../ui/text';
-import type { ChangedFile } from './file-item';
-import type { ChosenMilestone } from './history-rows';
+import type { ChangedFile, ChosenMilestone } from './history-rows';
 import { announce, runCommit } from './outcome';
 
 type MilestoneTarget = Target | ChosenMilestone;

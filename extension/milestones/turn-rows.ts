@@ -12,7 +12,7 @@ import type { Repository } from '../repositories/repositories';
 import { advise, asCommand } from '../ui/advice';
 import { buttonRows, type Row } from '../ui/tree';
 import { titleOf, type ChosenBlocker } from './blockers';
-import { fileItem, type ChangedFile } from './file-item';
+import { fileItem, type ChangedFile } from './history-rows';
 import type { Reading } from './readings';
 
 const { Expanded } = vscode.TreeItemCollapsibleState;

@@ -3,7 +3,7 @@ import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { refusal } from '../ui/advice';
 import { entry, pickMany, pickOne } from '../ui/questions';
-import { KINDS, summarize } from './kinds';
+import { KINDS, summarize } from './appearance';
 
 /** What Point commands act on. It is plain data, so a row, a webview's menu and a button can all give one. */
 export interface PointTarget {

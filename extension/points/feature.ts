@@ -5,7 +5,7 @@ import { SessionList } from '../sessions/list';
 import { sessionRows } from '../sessions/rows';
 import { logError, showError } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
-import { serveAgentBadges } from './badges';
+import { serveAgentBadges } from './appearance';
 import type { PointTarget } from './choose';
 import { servePointDocuments } from './document';
 import { branchRows, isRowOf, listId, pointRowId } from './rows';

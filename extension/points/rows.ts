@@ -10,9 +10,8 @@ import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { fullTime } from '../ui/text';
 import type { ListRows, Row } from '../ui/tree';
-import { badgeUri } from './badges';
+import { badgeUri, KINDS, summarize } from './appearance';
 import type { PointTarget } from './choose';
-import { KINDS, summarize } from './kinds';
 
 interface PointRow extends Row, PointTarget {
   /** For Save Session. */

@@ -1,13 +1,11 @@
 import type { RefObject } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { plural } from '../../core/platform/text';
-import { Icon } from '../Icon';
+import { Icon } from '../elements';
 import { pressKey, rangeTo } from './keys';
 import { lanesWidth, ROW_HEIGHT, spacingOf } from './Lanes';
-import { pointMenu } from './menu';
-import { Row } from './Row';
-import { useScroll } from './scroll';
-import { useSlots } from './slots';
+import { pointMenu, Row } from './Row';
+import { useScroll, useSlots } from './scroll';
 import type { Graph } from './state';
 
 interface ListProps {

@@ -1,10 +1,9 @@
 import { plural, shortId } from '../../core/platform/text';
-import { KIND_NAMES } from '../../core/points/graph/model';
-import type { ViewRow } from '../../core/points/graph/view';
+import { KIND_NAMES, type BranchLabel } from '../../core/points/graph/model';
+import type { ShownPoint, ViewRow } from '../../core/points/graph/view';
+import { Icon } from '../elements';
 import { agentName } from '../host';
-import { Icon } from '../Icon';
 import { colourClass, Lanes, ROW_HEIGHT, type Spacing } from './Lanes';
-import { branchMenu } from './menu';
 
 interface RowProps {
   row: ViewRow;
@@ -104,4 +103,24 @@ export function Row({ row, position, spacing, selected, current, matches, menu, 
       </div>
     </div>
   );
+}
+
+// Values of `data-vscode-context`. The editor tests the menu's conditions against them, and gives them to the command.
+// `viewItem` and `listMultiSelection` are named as in the Points view, so both menus have the same conditions.
+
+export function pointMenu(root: string, { id, kind, session }: ShownPoint, selection: string[]): string {
+  const selected = selection.includes(id) ? selection : [id];
+  return JSON.stringify({
+    root,
+    id,
+    session,
+    selected,
+    viewItem: `point.${kind}`,
+    listMultiSelection: selected.length > 1,
+  });
+}
+
+function branchMenu({ name, tip, remote }: BranchLabel): string {
+  const branch = remote === undefined ? { viewItem: 'branch', branch: name } : { viewItem: 'remoteBranch', remote };
+  return JSON.stringify({ ...branch, id: tip, selected: [], listMultiSelection: false });
 }

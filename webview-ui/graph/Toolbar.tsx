@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { KIND_NAMES } from '../../core/points/graph/model';
+import { Icon } from '../elements';
 import { agentName } from '../host';
-import { Icon } from '../Icon';
 import type { Find } from './find';
 import type { Graph } from './state';
 

@@ -1,6 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { send, useMessage } from '../host';
-import { useKept } from '../kept';
+import { send, useKept, useMessage } from '../host';
 import type { ToGraph } from '../protocol';
 import type { Graph, ReaderTarget } from './state';
 

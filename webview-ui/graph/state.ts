@@ -1,7 +1,6 @@
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { arrange, type GraphFilter, type GraphView, type Run } from '../../core/points/graph/view';
-import { send, useMessage } from '../host';
-import { useKept } from '../kept';
+import { send, useKept, useMessage } from '../host';
 import { type LoadedHistory, useHistory } from './history';
 
 /** A Point, and where to open it. */

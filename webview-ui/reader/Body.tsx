@@ -1,10 +1,9 @@
 import { useMemo, useState } from 'preact/hooks';
 import { plural } from '../../core/platform/text';
 import type { ReaderEvent } from '../../core/workflows/reader/model';
-import { useAnswer } from './answers';
-import { useReading } from './context';
+import { Notice } from '../elements';
 import { Markdown } from './Markdown';
-import { Notice } from './Notice';
+import { useAnswer, useReading } from './reading';
 import { holds, Text } from './Text';
 
 /** Long text is laid out a piece at a time, as it comes into view. A piece ends with a line where it can. */

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { shortId } from '../../core/platform/text';
+import { Icon } from '../elements';
 import { send } from '../host';
-import { Icon } from '../Icon';
-import { useReading } from './context';
+import { useReading } from './reading';
 import { Text } from './Text';
 
 const root = decodeURIComponent(document.body.dataset.root ?? '');

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
 import { plural, printable } from '../../core/platform/text';
 import type { ChangedFile, ReaderPoint } from '../../core/workflows/reader/model';
+import { Icon } from '../elements';
 import { send } from '../host';
-import { Icon } from '../Icon';
 
 /** More would push the conversation out of sight. */
 const FIRST_FILES = 6;

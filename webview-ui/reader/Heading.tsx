@@ -2,10 +2,10 @@ import { plural, shortId } from '../../core/platform/text';
 import { KIND_NAMES } from '../../core/points/graph/model';
 import type { CommitLink } from '../../core/points/links';
 import type { ReaderCommit, ReaderHandoff, ReaderPoint } from '../../core/workflows/reader/model';
+import { Icon } from '../elements';
 import { agentName, send } from '../host';
-import { Icon } from '../Icon';
-import { useReading } from './context';
 import { Address, Notes, useEventAttributes } from './Event';
+import { useReading } from './reading';
 import { Text } from './Text';
 
 const ICONS: Record<ReaderPoint['kind'], string> = {

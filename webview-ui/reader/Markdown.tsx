@@ -1,8 +1,8 @@
 import purify from 'dompurify';
 import { h, type ComponentChild, type ComponentChildren } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { Icon } from '../elements';
 import { send } from '../host';
-import { Icon } from '../Icon';
 import { Text, useMarked } from './Text';
 
 const ALLOWED = {

@@ -1,10 +1,10 @@
 import { oneLine, shortId } from '../../core/platform/text';
 import type { EventRow, ReaderEvent } from '../../core/workflows/reader/model';
+import { Icon } from '../elements';
 import { send } from '../host';
-import { Icon } from '../Icon';
 import { Body } from './Body';
-import { useReading } from './context';
 import { Address, Fold, Notes, Rewound, useEventAttributes } from './Event';
+import { useReading } from './reading';
 
 const LABELS: Partial<Record<ReaderEvent['type'], { icon: string; name: string }>> = {
   summary: { icon: 'fold', name: 'Summary by the agent' },

@@ -1,13 +1,12 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { Notice } from '../elements';
 import { agentName, useMessage } from '../host';
-import { useAnswer } from './answers';
-import { ReadingContext } from './context';
 import './conversation.css';
 import { Files } from './Files';
 import { Commit, Handoff, Heading } from './Heading';
 import './markdown.css';
-import { Notice } from './Notice';
 import './reader.css';
+import { ReadingContext, useAnswer } from './reading';
 import { keepPlace, keptPlace, returnTo, stepThrough, useJump } from './scrolling';
 import { Thread } from './Thread';
 

@@ -1,5 +1,5 @@
 import type { ComponentChild } from 'preact';
-import { useReading } from './context';
+import { useReading } from './reading';
 
 const REDACTED = '[redacted]';
 /** Each mark is an element, and a text can be made of nothing else. */

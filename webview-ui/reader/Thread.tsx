@@ -1,13 +1,11 @@
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { plural } from '../../core/platform/text';
 import type { Row, SubagentRow } from '../../core/workflows/reader/model';
-import { Icon } from '../Icon';
-import { useAnswer } from './answers';
-import { useReading } from './context';
+import { Icon, Notice } from '../elements';
 import { Fold, useEventAttributes } from './Event';
 import { Message, Speaker } from './Message';
-import { Notice } from './Notice';
 import type { RenderedPage } from './protocol';
+import { useAnswer, useReading } from './reading';
 import { Tool } from './Tool';
 
 function Subagent({ row: { subagent, task, lines } }: { row: SubagentRow }) {

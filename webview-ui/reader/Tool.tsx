@@ -1,8 +1,8 @@
 import type { ReaderEvent, ToolRow } from '../../core/workflows/reader/model';
-import { Icon } from '../Icon';
+import { Icon } from '../elements';
 import { Body } from './Body';
-import { useReading } from './context';
 import { Address, Fold, Notes, useEventAttributes } from './Event';
+import { useReading } from './reading';
 import { Text } from './Text';
 
 const ICONS: Record<ToolRow['action'], string> = { run: 'terminal', edit: 'edit', read: 'file', other: 'tools' };

@@ -1,6 +1,24 @@
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { createContext } from 'preact';
+import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Hindsight } from '../../core/workflows/reader/model';
 import { send, useMessage } from '../host';
 import type { Answers, Question } from './protocol';
+
+/** What every row needs to know of the Point that it is in. */
+export interface Reading {
+  point: string;
+  /** The agent's name. */
+  agent: string;
+  /** The line of the event to show. */
+  target?: number;
+  find?: string;
+  notes: Hindsight['notes'];
+  rewound: Set<number>;
+}
+
+export const ReadingContext = createContext<Reading>({ point: '', agent: '', notes: [], rewound: new Set() });
+
+export const useReading = (): Reading => useContext(ReadingContext);
 
 // An answer meant for the page that this one replaced must match no request here.
 let nextRequest = Date.now();

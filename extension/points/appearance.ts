@@ -1,4 +1,5 @@
-import { agentName } from '../../core/agents/profiles';
+import * as vscode from 'vscode';
+import { agentName, profileOf } from '../../core/agents/profiles';
 import { shortId } from '../../core/platform/text';
 import { KIND_NAMES } from '../../core/points/graph/model';
 import type { Point } from '../../core/points/log';
@@ -22,3 +23,17 @@ export function summarize({ kind, manifest, link, createdAt }: ListedPoint): str
   const agent = manifest?.source && agentName(manifest.source.agent);
   return [agent, [KINDS[kind].name, commit].join(' ').trim(), shortTime(createdAt)].filter(Boolean).join(' · ');
 }
+
+const BADGE_SCHEME = 'cairn-agent';
+
+export const badgeUri = (agent: string): vscode.Uri =>
+  vscode.Uri.from({ scheme: BADGE_SCHEME, path: '/', query: agent });
+
+/** A long title pushes a row's description out of sight, but never its badge. */
+export const serveAgentBadges = (): vscode.Disposable =>
+  vscode.window.registerFileDecorationProvider({
+    provideFileDecoration({ scheme, query }) {
+      const badge = scheme === BADGE_SCHEME ? profileOf(query)?.badge : undefined;
+      return badge === undefined ? undefined : new vscode.FileDecoration(badge, agentName(query));
+    },
+  });

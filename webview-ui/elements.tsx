@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import { Icon } from '../Icon';
+
+export const Icon = ({ name }: { name: string }) => <i class={`codicon codicon-${name}`} aria-hidden="true" />;
 
 export const Notice = ({ level = 'info', children }: { level?: 'info' | 'warning'; children: ComponentChildren }) => (
   <p class={`notice ${level}`} role={level === 'warning' ? 'alert' : undefined}>
