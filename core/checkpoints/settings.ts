@@ -12,8 +12,8 @@ export const isUnrecordedHome = (repo: Repo): boolean =>
   isWithin(repo.root, resolveLinks(homedir())) && !booleanSetting(repo, 'cairn.recordHome', false);
 
 export const unrecordedHome = (): CairnError =>
-  new CairnError('home-not-recorded', 'This repository holds your home folder, so hooks record nothing here.', {
-    hint: 'To have them record, run `git config cairn.recordHome true`.',
+  new CairnError('home-not-recorded', 'This repository holds your home folder, so nothing is recorded here unasked.', {
+    hint: 'To record turns and their files, run `git config cairn.recordHome true`.',
   });
 
 const MAX_FILES = 100_000;

@@ -2,6 +2,7 @@ import { findSessions } from '../agents/read';
 import type { Session } from '../agents/session';
 import { createCheckpoint } from '../checkpoints/create';
 import { SKIP_REASONS } from '../checkpoints/model';
+import { isUnrecordedHome, unrecordedHome } from '../checkpoints/settings';
 import { resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { CairnError, toCairnError } from '../platform/errors';
@@ -41,6 +42,7 @@ export async function stash(
 
 async function captureFiles(repo: Repo, warnings: string[]): Promise<Manifest['git']> {
   try {
+    if (isUnrecordedHome(repo)) throw unrecordedHome();
     const { checkpoint, scan, skipped } = await createCheckpoint(repo, { kind: 'auto' });
     for (const { path, reason } of skipped) warnings.push(`Not captured: ${quotePath(path)} (${SKIP_REASONS[reason]})`);
     return { head: scan.head ?? null, branch: scan.branch ?? null, checkpoint: checkpoint.id };

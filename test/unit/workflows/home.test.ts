@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { applyRestore } from '../../../core/checkpoints/restore/apply';
 import { planRevert } from '../../../core/history/revert';
+import { stash } from '../../../core/recording/stash';
 import { underWayWarnings } from '../../../core/recording/under-way';
 import { runHook } from '../../../core/workflows/hooks/run';
 import { readStatus } from '../../../core/workflows/status';
@@ -38,6 +39,10 @@ describe('a repository of dotfiles', () => {
       ['refs/heads/main', false],
     );
     assert.deepEqual(await problems(), ['home-not-recorded']);
+    const { id, warnings } = await stash(await repo.open(), {});
+    assert.ok(id);
+    assert.match(warnings.join(), /no Checkpoint.*home folder/);
+    assert.equal(repo.git('for-each-ref', 'refs/checkpoints'), '');
 
     repo.git('config', 'cairn.recordHome', 'true');
     const open = await repo.open();
