@@ -1,17 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listFolder } from '../agents/files';
-import type { Repo } from '../git/repo';
-import { git } from '../git/run';
+import { listWorktrees, type Repo } from '../git/repo';
 import { lstatIfExists } from '../platform/files';
 import { MB } from '../platform/text';
 import type { Likeness } from './likeness';
 
 /** The files of any worktree that have the text: Cairn's briefings, and the Savepoint, which is the user's file too. */
 export async function findOnDisk(repo: Repo, isQuotedIn: Likeness, isRepeatedIn: Likeness) {
-  const worktrees = (await git(repo, ['worktree', 'list', '--porcelain'])).matchAll(/^worktree (.+)$/gm);
   const found = { briefings: [] as string[], leftOnDisk: [] as string[] };
-  for (const [, root = ''] of worktrees) {
+  for (const root of await listWorktrees(repo)) {
     const folder = join(root, '.savepoint');
     // Not through a link, which could lead to anybody's files.
     if (!lstatIfExists(folder)?.isDirectory()) continue;

@@ -124,6 +124,14 @@ describe("Cairn's own output", () => {
     });
   }
 
+  it('goes from a worktree whose Git directory is kept apart, as that of a submodule is', async () => {
+    const { ours } = team();
+    ours.git('init', '--quiet', '--separate-git-dir', `${tempFolder()}/apart`);
+    const repo = await ours.open();
+    const { file } = await prepareLaunch(repo, { points: [await say(ours, 'one', PRIVATE)], connected: false });
+    assert.deepEqual((await forget(repo, 'one')).plan.briefings, [file]);
+  });
+
   it('goes from Savepoints drafted from it, and a later save does not bring it back', async () => {
     const { ours, remote } = team();
     const repo = await ours.open();
