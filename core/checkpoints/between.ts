@@ -55,7 +55,7 @@ export async function editsBetween(
     edits = edits.filter(({ path }) => skipOver(path) === undefined);
   }
   leaveOut(wentOutOfSight(repo, edits), 'unseen-after');
-  leaveOut(await cameIntoSight(repo, from, edits), 'unseen-before');
+  leaveOut(await cameIntoSight(repo, from, to, edits), 'unseen-before');
   return { edits, uncaptured: [...uncaptured].map(([path, reason]) => ({ path, reason })) };
 }
 
@@ -77,18 +77,23 @@ function wentOutOfSight(repo: Repo, edits: FileEdit[]): (edit: FileEdit) => bool
 }
 
 /** Tests for a file that seems added, and may only have been ignored before. */
-async function cameIntoSight(repo: Repo, from: Sighting, edits: FileEdit[]): Promise<(edit: FileEdit) => boolean> {
+async function cameIntoSight(
+  repo: Repo,
+  from: Sighting,
+  to: Sighting,
+  edits: FileEdit[],
+): Promise<(edit: FileEdit) => boolean> {
   const added = edits.filter(({ before }) => !before).map(({ path }) => path);
-  const ignored = edits.some(({ path }) => /(^|\/)\.gitignore$/.test(path))
-    ? await (await import('./render')).knownIgnoredBy(repo, from.checkpoint, added)
-    : undefined;
+  const rules = { tree: from.checkpoint, excludes: from.excludes };
+  const rulesChanged = from.excludes !== to.excludes || edits.some(({ path }) => /(^|\/)\.gitignore$/.test(path));
+  const ignored = rulesChanged ? await (await import('./render')).knownIgnoredBy(repo, rules, added) : undefined;
   const earlier = new Set(edits.map(({ before }) => before?.id));
   const anyDeleted = edits.some(({ after }) => !after);
   const { at = 0 } = from;
   return ({ path, before, after }) => {
     if (before) return false;
     if (ignored?.has(path)) return true;
-    // Rules outside the tree, a forced add and a move from an ignored place leave no trace but the file's age.
+    // A rule in an ignored file, a forced add and a move from an ignored place leave no trace but the file's age.
     const stat = lstatIfExists(join(repo.root, path));
     if (!stat || (stat.birthtimeMs || stat.ctimeMs) >= at) return false;
     const mayBeRenamed = earlier.has(after?.id) || (anyDeleted && stat.mtimeMs >= at);

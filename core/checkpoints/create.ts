@@ -19,6 +19,7 @@ export interface CreatedCheckpoint<Kind extends RequestedKind = RequestedKind> {
   stored: boolean;
   scan: Scan;
   skipped: Skipped[];
+  excludes: string | undefined;
   /** Drift, evidence and turns compare fingerprints, so the kinds that they cite keep one. */
   fingerprint: Kind extends 'auto' | 'savepoint' ? Fingerprint : undefined;
 }
@@ -59,7 +60,7 @@ export function createCheckpoint<Kind extends RequestedKind>(
     if (stored) await retainIfDue(repo);
     const fingerprint = (kept && { tree, ...kept }) as CreatedCheckpoint<Kind>['fingerprint'];
     const skipped = snapshot.skipped.map(({ path, reason }) => ({ path, reason }));
-    return { checkpoint, stored, scan: snapshot.scan, skipped, fingerprint };
+    return { checkpoint, stored, scan: snapshot.scan, skipped, excludes: snapshot.excludes, fingerprint };
   });
 }
 

@@ -2,6 +2,7 @@ import { resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
+import { shortId } from '../platform/text';
 import { captioned, readCaptions } from './captions';
 import { listClaudekitStashes, stashMoment, type ClaudekitStash } from './claudekit';
 import { listOfRemovedWorktrees, readLedger } from './ledger';
@@ -61,7 +62,10 @@ async function lookUp(repo: Repo, name: string): Promise<ListedCheckpoint | unde
 
 export async function momentOf(repo: Repo, checkpoint: ListedCheckpoint): Promise<Moment> {
   if (checkpoint.kind === 'claudekit') return stashMoment(repo, checkpoint);
-  const { raw, skipped, index } = await stateOf(repo, checkpoint);
+  const { raw, skipped, index, excludes } = await stateOf(repo, checkpoint);
   const { number, id, head, branch } = checkpoint;
-  return { name: `Checkpoint ${number}`, tree: id, head, branch, raw, skipped, index };
+  const own = (await readLedger(repo))?.worktree;
+  // Here the number of another worktree's Checkpoint means a different one.
+  const isOwn = own !== undefined && (await resolveCommit(repo, checkpointRef(own, number))) === id;
+  return { name: `Checkpoint ${isOwn ? number : shortId(id)}`, tree: id, head, branch, raw, skipped, index, excludes };
 }

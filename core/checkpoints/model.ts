@@ -25,7 +25,7 @@ export interface Checkpoint {
   changed: number;
   /** The size of the files stored raw. */
   bytes: number;
-  /** Equal for two Checkpoints with the same files, index and HEAD. */
+  /** Equal for two Checkpoints with the same files, index, HEAD and ignore rules. */
   digest: string;
   /** Set where its worktree was removed: the id of its list. Its number then means nothing here. */
   removedWorktree?: string;
@@ -151,6 +151,8 @@ export interface CheckpointState {
   raw: string[];
   skipped: Skipped[];
   index: IndexChange[];
+  /** The ignore rules that applied besides those in its files, a line each. */
+  excludes?: string;
   /** Without a `tree`, the Checkpoint's own is the fingerprint's. */
   fingerprint?: Pick<Fingerprint, 'stamps'> & { tree?: string };
   /** In a `safety` Checkpoint: what the restore was about to change, and so what `undo` takes back. */
@@ -161,7 +163,7 @@ export interface CheckpointState {
 }
 
 /** Files that can be compared and restored: a Checkpoint, a claudekit stash, or any tree. */
-export interface Moment extends Pick<CheckpointState, 'raw' | 'skipped' | 'index'> {
+export interface Moment extends Pick<CheckpointState, 'raw' | 'skipped' | 'index' | 'excludes'> {
   /** For messages, such as `Checkpoint 12`. */
   name: string;
   /** The id of a tree, or of a commit that has it. */
@@ -177,6 +179,7 @@ export interface Sighting {
   fingerprint: Fingerprint;
   number?: number;
   skipped?: { path: string; reason: string }[];
+  excludes?: string;
   /** By the file system's clock. */
   at?: number;
 }

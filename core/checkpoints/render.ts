@@ -7,7 +7,7 @@ import { booleanSetting, type Repo } from '../git/repo';
 import { git, joinRecords, splitRecords, type GitPlace } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
 import { hasCode } from '../platform/errors';
-import type { Content } from './model';
+import type { Content, Moment } from './model';
 import { foldersAbove } from './paths';
 import { readRaw } from './snapshot';
 import { missingObject } from './store';
@@ -104,23 +104,29 @@ export function withRulesOf<T>(
   });
 }
 
-/** Which of these paths a tree's own ignore rules cover. A Checkpoint cannot tell whether it had such a file. */
-export async function ignoredBy(repo: Repo, tree: string, paths: string[]): Promise<Set<string>> {
+type IgnoreRules = Pick<Moment, 'tree' | 'excludes'>;
+
+/** Which of these paths a Checkpoint's ignore rules cover. It cannot tell whether it had such a file. */
+export async function ignoredBy(repo: Repo, { tree, excludes }: IgnoreRules, paths: string[]): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
-  const output = await withRulesOf(repo, tree, ruleFiles('.gitignore', paths), (place) =>
-    git(place, ['check-ignore', '--no-index', '--stdin', '-z'], {
+  const output = await withRulesOf(repo, tree, ruleFiles('.gitignore', paths), (place) => {
+    // No tree has a path with this name.
+    const file = join(place.root, '.git');
+    if (excludes !== undefined) writeFileSync(file, excludes);
+    return git(place, ['check-ignore', '--no-index', '--stdin', '-z'], {
       // This command refuses literal pathspecs, so `./` keeps a leading colon from being magic.
       env: { GIT_LITERAL_PATHSPECS: '0' },
+      config: excludes === undefined ? {} : { 'core.excludesFile': file },
       input: joinRecords(paths.map((path) => `./${path}`)),
       allow: [1],
-    }),
-  );
+    });
+  });
   return new Set(splitRecords(output).map((path) => path.slice(2)));
 }
 
 /** As `ignoredBy`, for what may neither fail nor download for want of a file of rules, as in a partial clone. */
-export const knownIgnoredBy = (repo: Repo, tree: string, paths: string[]): Promise<Set<string>> =>
-  ignoredBy(repo, tree, paths).catch((error: unknown) => {
+export const knownIgnoredBy = (repo: Repo, rules: IgnoreRules, paths: string[]): Promise<Set<string>> =>
+  ignoredBy(repo, rules, paths).catch((error: unknown) => {
     if (hasCode(error, 'missing-object')) return new Set();
     throw error;
   });

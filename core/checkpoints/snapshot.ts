@@ -9,6 +9,7 @@ import { CairnError, hasCode, isMissing } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
+import { readExcludes } from './excludes';
 import type { IndexChange, Skipped, SkipReason } from './model';
 import { isSavepointPath, scanWorktree, type Scan } from './scan';
 import { enforceLimits } from './settings';
@@ -30,6 +31,7 @@ export interface Snapshot {
   deleted: string[];
   skipped: (Skipped & { stamp?: string })[];
   index: IndexChange[];
+  excludes: string | undefined;
 }
 
 const HELD_BYTES = 32 * MB;
@@ -44,7 +46,8 @@ export async function takeSnapshot(repo: Repo): Promise<Snapshot> {
 }
 
 export async function snapshotOf(repo: Repo, scan: Scan): Promise<Snapshot> {
-  const snapshot: Snapshot = { scan, raw: [], referenced: [], deleted: [], skipped: [], index: indexChanges(scan) };
+  const [index, excludes] = [indexChanges(scan), readExcludes(repo)];
+  const snapshot: Snapshot = { scan, raw: [], referenced: [], deleted: [], skipped: [], index, excludes };
   const entries = new Map<string, StatusEntry>();
   // A path that was removed from the index but is still there comes twice, and the untracked entry is the later one.
   for (const entry of scan.entries) {
@@ -179,7 +182,7 @@ function readAgain(repo: Repo, path: string, id: string): Buffer {
   });
 }
 
-export function snapshotDigest({ scan, raw, referenced, deleted, skipped, index }: Snapshot): string {
+export function snapshotDigest({ scan, raw, referenced, deleted, skipped, index, excludes }: Snapshot): string {
   const files = [...raw, ...referenced].map(({ path, mode, id }) => [path, mode, id]);
-  return shortHash(JSON.stringify([scan.head, files, deleted, skipped, index]), 32);
+  return shortHash(JSON.stringify([scan.head, files, deleted, skipped, index]) + (excludes ?? ''), 32);
 }

@@ -56,11 +56,12 @@ export async function writeCheckpoint(
   return { ...written, ...summary };
 }
 
-function stateEdits({ raw, skipped, index }: Snapshot, { fingerprint, ...extras }: StateExtras): TreeEdit[] {
+function stateEdits({ raw, skipped, index, excludes }: Snapshot, { fingerprint, ...extras }: StateExtras): TreeEdit[] {
   const state: CheckpointState = {
     raw: raw.map(({ path }) => path),
     skipped: skipped.map(({ path, reason }) => ({ path, reason })),
     index,
+    excludes,
     fingerprint,
     ...extras,
   };

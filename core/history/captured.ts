@@ -27,7 +27,8 @@ export async function capturedChanges(repo: Repo, points: Point[]): Promise<{ fi
       [from, to].map(async (id) => (id ? readCheckpointState(repo, id) : undefined)),
     );
     const added = listed.filter(({ path, before }) => before === null && isSafePath(path) && !path.includes('\0'));
-    const ignored = await knownIgnoredBy(repo, from, start ? added.map(({ path }) => path) : []);
+    const rules = { tree: from, excludes: start?.excludes };
+    const ignored = await knownIgnoredBy(repo, rules, start ? added.map(({ path }) => path) : []);
     const [missedBefore, missedAfter] = [missedBy(start, 'before'), missedBy(end, 'after')];
     for (const file of listed) {
       const own = agentFolderOf(file.path);

@@ -62,7 +62,10 @@ export async function captureFiles(
   description: string,
   onAutomatic?: (id: string) => void,
 ): Promise<Capture> {
-  const { checkpoint, fingerprint, scan, skipped } = await createCheckpoint(repo, { kind: 'auto', description });
+  const { checkpoint, fingerprint, scan, skipped, excludes } = await createCheckpoint(repo, {
+    kind: 'auto',
+    description,
+  });
   if (checkpoint.kind === 'auto') onAutomatic?.(checkpoint.id);
   return {
     checkpoint: checkpoint.id,
@@ -71,6 +74,7 @@ export async function captureFiles(
     branch: scan.branch ?? null,
     number: checkpoint.number,
     skipped,
+    excludes,
     at: lastScanAt(repo),
   };
 }

@@ -41,9 +41,10 @@ const capture = () =>
     fingerprint: z.object({ tree: z.string(), stamps: z.array(z.object({ path: z.string(), stamp: z.string() })) }),
     head: z.nullable(z.string()),
     branch: z.nullable(z.string()),
-    /** The Checkpoint's number, and what it skipped. */
+    /** The Checkpoint's number, what it skipped, and the ignore rules that are not in its files. */
     number: maybeNumber(),
     skipped: z.optional(z.array(z.object({ path: z.string(), reason: z.string() }))),
+    excludes: maybeString(),
     /** By the file system's clock. */
     at: maybeNumber(),
   });

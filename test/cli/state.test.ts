@@ -166,6 +166,7 @@ describe('the Checkpoints of a removed worktree', () => {
 
     run('restore', first.id, '--yes');
     assert.equal(repo.read('a'), '2');
+    assert.equal(listed()[0], `Before restoring Checkpoint ${first.id.slice(0, 8)}`);
     run('delete', first.id, '--yes');
     run('prune');
     assert.notEqual(cairn(repo, ['checkpoint', 'prune', '--removed']).code, 0, 'It asks first.');

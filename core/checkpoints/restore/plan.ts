@@ -157,7 +157,7 @@ async function withoutBystanders(repo: Repo, scan: Scan, request: RestoreRequest
   const tracked = new Set(scan.entries.filter(({ code }) => code !== '??').map(({ path }) => path));
   const untracked = scan.entries.map(({ path }) => path).filter((path) => !tracked.has(path) && !path.endsWith('/'));
   const chosen = within(exactly?.files ?? paths);
-  const ignored = await ignoredBy(repo, source.tree, exactly ? [] : untracked.filter(chosen));
+  const ignored = await ignoredBy(repo, source, exactly ? [] : untracked.filter(chosen));
   const bystanders = new Set(untracked.filter((path) => !chosen(path) || ignored.has(path)));
   const entries = scan.entries.filter(({ path }) => !bystanders.has(path));
 

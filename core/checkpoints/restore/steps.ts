@@ -73,7 +73,7 @@ export async function planSteps(repo: Repo, snapshot: Snapshot, request: Restore
     steps = steps.filter((step) => !out.has(step));
   };
   const deletions = () => steps.filter(({ wanted }) => !wanted).map(({ path }) => path);
-  const ignored = await ignoredBy(repo, source.tree, exactly ? [] : deletions());
+  const ignored = await ignoredBy(repo, source, exactly ? [] : deletions());
   leaveOut(({ path }) => ignored.has(path), 'ignored');
   leaveOut(({ path, wanted }) => !wanted && !canReplace(repo, path), 'read-only');
   const deleted = new Set(deletions());

@@ -9,6 +9,7 @@ import { planRevert } from '../../../core/history/revert';
 import { whyLine } from '../../../core/history/why';
 import { readPoints } from '../../../core/points/log';
 import { lineHash } from '../../../core/recording/changes';
+import { restore } from '../../support/checkpoints';
 import { tempRepo, TestRepo } from '../../support/repo';
 import { dropCheckpoints, turnIn } from '../../support/turns';
 
@@ -48,6 +49,26 @@ describe('what a turn did where a Checkpoint could not see', () => {
     });
     assert.deepEqual(paths((await changesOf(repo, point)).files), ['renamed', 'tracked']);
   });
+
+  for (const [name, file] of [
+    ['.git/info/exclude', '.git/info/exclude'],
+    ['core.excludesFile', '.git/mine'],
+  ]) {
+    it(`is not the adding of a file that ${name} hid, to a revert or a restore`, async () => {
+      const repo = tempRepo({ app: 'one\n' }, { config: { 'core.excludesFile': '.git/mine' } });
+      // The files look the same afterwards, so only the rule tells this Checkpoint from the turn's baseline.
+      await createCheckpoint(await repo.open(), { kind: 'auto' });
+      repo.write({ [file]: '# Local\r\n/.env\r\n', '.env': 'A=1\n' });
+      const point = await turnIn(repo, 'Tidy', () => {
+        repo.write({ '.env': null });
+        repo.write({ [file]: null, '.env': 'A=1\nB=2\n', added: 'x\n' });
+      });
+      const { files, baseline } = await changesOf(repo, point);
+      assert.deepEqual(paths(files), ['added']);
+      for (const { deleted, kept } of [await plan(repo, point), await restore(repo, baseline)])
+        assert.deepEqual([deleted, paths(kept)], [['added'], ['.env']]);
+    });
+  }
 
   it('cannot be reverted in a file that was over the limit, even once the Checkpoints are gone', async () => {
     const repo = tempRepo({ data: 'row\n', app: 'one\n' }, SMALL_LIMIT);
