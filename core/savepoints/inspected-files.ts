@@ -101,10 +101,12 @@ function wholeRange({ text }: SavepointDocument, { range }: Mention): TextEdit['
   return { start: range.start - before, end: range.end + before };
 }
 
-export const followEdit = (document: SavepointDocument, mention: Mention, to: string): TextEdit => ({
-  range: wholeRange(document, mention),
-  text: pathValue(to),
-});
+export function followEdit(document: SavepointDocument, mention: Mention, to: string): TextEdit {
+  const range = wholeRange(document, mention);
+  // Backticks around one path of a list that has none would make the rest read as a remark on it.
+  const staysBare = range.start === mention.range.start && /^[\w/:-]*[./]\w[\w./:-]*$/.test(to);
+  return { range, text: staysBare ? to : pathValue(to) };
+}
 
 /** Takes a path out of the list: with its item and remark if it has a line to itself, else with its comma. */
 export function dropEdit(document: SavepointDocument, mention: Mention): TextEdit {

@@ -1,7 +1,7 @@
 import { CairnError } from '../platform/errors';
-import { blockerFields, fieldValue, markerValue, projectValidation, type SavepointDocument } from './format/document';
+import { typedBlocker } from './blocker-field';
+import { fieldValue, projectValidation, type SavepointDocument } from './format/document';
 import { asksNothing, PROJECT_VALIDATION } from './format/fields';
-import { splitBlockers } from './format/marker';
 import { joinGoal } from './handoff-event';
 import { cleanInput, DRAFTABLE, LISTS, mapParts, TEXTS, type ClaimedCheck, type Handoff } from './input';
 import { readSavepoint } from './inspect';
@@ -20,7 +20,7 @@ export async function readWithMarker(file: string): Promise<SavepointDocument> {
 }
 
 /** Reads back what the author of a Savepoint said, whether Cairn, a person or another tool wrote the file. */
-export function recallHandoff(document: SavepointDocument, saved?: SavepointDocument): Handoff {
+export function recallFields(document: SavepointDocument): Handoff {
   const read = (text: string): string => unescapeText(document, text);
   const value = (label: string): string => read(fieldValue(document, label) ?? '');
   const { status, reason = '', nextValidation } = projectValidation(document);
@@ -29,7 +29,7 @@ export function recallHandoff(document: SavepointDocument, saved?: SavepointDocu
     ...mapParts(TEXTS, (_, { label }) => value(label)),
     goal: joinGoal(value(TEXTS.goal.label), value(REQUEST)),
     ...mapParts(LISTS, (_, { label }) => listItems(fieldValue(document, label) ?? '').map(read)),
-    unresolvedBlockers: [...(asksNothing(questions) ? [] : [questions]), ...typedBlockers(document, saved)].join('\n'),
+    unresolvedBlockers: asksNothing(questions) ? '' : questions,
     filesToInspectFirst: document.filesToInspect.map(({ path }) => recallPath(document, path)),
     drafted: mapParts(DRAFTABLE, (_, words) => new RegExp(`^- ${words}, from (.+)`, 'm').exec(value(DRAFTED))?.[1]),
     validation: {
@@ -41,22 +41,11 @@ export function recallHandoff(document: SavepointDocument, saved?: SavepointDocu
   }).handoff;
 }
 
-/** The lines under `Blocker`, without their bullets. */
-export const blockerLines = (document: SavepointDocument): string[] =>
-  blockerFields(document)
-    .flatMap(({ lines }) => lines.map(({ text }) => unescapeText(document, text.trim().replace(/^[-*+] /, ''))))
-    .filter((line) => !asksNothing(line));
-
-/** Those that a person typed. `saved` is the file as Cairn wrote it, if that is known. */
-export function typedBlockers(document: SavepointDocument, saved: SavepointDocument | undefined): string[] {
-  const lines = blockerLines(document);
-  const codes = splitBlockers(markerValue(document, 'BLOCKERS') ?? '');
-  // Cairn lists a sentence for each code, and savepoint.py gives the codes.
-  const listed = (fieldValue(document, 'Blocker') ?? '').match(/(?<=^- ).*/gm) ?? [];
-  const written = saved
-    ? blockerLines(saved)
-    : [codes.join(', '), ...listed.slice(0, codes.length).map((line) => unescapeText(document, line))];
-  return lines.filter((line) => !written.includes(line));
+/** The same, with a blocker that was typed into the file among the open questions. */
+export function recallHandoff(document: SavepointDocument, saved?: SavepointDocument): Handoff {
+  const handoff = recallFields(document);
+  const open = [handoff.unresolvedBlockers, typedBlocker(document, saved)];
+  return { ...handoff, unresolvedBlockers: open.filter(Boolean).join('\n') };
 }
 
 const listItems = (value: string): string[] =>

@@ -17,13 +17,14 @@ import { parseSavepoint } from './format/parse';
 import { MAX_FILE_BYTES } from './format/read';
 import { handoffEventText, titleOfGoal } from './handoff-event';
 import { DRAFTABLE, mapParts, tidy, type Drafted, type Handoff } from './input';
-import { recallHandoff, recallId, recallName } from './recall';
+import { recallFields, recallId, recallName } from './recall';
 import { CAPTURED_AT } from './write/fields';
 
 const FOLDER = 'savepoint';
 
 /** Where a `savepoint` Point holds the file. */
 export const SAVEPOINT_IN_POINT = `${FOLDER}/${SAVEPOINT_FILE}`;
+export const REPLACED_IN_POINT = `${FOLDER}/replaced.md`;
 
 export interface SavepointRecord {
   handoff: Handoff;
@@ -97,15 +98,15 @@ function draftPoint(record: SavepointRecord) {
     files: {
       [SAVEPOINT_IN_POINT]: text,
       ...Object.fromEntries(Object.entries(details).map(([path, detail]) => [`${FOLDER}/${path}`, detail])),
-      ...(replaced !== undefined && { [`${FOLDER}/replaced.md`]: redact(replaced).text }),
+      ...(replaced !== undefined && { [REPLACED_IN_POINT]: redact(replaced).text }),
     },
   } satisfies PointDraft;
 }
 
 /** A drafted part that someone has since rewritten in the file is theirs, and no longer a quotation. */
 export function stillDrafted(document: SavepointDocument, asSaved: SavepointDocument | undefined): Drafted {
-  const now = recallHandoff(document);
-  const saved = asSaved ? recallHandoff(asSaved) : now;
+  const now = recallFields(document);
+  const saved = asSaved ? recallFields(asSaved) : now;
   return mapParts(DRAFTABLE, (name) => (String(saved[name]) === String(now[name]) ? now.drafted[name] : undefined));
 }
 

@@ -3,20 +3,21 @@ import { recordTranscriptRuns } from '../evidence/transcript';
 import type { Repo } from '../git/repo';
 import { quotePath } from '../platform/text';
 import { redact } from '../redaction/redact';
+import { blockerText, markerCodes, typedBlockerValue } from './blocker-field';
 import { readLiveSession } from './drafting/live-session';
 import { isFrameLine } from './format/damaged-marker';
-import { markerValue, type SavepointDocument } from './format/document';
-import { splitBlockers } from './format/marker';
+import type { SavepointDocument } from './format/document';
+import { asksNothing } from './format/fields';
 import { parseSavepoint } from './format/parse';
 import { dropEdit, findMissing, followEdit, mentionsOf, renamedTo } from './inspected-files';
-import { applyEdits } from './lint/fixes';
-import { isStray, markerLines, withoutMarker } from './lint/marker-repair';
-import { readWithMarker, recallHandoff, recallPath, typedBlockers } from './recall';
+import { applyEdits, lineEndingOf } from './lint/fixes';
+import { isStray, markerLines, NEEDS_REVIEW, withoutMarker } from './lint/marker-repair';
+import { readWithMarker, recallFields, recallPath } from './recall';
 import { stillDrafted } from './record';
 import { carryOut, withSaveLock, type SavedSavepoint, type SaveOptions } from './save';
 import { listValue } from './write/fields';
 import { addedByHand, type Earlier } from './write/merge';
-import { ACTIVE_COMMANDS } from './write/readiness';
+import { ACTIVE_COMMANDS, stillOpen } from './write/readiness';
 import { readExisting, resolveOutput } from './write/target';
 import { carryOver } from './write/validation';
 
@@ -37,17 +38,19 @@ export async function refreshSavepoint(
     const existing = await readExisting(repo, path);
     const saved = existing?.saved;
     const { document, warnings } = await mendFileList(repo, onDisk, options.dropMissing === true);
-    const handoff = { ...recallHandoff(document, saved), drafted: stillDrafted(onDisk, saved) };
+    const handoff = { ...recallFields(document), drafted: stillDrafted(onDisk, saved) };
     const { live } = await readLiveSession(repo, {});
     if (live) await recordTranscriptRuns(repo, shellOf(live.session), live.actions);
-    const asserted = !splitBlockers(markerValue(document, 'BLOCKERS') ?? '').includes(ACTIVE_COMMANDS);
+    const asserted = !markerCodes(saved ?? document).includes(ACTIVE_COMMANDS);
+    const earlier = earlierText(document, saved);
     const result = await carryOut(repo, {
       path,
       existing,
       handoff,
       redactions: 0,
       noActiveCommands: options.assertNoActiveCommands ?? asserted,
-      earlier: earlierText(document, saved),
+      earlier,
+      blockers: stillOpen(blockerText(document, earlier.typedBlocker)),
       choice: { chosen: live },
       claim: (sameFiles, observed) => (sameFiles ? handoff.validation : carryOver(handoff.validation, observed)),
     });
@@ -62,18 +65,29 @@ export async function refreshSavepoint(
   });
 }
 
+/** The reasons that a person added to the marker's `BLOCKERS`. */
+function typedCodes(document: SavepointDocument, saved: SavepointDocument | undefined): string[] {
+  const known = saved && [...markerCodes(saved), NEEDS_REVIEW];
+  return markerCodes(document).filter((code) => known?.includes(code) === false && !asksNothing(code));
+}
+
 const editedMarkerLines = (document: SavepointDocument, saved: SavepointDocument | undefined): string[] => {
   const written = saved && markerLines(saved).map(({ text }) => text);
   return markerLines(document)
     .filter((line) => written?.includes(line.text.trim()) === false && !isStray(line) && !isFrameLine(line.text))
-    .map(({ text }) => text.trim());
+    .map(({ text }) => text.trim())
+    .filter((text) => !text.startsWith('BLOCKERS:'));
 };
 
 /** What a fresh snapshot is merged into. */
 export function earlierText(document: SavepointDocument, saved: SavepointDocument | undefined): Earlier {
   const edits = listValue(editedMarkerLines(document, saved));
   const text = [withoutMarker(document), ...(edits ? [addedByHand('the marker', edits)] : [])].join('\n\n');
-  return { document: parseSavepoint(text), saved, movesBlockers: typedBlockers(document, saved).length > 0 };
+  const body = parseSavepoint(text);
+  // The body also shows a blocker that was typed inside the marker.
+  const typed = typedBlockerValue({ ...body, marker: document.marker }, saved);
+  const typedBlocker = typed + listValue(typedCodes(document, saved));
+  return { document: body, saved, typedBlocker, lineEnding: lineEndingOf(document) };
 }
 
 async function mendFileList(repo: Repo, original: SavepointDocument, drop: boolean) {

@@ -4,10 +4,13 @@ import { createCheckpoint } from '../checkpoints/create';
 import type { Skipped } from '../checkpoints/model';
 import { recordTranscriptRuns } from '../evidence/transcript';
 import { toRepoPath, type Repo } from '../git/repo';
+import type { Action } from '../platform/actions';
 import { CairnError } from '../platform/errors';
-import { plural } from '../platform/text';
+import { oneLine, plural, shortId } from '../platform/text';
 import type { SessionChoice } from '../recording/choose';
+import { redact } from '../redaction/redact';
 import { withStateLock } from '../state/store';
+import { typedBlocker } from './blocker-field';
 import { fillIn, needsDraft, nothingToDraftFrom } from './draft';
 import { readLiveSession } from './drafting/live-session';
 import type { SavepointDocument } from './format/document';
@@ -18,9 +21,16 @@ import { splitGoal } from './handoff-event';
 import { cleanInput, type CleanValidation, type Drafted, type Handoff, type SavepointInput } from './input';
 import { findMissing, missingBlockers } from './inspected-files';
 import { isPresent, ownPaths, prepareFolder } from './location';
+import { handNotes } from './notes';
 import { observedChecks } from './observed';
 import { recallId } from './recall';
-import { recordSavedHere, recordSavepoint, type RecordedSavepoint } from './record';
+import {
+  recordSavedHere,
+  recordSavepoint,
+  REPLACED_IN_POINT,
+  SAVEPOINT_IN_POINT,
+  type RecordedSavepoint,
+} from './record';
 import { checkSize, composeSavepoint } from './write/compose';
 import { FINGERPRINT, FINGERPRINT_APART } from './write/fields';
 import type { Earlier } from './write/merge';
@@ -68,6 +78,8 @@ interface Plan {
   running?: string[] | undefined;
   /** The text to keep, in a refresh. */
   earlier?: Earlier;
+  /** Those that were typed into that text. */
+  blockers?: Blocker[];
   choice?: Parameters<typeof recordSavepoint>[2];
   /** The claim that stands, given whether the files are those of the existing Savepoint. */
   claim(sameFiles: boolean, observed: Check[]): CleanValidation;
@@ -101,7 +113,11 @@ export async function saveSavepoint(
     const existing = await readExisting(repo, path);
     if (existing?.needsForce && !options.force) {
       throw new CairnError('savepoint-exists', `${path} already exists and ${existing.needsForce}.`, {
-        next: [{ action: 'replace' }, { action: 'choose-output' }],
+        next: [
+          ...(existing.saved && !existing.recorded && options.output === undefined ? [KEEP_EDITS] : []),
+          { action: 'replace' },
+          { action: 'choose-output' },
+        ],
       });
     }
     if (live) await recordTranscriptRuns(repo, shellOf(live.session), live.actions);
@@ -111,7 +127,7 @@ export async function saveSavepoint(
     const seenQuiet = witness !== undefined && witness.session.agent !== 'jsonl' && witness.running.length === 0;
     const noActiveCommands = options.assertNoActiveCommands === true || seenQuiet;
     const claim = () => handoff.validation;
-    return carryOut(repo, {
+    const saved = await carryOut(repo, {
       path,
       existing,
       handoff,
@@ -121,7 +137,23 @@ export async function saveSavepoint(
       choice: { ...options, chosen: live },
       claim,
     });
+    return { ...saved, warnings: [...saved.warnings, ...leftBehind(existing, saved.point)] };
   });
+}
+
+const KEEP_EDITS: Action = { action: 'refresh', lead: 'To keep the edits' };
+
+/** A refresh records a person's notes with the file, so that it no longer counts as edited. They must not go unsaid. */
+function leftBehind(existing: Existing | undefined, point: string): string[] {
+  if (!existing?.document || !existing.saved || existing.point === undefined) return [];
+  const typed = typedBlocker(existing.document, existing.saved) || handNotes(existing.document);
+  if (!typed) return [];
+  const place = existing.recorded
+    ? `${shortId(existing.point)}:${SAVEPOINT_IN_POINT}`
+    : `${shortId(point)}:${REPLACED_IN_POINT}`;
+  return [
+    `The replaced Savepoint held text typed by hand ("${oneLine(redact(typed).text, 60)}"). To read it, run \`git show ${place}\`.`,
+  ];
 }
 
 export const withSaveLock = <T>(repo: Repo, action: () => Promise<T>): Promise<T> =>
@@ -144,6 +176,7 @@ export async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> 
       validation,
       redactions,
       blockers: [
+        ...(plan.blockers ?? []),
         ...authorBlockers(handoff, plan.noActiveCommands, plan.running),
         ...conflictBlockers(snapshot.changes),
         ...missingBlockers(await findMissing(repo, handoff.filesToInspectFirst, existing?.document)),

@@ -8,6 +8,7 @@ import type { Cairn } from '../cairn';
 import type { PointTarget } from '../points/choose';
 import { chooseRepository } from '../repositories/choose';
 import { fileUri, rootedPath } from '../repositories/repositories';
+import { saveIfEdited } from '../repositories/unsaved';
 import { runRestore } from '../restore/flow';
 import { CHANGE_ICONS, compareSides, revisionUri, WORKING_TREE } from '../revisions';
 import { advise, explain } from '../ui/advice';
@@ -138,6 +139,8 @@ export async function openSavepoint(cairn: Cairn, target: SavepointTarget): Prom
 export async function copyHandoff(cairn: Cairn, target: SavepointTarget): Promise<void> {
   const file = await chooseSavepoint(cairn, target);
   if (!file) return;
+  // What is copied is read from the disk.
+  await saveIfEdited(file.repository, file.uri);
   await vscode.env.clipboard.writeText(await cairn.core.call('handoffText', file.repository.root, file.uri.fsPath));
   vscode.window.setStatusBarMessage('$(check) Handoff copied', 4000);
 }

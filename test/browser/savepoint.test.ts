@@ -169,3 +169,41 @@ describe('Create Savepoint', () => {
     await workbench.editor.getByText('Round to whole cents').first().waitFor();
   });
 });
+
+describe('A blocked Savepoint', () => {
+  const SAVEPOINT = '.savepoint/SAVEPOINT.md';
+
+  async function openReady() {
+    const repo = shop();
+    const handoff = ['--goal', 'Round prices', '--current-state', 'Half done', '--next-action', 'Finish'];
+    const checks = ['--project-status', 'not-run-justified', '--reason', 'Only prose', '--next-validation', 'npm test'];
+    const files = ['--files-to-inspect-first', 'src/tax.js'];
+    cairnJson(repo, ['save', ...handoff, ...checks, ...files, '--assert-no-active-commands']);
+    const workbench = await openWorkbench(repo.root);
+    await workbench.statusBarItem('Savepoint ready').waitFor();
+    return { repo, workbench };
+  }
+
+  it('shows a typed blocker in the status bar and the report, before and after Refresh', async () => {
+    const { repo, workbench } = await openReady();
+    repo.write({ [SAVEPOINT]: repo.read(SAVEPOINT).replace('Blocker: none', 'Blocker: Wait for approval') });
+    const item = workbench.statusBarItem('Savepoint blocked');
+    await item.hover();
+    await workbench.page.getByText('Still open: Wait for approval').waitFor({ state: 'attached' });
+    await item.click();
+    await workbench.quickPickRow('Still open: Wait for approval').waitFor();
+    await workbench.pick('Refresh Savepoint');
+    await workbench.notification('Saved, but not ready. Still open: Wait for approval').waitFor();
+    await item.waitFor();
+  });
+
+  it('offers to follow or drop a renamed file', async () => {
+    const { repo, workbench } = await openReady();
+    repo.git('mv', 'src/tax.js', 'src/vat.js');
+    await workbench.statusBarItem('Savepoint drifted').click();
+    await workbench.quickPickRow('Drop the File').waitFor();
+    await workbench.pick('Follow the Rename');
+    await workbench.statusBarItem('Savepoint ready').waitFor();
+    assert.match(repo.read(SAVEPOINT), /first:\n +- `src\/vat\.js`\n/);
+  });
+});

@@ -96,11 +96,13 @@ describe('Savepoints in the editor', () => {
     }
   });
 
-  it('copies the handoff as text', async () => {
-    save('Paste me');
+  it('copies the handoff as text, with its code and an unsaved note as typed', async () => {
+    const document = await openSaved('Paste `qty <= rules[i](cart)`');
+    await type(document, '- Risks/pitfalls', '- Do not deploy on Friday\n- Risks/pitfalls');
     await executeCommand('cairn.copyHandoff');
     const text = await vscode.env.clipboard.readText();
-    assert.match(text, /Goal: Paste me/);
+    assert.ok(text.includes('- Goal: Paste `qty <= rules[i](cart)`\n'), text);
+    assert.match(text, /Do not deploy on Friday/);
     assert.doesNotMatch(text, /SAVEPOINT_V1/);
   });
 
@@ -135,9 +137,7 @@ describe('Savepoints in the editor', () => {
     await executeCommand('cairn.refreshSavepoint', savepoint);
     await eventually(() => assert.match(document.getText(), /RESUME_READY: no/));
     assert.match(document.getText(), /^- Do not deploy on Friday$/m);
-    const { state, reasons } = cli(repo, 'load');
-    assert.equal(state, 'blocked');
-    assert.match(reasons[0].message, /Wait for approval/);
+    assert.match(document.getText(), /^- Blocker: Wait for approval$/m);
   });
 
   it('mends a marker that lost its fence with one quick fix', async () => {

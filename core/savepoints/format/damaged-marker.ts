@@ -44,8 +44,9 @@ export function findDamagedMarker(lines: readonly Line[]): [first: number, last:
   let last = lines.findLastIndex(({ text }) => KEY_LINE.test(text));
   let first = last;
   let keys = 1;
-  for (let index = last - 1; index >= 0 && first - index <= MAX_GAP && textAt(index) !== MARKER_START; index--) {
+  for (let index = last - 1; index >= 0 && first - index <= MAX_GAP && textAt(first) !== MARKER_START; index--) {
     if (KEY_LINE.test(textAt(index))) [first, keys] = [index, keys + 1];
+    else if (textAt(index) === MARKER_START) first = index;
   }
   if (last < 0 || keys * 2 < MARKER_KEYS.length) return undefined;
 

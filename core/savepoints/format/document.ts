@@ -63,6 +63,8 @@ export interface SavepointDocument {
   fields: Field[];
   /** The items `1. Label: value`. */
   numberedFields: Field[];
+  /** Each field `Blocker`, and each line that names a blocker in another spelling, such as `* **Blockers:** …`. */
+  blockers: Field[];
   /** The last marker, which is the one that counts. */
   marker: Marker | undefined;
   earlierMarkers: Marker[];
@@ -99,15 +101,12 @@ export const markerValue = (document: SavepointDocument, key: MarkerKey): string
 /** What the marker says; the linter judges whether it is so. */
 export const claimsReady = (document: SavepointDocument): boolean => markerValue(document, 'RESUME_READY') === 'yes';
 
-export const blockerFields = ({ fields }: SavepointDocument): Field[] =>
-  fields.filter(({ label }) => label === 'Blocker');
-
 /**
  * The fields in which the text says that something stands in the way, whatever the marker says. Other tools list open
  * questions in a ready file, so those count only in Cairn's, which cite a Checkpoint.
  */
 export const openQuestions = (document: SavepointDocument): Field[] =>
-  [...blockerFields(document), findField(document, CHECKPOINT) && findField(document, QUESTIONS)]
+  [...document.blockers, findField(document, CHECKPOINT) && findField(document, QUESTIONS)]
     .filter((field) => field !== undefined)
     .filter(({ value }) => !asksNothing(value));
 

@@ -13,6 +13,7 @@ export interface SectionSpec {
 export const SAVEPOINT_FILE = 'SAVEPOINT.md';
 export const SAVEPOINT_FOLDER = '.savepoint';
 
+export const BLOCKER = 'Blocker';
 export const FILES_TO_INSPECT = 'Files to inspect first';
 export const PROJECT_VALIDATION = 'Project validation';
 export const NEXT_VALIDATION = 'Skipped checks / next validation';
@@ -39,7 +40,7 @@ export const SUMMARY: SectionSpec = {
     answered('Goal', 'What the work is meant to achieve.'),
     answered('Current state', 'How far the work has come.'),
     answered('Next action', 'The first thing that the next agent should do.'),
-    orNone('Blocker', 'What stands in the way of the next action.'),
+    orNone(BLOCKER, 'What stands in the way of the next action.'),
   ],
 };
 
@@ -106,7 +107,9 @@ const bare = (value: string): string =>
 
 export const isNone = (value: string): boolean => ['none', 'no', 'not needed', 'not-needed'].includes(bare(value));
 
-export const asksNothing = (value: string): boolean => isNone(value) || /^(?:n\/a\.?|-)?$/i.test(value);
+const NOTHING = /^(?:n\/a|-|(?:none|nothing|no blockers?)(?: (?:yet|known|identified|so far|for now|currently))?)?$/;
+
+export const asksNothing = (value: string): boolean => isNone(value) || NOTHING.test(bare(value));
 
 /** Whether a value was left to be filled in. Angle brackets within a sentence or in backticks are code. */
 export const isPlaceholder = (value: string): boolean =>

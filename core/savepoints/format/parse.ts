@@ -1,6 +1,6 @@
 import { findDamagedMarker } from './damaged-marker';
 import type { Field, Marker, MarkerEntry, SavepointDocument, Section } from './document';
-import { FILES_TO_INSPECT, REQUIRED_READING, SECTIONS } from './fields';
+import { asksNothing, BLOCKER, FILES_TO_INSPECT, REQUIRED_READING, SECTIONS } from './fields';
 import { rangeOf, restOfLine, splitLines, type Line } from './lines';
 import { isMarkerKey, MARKER_END, MARKER_START } from './marker';
 import { citedDetails, listedPaths } from './mentions';
@@ -12,6 +12,7 @@ export function parseSavepoint(text: string): SavepointDocument {
   const sections: Section[] = [];
   const fields: Field[] = [];
   const numberedFields: Field[] = [];
+  const blockers: Field[] = [];
   let section: Section | undefined;
 
   for (const block of blocks) {
@@ -20,9 +21,10 @@ export function parseSavepoint(text: string): SavepointDocument {
       sections.push(section);
     }
     if (section) section.range.end = block.last.end;
-    if (block.kind !== 'item') continue;
-    const field = readField(block, section);
-    if (field) (block.numbered ? numberedFields : fields).push(field);
+    const field = block.kind === 'item' ? readField(block, section) : undefined;
+    if (field) (block.kind === 'item' && block.numbered ? numberedFields : fields).push(field);
+    const blocker = field?.label === BLOCKER ? field : readLooseBlocker(block, section);
+    if (blocker) blockers.push(blocker);
   }
 
   const markers = blocks.flatMap((block) => readMarker(block) ?? []);
@@ -35,6 +37,7 @@ export function parseSavepoint(text: string): SavepointDocument {
     sections,
     fields,
     numberedFields,
+    blockers,
     marker: markers.at(-1),
     earlierMarkers: markers.slice(0, -1),
     details: blocks.flatMap(proseLines).flatMap(citedDetails),
@@ -66,9 +69,22 @@ function proseLines(block: Block): Line[] {
   return block.kind === 'text' ? [block.first] : [];
 }
 
-function readField(item: Block & { kind: 'item' }, section: Section | undefined): Field | undefined {
+/** `BLOCKERS:` at the margin is a piece of a marker. */
+const LOOSE_BLOCKER = /^([-*+]\s+|(?!BLOCKERS:))([*_]{0,2}(?:[Bb]lockers?|BLOCKERS?)[*_]{0,2}:[*_]{0,2})/;
+
+function readLooseBlocker(block: Block, section: Section | undefined): Field | undefined {
+  if (block.kind !== 'item' && block.kind !== 'text') return undefined;
+  const [, bullet = '', label] = LOOSE_BLOCKER.exec(block.first.text) ?? [];
+  if (label === undefined) return undefined;
+  const field = readField({ body: [], ...block, bulletWidth: bullet.length }, section, label.length - 1);
+  return field && !asksNothing(field.value) ? field : undefined;
+}
+
+type Item = Pick<Block & { kind: 'item' }, 'first' | 'last' | 'body' | 'bulletWidth'>;
+
+function readField(item: Item, section: Section | undefined, labelLength?: number): Field | undefined {
   const content = restOfLine(item.first, item.bulletWidth);
-  const colon = content.text.search(/:(?:\s|$)/);
+  const colon = labelLength ?? content.text.search(/:(?:\s|$)/);
   if (colon < 1) return undefined;
   const opening = restOfLine(content, colon + 1);
   const indent = item.body.reduce(

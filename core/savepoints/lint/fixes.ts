@@ -17,9 +17,11 @@ export const applyEdits = (text: string, edits: TextEdit[]): string =>
     .toSorted((a, b) => b.range.start - a.range.start)
     .reduce((result, edit) => result.slice(0, edit.range.start) + edit.text + result.slice(edit.range.end), text);
 
+export const lineEndingOf = ({ text }: SavepointDocument): string => /\r?\n/.exec(text)?.[0] ?? '\n';
+
 /** In the document's own line endings. */
 export function replace(document: SavepointDocument, range: Range, text: string): TextEdit {
-  return { range, text: text.replaceAll('\n', /\r?\n/.exec(document.text)?.[0] ?? '\n') };
+  return { range, text: text.replaceAll('\n', lineEndingOf(document)) };
 }
 
 const insert = (document: SavepointDocument, at: number, text: string): TextEdit =>

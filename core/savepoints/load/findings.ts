@@ -1,17 +1,18 @@
 import type { Scan } from '../../checkpoints/scan';
 import { plural, quotePath, someOf } from '../../platform/text';
+import { blockerSentences, markerCodes } from '../blocker-field';
 import { claimsReady, markerValue, projectValidation, type SavepointDocument } from '../format/document';
-import { blockerIf, splitBlockers, type Blocker } from '../format/marker';
+import { blockerIf, type Blocker } from '../format/marker';
 import { STATUS_WORDS } from '../format/validation';
 import type { Drafted } from '../input';
 import type { LocatedProblem } from '../inspect';
 import { isError } from '../lint/lint';
 import { missingBlockers, type MissingFiles } from '../inspected-files';
-import { blockerLines, recallName, typedBlockers } from '../recall';
+import { recallName } from '../recall';
 import { describeDrift, type ReportLine, type SavepointReport } from '../report';
 import { unescapeCheck } from '../write/escape';
 import { DRAFTED, draftedItems } from '../write/fields';
-import { conflictBlockers, OPEN_QUESTION, recallBlocker } from '../write/readiness';
+import { conflictBlockers, OPEN_QUESTION, recallBlocker, stillOpen } from '../write/readiness';
 import { DETACHED, NO_COMMITS } from '../write/render-snapshot';
 import { listChanges } from '../write/snapshot';
 import { atSavedHead } from './compare';
@@ -205,30 +206,19 @@ export const findings = (facts: Facts): Finding[] =>
 
 /** What stands in the way and has no line of its own: what the file says of itself, and conflicts. */
 export function furtherBlockers({ document, saved, scan, openQuestions, missingFiles }: Facts): Blocker[] {
-  const standing = [
-    ...conflictBlockers(scan ? listChanges(scan, []) : []),
-    ...blockerIf(openQuestions !== '', OPEN_QUESTION, `Still open: ${openQuestions}`),
-  ];
+  const standing = [...conflictBlockers(scan ? listChanges(scan, []) : []), ...stillOpen(openQuestions)];
   if (claimsReady(document)) return standing;
-  const codes = splitBlockers(markerValue(document, 'BLOCKERS') ?? '');
-  // Cairn gives a sentence for each code, in the same order.
-  const typed = typedBlockers(document, saved);
-  const sentences = blockerLines(document).filter((line) => !typed.includes(line));
-  const recorded = (codes.length > 0 ? codes : ['not-resume-ready']).map((code, index) => {
-    const sentence = sentences.length === codes.length ? (sentences[index] ?? code) : code;
-    return recallBlocker(code, `Saved as not ready: ${sentence}`);
-  });
+  const codes = markerCodes(document);
+  const sentences = blockerSentences(document, saved);
   // These two are told as they are now. Once they are settled, only the marker is out of date.
   const toldAfresh = new Map([
     [OPEN_QUESTION, openQuestions !== ''],
     ['required-file-missing', missingFiles.length > 0],
   ]);
-  return [
-    ...standing,
-    ...recorded
-      .filter(({ code }) => toldAfresh.get(code) !== true)
-      .map((blocker): Blocker =>
-        toldAfresh.has(blocker.code) ? { ...blocker, next: [{ action: 'refresh' }] } : blocker,
-      ),
-  ];
+  const recorded = (code: string): Blocker[] => {
+    if (!toldAfresh.has(code)) return [recallBlocker(code, `Saved as not ready: ${sentences.get(code) ?? code}`)];
+    const message = 'This is settled, but the marker still says not ready.';
+    return toldAfresh.get(code) ? [] : [{ code, message, next: [{ action: 'refresh' }] }];
+  };
+  return [...standing, ...(codes.length > 0 ? codes : ['not-resume-ready']).flatMap(recorded)];
 }

@@ -26,7 +26,7 @@ export interface Composition {
 /** Renders a Savepoint and lints it. It never says ready unless the linter agrees. */
 export async function composeSavepoint(content: SavepointContent, earlier?: Earlier): Promise<Composition> {
   const bodyWith = (blockers: Blocker[], isThere: (path: string) => boolean): { text: string; moved: string[] } => {
-    const text = citeDetails(renderBody({ ...content, blockers }), isThere);
+    const text = citeDetails(renderBody({ ...content, blockers, typedBlocker: earlier?.typedBlocker }), isThere);
     return earlier ? mergeBody(earlier, text) : { text, moved: [] };
   };
   const disk = await readCitedDetails(content.path, bodyWith(content.blockers, () => true).text);
@@ -46,7 +46,7 @@ export async function composeSavepoint(content: SavepointContent, earlier?: Earl
     const body = redact(text);
     const markers = renderMarkers({ ...content, blockers }, parseSavepoint(body.text).details.length > 0);
     return {
-      text: `${body.text}\n\n${markers}`,
+      text: `${body.text}\n\n${markers}`.replaceAll('\n', earlier?.lineEnding ?? '\n'),
       details,
       blockers,
       moved,

@@ -1,8 +1,7 @@
 import { findField, findSection, type Field, type SavepointDocument } from '../format/document';
-import { EXACT, FILES_TO_INSPECT, PROJECT_VALIDATION, QUOTING, RESUME_PROMPT } from '../format/fields';
+import { BLOCKER, EXACT, FILES_TO_INSPECT, PROJECT_VALIDATION, QUOTING, RESUME_PROMPT } from '../format/fields';
 import { lineIndexAt, type Range } from '../format/lines';
 import { parseSavepoint } from '../format/parse';
-import { TEXTS } from '../input';
 import { hasOlderEscapes, unescapeText } from './escape';
 import { DRAFTED, EVIDENCE, field } from './fields';
 import { SNAPSHOT_LABELS } from './render-snapshot';
@@ -12,14 +11,15 @@ export interface Earlier {
   document: SavepointDocument;
   /** The text that Cairn wrote, if a Point here has it. */
   saved: SavepointDocument | undefined;
-  /** Whether blockers were typed under `Blocker`. The fresh text has them with the open questions. */
-  movesBlockers: boolean;
+  /** What a person typed as a blocker, anywhere in the file. The fresh text has it under `Blocker`. */
+  typedBlocker: string;
+  lineEnding: string;
 }
 
 /** The fields that Cairn works out. All else in the file is its author's. */
-const WORKED_OUT = new Set([
+export const WORKED_OUT = new Set([
   ...SNAPSHOT_LABELS,
-  ...['Blocker', DRAFTED, QUOTING, 'Savepoint validation', PROJECT_VALIDATION, EVIDENCE, 'Secret redaction check'],
+  ...[BLOCKER, DRAFTED, QUOTING, 'Savepoint validation', PROJECT_VALIDATION, EVIDENCE, 'Secret redaction check'],
 ]);
 
 export const addedByHand = (label: string, value: string): string => field(`Added by hand to ${label}`, value);
@@ -46,14 +46,13 @@ const LISTED =
  * What was typed into such a field moves to a field of its own below it, where no later refresh takes it for Cairn's.
  */
 export function mergeBody(earlier: Earlier, freshText: string): { text: string; moved: string[] } {
-  const { document, saved, movesBlockers } = earlier;
+  const { document, saved } = earlier;
   const fresh = parseSavepoint(freshText);
   const lines: (string | undefined)[] = document.text.split(/\r\n?|\n/);
   const spanOf = ({ start, end }: Range): [number, number] => [
     lineIndexAt(document.lines, start),
     lineIndexAt(document.lines, end),
   ];
-  const recalled = ['Blocker', ...(movesBlockers ? [TEXTS.unresolvedBlockers.label] : [])];
   const moved: string[] = [];
 
   function rewrite(label: string, fields: Field[]): void {
@@ -63,7 +62,7 @@ export function mergeBody(earlier: Earlier, freshText: string): { text: string; 
     const written = new Set(fieldsOf(saved, label).flatMap((each) => each.lines.map((line) => line.text)));
     const isCairns = (line: string, opens: boolean): boolean =>
       (saved ? written.has(line) : opens || LISTED.test(line)) ||
-      recalled.includes(label) ||
+      label === BLOCKER ||
       text.includes(unescapeText(document, line.trim()));
     const kept = fields.flatMap((each) => {
       const [opening = '', ...rest] = textOf(document, { start: each.labelRange.end + 1, end: each.range.end }).split(
@@ -91,19 +90,25 @@ export function mergeBody(earlier: Earlier, freshText: string): { text: string; 
     lines[last] = [text, ...kept].filter(Boolean).join('\n') || undefined;
   }
 
+  // The format allows one such field, which gathers what the others say.
+  for (const each of document.blockers) {
+    const [from, to] = spanOf(each.range);
+    lines.fill(undefined, from, to + 1);
+  }
+
   const places = new Map<string, number>();
   const earlierLabels = saved ? allFields(saved).map(labelOf) : WORKED_OUT;
   for (const label of new Set([...allFields(fresh).map(labelOf), ...earlierLabels])) {
     const all = fieldsOf(document, label);
     // The same label in a section of the author's is the author's.
     const section = (all.find((each) => each.section === fieldsOf(fresh, label)[0]?.section) ?? all[0])?.section;
-    const fields = all.filter((each) => each.section === section || label === 'Blocker');
+    const fields = all.filter((each) => each.section === section).slice(0, label === BLOCKER ? 1 : undefined);
     const last = fields.at(-1);
     if (!last) continue;
     places.set(label, spanOf(last.range)[1]);
     const isOutdated =
       fields.some(({ value }) => hasOlderEscapes(document, value)) && fieldsOf(fresh, label).length > 0;
-    if (WORKED_OUT.has(label) || recalled.includes(label) || isOutdated) rewrite(label, fields);
+    if (WORKED_OUT.has(label) || isOutdated) rewrite(label, fields);
   }
 
   // What the earlier text lacks follows whatever precedes it in the fresh one.

@@ -45,15 +45,13 @@ function missingTexts(handoff: Handoff): Blocker[] {
   });
 }
 
+export const stillOpen = (text: string): Blocker[] => blockerIf(text !== '', OPEN_QUESTION, `Still open: ${text}`);
+
 export function authorBlockers(handoff: Handoff, noActiveCommands: boolean, running: string[] = []): Blocker[] {
   const seen = someOf(running.map((command) => `\`${oneLine(redact(command).text, 80)}\``));
   return [
     ...missingTexts(handoff),
-    ...blockerIf(
-      handoff.unresolvedBlockers !== '',
-      OPEN_QUESTION,
-      'A question or an approval is still open; see Recovery Notes. Settle it first.',
-    ),
+    ...stillOpen(handoff.unresolvedBlockers),
     ...blockerIf(!noActiveCommands, ACTIVE_COMMANDS, `${seen || 'A command'} may still be running and changing files.`),
   ];
 }

@@ -1,11 +1,13 @@
 import { typed } from '../../platform/actions';
 import { plural } from '../../platform/text';
 import {
+  BLOCKER,
   EXACT,
   FILES_TO_INSPECT,
   MARKERS,
   NEXT_VALIDATION,
   PROJECT_VALIDATION,
+  QUESTIONS,
   QUOTING,
   REQUIRED_READING,
   RESUME_PROMPT,
@@ -28,7 +30,7 @@ import {
   REQUEST,
   textValue,
 } from './fields';
-import { blockerSentence } from './readiness';
+import { blockerSentence, OPEN_QUESTION } from './readiness';
 import { manifestFields, snapshotFields } from './render-snapshot';
 import type { Snapshot } from './snapshot';
 import type { Check, Validation } from './validation';
@@ -39,17 +41,24 @@ export interface SavepointContent {
   snapshot: Snapshot;
   validation: Validation;
   blockers: Blocker[];
+  /** What a person typed under `Blocker`, as it stands there. */
+  typedBlocker?: string | undefined;
   redactions: number;
 }
 
-const PROMPT = [
+export const TITLE = '# Savepoint';
+
+export const PROMPT_LINES = [
+  '```text',
   `You are taking over this work. Run ${typed({ action: 'load' })} on this file first: it compares the handoff with the files as they are.`,
   'Without Cairn, compare the Repo Snapshot with what Git shows. Where they differ, disk state wins: say so before editing.',
   'Then read the required files, and take the next action only if the user wants the work continued and the marker says ready.',
+  '```',
 ];
 
 /** Everything above the marker. */
-export function renderBody({ handoff, snapshot, validation, blockers, redactions }: SavepointContent): string {
+export function renderBody(content: SavepointContent): string {
+  const { handoff, snapshot, validation, blockers, redactions } = content;
   const text = (name: TextName, empty: string): string => field(TEXTS[name].label, textValue(handoff[name]) || empty);
   const list = (name: ListName, empty: string): string => field(LISTS[name].label, listValue(handoff[name]) || empty);
   const optional = (name: TextName): string[] => optionalField(TEXTS[name].label, textValue(handoff[name]));
@@ -60,7 +69,7 @@ export function renderBody({ handoff, snapshot, validation, blockers, redactions
     Object.entries({
       [SUMMARY.title]: [
         ...summaryFields(handoff),
-        field('Blocker', bullets(blockers.map((blocker) => escapeLine(blockerSentence(blocker)))) || 'none'),
+        field(BLOCKER, blockerValue(content) || 'none'),
         ...optional('focus'),
         ...draftedField(handoff.drafted),
       ],
@@ -95,14 +104,31 @@ export function renderBody({ handoff, snapshot, validation, blockers, redactions
       ],
     }),
   );
-  sections.set(RESUME_PROMPT, ['```text', ...PROMPT, '```']);
+  sections.set(RESUME_PROMPT, PROMPT_LINES);
   const rendered = [...sections].map(
     ([title, lines]) => `## ${title}\n\n${lines.flatMap(forOlderValidator).join('\n')}`,
   );
-  return ['# Savepoint', ...rendered, `## ${MARKERS}`].join('\n\n');
+  return [TITLE, ...rendered, `## ${MARKERS}`].join('\n\n');
 }
 
-const REQUIRED = SECTIONS.flatMap(({ fields }) => fields.map(({ label }) => label));
+const SEE_QUESTIONS = {
+  code: OPEN_QUESTION,
+  message: 'A question or an approval is still open; see Recovery Notes. Settle it first.',
+};
+
+/** The code after each sentence tells it from what a person typed. Open questions have their own field. */
+function blockerValue({ handoff, blockers, typedBlocker = '' }: SavepointContent): string {
+  const own = [
+    ...(handoff.unresolvedBlockers ? [SEE_QUESTIONS] : []),
+    ...blockers.filter(({ code }) => code !== OPEN_QUESTION),
+  ];
+  return typedBlocker + bullets(own.map((blocker) => `${escapeLine(blockerSentence(blocker))} (${blocker.code})`));
+}
+
+/** A file that names a blocker is not ready, and the validator does not judge its values. */
+const REQUIRED = SECTIONS.flatMap(({ fields }) => fields.map(({ label }) => label)).filter(
+  (label) => label !== BLOCKER && label !== QUESTIONS,
+);
 
 /** It takes any `<` in a required value for a placeholder, and does not read further fields. */
 function forOlderValidator(line: string): string[] {

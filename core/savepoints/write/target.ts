@@ -20,6 +20,8 @@ export interface Existing {
   recorded: boolean;
   /** The text as it was saved, if a Point here has it. */
   saved?: SavepointDocument | undefined;
+  /** That Point. */
+  point?: string | undefined;
   /** Why replacing it needs `force`, if it does. */
   needsForce: string | undefined;
 }
@@ -55,11 +57,18 @@ export async function readExisting(repo: Repo, path: string): Promise<Existing |
     return {
       document,
       saved: record?.saved,
+      point: record?.point,
       recorded: false,
       needsForce: record ? 'was edited by hand' : 'is in no Point of this repository',
     };
   }
-  return { document, saved: record.saved, recorded: true, needsForce: tracked ? 'is tracked by Git' : undefined };
+  return {
+    document,
+    saved: record.saved,
+    point: record.point,
+    recorded: true,
+    needsForce: tracked ? 'is tracked by Git' : undefined,
+  };
 }
 
 /** The detail comes first, so that the Savepoint never cites a file that is not there. */

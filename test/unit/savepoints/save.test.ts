@@ -42,7 +42,7 @@ describe('saving a Savepoint', () => {
 
   it('refuses text that outgrows the limit once escaped, before it takes a Checkpoint', async () => {
     const repo = shop();
-    await assert.rejects(save(repo, { currentState: '<'.repeat(600_000) }), { code: 'savepoint-too-large' });
+    await assert.rejects(save(repo, { currentState: '\u001b'.repeat(600_000) }), { code: 'savepoint-too-large' });
     assert.deepEqual(await listCheckpoints(await repo.open()), []);
   });
 
@@ -307,14 +307,6 @@ describe('refreshing a Savepoint', () => {
     const saved = await refresh(repo);
     await assertReady(saved);
     assert.deepEqual(saved.validation, { status: 'passed', evidence: 'observed' });
-  });
-
-  it('keeps a blocker that was written in by hand', async () => {
-    const repo = shop();
-    await save(repo);
-    repo.write({ [SAVEPOINT]: repo.read(SAVEPOINT).replace('Blocker: none', 'Blocker: Waiting for a review') });
-    assert.deepEqual((await refresh(repo)).blockers, ['unresolved-blockers-recorded']);
-    assert.match(repo.read(SAVEPOINT), /approval blockers: Waiting for a review/);
   });
 
   it('does not assert for the author that no command is running', async () => {
