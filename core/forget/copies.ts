@@ -19,6 +19,8 @@ export interface Found {
 export interface Copies {
   /** The events themselves, also in forks. `prompt` is the text of one that began a turn. */
   events: (Found & { prompt: string | undefined })[];
+  /** The Sessions that one of them began. */
+  opened: string[];
   /** Output of Cairn's that quotes them. */
   quotations: Found[];
   /** The handoffs of Savepoints that were drafted from them, or that have a whole one. */
@@ -35,14 +37,22 @@ const DRAFTED = /^Drafted from the Session: /m;
 
 /** `points` are all there are, newest first. */
 export async function findCopies(repo: Repo, points: Point[], selection: Selection): Promise<Copies> {
-  const events = await findEvents(repo, points, selection);
+  const { events, opened } = await findEvents(repo, points, selection);
   const holders = new Set([...selection.emptied, ...events.map(({ point }) => point)]);
   const heirs = heirsOf(points, new Set([...holders].map(({ id }) => id)));
   const quotes = {
     surely: quotedIn(repo, holders, selection, SHORTEST),
     perhaps: quotedIn(repo, holders, selection, TELLING),
   };
-  const copies: Copies = { events, quotations: [], handoffs: [], repeatedAt: [], heirs, isQuotedIn: quotes.surely };
+  const copies: Copies = {
+    events,
+    opened,
+    quotations: [],
+    handoffs: [],
+    repeatedAt: [],
+    heirs,
+    isQuotedIn: quotes.surely,
+  };
 
   const buried = new Set(events.map(({ tombstone }) => tombstone));
   const [hasWhole, hasPart] = [wholeOf(selection.quotes), partOf(selection.said)];
@@ -69,19 +79,27 @@ export async function findCopies(repo: Repo, points: Point[], selection: Selecti
   return copies;
 }
 
-async function findEvents(repo: Repo, points: Point[], selection: Selection): Promise<Copies['events']> {
+async function findEvents(
+  repo: Repo,
+  points: Point[],
+  selection: Selection,
+): Promise<Pick<Copies, 'events' | 'opened'>> {
   const buried = new Set(selection.events.map(({ tombstone }) => tombstone));
-  const found: Copies['events'] = [];
-  for await (const { point, content } of streamFile(repo, points, EVENTS_FILE)) {
+  const events: Copies['events'] = [];
+  const beginsBuried = new Map<string, boolean>();
+  for await (const { point, content } of streamFile(repo, points.toReversed(), EVENTS_FILE)) {
+    const session = sessionKey(point);
     for (const line of splitLines(content)) {
       const record = parseRecord(line);
       const tombstone = eventTombstone(record, line);
-      if (!buried.has(tombstone)) continue;
       const event = toEvent(record);
-      found.push({ point, tombstone, prompt: event && isPrompt(event) ? event.text : undefined });
+      const prompt = event && isPrompt(event) ? event.text : undefined;
+      if (session && prompt !== undefined && !beginsBuried.has(session))
+        beginsBuried.set(session, buried.has(tombstone));
+      if (buried.has(tombstone)) events.push({ point, tombstone, prompt });
     }
   }
-  return found;
+  return { events, opened: [...beginsBuried].flatMap(([session, isBuried]) => (isBuried ? session : [])) };
 }
 
 /** A branch makes strangers into ancestors, so only a Session that read or forked from a descendant counts. */

@@ -2,8 +2,7 @@ import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { oneLine } from '../platform/text';
 import { attachmentsOf, readStoredPoints, streamAttachments } from '../points/contents';
-import { cleanTitle } from '../points/encode';
-import { FORGOTTEN, sessionTitleTombstone, type Forgotten, type Tombstones } from '../points/forgotten';
+import { anyTitleTombstone, FORGOTTEN, type Forgotten, type Tombstones } from '../points/forgotten';
 import { logPoints, sessionKey, type Point } from '../points/log';
 import { REMOTE_REFS } from '../points/refs';
 import { titleTombstone } from '../points/rewrite';
@@ -51,10 +50,8 @@ export async function planForget(repo: Repo, name: string): Promise<ForgetPlan> 
   const titles = [...new Set(titled.map(({ id }) => id))];
   const { attachments, files } = await findAttachments(repo, points, selection, copies);
   const holders = [...events, ...quotations].map(({ point }) => point);
-  // A Session is called by its first prompt, whatever its Points are called.
-  const sessionTitles = ('address' in subject ? copies.events : []).flatMap(({ point, prompt }) =>
-    prompt === undefined ? [] : sessionTitleTombstone(sessionKey(point) ?? '', cleanTitle(prompt)),
-  );
+  // A Session is called after its first prompt, whatever its Points are called.
+  const sessionTitles = 'address' in subject ? copies.opened.map(anyTitleTombstone) : [];
   const sessions = 'session' in subject ? [subject.session.key] : [];
   const tombstonesOf = (found: Pick<Found, 'tombstone'>[]) => [...new Set(found.map(({ tombstone }) => tombstone))];
   return {

@@ -30,6 +30,9 @@ export const eventTombstone = (event: JsonRecord | undefined, line: Buffer): str
 
 export const sessionTitleTombstone = (session: string, title: string): string => tombstone(session, title);
 
+/** Covers whatever the agent calls a Session, since it makes that name from the first prompt. */
+export const anyTitleTombstone = (session: string): string => tombstone(session);
+
 /** Held by whoever rewrites Points, or moves a branch to Points that may need rewriting. */
 export const withForgetLock = <T>(repo: Repo, action: () => Promise<T>): Promise<T> =>
   withStateLock(repo, ['forget'], action);
@@ -71,7 +74,10 @@ export function withoutForgottenTitles(repo: Repo, sessions: Session[]): Session
     const isForgotten = [id, forkedFrom]
       .map((each) => `${agent}/${storedId(each)}`)
       .some(
-        (key) => tombstones.sessions.includes(key) || titles.has(sessionTitleTombstone(key, cleanTitle(session.title))),
+        (key) =>
+          tombstones.sessions.includes(key) ||
+          titles.has(anyTitleTombstone(key)) ||
+          titles.has(sessionTitleTombstone(key, cleanTitle(session.title))),
       );
     return isForgotten ? { ...session, title: FORGOTTEN } : session;
   });

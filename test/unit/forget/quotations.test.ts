@@ -9,6 +9,7 @@ import { applyForget, describeForget, describeForgotten } from '../../../core/fo
 import { planForget } from '../../../core/forget/plan';
 import type { Repo } from '../../../core/git/repo';
 import { readEvents } from '../../../core/points/events';
+import { withoutForgottenTitles } from '../../../core/points/forgotten';
 import { quotesPoints } from '../../../core/points/quotations';
 import { bindResume } from '../../../core/recording/binding';
 import { captionBaseline } from '../../../core/recording/captions';
@@ -151,6 +152,26 @@ describe("Cairn's own output", () => {
     await push(ours);
     assert.doesNotMatch(reachableText(remote), /Northwind|Contoso/);
     assert.match(ours.git('show', `${MASTER}:savepoint/SAVEPOINT.md`), /Round the totals/);
+  });
+});
+
+describe("the agent's own title for a Session", () => {
+  it('goes with the first prompt, which it was made from, in a fork too', async () => {
+    const { ours, remote } = team();
+    const repo = await ours.open();
+    const transcript = new ClaudeTranscript(tempFolder(), ours.root).turn(PRIVATE, 'Noted.').turn('Go on', 'Done.');
+    transcript.raw({ type: 'ai-title', aiTitle: 'Plan the Northwind deal', sessionId: transcript.id });
+    const title = async ({ path }) => withoutForgottenTitles(repo, [await identifySession(path)])[0].title;
+    const point = await save(repo, transcript);
+    await forget(repo, `${point}:3`);
+    assert.equal(await title(transcript), 'Plan the Northwind deal');
+
+    await forget(repo, `${point}:1`);
+    const fork = transcript.fork().turn('continue', 'Ready.');
+    assert.deepEqual([await title(transcript), await title(fork)], ['[forgotten]', '[forgotten]']);
+    await saveSavepoint(repo, {}, { sessionFile: fork.path });
+    await push(ours);
+    assert.doesNotMatch(reachableText(remote), /Northwind/);
   });
 });
 
