@@ -54,6 +54,11 @@ export async function editsBetween(
     }
     edits = edits.filter(({ path }) => skipOver(path) === undefined);
   }
+  // A repository without a commit has no stamp, and is in no tree.
+  for (const { path, reason } of to.skipped ?? []) {
+    if (reason === 'nested-repository' && from.skipped?.every((each) => each.path !== path))
+      uncaptured.set(path, 'repository');
+  }
   leaveOut(wentOutOfSight(repo, edits), 'unseen-after');
   leaveOut(await cameIntoSight(repo, from, to, edits), 'unseen-before');
   return { edits, uncaptured: [...uncaptured].map(([path, reason]) => ({ path, reason })) };

@@ -13,8 +13,9 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { Mode } from '../git/fast-import';
+import { objectSizes } from '../git/objects';
 import type { Repo } from '../git/repo';
-import { git, GitError, joinRecords } from '../git/run';
+import { git, GitError, isPartialClone, joinRecords } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
 import { parseIndex } from '../git/status';
 import { hasCode, isMissing, isReadOnly } from '../platform/errors';
@@ -27,6 +28,8 @@ export type IndexFacts = State<'indexFacts'>;
 export interface PrivateIndex extends IndexFacts {
   /** Aims Git at the private index. */
   env: Record<string, string>;
+  /** Sets or clears a flag of `git update-index` on these paths. */
+  mark(flag: string, paths: string[]): Promise<void>;
   /** Keeps the index, with what Git has cached in it, for the next scan. */
   keep(): Promise<void>;
 }
@@ -80,9 +83,17 @@ async function prepare(repo: Repo, work: string, mayReuse: boolean): Promise<Pri
     facts = await readFacts(repo, env);
   }
   const original = lstatIfExists(file);
+  let beforeScan = original;
+  const mark = async (flag: string, paths: string[]) => {
+    await git(repo, ['update-index', flag, '-z', '--stdin'], { env, input: joinRecords(paths) });
+    // With a later date, the index would vouch for folders that changed in the second in which it cached them.
+    const seconds = Number(original?.mtimeMs ?? 0) / 1000;
+    utimesSync(file, seconds, seconds);
+    beforeScan = lstatIfExists(file);
+  };
   const keep = async () => {
     const current = lstatIfExists(file);
-    const rewritten = current?.ino !== original?.ino || current?.mtimeNs !== original?.mtimeNs;
+    const rewritten = current?.ino !== beforeScan?.ino || current?.mtimeNs !== beforeScan?.mtimeNs;
     if (!current || (reused && !rewritten)) return;
     // Git trusts what it cached about anything older than the index. Dating the index from the start of the scan
     // makes it look again at whatever changed while the scan ran.
@@ -98,7 +109,7 @@ async function prepare(repo: Repo, work: string, mayReuse: boolean): Promise<Pri
       if (!isInUse(error)) throw error;
     }
   };
-  return { ...facts, env, keep, reused };
+  return { ...facts, env, mark, keep, reused };
 }
 
 function versionOf(stat: BigIntStats | undefined): string {
@@ -150,17 +161,40 @@ async function readFacts(repo: Repo, env: Record<string, string>): Promise<Index
 /** Makes Git look at files that the user told it to pass over. */
 export async function revealHiddenFiles(repo: Repo, index: PrivateIndex): Promise<void> {
   const folders = new Map<string, boolean>();
-  const present = index.skipWorktree.filter((path) => {
+  const inSight = index.skipWorktree.filter((path) => {
     // A sparse checkout leaves out whole folders, so ask for each of those only once.
     const folder = path.slice(0, path.lastIndexOf('/') + 1);
     if (!folders.has(folder)) folders.set(folder, lstatIfExists(join(repo.root, folder)) !== undefined);
-    return folders.get(folder) && lstatIfExists(join(repo.root, path));
+    return folders.get(folder);
   });
-  const flags = { '--no-assume-unchanged': index.assumeUnchanged, '--no-skip-worktree': present };
-  for (const [flag, paths] of Object.entries(flags)) {
-    if (paths.length === 0) continue;
-    await git(repo, ['update-index', flag, '-z', '--stdin'], { env: index.env, input: joinRecords(paths) });
-  }
+  const present = new Set(inSight.filter((path) => lstatIfExists(join(repo.root, path))));
+  const rules = await absentIgnoreFiles(
+    repo,
+    index,
+    inSight.filter((path) => !present.has(path)),
+  );
+  const flags = {
+    '--no-assume-unchanged': index.assumeUnchanged,
+    '--no-skip-worktree': [...present, ...rules.lacking],
+    '--skip-worktree': rules.downloaded,
+  };
+  for (const [flag, paths] of Object.entries(flags)) if (paths.length > 0) await index.mark(flag, paths);
+}
+
+/**
+ * Git reads an absent skip-worktree `.gitignore` from the index. Where a partial clone lacks it, Git 2.39 to 2.44 give up
+ * and later ones go on without it. So such a file loses that flag, until it has been downloaded.
+ */
+async function absentIgnoreFiles(repo: Repo, { env }: PrivateIndex, absent: string[]) {
+  const paths = isPartialClone(repo) ? absent.filter((path) => /(^|\/)\.gitignore$/.test(path)) : [];
+  const files =
+    paths.length > 0 ? parseIndex(await git(repo, ['ls-files', '--stage', '-z', '--', ...paths], { env })) : [];
+  const here = await objectSizes(
+    repo,
+    files.map(({ id }) => id),
+  );
+  const pathsOf = (isHere: boolean) => files.flatMap(({ id, path }) => (here.has(id) === isHere ? path : []));
+  return { lacking: pathsOf(false), downloaded: pathsOf(true) };
 }
 
 function removeOutdated(repo: Repo, version: string): void {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { renameSync } from 'node:fs';
+import { renameSync, utimesSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { createCheckpoint } from '../../../core/checkpoints/create';
 import { findDrift } from '../../../core/checkpoints/drift';
@@ -91,6 +92,16 @@ describe('what a turn did where a Checkpoint could not see', () => {
     assert.deepEqual([written, deleted, kept], [['app'], [], [{ path: 'vendor', reason: 'repository' }]]);
   });
 
+  it('is named where it made a repository', async () => {
+    const repo = tempRepo({ app: 'one\n' });
+    repo.git('init', '--quiet', 'earlier');
+    const point = await turnIn(repo, 'Scaffold', () => {
+      repo.git('init', '--quiet', 'web');
+      repo.write({ 'web/index.js': '', app: 'two\n' });
+    });
+    assert.deepEqual((await plan(repo, point)).kept, [{ path: 'web', reason: 'repository' }]);
+  });
+
   it('is named in a submodule, where each further edit is drift too', async () => {
     const repo = tempRepo({ app: 'one\n' });
     repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', tempRepo({ lib: '1\n' }).root, 'sub');
@@ -119,12 +130,36 @@ describe('what a turn did where a Checkpoint could not see', () => {
     assert.equal(repo.read('out/b'), 'b\n');
   });
 
-  it('is listed outside the sparse cone of a partial clone, which lacks the earlier version', async () => {
-    const origin = tempRepo({ top: 'a\n', 'out/b': 'b\n' }, { config: { 'uploadpack.allowFilter': 'true' } });
+  it('is listed outside the sparse cone of a partial clone, which lacks the earlier version and the rules', async () => {
+    const files = { top: 'a\n', 'out/b': 'b\n', 'out/.gitignore': '*.log\n', 'out/.gitattributes': '* text\n' };
+    const origin = tempRepo(files, { config: { 'uploadpack.allowFilter': 'true' } });
     origin.git('clone', '--quiet', '--sparse', '--filter=blob:none', pathToFileURL(origin.root).href, 'clone');
     const repo = new TestRepo(origin.path('clone'));
-    const point = await turnIn(repo, 'Outside', { 'out/b': 'changed\n' });
-    assert.deepEqual(paths((await changesOf(repo, point)).files), ['out/b']);
+    repo.git('sparse-checkout', 'init', '--cone');
+    const point = await turnIn(repo, 'Outside', { 'out/b': 'changed\n', 'out/new': 'one\r\n' });
+    assert.deepEqual(paths((await changesOf(repo, point)).files).sort(), ['out/b', 'out/new']);
+
+    repo.git('cat-file', '-e', 'HEAD:out/.gitignore');
+    const later = await turnIn(repo, 'Again', { 'out/debug.log': '', 'out/more': '' });
+    assert.deepEqual(paths((await changesOf(repo, later)).files), ['out/more']);
+    await revert(repo, point);
+    assert.deepEqual([repo.read('out/b'), repo.exists('out/new')], ['b\n', false]);
+  });
+
+  it('includes a file made in the second of the last scan, where another is hidden from Git', async () => {
+    const repo = tempRepo({ 'src/hidden': 'one\n' }, { config: { 'core.trustCtime': 'false' } });
+    repo.git('update-index', '--assume-unchanged', 'src/hidden');
+    await repo.checkpoint();
+    // A folder that changes twice in one second looks unchanged to Git.
+    const second = Math.ceil(Date.now() / 1000) + 2;
+    const date = () => utimesSync(repo.root, second, second);
+    date();
+    const point = await turnIn(repo, 'Add', async () => {
+      repo.write({ added: 'x\n' });
+      date();
+      await sleep((second + 1.1) * 1000 - Date.now());
+    });
+    assert.deepEqual(paths((await changesOf(repo, point)).files), ['added']);
   });
 
   it('is told by the Checkpoints of a Point that lists it wrongly, as version 0.1.0 did', async () => {
