@@ -5,8 +5,8 @@ export const SAMPLE_LENGTH = 160;
 
 const REFERENCE = [
   /[$#]\{|\{\{|^\$\(|\$\([\w.-]+(?:[ )]|$)|<%[= ]|^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?:$|[:./-])|^\$[A-Z][a-z]{2,}[A-Za-z]*$/,
-  /^%(?:[\w.]+%|\(\w+\)s|[a-z](?:\W%[a-z])*)$|^\{[\w.[\]]*\}?$|\{[a-z_.]{2,}(?:\([\w.]*\))?\}|^<[\w .:/|-]*>|^<[a-z_-]+$|^\[[\w .:-]*\]$|^\([a-z ]+\)?$/,
-  /^[A-Z]{2,}(?:_[A-Z]+\d{0,3})+$|^__\w+__$|^(?:env|vault|ref|arn|file|ssm):|^ENC[[(]|^\.[*+]/,
+  /^%(?:[\w.]+%|env\(.*\)%|\(\w+\)s|[a-z](?:\W%[a-z])*)$|^\{[\w.[\]]*\}?$|\{[a-z_.]{2,}(?:\([\w.]*\))?\}|^<[\w .:/|-]*>|^<[a-z_-]+$|^\[[\w .:-]*\]$|^\([a-z ]+\)?$/,
+  /^[A-Z]{2,}(?:_[A-Z]+\d{0,3})+$|^__\w+__$|^@[a-z.]+@$|^(?:env|vault|ref|arn|file|ssm):|^ENC[[(]|^\.[*+]/,
 ];
 const MASK = /\*{3}|x{5}|X{5}|^[xX]+$|•|…|\.{3}|0{12}|^(.)\1+$|^[^A-Za-z\d\xc0-\uffff]*$/;
 const FILLER =
@@ -28,7 +28,7 @@ export function isPlaceholder(value: string): boolean {
 const LOCATION =
   /^(?:[a-z][a-z\d+]*:\\*\/|(?:~|\.\.?)[/\\]|[A-Z]:\\|\/[a-z]{3,}\d?(?:\/[\w.@-]+)*\/?$|\/Users\/)|^[\w./-]+\.(?:json|ya?ml|txt|pem|key|crt|env|[cm]?[jt]sx?|py|go|rs|rb|md|html|png|svg|com|org|net|io)(?::\d+)*$/;
 const VERSION_OR_DATE =
-  /^[~^>=v]*\d+\.(?:\d+|x)(?:$|[.-])|^\d{4}-\d\d-\d\d|^\d+(?:ms|[smhd]|px|[- ]?[a-z]{3,8})$|^sha\d+[:-]/;
+  /^[~^>=v]*\d+\.(?:\d+|x)(?:$|[.-])|^\d{4}-\d\d-\d\d|^\d+(?:ms|[smhd]|px|[- ]?[a-z]{3,8})$|(?:^|@)sha\d+[:-]/;
 
 /** A path, an address, a version, a date or a measure. */
 export function isOrdinaryData(value: string): boolean {
@@ -37,6 +37,7 @@ export function isOrdinaryData(value: string): boolean {
 
 const SEGMENT = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const PRONOUNCEABLE = /^(?!.*[^aeiouy]{6})(?=.*[aeiouy])[a-z]{3}|^(?:id|to|is|of|in|by|db|jwt|ctx|cfg|str|http)$/i;
+const DIGITS_THROUGHOUT = /\d[a-z]+\d+[a-z]+\d/i;
 
 /** Made of words, as identifiers and slugs are: `refreshAccessToken2`, `task-queue-worker`. */
 export function isWordy(value: string): boolean {
@@ -47,7 +48,7 @@ export function isWordy(value: string): boolean {
     all += segment.length;
     if (PRONOUNCEABLE.test(segment)) inWords += segment.length;
   }
-  return inWords >= 0.7 * all && all >= 3.4 * segments.length;
+  return inWords >= 0.7 * all && all >= 3.4 * segments.length && !DIGITS_THROUGHOUT.test(value.slice(0, SAMPLE_LENGTH));
 }
 
 const ENCODED = /^[\w+/=.~:%|\\-]+$/;
@@ -72,10 +73,10 @@ export const isSlug = (value: string): boolean =>
 
 export const TYPE_NAME = /^(?:[A-Z][a-z]+)+(?:8|16|32|64|256)(?:Array|String|Buffer|Bytes|Str|Url)$/;
 const CODE_OR_ADDRESS =
-  /[(/<=[{}|]|::|\.[a-z]{2}|^\*\*|^[#@.$^!&*-][a-z_-]+\d?$|^#[\da-f]{3,8}$|^[A-Za-z]+#\d+$|@\d+\.|^[a-z]\w+!!$|^[a-z]+@[a-z-]+$|%[sd]\b|&\w+;/;
+  /[(/<=[{}|]|::|\.[a-z]{2}(?![a-z]*\d+[!@#$%^&*]$)|^\*\*|^[#@.$^!&*-][a-z_-]+\d?$|^#[\da-f]{3,8}$|^(?:[a-z]+|[A-Z]+|Issue|Bug)#\d+$|@\d+\.|^[a-z]\w+!!$|^[a-z]+@[a-z-]+$|%[sd]\b|&\w+;/;
 const WORDS_AND_NUMBER = /^[A-Za-z][a-z]{2,}(?:(?:[-_][A-Za-z]|\.?[A-Z])[a-z]{2,}){0,4}[-_]?\d{2,6}$/;
 export const TECHNICAL_TERM =
-  /(?:^|[._-])(?:sha|base|utf|int|float|aes|rfc|iso|latin|win|http|error|code|status|port|node|python|crc|rsa|curve|chacha|poly|issue|line|step|field|user|item|bcrypt|chrome|input)[-_]?\d+(?:le|be)?$|^(?:pbkdf|argon|hmac|hkdf|ecd[hs])/i;
+  /(?:^|[._-])(?:sha|base|utf|int|float|aes|rfc|iso|latin|win|http|error|code|status|port|node|python|crc|rsa|curve|chacha|poly|issue|line|step|field|user|item|bcrypt|input|chrome|firefox|safari|windows|office|ubuntu|debian|centos|android|java|iphone|macos|mariadb|postgres(?:ql)?|mysql|oracle)[-_]?\d+(?:le|be)?$|^(?:pbkdf|argon|hmac|hkdf|ecd[hs])/i;
 
 /** A password by its look alone: symbols inside, shuffled letters and digits, or words and a number. */
 export function isMadeUp(value: string): boolean {
@@ -83,7 +84,7 @@ export function isMadeUp(value: string): boolean {
   const isShuffled =
     /[a-z]/.test(value) && /[A-Z]/.test(value) && !isWordy(value) && !/^[a-z]+(?:[A-Z][a-z]+)+\d*$/.test(value);
   return (
-    (/[!@#$%^&*].|\d[!@#$%^&*]$/.test(value) ||
+    (/[!@#$%^&*].|\d[!@#$%^&*]$|^(?:[A-Z][a-z]{2,}){2,}!$/.test(value) ||
       (isShuffled && !isSlug(value) && !TECHNICAL_TERM.test(value)) ||
       (value.length >= 8 && WORDS_AND_NUMBER.test(value) && !TECHNICAL_TERM.test(value))) &&
     isLiteral(value) &&
@@ -94,11 +95,12 @@ export function isMadeUp(value: string): boolean {
 /** The output of a generator that uses punctuation too, so that parts of it can read like code. */
 export const isScrambled = (value: string): boolean =>
   value.length >= 12 &&
-  /[a-z\d][!@#%^*~]|[@#%^~][a-z\d]/i.test(value) &&
+  /[a-z\d][!@#%^*~]|[@#%^~][a-z\d]|^(?=.{0,24}$)[a-z]*\d[a-z\d]*[=?][a-z\d]/i.test(value) &&
   (value.match(/[a-z][A-Z\d]|[A-Z]\d|\d[a-zA-Z]/g)?.length ?? 0) >= Math.max(2, value.length / 12) &&
   !/\s|:\/\/|\[(?:a-z|A-Z|0-9)/.test(value) &&
   !isWordy(value) &&
-  isLiteral(value);
+  isLiteral(value) &&
+  !isOrdinaryData(value);
 
 /** Both cases and digits, well shuffled. Hashes have one case, and ids open with their type, as in `req_…`. */
 export const isGenerated = (value: string): boolean =>
@@ -110,7 +112,7 @@ export const isGenerated = (value: string): boolean =>
 
 /** Words that make a compound a phrase or the name of a resource, and that a list for passphrases seldom has. */
 const TELLING_WORD =
-  /(?:^|-)(?:the|and|for|not|non|with|when|only|out|per|pre|self|one|two|time|based|first|end|pass\w*|pwd|this|value|props|secrets?|tokens?|keys?|cred\w*|auth\w*|log(?:in|on|out)|sign(?:in|up)?|reset|forgot|change|confirm|check|verify|input|field|form|button|error|user\w*|admin|account|service|server|client|manager|store|vault|policy|config|api|app|web|env|dev|prod\w*|staging|test\w*|tls|cert|sha|aes|url|hash\w*|file|fix|feat\w*|data\w*|cli|\w+(?:tion|ator|ment|ncoded|ated|ized|tive))(?:-|$)/i;
+  /(?:^|-)(?:the|and|but|yet|th[ae]n|for|not|non|with|when|only|out|per|pre|self|one|two|time|based|first|end|pass\w*|pwd|this|value|props|secrets?|tokens?|keys?|cred\w*|auth\w*|log(?:in|on|out)|sign(?:in|up)?|reset|forgot|change|confirm|check|verify|input|field|form|button|error|user\w*|admin|account|service|server|client|manager|store|vault|policy|config|api|app|web|env|dev|prod\w*|staging|test\w*|tls|cert|sha|aes|url|hash\w*|file|fix|feat\w*|data\w*|cli|\w+(?:tion|ator|ment|ncoded|ated|ized|tive))(?:-|$)/i;
 
 const PASSPHRASE =
   /^(?=.{12})(?:\d{1,4}-)?[A-Za-z][a-z]{2,12}\d{0,4}(?:-(?:[A-Za-z][a-z]{2,12}\d{0,4}|\d{1,4})){2,9}!?$/;

@@ -2,10 +2,11 @@ import { indexAnchors, runRules, type AnchorIndex } from './anchors';
 import { endOfMatch, type SecretSpan } from './rule';
 import { CALL_RULES } from './rules/calls';
 import { COMMAND_RULES } from './rules/commands';
-import { findDistantValue, UNMISTAKABLE_RULE } from './rules/distant-values';
+import { findDistantValue } from './rules/distant-values';
 import { DOCUMENT_RULES } from './rules/documents';
 import { HEADER_RULES } from './rules/headers';
 import { plainNameRule } from './rules/labels';
+import { LOOSE_LITERAL_RULE } from './rules/loose-literals';
 import { NAMED_VALUE_RULE } from './rules/named-values';
 import { PAIR_RULES } from './rules/pairs';
 import { PRIVATE_KEY_RULES } from './rules/private-keys';
@@ -55,7 +56,7 @@ const RULES = [
   ...PAIR_RULES,
   ...DOCUMENT_RULES,
   TABLE_RULE,
-  UNMISTAKABLE_RULE,
+  LOOSE_LITERAL_RULE,
   plainNameRule(findInStatement, findDistantValue),
   NAMED_VALUE_RULE,
 ];

@@ -29,7 +29,7 @@ export const INPUTS: Record<string, () => string> = {
   'data without a kind': () => `data:\n  a: ${randomText(24)}\n`,
   'names over indentation': () => `password:\n${' '.repeat(39)}`,
   'sentences that never point': () => 'the password token a1b2c3d4 of my-own-key in ',
-  'passwords that lack a digit': () => 'passw Ab!cdefghijklmnop ',
+  'names among literals': () => 'key auth, "a1b2c3d4" ',
   'nouns without spaces': () => '密码令牌a1',
   'nouns before hashes': () => `пароль хеш ${randomText(32, HEX)} `,
   'a noun, then backslashes': () => `my password ${'\\'.repeat(100)}a1`,

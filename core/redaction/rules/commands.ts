@@ -8,7 +8,7 @@ import {
   isPassword,
   isRandom,
 } from '../appearance';
-import { AFTER_ESCAPE, BREAK, IN_LINE, NEWLINE, patternRule, QUOTE, type Rule } from '../rule';
+import { AFTER_ESCAPE, BREAK, IN_LINE, NEWLINE, NEXT_LINE, patternRule, QUOTE, type Rule } from '../rule';
 import { argumentRule } from '../values';
 
 /** The arguments between a command and its flag, over continued lines but not into the next command. */
@@ -18,15 +18,19 @@ const ARGUMENTS = String.raw`(?:[^\n\\|;&]|&(?=\w)|\\{1,8}["']|\\\r?\n|\\{3,12}(
 const COMMANDS: [string, string][] = [
   ['mysql mariadb', `${ARGUMENTS} -p`],
   ['twine', ` upload${ARGUMENTS} -p ?`],
+  ['expect', String.raw` ${IN_LINE}{0,60}?assword${IN_LINE}{0,16}?(?:${NEXT_LINE})?send (?:-- )?${QUOTE}(?!["'])`],
   ['sshpass', ' -p ?'],
   ['mongo', String.raw`(?:sh|dump|restore|export|import)?(?= )${ARGUMENTS} -p(?: |(?=\S{8}))`],
-  ['cypher-shell unlock-keychain create-keychain', `${ARGUMENTS} -p `],
+  ['cypher-shell certutil unlock-keychain create-keychain', `${ARGUMENTS} -p `],
   ['login', String.raw`(?<=(?:docker|podman|registry|az|oc|cf|skopeo|oras|buildah) login)${ARGUMENTS} -p ?`],
   ['redis-cli valkey-cli', `${ARGUMENTS} -a `],
   ['sqlcmd ipmitool mosquitto_pub mosquitto_sub', `${ARGUMENTS} -P ?`],
   ['ldap', `(?:search|add|modify|delete|whoami|passwd) ${ARGUMENTS}(?<= )-w ?`],
   ['unzip zip', `(?= )${ARGUMENTS} -P `],
   ['security', ` import${ARGUMENTS} -P `],
+  ['snmpwalk snmpget', `${ARGUMENTS} -[Ac] (?!public)`],
+  ['snmpwalk snmpget', `${ARGUMENTS} -X `],
+  ['add-generic-password add-internet-password', `${ARGUMENTS} -w `],
   ['xfreerdp signtool', `${ARGUMENTS} /p[: ]`],
   ['lftp', String.raw`${ARGUMENTS} -u [\w.@-]{1,64},`],
   ['7za 7zz unrar', `${ARGUMENTS} -p`],
@@ -39,9 +43,9 @@ const COMMANDS: [string, string][] = [
   ['alias', String.raw` set \S{1,64} https?:\S{1,128} \S{1,64} `],
   ['nuget', ` push${ARGUMENTS} -k `],
   ['plink pscp', `${ARGUMENTS} -pw `],
-  ['doctl', `${ARGUMENTS} -t (?=[\\w-]{20})`],
+  ['doctl codecov', `${ARGUMENTS} -t (?=[\\w-]{20})`],
   ['sudo', ` -S${ARGUMENTS} <<< ?`],
-  ['cryptsetup vncpasswd', `${ARGUMENTS} <<< ?`],
+  ['cryptsetup vncpasswd smbpasswd kinit', `${ARGUMENTS} <<< ?`],
   ['add-mask', '::'],
   ['net', String.raw` user [\w.-]{1,64} (?=\S{4,64} /add)`],
   ['net', String.raw` use [^\n]{1,160}? /user:\S{1,64} (?!/)`],
@@ -52,7 +56,10 @@ const COMMANDS: [string, string][] = [
   ['secret', String.raw` generic${ARGUMENTS} --from-literal[ =][\w.-]{1,64}=(?=[\w+/-]{0,32}\d)(?=[\w+/-]{16})`],
   ['pulumi', String.raw` config set --secret \S{1,64} `],
   ['put-parameter', `(?=${ARGUMENTS} SecureString)${ARGUMENTS} --value[ =]`],
-  ['htpasswd', String.raw` -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:[\w./~-]{0,80}[./][\w.-]{1,40} )?[\w.@-]{1,64} `],
+  [
+    'htpasswd mosquitto_passwd',
+    String.raw` -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:[\w./~-]{0,80}[./][\w.-]{1,40} )?[\w.@-]{1,64} `,
+  ],
   ['openssl', `${ARGUMENTS} (?:-pass(?:in|out|word)? pass:|-k )`],
   ['ssh-keygen', `${ARGUMENTS} -N `],
   ['ssh-keygen', `${ARGUMENTS} -P `],

@@ -1,6 +1,4 @@
-import { hasSymbolAndDigit } from '../appearance';
 import {
-  AFTER_ESCAPE,
   BREAK,
   JOINED_WORDS,
   IN_LINE,
@@ -8,7 +6,6 @@ import {
   matchAt,
   NEWLINE,
   NEXT_LINE,
-  patternRule,
   QUOTE,
   type SecretSpan,
 } from '../rule';
@@ -29,7 +26,7 @@ const LINKS = [
   // The output of a command that prints it.
   String.raw`(?<=(?:\b|\\n)(?:cat|echo|printenv|print|get|show|read)[ -][\w ~./$"'{=\\-]{0,120})(?:\.txt|\}?${QUOTE}?|${IN_LINE}{0,120}?base64 (?:-d|-D|--decode))${NEWLINE}${ALONE}`,
   // A record whose other fields come between its name and its value.
-  String.raw`(?:${QUOTE}(?:[, ]|: ?\{)|</\w{1,12}>|:?(?=${NEWLINE}))(?:(?!name\W{1,4}[A-Z]|[kK]ey\b|- |\}|/>)${IN_LINE}|${NEWLINE}){0,120}?(?<![A-Za-z]{2}|[^\\][a-z])(?:[vV]alue|default)(?:${QUOTE}? {0,16}[:=] ?${QUOTE}?|>)`,
+  String.raw`(?:${QUOTE}(?:[, ]|: ?\{)|</\w{1,12}>|(?: created| generated)?[:.]?(?=${NEWLINE}))(?:(?!name\W{1,4}[A-Z]|[kK]ey\b|- |\}|/>)${IN_LINE}|${NEWLINE}){0,120}?(?<![A-Za-z]{2}|[^\\][a-z])(?:[vV]alue|default)(?:${QUOTE}? {0,16}[:=] {0,16}${QUOTE}?|>)`,
 ];
 
 const VALUE = String.raw`(?![“‘]|[!&][a-z_]+\s)(?=[^\s"'\x60\\\d!@#$%^&*]{0,19}[\d!@#$%^&*]|[\w+/-]{20}|${JOINED_WORDS})((?:(?!&quot;|%2[26]|\*\*)[^${BREAK}<>[\]{}(),;|:]){6,256})(?![^${BREAK}<\]}),;|&%*])`;
@@ -49,16 +46,3 @@ export function findDistantValue(text: string, at: number, tail: string): Secret
   }
   return undefined;
 }
-
-const PART = String.raw`[\w!@#$%^&*+-]`;
-const HAS_EVERY_CLASS = ['[a-z]', '[A-Z]', String.raw`\d`, '[!@#%^&*]']
-  .map((one) => `(?=${PART}{0,40}${one})`)
-  .join('');
-
-/** Both cases, a digit and a symbol make a password wherever they stand, once passwords have been mentioned. */
-export const UNMISTAKABLE_RULE = patternRule({
-  kind: 'password',
-  anchors: ['passw', 'passphrase'],
-  pattern: String.raw`[^]{5,200}?(?:(?<=[\s"'\x60:;,=])|${AFTER_ESCAPE})(?=[A-Za-z\d])${HAS_EVERY_CLASS}(${PART}{10,40})(?![^${BREAK},;)])`,
-  accept: hasSymbolAndDigit,
-});

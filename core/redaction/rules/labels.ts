@@ -1,5 +1,5 @@
 import { isGenerated, isHexadecimal, isMadeUp, isPassphrase, isRandom, isScrambled, isSlug } from '../appearance';
-import { AFTER_ESCAPE, anyOf, endOfMatch, lazyPattern, matchAt, type Rule, type SecretSpan } from '../rule';
+import { AFTER_ESCAPE, anyOf, endOfMatch, lazyPattern, matchAt, NEWLINE, type Rule, type SecretSpan } from '../rule';
 
 /**
  * How much a name says about its value.
@@ -17,19 +17,19 @@ const SECRET = new RegExp(
   `secret$|${anyOf('api access secret private signing encryption master auth account app client license subscription shared consumer admin service role unseal recovery hmac')}_?key$|${anyOf('api access auth refresh bearer bot private personal security')}_?token$`,
 );
 const TOKEN =
-  /(?:token|(?:^|_)(?:key|auth|authorization|credentials?|creds|bearer|jwt|salt|pepper)|_(?:pat|hmac|signing|license|cookie)|(?:encryption|wallet|otp|signing|key)_seed|sonar_login|sessid|(?:(?:api|access|secret|signing|encryption)_?key|token|secret|password)s)$/;
+  /(?:token|key|pass|(?:^|_)(?:auth|authorization|credentials?|creds|bearer|jwt|salt|pepper)|_(?:pat|private|hmac|signing|license|cookie)|(?:encryption|wallet|otp|signing|key)_seed|sonar_login|sessid|(?:(?:api|access|secret|signing|encryption)_?key|token|secret|password)s)$/;
 /** Kinds of key and of token that open nothing. */
 const HARMLESS_KEYS = anyOf(`
   public pub publishable site host ssh gpg rsa dsa ecdsa ed25519 kms recv web_?socket cache restore idempotency primary
   foreign partition sort row hash range object s3 storage bucket file dedupe? unique lookup index map group routing shard
   query react item translation i18n message event lock flag project issue request state node entry record asset content
-  build trace span job task source target parent`);
+  build trace span job task source target parent avatar image photo thumbnail media upload blob attachment document`);
 const HARMLESS_TOKENS = anyOf(`
   page pagination next prev continuation cursor sync resume cancel cancellation idempotency request change lock progress
   result bos eos pad unk contract public_key`);
 const NOT_SECRET = new RegExp(
   [
-    `(?:^|_)(?:${HARMLESS_KEYS}_keys?|${HARMLESS_TOKENS}_token)$`,
+    `(?:^|_)(?:${HARMLESS_KEYS}_?keys?|${HARMLESS_TOKENS}_token)$`,
     `^${anyOf('has is show hide use should no forgot invalid missing wrong hashed checksum existing')}_|(?:^|_)${anyOf('first second render by multi compiler depth lint tests? all any')}_pass$`,
   ].join('|'),
 );
@@ -55,9 +55,9 @@ export function sensitivityOf(name: string): Sensitivity | undefined {
     .replace(/[ ./_-]+/g, '_')
     .toLowerCase();
   const stem = full.replace(VARIANT, '');
+  // Where a usually harmless kind opens something: Vault's AppRole logs in with a secret's id.
+  if (/(?:vault|role)_secret_id$|azure_storage_key$|(?:pagerduty|pd)_routing_key$/.test(stem)) return 'secret';
   if (NOT_SECRET.test(stem) || PASS_IN_PROSE.test(name)) return undefined;
-  // Vault's AppRole logs in with it, whereas a secret store looks entries up by theirs.
-  if (/(?:vault|role)_secret_id$/.test(stem)) return 'secret';
   // Alone, these are also the working directory and a test's result.
   if (stem === 'pwd' || stem === 'pass') return 'secret';
   if (PASSWORD.test(stem)) return 'password';
@@ -67,13 +67,11 @@ export function sensitivityOf(name: string): Sensitivity | undefined {
 
 // Words around a telling name which say that the value is not the secret.
 
-/** Words that make a value near them something other than the secret itself. */
-export const OTHER_THING = String.raw`${anyOf(String.raw`
-  ids? uuid hash hashed sha\d* md5 digest checksum fingerprint commit etag nonce request trace session file named? called
-  version build revision user account public pod job run branch alert bucket entry`)}\b`;
+export const NAMES_AN_ID = /(?:\b|_)(?:id|uuid|hash|sha\d*|md5|digest|commit|etag|fingerprint)\b|[a-z](?:Id|ID|Hash)\b/;
 
+const DIGEST = anyOf(String.raw`hash checksum digest fingerprint sha-?\d{1,3} md5`);
 const subject = lazyPattern(
-  String.raw` ?(?<!${HARMLESS_KEYS}[ _-](?=key)|${HARMLESS_TOKENS}[ _-](?=token)|checksum/|\b(?:commit|hash|checksum|digest|id) (?:that|which|of|for|with) [a-z ]{0,32})(?! )`,
+  String.raw` ?(?<!${HARMLESS_KEYS}[ _-](?=key)|${HARMLESS_TOKENS}[ _-](?=token)|checksum/|\b(?:commit|id|${DIGEST}) (?:that|which|of|for|with) [a-z ]{0,32}|${DIGEST}\()(?! )`,
   'i',
 );
 /** Whether the sentence is about a secret, unlike "the cache key is …" and "the commit that removed the token is …". */
@@ -94,14 +92,14 @@ export interface Name {
 export const NAME_ANCHORS = [
   ...['pass', 'pwd', 'bindpw', 'rootpw', '_pw', ' pw', 'pw:', 'pw=', 'psk', 'mnemonic'],
   ...['secret', 'token', 'key', 'auth', 'cred', 'bearer', 'jwt', '_pat', 'salt', 'pepper', '_seed'],
-  ...['sessid', '_cookie', 'hmac', 'signing', 'license', 'login'],
+  ...['sessid', '_cookie', '_private', 'hmac', 'signing', 'license', 'login'],
   ...['kennwort', 'senha', 'wachtwoord'],
 ];
 
 /** "API key" is one name, though it has a space. */
 const SECRET_KINDS = anyOf(`
   api access secret private license signing encryption master unseal recovery admin service role client subscription
-  db smtp root`);
+  auth db smtp root wifi`);
 const nameStart = lazyPattern(
   String.raw`(?<=(?:(?<![\w\\-])|${AFTER_ESCAPE}|(?<=\\))((?:${HARMLESS_KEYS} (?=key)|${HARMLESS_TOKENS} (?=token)|${SECRET_KINDS} (?=key|token|secret|pass|pwd)|checksum/)?(?:[\w-]{1,48}\.)?[\w-]{0,64}))`,
   'i',
@@ -110,7 +108,7 @@ const nameStart = lazyPattern(
 /** The names that are plain enough to look for their value at a distance. Alone, `key` and `pass` are not. */
 const PLAIN_NAME_ANCHORS = ['pass', 'pwd', 'secret', 'token', 'key'];
 const plainNameTail = lazyPattern(
-  String.raw`(?:pass(?:wor[dt]|wd|phrase|code|(?=\[\])|(?<=(?:[\w-]|${SECRET_KINDS} )pass))|pwd|secret|token|(?<=[\w-]|${SECRET_KINDS} )key)s?(?:key|value|string|input|field)?(?![a-z])[\w-]{0,40}(?![\w-])`,
+  String.raw`(?:pass(?:wor[dt]|wd|phrase|code|(?=\[\])|(?<=(?:[\w-]|${SECRET_KINDS} )pass))|pwd|secret|token|(?<=[\w-]|${SECRET_KINDS} )key|key(?= :?= |${NEWLINE}))s?(?:key|value|string|input|field)?(?![a-z])[\w-]{0,40}(?![\w-])`,
   'i',
 );
 /** Part of nearly anything that looks like a secret. Without it ahead, no larger pattern need be compiled or run. */

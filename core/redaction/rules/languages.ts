@@ -20,13 +20,13 @@ interface Language {
 const LANGUAGES: Record<string, Language> = {
   // English nouns are also names in code, so `labels.ts` reads them.
   english: {
-    login: 'log_in logged_in login sign_in signed_in',
+    login: 'log_in logged_in logging_in login sign_in signed_in signing_in',
     pointers: "is was are be to as now still use using try it's that's",
-    others: `ids?\\b uuid guid hash sha-?\\d md5 digest checksum fingerprint thumbprint commit etag nonce trace correlat
+    others: `ids?\\b u?uid guid hash sha-?\\d md5 digest checksum fingerprint thumbprint commit etag nonce trace correlat
       name called version revision publi cache idempot primar partition serial branch ticket kid\\b jti\\b accessor salt algorithm`,
     owners: `user account file session request build pod job run bucket entry alert tenant client project container host
       server cluster namespace order record row device app service release deployment org workspace customer`,
-    resumers: "it\\b it's one\\b value use\\b try here",
+    resumers: "it\\b it's one\\b value use\\b try here which",
   },
   chinese: {
     password: '密码 密碼 口令',

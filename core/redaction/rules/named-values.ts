@@ -1,4 +1,6 @@
 import {
+  hasSymbolAndDigit,
+  isGenerated,
   isMadeUp,
   isMixed,
   isOrdinaryData,
@@ -24,7 +26,8 @@ import {
   type SecretSpan,
 } from '../rule';
 import { fullEnd, readValue, type Value } from '../values';
-import { isSubject, LOOKUP, NAME_ANCHORS, readName, type Sensitivity } from './labels';
+import { isSubject, LOOKUP, NAME_ANCHORS, NAMES_AN_ID, readName, type Sensitivity } from './labels';
+import { wordsFor } from './languages';
 
 const SPACE = `${BLANK}{0,32}`;
 const CLOSE = String.raw`(?:${QUOTE}\]?|\]|\*\*)?`;
@@ -55,7 +58,13 @@ const LOOSE_LINKS = [
 const label = lazyPattern(
   String.raw`([\w-]{2,48})(?![\w;-]|\.\w)(?:(${FIRM_LINKS.join('|')})|(?:${LOOSE_LINKS.join('|')})(?=${QUOTE}|[^\s\d!@#$%^&*+]{0,24}[\d!@#$%^&*+]|[A-Za-z]{12}|${JOINED_WORDS}|(?<=--[\w-]{1,40} )))`,
 );
+/** The heading that tells what kind of key its first field is. */
+const section = lazyPattern(
+  String.raw`(?<=(api|auth|encryption|jwt|license|signing)${QUOTE}?(?:\]|:|: ?\{)(?:${NEXT_LINE}| ?)${QUOTE}?)`,
+  'i',
+);
 const restOfLine = lazyPattern(String.raw`[&,][^\s"'\x60\\&;]{1,128}(?=${NEWLINE}|$)`);
+const comment = lazyPattern(String.raw`${QUOTE}?[,;]? {1,8}(?:#|//) (\w{1,12}(?: \w{1,12})?)`);
 const lineEnd = lazyPattern(String.raw`[ \t]{0,32}(?:${NEWLINE}|$|#|\\{0,7}"(?:[,}]|$))`);
 
 const CODE = /^[!&*@:([{+-]{0,3}[A-Za-z_$][\w$]*(?:(?:[?!]?\.|->|::)#?[A-Za-z_$][\w$]*)*(?=[([<;,=?|&)}]|!?$)/;
@@ -65,9 +74,14 @@ const ASSERTED =
 const OPERATOR = /^[!&*@:([{]|\.|->|::/;
 const KEYWORD =
   /^(?:true|false|yes|no|on|off|none|null|nil|undefined|unknown|never|void|any|str|string|text|bytes|int|integer|number|bool|boolean|object|function|await|async|typeof|required|optional|default|empty|unset|missing|invalid|incorrect|wrong|expired|enabled|disabled|denied|failed|changed|updated|reset|include|omit|input|prompt|varchar|email|username|hash|hashed|plain|(?:sha|md|base|aes|utf|argon|pbkdf|oauth|bcrypt|scram)[-_]?(?:sha-)?\d*(?:id)?)$/i;
+/** The rules for a form's field: `required|min:8`. */
+const VALIDATION = /^[a-z_]{3,}(?::[\w,]+)?(?:\|[a-z_]{3,}(?::[\w,]+)?)+$/;
+const RUN_TOGETHER = /^(?:[a-z]{14,}|(?:[A-Z][a-z]{2,}){3,})$/;
 const ABOUT_SECRETS = /pass(?:w|ph|e\b)|secret|token|credential|key|auth|pwd/i;
 const SENTENCE =
   /(?:^| )(?:the|an?|is|are|to|of|for|must|not|be|or|and|at|characters|de|du|la|enter|please)(?: |$)|[.:?]$|[^ -~]/i;
+/** The word for a password in another language, as a file of messages has it. */
+const translation = lazyPattern(`-?(?:${wordsFor('password').join('|').replaceAll('|-', '|')})(?: |$)`, 'i');
 
 interface Candidate {
   name: string;
@@ -87,14 +101,17 @@ function findNamedValue(text: string, anchorAt: number): SecretSpan[] | undefine
   const [whole, tail = '', firmLink = ''] = labelled;
   const named = readName(text, at, tail);
   if (!named) return undefined;
-  const { name, sensitivity, before } = named;
+  const { sensitivity, before } = named;
+  const name = (/^key$/i.test(named.name) ? (matchAt(section(), text, at)?.[1] ?? '') : '') + named.name;
   if (whole.endsWith('(') && !firmLink && LOOKUP.test(name)) return undefined;
   // A file's name and a line number, as `grep` prints them.
   if (firmLink === ':' && /^\d{1,6}:/.test(value.sample) && before.endsWith('/')) return undefined;
   // The rules for pairs keep the user's name.
   if (/(?:ser|ame)[/:]$/.test(before) && /^[a-z]{2,16}[/:]/.test(value.sample)) return undefined;
   if (/(?:auth|creds|credentials)$/i.test(name) && /^(?:[a-z]{2,16}:|neo4j\/)/.test(value.sample)) return undefined;
-  if (!firmLink && !isSubject(text, at)) return undefined;
+  if ((!firmLink || (firmLink === ': ' && /[a-z] $/.test(before))) && !isSubject(text, at)) return undefined;
+  // The name of a file, and the next argument: `htpasswd .htpasswd admin2`.
+  if (!firmLink && /[ /]\.$/.test(before)) return undefined;
   // An item of a list of fields: `['password', 'address1']`.
   if (!firmLink && /, ?$/.test(whole) && /^[a-z]+\d$/.test(value.sample) && /, \\*["']$/.test(before)) return undefined;
   // The branches of `a ? "password" : "text"`.
@@ -103,6 +120,8 @@ function findNamedValue(text: string, anchorAt: number): SecretSpan[] | undefine
   if (firmLink === ':' && before.endsWith(':')) return undefined;
   // The attribute that tells the items of a list apart, in JSX.
   if (name === 'key' && firmLink === '=' && value.quoted && /[\w"}] $/.test(before)) return undefined;
+  // A key that its comment calls a hash or an id.
+  if (sensitivity === 'token' && NAMES_AN_ID.test(matchAt(comment(), text, value.end)?.[1] ?? '')) return undefined;
   // A test runner's verdict.
   if (name === 'PASS' && firmLink !== '=') return undefined;
 
@@ -130,12 +149,15 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
     sensitivity === 'password' ||
     (sensitivity === 'secret' ? firmLink !== '' || isFlag : /^--.*token$|TOKEN$/.test(name));
   if (takesWords && (isData || isSetting || sample.includes('-')) && isPassphrase(sample)) return true;
-  if (sensitivity === 'token' && firmLink && /password_/i.test(name) && isMadeUp(sample)) return !isCode(candidate);
+  if (sensitivity === 'token' && firmLink && isMadeUp(sample)) {
+    if (/password_/i.test(name) || (isData && !/key$/i.test(name) && hasSymbolAndDigit(sample)))
+      return !isCode(candidate);
+  }
   if (sensitivity === 'token' && !isGeneratedToken(candidate, isFlag)) return false;
   if (KEYWORD.test(sample) || TYPE_NAME.test(sample) || sample.startsWith('--') || (!quoted && isCode(candidate)))
     return false;
   if (sensitivity === 'token') return true;
-  if (isPlaceholder(sample) || isOrdinaryData(sample)) return false;
+  if (isPlaceholder(sample) || isOrdinaryData(sample) || VALIDATION.test(sample)) return false;
 
   const isVariable = /^[A-Z\d_]+$/.test(name);
   if (!firmLink && !isFlag) {
@@ -156,7 +178,7 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
     );
   }
   if (isMixed(sample) || isRandom(sample, 12)) return true;
-  // A translation of the name.
+  if (matchAt(translation(), sample, 0)) return false;
   if (!/[!-~]/.test(sample)) return firmLink === '=';
   if (/^\d+$/.test(sample)) return quoted || isSetting;
   if (!firmLink && !quoted) return false;
@@ -168,8 +190,11 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
 function isGeneratedToken({ name, firmLink, value: { sample } }: Candidate, isFlag: boolean): boolean {
   const isKey = /key/i.test(name);
   // Hashes and ids are keys too, of maps and lists. Without a firm name, only the wider alphabets count.
-  const isVague = /^[Kk]ey$/.test(name) || (!firmLink && !isFlag && /[kK]ey|auth$/.test(name));
-  if (isVague && (!/^(?=.*[A-Z])(?=.*[a-z])[\w+/=-]{24}/.test(sample) || (isKey && firmLink.includes(':'))))
+  const isVague =
+    (/^[Kk]ey$/.test(name) && (firmLink !== ' = ' || sample.includes('-'))) ||
+    (!firmLink && !isFlag && /[kK]ey|auth$/.test(name));
+  if (isVague && !/^(?=.*[A-Z])(?=.*[a-z])[\w+/=-]{24}/.test(sample)) return false;
+  if (isVague && isKey && firmLink.includes(':') && !(isGenerated(sample) && /^[A-Za-z\d+/=]{32,}$/.test(sample)))
     return false;
   return (
     (/\d/.test(sample) || sample.length >= 20) && isRandom(sample, isKey || !firmLink ? 16 : 10) && !isSlug(sample)
@@ -183,8 +208,9 @@ const looksMadeUp = ({ sample, quoted }: Value): boolean =>
     (quoted || !/^[a-z]+(?:[A-Z][a-z]+)+\d$/.test(sample)) &&
     !(/^[#(*]/.test(sample) && (!quoted || isWordy(sample))) &&
     !/^[a-z-]+[.,:]?[!*]+$|^\w+=|^[a-z]+@[a-z]+\./i.test(sample) &&
-    !(isSlug(sample) && !/[a-z]\d{2,}$/.test(sample))) ||
-  isRandom(sample, 12);
+    !(isSlug(sample) && !/^[^/]*[a-z]\d{2,}$/.test(sample))) ||
+  (quoted && RUN_TOGETHER.test(sample) && !ABOUT_SECRETS.test(sample)) ||
+  (isRandom(sample, 12) && !isSlug(sample));
 
 /** An expression, such as `config.apiKey`, `readToken()` or `password2`. */
 function isCode({ name, firmLink, value: { sample }, isSetting }: Candidate): boolean {
@@ -199,13 +225,13 @@ function isCode({ name, firmLink, value: { sample }, isSetting }: Candidate): bo
     /^(?:[a-z_]{2,}\d*[a-z]*\.[\w.]+[([]|(?:self|this|[a-z]{2,}\d+[a-z]*)\.[\w.]+$|[a-z]\.\w{1,12}\.)/.test(sample)
   )
     return true;
-  if (/^[a-z]+(?:_[a-z]+)+_v?\d$/.test(sample) && !isSetting) return true;
+  if (/^[a-z]+(?:(?:_[a-z]+)+_v?|_(?:pwd?|pass))\d$/.test(sample) && !isSetting) return true;
   if (/[A-Za-z]\d+[A-Za-z]+\d|\d{3}!?$/.test(expression) && !/(?:sha|aes)_?\d+$/i.test(expression)) return false;
   const isWhole = expression.length >= sample.length - 1;
   if (isWhole && !OPERATOR.test(expression)) {
     return (
       ABOUT_SECRETS.test(expression) &&
-      isWordy(expression) &&
+      (isWordy(expression) || expression.slice(0, -1) === name) &&
       (/[a-z][A-Z]|_/.test(expression) || /^[a-z]+\d$/.test(expression))
     );
   }

@@ -78,7 +78,7 @@ const ROWS: Omit<PatternRow, 'kind'>[] = [
   // Redis, where the user is optional.
   {
     anchors: ['AUTH '],
-    pattern: String.raw`(?<=\d> )AUTH (?:${USER} )?${PASSWORD}`,
+    pattern: String.raw`(?<=\d> |^|\n|\\n)AUTH (?:${USER} )?${PASSWORD}`,
     accept: isSecret,
   },
 ];

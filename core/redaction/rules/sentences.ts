@@ -4,8 +4,10 @@ import {
   isHexadecimal,
   isPassphrase,
   isPassword,
+  isRandom,
   isWordy,
   SAMPLE_LENGTH,
+  TECHNICAL_TERM,
 } from '../appearance';
 import {
   AFTER_ESCAPE,
@@ -33,7 +35,7 @@ type Noun = keyof typeof KINDS;
 
 const LETTER = String.raw`a-z\xc0-\u06ff\u0900-\u09ff\u1e00-\u1eff`;
 /** Scripts without spaces have no boundary to ask for, and the test passes there as a matter of course. */
-const START = `(?:(?<![${LETTER}])|${AFTER_ESCAPE}|(?=[${UNSPACED}]))`;
+const START = String.raw`(?:(?<![${LETTER}\d])|${AFTER_ESCAPE}|(?=[${UNSPACED}]))`;
 const END = `(?:(?![${LETTER}])|(?<=[${UNSPACED}]))`;
 const listed = (list: Parameters<typeof wordsFor>[0]): string => `(?:${wordsFor(list).join('|')})`;
 
@@ -42,7 +44,7 @@ const SIGN = '[:：=—–→>-]';
 const patterns = lazily(() => ({
   other: new RegExp(`${START}${listed('others')}`, 'i'),
   owner: new RegExp(`${START}${listed('owners')}`, 'i'),
-  ownerLast: new RegExp(`${START}${listed('owners')}[${LETTER}]{0,3}=?${OPENERS}`, 'i'),
+  ownerLast: new RegExp(`${START}${listed('owners')}[${LETTER}]{0,3}(?::$|=?${OPENERS})`, 'i'),
   resumer: new RegExp(`${START}${listed('resumers')}`, 'i'),
   pointer: new RegExp(`(?:${SIGN}|${START}${listed('pointers')})${OPENERS}`, 'i'),
 }));
@@ -73,21 +75,28 @@ const nextWord = lazyPattern(
 const CLAUSE_END = /[,;，；、،。！？\n]|[.!?](?!\w)/;
 /** A line that ends in a colon goes on in the next, if that holds nothing else. */
 const SENTENCE_END = /[.!?]\s|[。！？]|\n(?<![:：]\W{1,8})|\n.*\w/;
-const PLACE = /\b(?:in|at|on|of|from|by|for|via|under|see|into)[ "'`*]*$/i;
+const PLACE = /\b(?:in|at|on|of|from|by|for|via|under|see|into)(?: the)?[ "'`*]*$/i;
 /** Statements, and the step from one string or field to the next. */
 const CODE = /[{};]|\w\(|=>|\w=.*\s| \w+=\W*$|\w.*" ?: ?"|",\s*"/;
 const OWN_LINE = /\n[ `*]*$/;
-const MAX_RESUMING_CLAUSE = 32;
+const MAX_CLAUSE = 32;
 
-/** How much the words between a noun and a value say that the value is the noun. */
-function bondOf(escaped: string): 'none' | 'loose' | 'firm' {
+/**
+ * How much the words between a noun and a value say that the value is the noun.
+ * - `firm`: they point at it.
+ * - `close`: they are a few words of one clause, and name nothing else.
+ * - `loose`: they do not rule it out.
+ */
+type Bond = 'loose' | 'close' | 'firm';
+
+function bondOf(escaped: string): Bond | undefined {
   const gap = escaped
     .replace(/\\+[nr]|\r/g, '\n')
     .replace(/\\+t|\t/g, ' ')
     .replaceAll('\\', '');
   const { other, owner, ownerLast, pointer, resumer } = patterns();
-  if (other.test(gap.replace(/([a-z])([A-Z])/g, '$1 $2')) || CODE.test(gap)) return 'none';
-  if (ownerLast.test(gap) || PLACE.test(gap)) return 'none';
+  if (other.test(gap.replace(/([a-z])([A-Z])/g, '$1 $2')) || CODE.test(gap)) return undefined;
+  if (ownerLast.test(gap) || PLACE.test(gap)) return undefined;
   const words = gap.replace(/\P{L}*$/u, '');
   const isPointed = pointer.test(gap) || words === '' || words === "'s";
   const [, ...clauses] = words.split(CLAUSE_END);
@@ -96,25 +105,32 @@ function bondOf(escaped: string): 'none' | 'loose' | 'firm' {
   const isStillMeant =
     last === undefined
       ? !isOver
-      : last.length <= MAX_RESUMING_CLAUSE &&
+      : last.length <= MAX_CLAUSE &&
         !owner.test(last) &&
         (resumer.test(last) || !/\p{L}/u.test(last.replace(pointer, '')));
   if (isPointed && isStillMeant) return 'firm';
-  return isOver && !OWN_LINE.test(gap) ? 'none' : 'loose';
+  if (isOver) return OWN_LINE.test(gap) ? 'loose' : undefined;
+  return last === undefined && gap.length <= MAX_CLAUSE && !owner.test(gap) ? 'close' : 'loose';
 }
 
-function fits(noun: Noun, value: string, isFirm: boolean): boolean {
+function fits(noun: Noun, value: string, bond: Bond): boolean {
+  const isFirm = bond === 'firm';
+  if (TECHNICAL_TERM.test(value)) return false;
   if (noun === 'login') return hasSymbolAndDigit(value);
-  if (isHexadecimal(value)) {
+  if (isHexadecimal(value) || (/^[a-z\d]+$/.test(value) && isRandom(value, 24))) {
     // Forty digits are left to be a commit, and a UUID to be the key of a row.
-    return isFirm && value.length !== 40 && (noun === 'secret' || !value.includes('-'));
+    if (value.includes('-')) return isFirm && noun === 'secret';
+    return value.length !== 40 && (isFirm || (bond === 'close' && noun === 'secret'));
   }
   if (isGenerated(value) && value.length >= 20) return true;
   if (noun === 'key') return false;
-  const isLong = /\d|(?:[._-].*){3}/.test(value);
-  if (isPassphrase(value)) return noun === 'password' ? isFirm || isLong : isFirm && isLong;
+  const isLong = /\d\d|(?:[._-].*){3}/.test(value);
+  if (isPassphrase(value)) return noun === 'password' ? bond !== 'loose' || isLong : isFirm && isLong;
   if (noun === 'secret') return hasSymbolAndDigit(value);
-  return isPassword(value) && (isFirm || hasSymbolAndDigit(value) || (value.length >= 12 && !isWordy(value)));
+  if (!isPassword(value)) return false;
+  // One word and a number may be a product and its version.
+  if (isFirm || (bond === 'close' && /^(?:[A-Z][a-z]+){2,}\d\d+$/.test(value))) return true;
+  return hasSymbolAndDigit(value) || (value.length >= 12 && !isWordy(value));
 }
 
 /** The marks that end a sentence or a bracket are no part of the word before them. */
@@ -126,12 +142,14 @@ function findAfter(text: string, from: number, noun: Noun): SecretSpan | undefin
     const [whole, , word = ''] = match;
     end += whole.length;
     const value = word.length < SAMPLE_LENGTH ? withoutPunctuation(word) : word;
-    if (value.length < 7 || !fits(noun, value, true)) continue;
+    if (noun === 'key' && /^(?:\w')?api$/i.test(value)) noun = 'secret';
+    if (value.length < 7 || !fits(noun, value, 'firm')) continue;
     const start = end - word.length;
     const gap = text.slice(from, start);
+    // Far from its noun, a word and two digits is a product and its version.
+    if (gap.length > MAX_CLAUSE / 2 && /^[A-Z][a-z]+\d\d$/.test(value) && /\s$/.test(gap)) continue;
     const bond = bondOf(gap);
-    if (bond === 'none') continue;
-    if (fits(/\bapi\b/i.test(gap) && noun === 'key' ? 'secret' : noun, value, bond === 'firm'))
+    if (bond && fits(noun, value, bond))
       return { start, end: fullEnd(text, { end: start + value.length, sample: value }), kind: KINDS[noun] };
   }
   return undefined;
@@ -139,7 +157,7 @@ function findAfter(text: string, from: number, noun: Noun): SecretSpan | undefin
 
 /** A generated value needs less of a sentence: "why does … fail? it's the API token", or a comment. */
 const generatedBefore = lazyPattern(
-  String.raw`(?=[a-z]{3,9}\b(?![.-]\w))(?<=(?:^|[\s"'\x60=])([\w+/-]{20,255}={0,2})${QUOTE}?(?:(?:[ ,?]{1,2}\w{1,12}){0,6}(?:,? is| as|[ ,?<←—-]{1,4}(?:it|that)'s) (?:the|my|your|our|that|this) (?:[a-z]{1,16} ){0,3}|;? {1,4}(?:#|//) (?:[a-z]{1,16} ){0,2}))`,
+  String.raw`(?=[a-z]{3,9}\b(?![.-]\w))(?<=(?:^|[\s"'\x60=])([\w+/-]{20,255}={0,2})${QUOTE}?(?:(?:[ ,?]{1,2}\w{1,12}){0,6}(?:,? is| as|[ ,?<←—-]{1,4}(?:it|that)'s) (?:the|my|your|our|that|this) (?:[a-z]{1,16} ){0,3}|;? {1,4}(?:#|//) (?:[a-z]{1,16} ){0,3}))`,
   'di',
 );
 
@@ -150,9 +168,9 @@ function findBefore(text: string, at: number, noun: Noun): SecretSpan | undefine
   const match = matchAt(valueBefore(), text, at);
   const [start, end] = match?.indices?.[1] ?? [];
   if (start === undefined || end === undefined) return undefined;
-  const around = `${text.slice(Math.max(0, start - 16), start)} ${match?.[3]}`;
-  const isOther = patterns().other.test(around) || patterns().owner.test(around);
-  return !isOther && fits(noun, text.slice(start, end), noun !== 'key' && !match?.[2])
+  const lead = text.slice(Math.max(0, start - 16), start);
+  const isOther = patterns().other.test(`${lead} ${match?.[3]}`) || patterns().owner.test(lead);
+  return !isOther && fits(noun, text.slice(start, end), noun === 'key' || match?.[2] ? 'close' : 'firm')
     ? { start, end, kind: KINDS[noun] }
     : undefined;
 }
@@ -177,11 +195,11 @@ const TOPICS = anyOf(`
   length strength type count limit usage store bucket refresh rotation exchange`);
 /** In prose, and with the endings that other languages give to these words. */
 const englishNoun = lazyPattern(
-  String.raw`(pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|cred(?:ential)?)(?:s|nya|e[nmt]|[aiu][lm]?)?(?! ${TOPICS}s?\b(?![:-]))(?=[\x60*)]{0,2}(?:,? [^=|?&+{]|: \D|: \d|:?${NEWLINE}|'s |[^\0-\x7f])|[.,?!]?(?:$|\\|")|[.,?!]\s)`,
+  String.raw`(pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|cred(?:ential)?)(?:s|-?nya|e[nmt]|[aiu][lm]?)?(?! ${TOPICS}s?\b(?![:-]))(?=[\x60*)]{0,2}(?:,? [^=|?&+{]|: \D|: \d|:?${NEWLINE}|'s |[^\0-\x7f])|\)?[.,?!]?(?:$|\\|")|[.,?!]\s)`,
   'i',
 );
 const inProse = lazyPattern(
-  String.raw`(?<=[^\s;{}(,|*] \W{0,2}[\w~./-]{0,40}|[^\0-\x7f][\w-]{0,40})|\w+(?: [^\s=]|[^\0-\x7f])`,
+  String.raw`(?<=[^\s;{}(,|*] \W{0,2}[\w~./-]{0,40}|[^\0-\x7f][\w-]{0,40})|\w+(?:(?:'s)? [^\s=]|[^\0-\x7f])`,
 );
 
 const shortForPassword = lazyPattern(String.raw`(?<=^|\n|\\n|(?:,|the|my|and) )[Pp]ass(?: is |: )`);
@@ -203,7 +221,7 @@ const ENGLISH_RULE: Rule = {
 };
 
 /** The inflection of a stem. In a script without spaces, the next word follows instead. */
-const ENDING = `(?:(?<=[${UNSPACED}])|[${LETTER}]{0,6}(?![${LETTER}]))`;
+const ENDING = String.raw`(?:(?<=[${UNSPACED}])|[${LETTER}]{0,6}(?![${LETTER}\d+/]))`;
 
 function nounRule(noun: Noun): Rule {
   const entries = wordsFor(noun);

@@ -1,6 +1,6 @@
 import { lazyPattern, matchAt, QUOTE, type SecretSpan } from '../rule';
 import { readLiterals } from '../values';
-import { looksLike, LOOKUP, readName } from './labels';
+import { looksLike, LOOKUP, NAMES_AN_ID, readName } from './labels';
 
 // Languages put all sorts of things between a name and its literal: a type, a wrapper, a fallback, a line break.
 
@@ -8,7 +8,6 @@ import { looksLike, LOOKUP, readName } from './labels';
 const code = lazyPattern(
   String.raw`(?:${QUOTE}?\]?(?:\[\d{0,4}\])? ?[:=(,{]|${QUOTE}?\]?${QUOTE}?\)|${QUOTE}?\]? [|?]{1,2}=| As \w| by lazy | FOR |${QUOTE} ${QUOTE})`,
 );
-const NAMES_AN_ID = /(?:\b|_)(?:id|uuid|hash|sha\d*|md5|digest|commit|etag|fingerprint)\b|[a-z](?:Id|ID|Hash)\b/;
 /** The literal is all that is assigned, or what is used when nothing else is set. */
 const ASSIGNED = /^[^,]*[=:][^,]*$|^\W*(?:b\W+)?$|(?:default ?[=:]|\|\||\?\?| or)\W*$/;
 /** The key of a map is not turned into bytes. */
@@ -24,7 +23,7 @@ export function findInStatement(text: string, at: number, tail: string): SecretS
   if (/hash|sha\d|md5|digest/i.test(text.slice(Math.max(0, at - 8), at))) return undefined;
 
   const secret = literals.find(({ value, lead }) => {
-    const isLookedUp = LOOKUP.test(lead) && /\w\(\W*$/.test(lead) && !/\)\./.test(lead);
+    const isLookedUp = LOOKUP.test(lead) && /\w\(\W*$/.test(lead) && !/\)\./.test(lead) && !DECODED.test(lead);
     return (
       !isLookedUp &&
       !NAMES_AN_ID.test(lead) &&

@@ -53,6 +53,6 @@ function nameOfColumn(cell: string) {
 }
 
 export const TABLE_RULE: Rule = {
-  anchors: ['passw', 'secret', 'token', ' key', '_key', 'apikey'],
+  anchors: ['pass', 'secret', 'token', ' key', '_key', 'apikey'],
   find: findInColumns,
 };

@@ -98,6 +98,10 @@ export const PASSWORD_PLACES = [
   '| User | Password |\n|---|---|\n| admin | § |\n',
   'user,password,role\nadmin,§,owner\n',
   'kind: Secret\nstringData:\n  primary: §\n',
+  'host,user,pass\nnas,backup,§\n',
+  'security add-generic-password -s deploy -w §',
+  'snmpwalk -v3 -u probe -A § router',
+  'directory.simple_bind_s("cn=reader,dc=corp", "§")',
 ];
 
 export const KEY_PLACES = [
@@ -156,6 +160,14 @@ export const KEY_PLACES = [
   'example.invalid\tFALSE\t/\tTRUE\t0\tsessionid\t§',
   '{"kty":"oct","k":"§"}',
   'data:\n  primary: §\nkind: Secret\n',
+  'signing:\n  key: §\n',
+  '[maps]\nkey = §\n',
+  'rtmp://example.invalid/live?streamkey=§',
+  'AZURE_STORAGE_KEY=§',
+  '$ cat config/master.key\n§',
+  'call.setValue("§", forHeader: "X-Api-Key")',
+  'open(account, "§")  # the auth token',
+  'Token created\n  Name:  ci\n  Value:  §',
 ];
 
 /** Hexadecimal here could as well be a hash or an id, so only a value of both cases counts. */
@@ -181,6 +193,11 @@ export const HUMAN_PASSWORDS = [
   ['the password I set earlier was §.', 'Sunshine2024!'],
   ['Password (staging): §', 'p@ssW0rd77'],
   ['Contraseña: §', 'p@ssW0rd77'],
+  ['CACHE_AUTH=§\n', 'Otter-plum41%'],
+  ['pool.setPassword("§")', 'purplekettledrum'],
+  ['try logging in as the tester with §', 'Otter#4471'],
+  ["if (typed === '§') open(); // the master password", 'otter-plum-kettle'],
+  ['expect "Password:"\nsend "§"', 'swordfish'],
 ];
 
 export const HARMLESS = [
@@ -235,6 +252,25 @@ export const HARMLESS = [
   '| Key | Value |\n|---|---|\n| uwE3TdS59OPl3EV60cjord3hV5wbEnv | 1 |',
   '{"k":"uwE3TdS59OPl3EV60cjord3hV5wbEnv"}',
   'secretKey: Uint8Array',
+  'Always-pass tests prove nothing.',
+  'must-pass checks: lint2, unit',
+  'a single-pass tokenizer2',
+  'apiKey: apiKey!',
+  'The password is sealed with XChaCha20-Poly1305.',
+  'render_key = "0123456789abcdef0123456789abcdef"  # md5 of the page',
+  'connect({ password: password!, token: authToken! })',
+  'val secret = clientSecret!!',
+  'signIn(password: String!): Session',
+  'apiKey = apiKey2 ?? fallback',
+  "'password' => 'required|min:10',",
+  'form.password=Kennwort',
+  'secret: "%env(APP_SECRET)%"',
+  'htpasswd -c .htpasswd editor2',
+  'vault kv get -field=password kv/shop/db01',
+  'throw createAuthError(code, "popup_relay_cross_origin")',
+  'md5 of the token: 0123456789abcdef0123456789abcdef',
+  'thumbnail_key: 0123456789abcdef0123456789abcdef',
+  'check(etag, "0123456789abcdef0123456789abcdef") // the api key is not needed',
   '{PBES2-params IDENTIFIED BY id-PBES2}',
   'npm_config_registry_timeout_in_milliseconds hf_hub_download_with_retries',
 ];

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { findSecrets, redact } from '../../../core/redaction/redact';
+import { measureRows } from './rows';
 
 const corpus = process.env.CAIRN_CORPUS;
 
@@ -23,6 +24,16 @@ const corpus = process.env.CAIRN_CORPUS;
       assert.ok(missed.length <= 0.02 * secrets.length, `missed ${missed.map((row) => row.kind)}`);
       assert.ok(touched.length <= 0.01 * lookAlikes.length, `touched ${touched.map((row) => row.kind)}`);
       for (const { text } of rows.filter((row) => row.kind.endsWith('escaped'))) JSON.parse(redact(text).text);
+    });
+  }
+});
+
+(corpus ? describe : describe.skip)('the redactor on secrets in their contexts', () => {
+  for (const seed of ['1', '2', '3', 'granite', 'basalt']) {
+    it(`removes 97% of secrets and changes at most 1% of harmless rows (seed ${seed})`, () => {
+      const { secrets, missed, harmless, changed } = measureRows(join(corpus, 'secrets/contexts.jsonl'), [seed]);
+      assert.ok(secrets > 0 && missed.length <= 0.03 * secrets, `missed:\n${missed.join('\n')}`);
+      assert.ok(harmless > 0 && changed.length <= 0.01 * harmless, `changed:\n${changed.join('\n')}`);
     });
   }
 });

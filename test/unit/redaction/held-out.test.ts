@@ -28,6 +28,6 @@ describe('the redactor on held-out wording', () => {
       spans.some(({ start, end }) => start <= at && end >= at + value.length),
     );
     const touched = samples(LOOK_ALIKES, keys).filter(({ spans }) => spans.length > 0);
-    assert.deepEqual({ covered: covered.length, touched: touched.length }, { covered: 850, touched: 20 });
+    assert.deepEqual({ covered: covered.length, touched: touched.length }, { covered: 895, touched: 20 });
   });
 });
