@@ -84,6 +84,19 @@ export async function claimPendingResume(repo: Repo, session: SessionName): Prom
   return { points, branch: pending.branch };
 }
 
+/** For a Session that ends before it was asked anything: what it claimed waits again, unless another resume does by now. */
+export async function returnPendingResume(repo: Repo, session: SessionName): Promise<void> {
+  const ref = refOf(session);
+  if (readBinding(repo, ref).points.length === 0) return;
+  await withSessionLock(repo, ref, async () => {
+    const { points, branch = null, deleted } = readBinding(repo, ref);
+    if (points.length === 0 || (await readStanding(repo, ref)).tip !== undefined) return;
+    const returned = { points, branch, deleted, at: new Date().toISOString() };
+    await stateFile(repo, 'pendingResume').update((pending) => pending ?? returned);
+    await writeBinding(repo, ref, { points: [] });
+  });
+}
+
 /** No ref keeps a pending resume's Points, so Git may prune those of a branch that was deleted meanwhile. */
 async function stillHeld(repo: Repo, points: string[]): Promise<string[]> {
   const held = await objectSizes(repo, points);

@@ -316,6 +316,24 @@ describe('the start of a Session', () => {
     assert.deepEqual((await pointsOf(repo))[0].manifest.resumedFrom, [saved]);
   });
 
+  it('leaves a resume for the next Session when it ends before its first prompt, and only then', () => {
+    const repo = tempRepo({ a: '1' });
+    const point = new HookedClaude(repo).turn('Sell the lamp for ninety', { a: '2' });
+    cairnJson(repo, ['resume', point, '--branch', 'lamp']);
+    const [idle, working] = [new HookedClaude(repo), new HookedClaude(repo)];
+    idle.fire('start', { source: 'startup' });
+    idle.transcript.prompt('<command-name>/exit</command-name>');
+    idle.fire('end');
+
+    assert.match(JSON.stringify(working.fire('start', { source: 'startup' })), /Sell the lamp/);
+    working.prompt('Carry on');
+    working.fire('end');
+    const { branch, resumedFrom } = JSON.parse(
+      repo.git('show', `refs/points/sessions/claude/${working.id}:manifest.json`),
+    );
+    assert.deepEqual([branch, resumedFrom, cairnJson(repo, ['status']).nextSession], ['lamp', [point], null]);
+  });
+
   it('after a compaction, gives back what the Session was asked', () => {
     const repo = tempRepo({});
     const agent = new HookedClaude(repo);

@@ -201,7 +201,11 @@ const onCompact: HookHandler = async (context) => {
 };
 
 const onEnd: HookHandler = async (context) => {
-  const { state } = context;
+  const { repo, payload, state, report } = context;
+  if (!state.turn) {
+    state.pending = undefined;
+    await (await import('../../recording/binding')).returnPendingResume(repo, payload).catch(report);
+  }
   const open = state.turn !== undefined && state.turn.stoppedAt === undefined;
   state.releasedAt = undefined;
   // An agent gives this hook little time, so first say that the turn is over.
