@@ -35,7 +35,7 @@ const noProtocols = {
   message: 'core knows no editor, terminal or protocol.',
 };
 /** The modules of `core` that run in a browser. */
-const PURE = ['platform/text', 'points/graph/\\w+'];
+const PURE = ['platform/text', 'points/phrase', 'points/graph/\\w+'];
 const onlyPure = {
   regex: `^node:|^(\\.\\./)+core/(?!(${PURE.join('|')})$)`,
   allowTypeImports: true,

@@ -57,6 +57,8 @@ const HANDLERS: Record<`cairn.${string}`, (cairn: Cairn, ...args: never[]) => un
   'cairn.renameBranch': renameBranch,
   'cairn.deleteBranch': deleteBranch,
   'cairn.forget': forget,
+  'cairn.forgetPoint': forget,
+  'cairn.forgetEvent': forget,
   'cairn.searchPoints': searchPoints,
   'cairn.copyPointId': (_, { id }: PointTarget) => vscode.env.clipboard.writeText(id),
   'cairn.copyAddress': (_, { address }: { address: string }) => vscode.env.clipboard.writeText(address),

@@ -44,7 +44,7 @@ export const revisions: Feature = (cairn) => {
   ];
 };
 
-const REVISION_SCHEME = 'cairn';
+export const REVISION_SCHEME = 'cairn';
 
 /** A file in a Checkpoint, a Point, a commit or a tree, given by id. */
 export function revisionUri(repository: Repository, id: string, file: string): vscode.Uri {

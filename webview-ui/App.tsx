@@ -27,7 +27,7 @@ export function App({ root }: { root: string }) {
     return () => window.removeEventListener('focus', claim);
   }, []);
 
-  const highlight = find.found?.text ?? current?.find;
+  const highlight = current?.find ?? find.found?.text;
   // The same element each time, so that scrolling or typing does not render the reader again.
   const reader = useMemo(
     () => current && <Reader point={current.id} event={current.event} find={highlight} />,

@@ -1,4 +1,4 @@
-import type { GraphHistory } from '../core/points/graph/model';
+import type { GraphHistory, GraphPoint } from '../core/points/graph/model';
 import type { FromReader, ToReader } from './reader/protocol';
 
 /** An event that holds the text being looked for. */
@@ -28,3 +28,7 @@ export type ToGraph =
 export type FromWebview = FromGraph | FromReader;
 
 export type ToWebview = ToGraph | ToReader;
+
+/** What the conditions of the editor's menus call a Point. A Savepoint that no Session made is forgotten by itself. */
+export const viewItemOf = (kind: GraphPoint['kind'], session: string | undefined): string =>
+  `point.${kind === 'savepoint' && session === undefined ? 'savepointAlone' : kind}`;

@@ -3,7 +3,9 @@ import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { oneLine } from '../platform/text';
 import { addressOf, listPointIds, parseEvents, streamEventFiles } from './events';
+import { streamPoints, type Point } from './log';
 import { damagedPoint } from './manifest';
+import { escapePattern, phrasePattern, piecesOf } from './phrase';
 
 export interface SearchQuery {
   text: string;
@@ -32,20 +34,19 @@ export const SEARCH_LIMIT = 50;
 const MAX_QUERY_LENGTH = 1000;
 const CONTEXT = 80;
 
-/** The events that hold `text` in any case, newest first. Reading stops once the page is full. */
+/** The events that hold the phrase `text`, newest first. Reading stops once the page is full. */
 export async function searchPoints(repo: Repo, query: SearchQuery): Promise<SearchResult> {
   const { text, limit = SEARCH_LIMIT, offset = 0, from } = query;
   if (text.trim() === '' || text.length > MAX_QUERY_LENGTH) {
     throw new CairnError('invalid-argument', 'The text to search for must have 1 to 1,000 characters.');
   }
-  const wanted = new RegExp(literal(text), 'iu');
-  // Only a file that spells the text, or that has escapes which could spell it, is worth parsing.
-  const promising = new RegExp(`${literal(JSON.stringify(text).slice(1, -1))}|\\\\[u/]`, 'iu');
+  const wanted = phrasePattern(text);
+  const isPromising = couldHold(text);
   const result: SearchResult = { matches: [], more: false, damaged: [] };
   const seen = new Set<string>();
 
   for await (const [point, file] of streamEventFiles(repo, await listPointIds(repo, from))) {
-    if (file?.content && !promising.test(file.content.toString())) continue;
+    if (file?.content && !isPromising(file.content.toString())) continue;
     const events = parseEvents(file);
     if (typeof events === 'string') {
       result.damaged.push(damagedPoint(point, events).message);
@@ -64,9 +65,32 @@ export async function searchPoints(repo: Repo, query: SearchQuery): Promise<Sear
   return result;
 }
 
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+/** Only a file that spells each word of the phrase, or that has escapes which could, is worth parsing. */
+function couldHold(phrase: string): (file: string) => boolean {
+  const words = [...new Set(piecesOf(phrase).filter((piece) => piece.trim() !== ''))]
+    .sort((a, b) => b.length - a.length)
+    .map((word) => new RegExp(`${escapePattern(JSON.stringify(word).slice(1, -1))}|\\\\[u/]`, 'iu'));
+  return (file) => words.every((word) => word.test(file));
+}
+
+const TITLE_LIMIT = 10;
+
+/** `searchPoints`, and the newest Points whose titles match. A title that only repeats a match is left out. */
+export async function searchWithTitles(repo: Repo, text: string): Promise<SearchResult & { titled: Point[] }> {
+  const result = await searchPoints(repo, { text });
+  const wanted = phrasePattern(text);
+  const named: Point[] = [];
+  for await (const point of streamPoints(repo)) {
+    if (point.manifest && point.title.search(wanted) >= 0) named.push(point);
+    if (named.length > SEARCH_LIMIT + TITLE_LIMIT) break;
+  }
+  const matched = new Set(result.matches.map(({ point }) => point));
+  const quoted = new Set(named.filter(({ id }) => matched.has(id)).map(({ title }) => title));
+  return { ...result, titled: named.filter(({ title }) => !quoted.has(title)).slice(0, TITLE_LIMIT) };
+}
 
 function excerpt(text: string, wanted: RegExp): string | undefined {
+  wanted.lastIndex = 0;
   const match = wanted.exec(text);
   if (!match) return undefined;
   const [start, end] = [Math.max(0, match.index - CONTEXT), match.index + match[0].length + CONTEXT];

@@ -6,6 +6,7 @@ import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { shortHash } from '../platform/hash';
 import { shortId } from '../platform/text';
+import { acceptedTurns, titleFromTurns } from '../points/accepted';
 import { checkBranchFits } from '../points/branches';
 import { cleanEvent, storedId } from '../points/encode';
 import { MAX_POINT_BYTES } from '../points/events';
@@ -22,7 +23,7 @@ import { indexPoints, readStanding, refOf, withSessionLock, type IndexedPoint, t
 
 export interface SaveRequest {
   kind: 'turn' | 'stash' | 'savepoint' | 'commit';
-  /** By default, the first new prompt. */
+  /** By default, the first new prompt, else for a stash the title of the first turn that it accepts. */
   title?: string;
   /** Puts the Session on this branch from now on. */
   branch?: string;
@@ -199,6 +200,7 @@ async function store(
     return { id: null, parents: [], ...result };
   }
   if (previous.tip === undefined) for (const hash of found.relatives) await markers(repo, 'overtaken').add(hash);
+  if (kind === 'stash') title ??= titleFromTurns(await acceptedTurns(repo, parents), source.session);
   const last = await describe();
   const point = await commitPoint(
     repo,

@@ -19,7 +19,7 @@ import { createContext, Script } from 'node:vm';
 import { readObjects } from '../../core/git/objects';
 import { formatBytes, MB } from '../../core/platform/text';
 import { changedBlobs, commitChanges } from '../../core/workflows/reader/files';
-import type { PageQuery, ReaderPage } from '../../core/workflows/reader/model';
+import type { PageQuery, ReaderEvent, ReaderPage } from '../../core/workflows/reader/model';
 import { openReader, readEventText, readHindsight, readPage } from '../../core/workflows/reader/read';
 import type { RenderedPage } from '../../webview-ui/reader/protocol';
 import type { OperationTable } from '../worker/protocol';
@@ -69,12 +69,28 @@ function pageParser(): Marked {
   });
 }
 
+const FENCED = /^ {0,3}(`{3,}|~{3,})(?![`~])[^`\n]*\n[^]*?^ {0,3}\1[`~]*[ \t]*$/gm;
+
+/** Text as it was typed, with only its fenced code set apart. */
+function renderTyped(parser: Marked, text: string): string {
+  const paragraph = (part: string) => {
+    const lines = part.replace(/^\n+/, '').trimEnd();
+    return lines && `<p>${lines.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</p>\n`;
+  };
+  let [html, done] = ['', 0];
+  for (const { 0: block, index } of text.matchAll(FENCED)) {
+    html += paragraph(text.slice(done, index)) + parser.parse(block, { async: false });
+    done = index + block.length;
+  }
+  return html + paragraph(text.slice(done));
+}
+
 const call = new Script('parse()');
 const context = createContext();
 
 /** Some Markdown takes minutes to parse, and only a script's timeout can stop a regular expression. */
-function parseWithin(markdown: Marked, text: string, milliseconds: number): string | undefined {
-  context.parse = () => markdown.parse(text, { async: false });
+function parseWithin(parser: Marked, { text, markdown }: ReaderEvent, milliseconds: number): string | undefined {
+  context.parse = () => (markdown ? parser.parse(text, { async: false }) : renderTyped(parser, text));
   try {
     return call.runInContext(context, { timeout: Math.ceil(milliseconds) }) as string;
   } catch {
@@ -83,16 +99,30 @@ function parseWithin(markdown: Marked, text: string, milliseconds: number): stri
   }
 }
 
+const warmed = new Set<unknown>();
+
+/** A grammar's first use compiles it. On a busy machine, that alone would use up the time of a simple message. */
+function warmUp({ rows }: ReaderPage): void {
+  const texts = rows.map((row) => (row.kind === 'event' ? row.event.text : ''));
+  for (const [, label = ''] of texts.join('\n').matchAll(/(?:```|~~~) ?([\w+#]+)/g)) {
+    const grammar = highlight.getLanguage(label);
+    if (!grammar || warmed.has(grammar)) continue;
+    warmed.add(grammar);
+    pageParser().parse(`A **b**\n\n~~~${label}\nconst a = b("c", [1]);\n~~~`, { async: false });
+  }
+}
+
 /** Adds HTML for the page's messages. It is not sanitised: the webview does that. */
 export function renderPage(page: ReaderPage): RenderedPage {
   const html: RenderedPage['html'] = {};
-  const markdown = pageParser();
+  const parser = pageParser();
+  warmUp(page);
   const deadline = performance.now() + PAGE.milliseconds;
   let { characters, tags } = PAGE;
   for (const row of page.rows) {
     if (row.kind !== 'event' || row.event.type === 'other') continue;
     const time = Math.min(MESSAGE.milliseconds, deadline - performance.now());
-    const parsed = time > 0 ? parseWithin(markdown, row.event.text, time) : undefined;
+    const parsed = time > 0 ? parseWithin(parser, row.event, time) : undefined;
     if (parsed === undefined || parsed.length > Math.min(MESSAGE.characters, characters)) continue;
     // Coloured tokens have their own limit, and must not cost a message its formatting.
     const count = parsed.split(/<(?!\/?span)/).length;

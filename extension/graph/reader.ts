@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { hasCode } from '../../core/platform/errors';
 import type { Action, Answers, FromReader, Question } from '../../webview-ui/reader/protocol';
-import { revisionUri } from '../revisions';
 import { explain } from '../ui/advice';
 import { logError } from '../ui/notifications';
 import { pointId, type Page } from './page';
@@ -28,7 +27,7 @@ const question = z.discriminatedUnion('about', [
 export const readerMessage: z.ZodMiniType<FromReader> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('reader.ask'), request: count, question }),
   z.object({ type: z.literal('reader.copyAddress'), point, event: line }),
-  z.object({ type: z.literal('reader.showEvent'), point, event: line }),
+  z.object({ type: z.literal('reader.showEvent'), point, event: z.optional(line) }),
   z.object({ type: z.literal('reader.openChanges'), point, path: z.optional(z.string()) }),
   z.object({ type: z.literal('reader.openCommit'), commit: pointId }),
   z.object({ type: z.literal('reader.openSavepoint'), point }),
@@ -75,7 +74,7 @@ async function act(page: Page, action: Action): Promise<unknown> {
     case 'reader.openCommit':
       return openCommit(page, action.commit);
     case 'reader.openSavepoint':
-      return vscode.window.showTextDocument(revisionUri(page.repository, action.point, 'savepoint/SAVEPOINT.md'));
+      return vscode.commands.executeCommand('cairn.openHandoff', { root: page.repository.root, id: action.point });
     case 'reader.openLink':
       return vscode.env.openExternal(vscode.Uri.parse(action.url, true));
   }

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { cite } from '../../core/briefing/markdown';
-import { oneLine, shortId } from '../../core/platform/text';
+import { shortId } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
+import { REVISION_SCHEME } from '../revisions';
 import { explain } from '../ui/advice';
 import { logError } from '../ui/notifications';
 import { withCancel } from '../ui/progress';
@@ -44,27 +44,24 @@ export async function openPoint(cairn: Cairn, target: Target | PointTarget): Pro
   await vscode.commands.executeCommand('vscode.openWith', pointUri(point), editor, { preview: true, preserveFocus });
 }
 
-/** Opens a Point's text at one of its events, and selects `text` there. A rendered page has no selection to set. */
-export async function openEvent(point: PointTarget, address: string, text: string): Promise<void> {
-  const document = await vscode.workspace.openTextDocument(pointUri(point));
-  const markdown = document.getText();
-  // A Point cannot quote its own id, so this is the event's label.
-  const label = Math.max(0, markdown.indexOf(cite(address)));
-  const body = markdown.indexOf('\n', label);
-  const match = new RegExp(oneLine(text).replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'iu').exec(markdown.slice(body));
-  const start = match ? body + match.index : label;
-  const selection = new vscode.Range(document.positionAt(start), document.positionAt(start + (match?.[0].length ?? 0)));
-  await vscode.window.showTextDocument(document, { selection });
+/** The id of the Point, or of whatever else holds the stored file, that a tab shows. */
+function shownIn({ input }: vscode.Tab, root: string): string | null {
+  if (!(input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom)) return null;
+  const query = new URLSearchParams(input.uri.query);
+  return [POINT_SCHEME, REVISION_SCHEME].includes(input.uri.scheme) && query.get('root') === root
+    ? query.get('id')
+    : null;
 }
 
-/** After `forget`, an open Point would go on showing what was forgotten. */
-export async function closePointDocuments(root: string): Promise<void> {
-  const tabs = vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .filter(({ input }) => {
-      const uri =
-        input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom ? input.uri : undefined;
-      return uri?.scheme === POINT_SCHEME && new URLSearchParams(uri.query).get('root') === root;
-    });
-  await vscode.window.tabGroups.close(tabs);
+/** After `forget`, here or in a terminal, an open Point or Savepoint would go on showing what was forgotten. */
+export async function closeReplacedPoints(cairn: Cairn, root: string): Promise<void> {
+  const { tabGroups } = vscode.window;
+  const showing = (test: (id: string) => boolean) =>
+    tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => test(shownIn(tab, root) ?? ''));
+  if (showing((id) => id !== '').length === 0) return;
+  const replaced = new Set(await cairn.core.call('replacedPoints', root));
+  await tabGroups.close(
+    showing((id) => replaced.has(id)),
+    true,
+  );
 }

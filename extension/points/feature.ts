@@ -7,7 +7,7 @@ import { logError, showError } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
 import { serveAgentBadges } from './appearance';
 import type { PointTarget } from './choose';
-import { servePointDocuments } from './document';
+import { closeReplacedPoints, servePointDocuments } from './document';
 import { branchRows, isRowOf, listId, pointRowId } from './rows';
 
 /** The view follows the graph only this far down a branch, since it must list every Point on the way. */
@@ -49,6 +49,10 @@ export const points: Feature = (cairn) => {
     tree,
     tree.view.onDidChangeVisibility(({ visible }) => visible && sessions.lookAgain()),
     servePointDocuments(cairn),
+    cairn.repositories.onDidChange(({ repository, topics }) => {
+      if (!topics.has('points')) return;
+      closeReplacedPoints(cairn, repository.root).catch((error: unknown) => logError(cairn.log, error));
+    }),
     serveAgentBadges(),
     vscode.commands.registerCommand('_cairn.points.reveal', (target: PointTarget) =>
       reveal(target).catch((error: unknown) => showError(cairn.log, error)),

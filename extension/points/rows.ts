@@ -6,6 +6,7 @@ import { sessionKey, type LogQuery } from '../../core/points/log';
 import type { NextSession } from '../../core/recording/binding';
 import type { RemoteBranch } from '../../core/sharing/remotes';
 import { tipsOf, type ListedPoint, type TrackedBranch } from '../../core/workflows/overview';
+import { viewItemOf } from '../../webview-ui/protocol';
 import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { fullTime } from '../ui/text';
@@ -153,7 +154,7 @@ function pointRow(repository: Repository, list: string, point: ListedPoint): Poi
       iconPath: new vscode.ThemeIcon(
         KINDS[point.kind === 'stash' && point.parents.length > 1 ? 'join' : point.kind].icon,
       ),
-      contextValue: `point.${point.kind}`,
+      contextValue: viewItemOf(point.kind, sessionKey(point)),
       command: point.manifest && command,
     },
   };

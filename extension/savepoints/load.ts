@@ -149,6 +149,10 @@ export async function copyHandoff(cairn: Cairn, target: SavepointTarget): Promis
 export async function openHandoff(cairn: Cairn, point: PointTarget) {
   const repository = await chooseRepository(cairn, point);
   if (!repository) return;
+  if (!(await cairn.core.call('hasHandoff', repository.root, point.id))) {
+    notify('info', `This Savepoint was forgotten, so its Point no longer holds a ${SAVEPOINT_FILE}.`);
+    return;
+  }
   const uri = revisionUri(repository, point.id, `savepoint/${SAVEPOINT_FILE}`);
   const label = `${SAVEPOINT_FILE} (${shortId(point.id)})`;
   await vscode.commands.executeCommand('vscode.open', uri, { preserveFocus: point.preserveFocus }, label);

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import type { Agent } from '../../core/agents/session';
 import { writeBriefing } from '../../core/briefing/briefing';
 import { addNote } from '../../core/briefing/notes';
-import { showPoint } from '../../core/briefing/show';
 import { diffCheckpoints, listFileVersions, showCheckpoint } from '../../core/checkpoints/compare';
 import { createCheckpoint } from '../../core/checkpoints/create';
 import { listWithRemoved, type ListedCheckpoint } from '../../core/checkpoints/find';
@@ -33,9 +32,10 @@ import { oneLine } from '../../core/platform/text';
 import { createBranch, freeRef, listBranches, planBranchDeletion } from '../../core/points/branches';
 import { addressOf, streamEvents } from '../../core/points/events';
 import { requireFilesOfPoint } from '../../core/points/files';
-import { readPoints } from '../../core/points/log';
+import { readReplacements } from '../../core/points/forgotten';
+import { readPointFile, readPoints } from '../../core/points/log';
 import { resolvePoint } from '../../core/points/refs';
-import { searchPoints } from '../../core/points/search';
+import { searchPoints, searchWithTitles } from '../../core/points/search';
 import { withTitles } from '../../core/points/titles';
 import { cancelResume, deleteBranch, nextSession, renameBranch } from '../../core/recording/binding';
 import { stash } from '../../core/recording/stash';
@@ -60,6 +60,8 @@ import { branchOverview, listPoints, locatePoint, readGraph } from '../../core/w
 import { applyRewind, planRewind, resumeInNextSession, type RewindPlan } from '../../core/workflows/resume';
 import { requireFreeFolder, resumeInWorktree } from '../../core/workflows/resume-worktree';
 import { applyUndo, planUndo } from '../../core/workflows/undo';
+import { SAVEPOINT_IN_POINT } from '../../core/savepoints/record';
+import { pointDocument } from '../../core/workflows/reader/read';
 import { readerOperations } from '../graph/reader-markdown';
 import type { OperationTable } from './protocol';
 
@@ -71,7 +73,9 @@ export const operations = {
   locateRepo: ({ root, gitDir, commonDir }) => ({ root, gitDir, commonDir }),
   ignoresAll: async (repo, files: string[]) => (await findPrivateFiles(repo, files)).length === files.length,
 
-  readFileAt,
+  // A tab can be reopened after its Point was replaced, and Git still holds what was forgotten.
+  readFileAt: async (repo, id: string, file: string) =>
+    readFileAt(repo, file === SAVEPOINT_IN_POINT ? (readReplacements(repo).get(id) ?? id) : id, file),
 
   planRestore,
   async planUndo(repo) {
@@ -105,10 +109,14 @@ export const operations = {
   nextSession,
   cancelResume,
   searchPoints,
+  searchWithTitles,
   planForget,
   applyForget,
   readPoint: async (repo, id: string) => (await readPoints(repo, [await resolvePoint(repo, id)]))[0],
-  pointDocument: async (repo, id: string) => (await showPoint(repo, id)).markdown,
+  pointDocument,
+  replacedPoints: (repo) => Promise.resolve([...readReplacements(repo).keys()]),
+  hasHandoff: async (repo, id: string) =>
+    (await readPointFile(repo, await resolvePoint(repo, id), SAVEPOINT_IN_POINT)) !== undefined,
   briefingOf: async (repo, ids: string[]) =>
     writeBriefing(repo, await Promise.all(ids.map((id) => resolvePoint(repo, id)))),
 

@@ -202,6 +202,24 @@ describe('the graph of the demo', () => {
     await graph.selected(FLAT).waitFor();
   });
 
+  it('gives titles room before labels, and keeps the filters whole, when it is narrow', async () => {
+    await open(ownDemo());
+    for (const name of ['experiments/a-very-long-name-for-a-direction', 'experiments/and-another-one-like-it'])
+      shop.git('update-ref', `refs/points/heads/${name}`, tipOf('shipping/flat-rate'));
+    await graph.row(FLAT).locator('.branch').nth(2).waitFor();
+    const widthOf = async (part) => (await part.boundingBox()).width;
+    const filters = async () => Promise.all((await workbench.webview.getByRole('combobox').all()).map(widthOf));
+    const whole = await filters();
+    await graph.title(FLAT).click();
+    await graph.reader.getByRole('heading', { name: FLAT }).waitFor();
+    await workbench.screenshot('graph-long-labels');
+    await workbench.resize({ width: 660 });
+    await eventually(async () => assert.ok((await widthOf(graph.list)) < 340));
+    await workbench.screenshot('graph-narrowest');
+    assert.deepEqual(await filters(), whole);
+    assert.ok((await widthOf(graph.title(FLAT))) > (await widthOf(graph.list)) * 0.4);
+  });
+
   it('puts the reader beside the graph, or below when narrow, and resizes it', async () => {
     await open();
     await graph.title(FLAT).click();

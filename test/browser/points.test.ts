@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { appendPoint } from '../../core/points/store';
 import { cairnJson } from '../support/cli';
 import { eventually } from '../support/editor/eventually';
 import { openWorkbench } from '../support/editor/open';
@@ -56,8 +57,8 @@ describe('the Points view on the demo', () => {
 
   it('opens a Point, finds an event, and forgets it', async () => {
     await open();
-    await row('No, never round line by line. Round once, on the whole order.').click();
-    await workbench.webview.getByText('The discount is now rounded once').waitFor();
+    await row(/^What could we do without/).click();
+    await workbench.webview.getByText('ten pens would then cost more').waitFor();
     await workbench.screenshot('point-document');
     assert.equal(await workbench.view('Points').locator('.monaco-list:focus').count(), 1);
 
@@ -67,12 +68,7 @@ describe('the Points view on the demo', () => {
     await workbench.screenshot('point-search');
     await workbench.quickInput.locator('input[type=text]').pressSequentially(' each');
     await workbench.page.keyboard.press('Enter');
-    await workbench.quickPickRow('No event has this text').waitFor();
-    await workbench.quickInput.locator('input[type=text]').fill('ten pens');
-    await workbench.pick(/ten pens/);
-    await workbench.statusBarItem('(8 selected)').waitFor();
-
-    await workbench.runCommand('Cairn: Search Points…');
+    await workbench.quickPickRow('No title or event has this text').waitFor();
     await workbench.quickInput.locator('input[type=text]').fill('ten pens');
     await workbench.press(workbench.quickPickRow(/ten pens/), 'Forget This Event');
     await workbench.dialog('Forget this event').waitFor();
@@ -80,8 +76,32 @@ describe('the Points view on the demo', () => {
     await workbench.press(workbench.dialog('Forget this event'), 'Forget');
     await workbench.notification('Forgotten').waitFor();
     assert.deepEqual(cairnJson(shop, ['search', 'ten pens']), []);
-    assert.equal(await workbench.page.locator('.tab').filter({ hasText: 'Point ' }).count(), 0);
+    await workbench.page.locator('.tab').filter({ hasText: 'Point ' }).waitFor({ state: 'hidden' });
     await listsBranch('master');
+  });
+
+  it('closes a Savepoint that is forgotten, here or in a terminal, and explains its row', async () => {
+    await open();
+    const tab = workbench.page.locator('.tab').filter({ hasText: 'SAVEPOINT.md' });
+    async function openSavepoint(title) {
+      const events = [{ id: title, role: 'system', type: 'handoff', text: `Goal: ${title}` } as const];
+      const files = { 'savepoint/SAVEPOINT.md': `# ${title}\n` };
+      const { id } = await appendPoint(await shop.open(), { kind: 'savepoint', title, git: {}, events, files });
+      await row(title).click();
+      await tab.waitFor();
+      return id;
+    }
+    await openSavepoint('Buy the rival');
+    await workbench.contextMenu(row('Buy the rival'), 'Forget Point…');
+    await workbench.press(workbench.dialog('Forget this Point'), 'Forget');
+    await tab.waitFor({ state: 'hidden' });
+    await row('[forgotten]').click();
+    await workbench.notification('This Savepoint was forgotten').waitFor();
+    assert.equal(await tab.count(), 0);
+    await workbench.screenshot('point-forgotten');
+
+    cairnJson(shop, ['forget', `${await openSavepoint('Sell the shop')}:1`, '--yes']);
+    await tab.waitFor({ state: 'hidden' });
   });
 
   it('branches, renames, deletes, and continues from two Points', async () => {

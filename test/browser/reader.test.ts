@@ -19,6 +19,7 @@ describe('the reader', () => {
     const file = { path: 'src/cart.js', before, after: repo.git('rev-parse', 'HEAD:src/cart.js'), lines: [] };
     const changes = (each) => ({ baseline: commit, files: [{ ...each, hunks: [[1, 1, 1, 1]] }] });
     const edit = { name: 'Edit', callId: 'edit', paths: [repo.path('src/cart.js')], edits: true } as const;
+    const deep = { ...edit, paths: [repo.path(`${'packages/enclosures/'.repeat(4)}burrow.py`)] };
     const steps = (count) => Array.from({ length: count }, (_, at) => reply(`Step ${at + 1}`));
     const sketches = [
       {
@@ -53,6 +54,17 @@ describe('the reader', () => {
         events: [{ role: 'system', type: 'handoff', text: 'Goal: Ship\nCurrent state: Done\nNext action: Tag it' }],
         files: { 'savepoint/SAVEPOINT.md': '# The whole handoff\n' },
       },
+      {
+        manifest: { title: 'Mend the burrow', kind: 'turn' },
+        events: [
+          { ...prompt('Mend __init__:\n  # keep a * b * c\n```py\nreturn 1\n```'), at: '2024-03-15T12:00:00Z' },
+          { role: 'assistant', type: 'tool_call', text: 'old_string: a', tool: deep, at: new Date().toISOString() },
+          { role: 'tool', type: 'tool_result', text: 'String to replace not found', tool: { ...deep, failed: true } },
+          reply('I fed the **wombat** instead.'),
+        ],
+      },
+      { manifest: { title: 'Try again', kind: 'turn' }, events: [prompt('Try again'), reply('It holds now.')] },
+      { manifest: { title: 'Burrow mended' }, events: [] },
       { manifest: { title: 'Broken' }, files: { 'session.jsonl': 'nonsense\n' } },
     ];
     ids = await writeHistory(await repo.open(), sketches as PointSketch[]);
@@ -89,6 +101,66 @@ describe('the reader', () => {
     await reader.locator('.subagent').getByText('Receipts are fine').waitFor();
   });
 
+  it('shows a prompt as typed, and the date of a message from another day', async () => {
+    const { event, reader } = await read('Mend the burrow');
+    assert.equal(await event(1).locator('.said p').innerText(), 'Mend __init__:\n  # keep a * b * c');
+    assert.equal(await event(1).locator('pre .hljs-keyword').innerText(), 'return');
+    const [then, today] = await reader.locator('time').allInnerTexts();
+    assert.match(then, /^Mar 1\d, 2024, \d+:\d\d/);
+    assert.match(today, /^\d+:\d\d/);
+  });
+
+  it("keeps a file's name in sight in a tool's row, and marks a failure", async () => {
+    const { event, workbench } = await read('Mend the burrow');
+    const isCut = (part) =>
+      event(2)
+        .locator(part)
+        .evaluate((each) => each.scrollWidth > each.clientWidth);
+    assert.match(await event(2).locator('.path').textContent(), /^packages\/.*\/burrow\.py$/);
+    assert.deepEqual([await isCut('.path-folder'), await isCut('.path-name')], [true, false]);
+    assert.equal((await event(2).locator('.exit.failed').innerText()).trim(), 'failed');
+    await workbench.screenshot('reader-failure');
+  });
+
+  it('finds and marks a phrase that runs through emphasis', async () => {
+    await read('A turn');
+    await view.find('the wombat');
+    const marks = view.reader.locator('[aria-current][data-line="4"] mark');
+    await eventually(async () => assert.deepEqual(await marks.allTextContents(), ['the ', 'wombat']));
+  });
+
+  it('shows the turns that a stash accepts, each with its own addresses', async () => {
+    const { reader, workbench } = await read('Burrow mended');
+    const turns = reader.getByRole('region', { name: 'Accepted turn' });
+    await turns.first().getByText('I fed the').waitFor();
+    await workbench.contextMenu(turns.last().getByText('It holds now.'), 'Copy Address');
+    await eventually(async () => assert.equal(await workbench.clipboard(), `${ids[6]}:2`));
+    await workbench.screenshot('reader-accepted');
+    await turns.getByRole('button', { name: 'Try again' }).click();
+    await reader.getByRole('heading', { name: 'Try again', level: 2 }).waitFor();
+  });
+
+  it('opens at what Search Points found, and a quick Enter waits for the text as it is now', async () => {
+    const { reader, workbench } = await read('A turn');
+    const input = workbench.quickInput.locator('input[type=text]');
+    await view.find('Receipts');
+    await reader.locator('mark').first().waitFor();
+    await workbench.runCommand('Cairn: Search Points…');
+    await workbench.quickInputStep('Search Points');
+    await input.fill('Triple it');
+    await workbench.quickPickRow('Triple it').waitFor();
+    await input.fill('the wombat');
+    await workbench.page.keyboard.press('Enter');
+    await reader.locator('[aria-current][data-line="4"] mark').getByText('wombat').waitFor();
+
+    await workbench.runCommand('Cairn: Search Points…');
+    await workbench.quickInputStep('Search Points');
+    await input.fill('burrow mended');
+    await workbench.pick('Burrow mended');
+    await reader.getByRole('heading', { name: 'Burrow mended', level: 2 }).locator('mark').waitFor();
+    assert.deepEqual(await workbench.page.locator('.tab .label-name').allInnerTexts(), ['Cairn Graph']);
+  });
+
   it('shows a new note beside the event that it corrects', async () => {
     const own = copyOf(repo);
     await read('A turn', own);
@@ -105,7 +177,7 @@ describe('the reader', () => {
     await eventually(async () => assert.equal(await workbench.clipboard(), `${ids[0]}:1`));
     await workbench.contextMenu(event(3), 'Copy Address');
     await eventually(async () => assert.equal(await workbench.clipboard(), `${ids[0]}:3`));
-    await workbench.contextMenu(event(3), /^Forget/);
+    await workbench.contextMenu(event(3), 'Forget Event…');
     await workbench.press(workbench.dialog('Forget this event'), 'Cancel');
   });
 

@@ -83,6 +83,13 @@ describe('Savepoints in the editor', () => {
     });
   });
 
+  it('serves no handoff that was forgotten, though Git still holds it', async () => {
+    const { point } = save('A goal to keep quiet about');
+    cli(repo, 'forget', `${point}:0`, '--yes');
+    const uri = revisionUri(repository, point, 'savepoint/SAVEPOINT.md');
+    await assert.rejects(async () => vscode.workspace.fs.readFile(uri), { code: 'FileNotFound' });
+  });
+
   it('serves no file of a repository that is not open, nor one that was never stored', async () => {
     const other = tempRepo({ 'README.md': 'elsewhere' });
     const head = repo.git('rev-parse', 'HEAD');

@@ -3,6 +3,7 @@ import { KIND_NAMES, type BranchLabel } from '../../core/points/graph/model';
 import type { ShownPoint, ViewRow } from '../../core/points/graph/view';
 import { Icon } from '../elements';
 import { agentName } from '../host';
+import { viewItemOf } from '../protocol';
 import { colourClass, Lanes, ROW_HEIGHT, type Spacing } from './Lanes';
 
 interface RowProps {
@@ -68,17 +69,21 @@ export function Row({ row, position, spacing, selected, current, matches, menu, 
     >
       <div role="gridcell" class="column-point">
         <Lanes row={row} spacing={spacing} />
-        {labels.map((label) => (
-          <span class={label.remote ? 'branch remote' : 'branch'} data-vscode-context={branchMenu(label)}>
-            <Icon name={label.remote ? 'cloud' : 'git-branch'} />
-            <span>{label.name}</span>
+        {labels.length > 0 && (
+          <span class="labels">
+            {labels.map((label) => (
+              <span class={label.remote ? 'branch remote' : 'branch'} data-vscode-context={branchMenu(label)}>
+                <Icon name={label.remote ? 'cloud' : 'git-branch'} />
+                <span>{label.name}</span>
+              </span>
+            ))}
           </span>
-        ))}
+        )}
         <span class="point-title">{point.title}</span>
         {point.link && (
           <span class={point.link.linked ? 'commit-id' : 'commit-id unlinked'}>
             <Icon name="git-commit" />
-            {shortId(point.link.commit)}
+            <span>{shortId(point.link.commit)}</span>
           </span>
         )}
         {run && (
@@ -115,7 +120,7 @@ export function pointMenu(root: string, { id, kind, session }: ShownPoint, selec
     id,
     session,
     selected,
-    viewItem: `point.${kind}`,
+    viewItem: viewItemOf(kind, session),
     listMultiSelection: selected.length > 1,
   });
 }

@@ -1,4 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { phrasePattern } from '../../core/points/phrase';
 import { send, useKept, useMessage } from '../host';
 import type { ToGraph } from '../protocol';
 import type { Graph, ReaderTarget } from './state';
@@ -25,11 +26,11 @@ function placesOf({ history, positions }: Graph, { text, matches }: Found): Read
   const events = new Map<string, number[]>();
   for (const { id, event } of matches) events.set(id, [event, ...(events.get(id) ?? [])]);
   const wanted = text.toLowerCase();
+  const phrase = phrasePattern(text);
   const isId = /^[0-9a-f]{6,}$/.test(wanted);
   return history.points.flatMap(({ id, title, link }): ReaderTarget[] => {
     if (!positions.has(id)) return [];
-    const named =
-      title.toLowerCase().includes(wanted) || (isId && [id, link?.commit].some((each) => each?.startsWith(wanted)));
+    const named = title.search(phrase) >= 0 || (isId && [id, link?.commit].some((each) => each?.startsWith(wanted)));
     return events.get(id)?.map((event) => ({ id, event })) ?? (named ? [{ id }] : []);
   });
 }

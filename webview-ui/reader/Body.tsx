@@ -4,7 +4,7 @@ import type { ReaderEvent } from '../../core/workflows/reader/model';
 import { Notice } from '../elements';
 import { Markdown } from './Markdown';
 import { useAnswer, useReading } from './reading';
-import { holds, Text } from './Text';
+import { Text } from './Text';
 
 /** Long text is laid out a piece at a time, as it comes into view. A piece ends with a line where it can. */
 const PIECE = /[^]{1,4000}(?:\n|$)|[^]{1,4000}/gu;
@@ -42,7 +42,7 @@ interface BodyProps {
 export function Body({ event: { line, text, rest }, html, as }: BodyProps) {
   const { point, target, find } = useReading();
   const [asked, setAsked] = useState(false);
-  const wanted = rest > 0 && (asked || (line === target && !!find && !holds(text, find)));
+  const wanted = rest > 0 && (asked || (line === target && !!find && text.search(find) < 0));
   const { answer: whole, failure } = useAnswer(wanted ? { about: 'text', point, event: line } : undefined);
   const pieces = useMemo(() => whole?.match(PIECE), [whole]);
   if (pieces) {

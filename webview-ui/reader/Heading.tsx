@@ -22,7 +22,7 @@ const ICONS: Record<ReaderPoint['kind'], string> = {
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 export function Heading({
-  point: { id, kind, title, agent, author, branch, createdAt, events },
+  point: { id, kind, title, agent, author, branch, createdAt, events, accepts },
 }: {
   point: ReaderPoint;
 }) {
@@ -30,6 +30,7 @@ export function Heading({
     agent && agentName(agent),
     author,
     DATE.format(new Date(createdAt)),
+    accepts.length > 0 && `accepts ${plural(accepts.length, 'turn')}`.replaceAll(' ', '\u00a0'),
     events > 0 && plural(events, 'event').replace(' ', '\u00a0'),
   ];
   return (

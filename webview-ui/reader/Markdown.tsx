@@ -3,7 +3,8 @@ import { h, type ComponentChild, type ComponentChildren } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { Icon } from '../elements';
 import { send } from '../host';
-import { Text, useMarked } from './Text';
+import { useReading } from './reading';
+import { hasRedaction, spansOf, Text, within, type Span } from './Text';
 
 const ALLOWED = {
   ALLOWED_TAGS:
@@ -40,21 +41,31 @@ function Link({ url, children }: { url: string | null; children: ComponentChildr
   );
 }
 
-/** A mark cannot cross tokens, so a block that has one gives up its colours. */
-function CodeBlock({ text, children }: { text: string; children: ComponentChildren }) {
-  return <pre>{useMarked().test(text) ? h('code', {}, <Text text={text} />) : children}</pre>;
+/** Each text node's share of the matches in the whole text, since a match can run through several elements. */
+function matchesByNode(root: Node, find: RegExp): Map<Node, Span[]> {
+  const starts = new Map<Node, number>();
+  let text = '';
+  const walker = document.createTreeWalker(root);
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    if (node.nodeType === Node.TEXT_NODE) starts.set(node, text.length);
+    text += node.nodeName === 'BR' ? '\n' : (node.nodeValue ?? '');
+  }
+  const spans = spansOf(text, find);
+  return new Map([...starts].map(([node, at]) => [node, within(spans, at, at + (node.nodeValue ?? '').length)]));
 }
 
 /** The sanitised nodes never enter the page. Each is built again, with only the attributes that are named here. */
-function rebuild(node: Node, depth: number): ComponentChild {
+function rebuild(node: Node, found: Map<Node, Span[]>, depth: number): ComponentChild {
   if (!(node instanceof Element) || depth > MAX_DEPTH) {
     const text = node.textContent ?? '';
-    return text.trim() === '' ? text : <Text text={text} />;
+    return text.trim() === '' ? text : <Text text={text} found={found.get(node)} />;
   }
-  const children = [...node.childNodes].map((child) => rebuild(child, depth + 1));
+  const children = [...node.childNodes].map((child) => rebuild(child, found, depth + 1));
   const tag = node.localName;
   if (tag === 'a') return <Link url={node.getAttribute('href')}>{children}</Link>;
-  if (tag === 'pre') return <CodeBlock text={node.textContent}>{children}</CodeBlock>;
+  // Colouring would split a redaction into tokens.
+  if (tag === 'pre' && hasRedaction(node.textContent))
+    return <pre>{h('code', {}, <Text text={node.textContent} />)}</pre>;
   if (tag === 'span') return <span class={/^hljs-\w+/.exec(node.className)?.[0]}>{children}</span>;
   if (tag === 'img') {
     return (
@@ -70,9 +81,11 @@ function rebuild(node: Node, depth: number): ComponentChild {
 }
 
 export function Markdown({ html }: { html: string }) {
-  const content = useMemo(
-    () => [...(purify.sanitize(html, ALLOWED)?.childNodes ?? [])].map((node) => rebuild(node, 0)),
-    [html],
-  );
+  const { find } = useReading();
+  const root = useMemo(() => purify.sanitize(html, ALLOWED) ?? new DocumentFragment(), [html]);
+  const content = useMemo(() => {
+    const found = find ? matchesByNode(root, find) : new Map<Node, Span[]>();
+    return [...root.childNodes].map((node) => rebuild(node, found, 0));
+  }, [root, find]);
   return <div class="markdown">{content}</div>;
 }

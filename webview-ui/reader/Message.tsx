@@ -15,6 +15,7 @@ const LABELS: Partial<Record<ReaderEvent['type'], { icon: string; name: string }
 };
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 /** Who speaks from here on. */
 export function Speaker({ icon, name, at }: { icon: string; name: string; at?: string }) {
@@ -27,7 +28,7 @@ export function Speaker({ icon, name, at }: { icon: string; name: string; at?: s
       <strong>{name}</strong>
       {!Number.isNaN(time.getTime()) && (
         <time dateTime={at} title={time.toLocaleString()}>
-          {CLOCK.format(time)}
+          {(time.toDateString() === new Date().toDateString() ? CLOCK : DATE).format(time)}
         </time>
       )}
     </div>
@@ -87,7 +88,7 @@ export function Message({
   return (
     <article class={`message from-${type === 'message' ? role : type}${faded}`} tabIndex={-1} data-stop {...attributes}>
       {!continues && <Speaker icon={icon} name={name} at={at} />}
-      <div class="said">
+      <div class={event.markdown ? 'said' : 'said typed'}>
         <div class="margin">
           <Rewound line={line} />
           <Address line={line} />

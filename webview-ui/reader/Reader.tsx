@@ -1,13 +1,15 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { phrasePattern } from '../../core/points/phrase';
 import { Notice } from '../elements';
-import { agentName, useMessage } from '../host';
+import { useMessage } from '../host';
+import { Accepted } from './Accepted';
 import './conversation.css';
 import { Files } from './Files';
 import { Commit, Handoff, Heading } from './Heading';
 import './markdown.css';
 import './reader.css';
-import { ReadingContext, useAnswer } from './reading';
-import { keepPlace, keptPlace, returnTo, stepThrough, useJump } from './scrolling';
+import { ReadingContext, useAnswer, withHindsight } from './reading';
+import { keepAnchor, keptAnchor, returnTo, stepThrough, useJump } from './scrolling';
 import { Thread } from './Thread';
 
 export interface ReaderProps {
@@ -24,7 +26,7 @@ export const Reader = (props: ReaderProps) => <PointReader key={props.point} {..
 function PointReader({ point: id, event, find }: ReaderProps) {
   const element = useRef<HTMLDivElement>(null);
   const view = `${id}:${event ?? ''}`;
-  const start = useMemo(() => ({ view, event, place: keptPlace(view) }), []);
+  const start = useMemo(() => ({ view, event, place: keptAnchor(view) }), []);
   const { answer: point, failure } = useAnswer({ about: 'point', point: id, event: start.place?.line ?? start.event });
 
   // A new Point may be a note on this one.
@@ -38,9 +40,8 @@ function PointReader({ point: id, event, find }: ReaderProps) {
   useJump(element, start.place && start.view === view ? undefined : event, find);
 
   const reading = useMemo(() => {
-    const { notes = [], rewound } = hindsight.answer ?? {};
-    const agent = point?.agent === undefined || point.agent === 'jsonl' ? 'Assistant' : agentName(point.agent);
-    return { point: id, agent, target: event, find, notes, rewound: new Set(rewound) };
+    const pattern = find?.trim() ? phrasePattern(find) : undefined;
+    return withHindsight({ point: id, agent: point?.agent, target: event, find: pattern }, hindsight.answer);
   }, [point, event, find, hindsight.answer]);
 
   // The graph renders as it scrolls, and none of that concerns the conversation.
@@ -57,7 +58,14 @@ function PointReader({ point: id, event, find }: ReaderProps) {
           {point.files.length === 0 && point.filesMissing && (
             <Notice>The files of this Point were pruned or never fetched.</Notice>
           )}
-          {point.events === 0 && !point.damage && <p class="aside">This Point has no conversation of its own.</p>}
+          {point.events + point.accepts.length === 0 && !point.damage && (
+            <p class="aside">
+              {point.forgotten ? 'This Point was forgotten.' : 'This Point has no conversation of its own.'}
+            </p>
+          )}
+          {point.accepts.map((turn) => (
+            <Accepted key={turn.id} turn={turn} />
+          ))}
           <Thread first={point.page} />
         </div>
       ),
@@ -74,7 +82,7 @@ function PointReader({ point: id, event, find }: ReaderProps) {
       aria-busy={!point && !failure}
       data-point={point?.id}
       onKeyDown={stepThrough}
-      onScrollEnd={({ target, currentTarget }) => target === currentTarget && keepPlace(view, currentTarget)}
+      onScrollEnd={({ target, currentTarget }) => target === currentTarget && keepAnchor(view, currentTarget)}
     >
       {failure && <Notice level="warning">{failure}</Notice>}
       <ReadingContext.Provider value={reading}>{content}</ReadingContext.Provider>

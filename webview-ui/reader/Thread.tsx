@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useMemo, useRef } from 'preact/hooks';
 import { plural } from '../../core/platform/text';
 import type { Row, SubagentRow } from '../../core/workflows/reader/model';
 import { Icon, Notice } from '../elements';
@@ -6,6 +6,7 @@ import { Fold, useEventAttributes } from './Event';
 import { Message, Speaker } from './Message';
 import type { RenderedPage } from './protocol';
 import { useAnswer, useReading } from './reading';
+import { useNear } from './scrolling';
 import { Tool } from './Tool';
 
 function Subagent({ row: { subagent, task, lines } }: { row: SubagentRow }) {
@@ -44,28 +45,10 @@ function AnyRow({ row, html, nested }: { row: Row; html: RenderedPage['html']; n
 /** A page of rows. Until it comes near the view it is an empty block, so the scroll bar spans the whole conversation. */
 function Page({ index, subagent, given }: { index: number; subagent?: string; given?: RenderedPage }) {
   const { point } = useReading();
-  const blank = useRef<HTMLDivElement>(null);
   const kept = useRef(given);
-  const [near, setNear] = useState(false);
+  const { blank, near } = useNear();
   const { answer, failure } = useAnswer(near ? { about: 'page', point, subagent, page: index } : undefined);
   const page = (kept.current ??= given ?? answer);
-  useEffect(() => {
-    if (!blank.current) return;
-    let timer: number;
-    // Dragging the scroll bar passes many pages that nobody will read.
-    const observer = new IntersectionObserver(
-      (entries) => {
-        clearTimeout(timer);
-        if (entries.at(-1)?.isIntersecting) timer = window.setTimeout(() => setNear(true), 60);
-      },
-      { root: blank.current.closest('.reader'), rootMargin: '600px' },
-    );
-    observer.observe(blank.current);
-    return () => {
-      clearTimeout(timer);
-      observer.disconnect();
-    };
-  }, [page]);
   if (!page && failure) return <Notice level="warning">{failure}</Notice>;
   if (!page) return <div ref={blank} class="blank-page" />;
   return (

@@ -3,7 +3,7 @@ import { Icon } from '../elements';
 import { Body } from './Body';
 import { Address, Fold, Notes, useEventAttributes } from './Event';
 import { useReading } from './reading';
-import { Text } from './Text';
+import { Path, Text } from './Text';
 
 const ICONS: Record<ToolRow['action'], string> = { run: 'terminal', edit: 'edit', read: 'file', other: 'tools' };
 
@@ -20,23 +20,30 @@ function Side({ label, event, edits }: { label: string; event: ReaderEvent; edit
 }
 
 /** A tool call on one line, with how it came out. */
-export function Tool({ row: { name, action, subject, outcome, exitCode, call, result } }: { row: ToolRow }) {
+export function Tool({ row: { name, action, subject, outcome, exitCode, failed, call, result } }: { row: ToolRow }) {
   const line = call?.line ?? result?.line ?? 0;
   const lines: [number, number] = [line, result?.line ?? line];
+  const passed = exitCode === 0 && !failed;
   const summary = (
     <>
       <Icon name={ICONS[action]} />
       <span class="name">{name}</span>
-      <span class={action === 'other' ? 'subject' : 'subject code'}>
-        <Text text={subject} />
-      </span>
+      {action === 'edit' || action === 'read' ? (
+        <span class="subject code path" title={subject} aria-label={subject}>
+          <Path path={subject} />
+        </span>
+      ) : (
+        <span class={action === 'run' ? 'subject code' : 'subject'}>
+          <Text text={subject} />
+        </span>
+      )}
       <span class="outcome">
         <Text text={outcome} />
       </span>
-      {exitCode !== undefined && (
-        <span class={exitCode === 0 ? 'exit passed' : 'exit failed'}>
-          <Icon name={exitCode === 0 ? 'check' : 'close'} />
-          exit {exitCode}
+      {(failed || exitCode !== undefined) && (
+        <span class={passed ? 'exit passed' : 'exit failed'}>
+          <Icon name={passed ? 'check' : 'close'} />
+          {failed && !exitCode ? 'failed' : `exit ${exitCode}`}
         </span>
       )}
     </>

@@ -22,7 +22,7 @@ export interface Answers {
 
 export type Action =
   | { type: 'reader.copyAddress'; point: string; event: number }
-  | { type: 'reader.showEvent'; point: string; event: number }
+  | { type: 'reader.showEvent'; point: string; event?: number }
   /** Without a path, every file. */
   | { type: 'reader.openChanges'; point: string; path?: string }
   | { type: 'reader.openCommit'; commit: string }

@@ -1,7 +1,7 @@
 import { createContext } from 'preact';
 import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Hindsight } from '../../core/workflows/reader/model';
-import { send, useMessage } from '../host';
+import { agentName, send, useMessage } from '../host';
 import type { Answers, Question } from './protocol';
 
 /** What every row needs to know of the Point that it is in. */
@@ -11,12 +11,21 @@ export interface Reading {
   agent: string;
   /** The line of the event to show. */
   target?: number;
-  find?: string;
+  find?: RegExp;
   notes: Hindsight['notes'];
   rewound: Set<number>;
 }
 
 export const ReadingContext = createContext<Reading>({ point: '', agent: '', notes: [], rewound: new Set() });
+
+/** `agent` is the id of the Point's agent. Notes and rewinds are missing until the host has looked for them. */
+export function withHindsight(
+  { agent, ...shown }: Pick<Reading, 'point' | 'target' | 'find'> & { agent?: string },
+  hindsight: Hindsight | undefined,
+): Reading {
+  const name = agent === undefined || agent === 'jsonl' ? 'Assistant' : agentName(agent);
+  return { ...shown, agent: name, notes: hindsight?.notes ?? [], rewound: new Set(hindsight?.rewound) };
+}
 
 export const useReading = (): Reading => useContext(ReadingContext);
 

@@ -1,6 +1,9 @@
 import type { RefObject } from 'preact';
-import { useLayoutEffect } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { keep, recall } from '../host';
+
+/** Not those of a subagent or of an accepted turn. */
+const OWN_ROWS = ':scope > * > .thread > [data-line]';
 
 /** Where someone was reading: the topmost row, and how far below the top of the view it began. */
 export interface ScrollAnchor {
@@ -9,14 +12,14 @@ export interface ScrollAnchor {
 }
 
 /** The place that was kept for this view of a Point, before the page was hidden or the window reloaded. */
-export function keptPlace(view: string): ScrollAnchor | undefined {
+export function keptAnchor(view: string): ScrollAnchor | undefined {
   const kept = recall('reader') as { view: string; place?: ScrollAnchor } | undefined;
   return kept?.view === view ? kept.place : undefined;
 }
 
-export function keepPlace(view: string, reader: HTMLElement): void {
+export function keepAnchor(view: string, reader: HTMLElement): void {
   const { top } = reader.getBoundingClientRect();
-  const rows = [...reader.querySelectorAll<HTMLElement>(':scope > * > .thread > [data-line]')];
+  const rows = [...reader.querySelectorAll<HTMLElement>(OWN_ROWS)];
   const row = reader.scrollTop > 0 ? rows.find((each) => each.getBoundingClientRect().bottom > top) : undefined;
   keep('reader', {
     view,
@@ -25,7 +28,7 @@ export function keepPlace(view: string, reader: HTMLElement): void {
 }
 
 export function returnTo(reader: HTMLElement, { line, offset }: ScrollAnchor): void {
-  const row = reader.querySelector(`[data-line="${line}"]`);
+  const row = reader.querySelector(`${OWN_ROWS}[data-line="${line}"]`);
   if (row) reader.scrollTop += row.getBoundingClientRect().top - reader.getBoundingClientRect().top - offset;
 }
 
@@ -54,6 +57,30 @@ export function useJump(view: RefObject<HTMLElement | null>, line: number | unde
     follow();
     return () => done.abort();
   }, [line, find]);
+}
+
+/** Whether the block that stands in for unloaded rows has come near the view. */
+export function useNear(): { blank: RefObject<HTMLDivElement | null>; near: boolean } {
+  const blank = useRef<HTMLDivElement>(null);
+  const [near, setNear] = useState(false);
+  useEffect(() => {
+    if (!blank.current) return;
+    let timer: number;
+    // Dragging the scroll bar passes many pages that nobody will read.
+    const observer = new IntersectionObserver(
+      (entries) => {
+        clearTimeout(timer);
+        if (entries.at(-1)?.isIntersecting) timer = window.setTimeout(() => setNear(true), 60);
+      },
+      { root: blank.current.closest('.reader'), rootMargin: '600px' },
+    );
+    observer.observe(blank.current);
+    return () => {
+      clearTimeout(timer);
+      observer.disconnect();
+    };
+  }, []);
+  return { blank, near };
 }
 
 /** The arrow keys move between files and events. */

@@ -10,6 +10,8 @@ export interface ReaderEvent extends Pick<SessionEvent, 'at' | 'role' | 'type' |
   text: string;
   /** How many characters follow `text`. */
   rest: number;
+  /** A model wrote it as Markdown. What a person typed is not: their `__init__` is no emphasis. */
+  markdown: boolean;
 }
 
 export interface EventRow {
@@ -29,6 +31,8 @@ export interface ToolRow {
   /** What came back, in a few words. */
   outcome: string;
   exitCode?: number;
+  /** It failed or was refused. */
+  failed: boolean;
   call?: ReaderEvent;
   result?: ReaderEvent;
   continues: boolean;
@@ -82,12 +86,22 @@ export interface ReaderHandoff {
   parts: { label: string; text: string }[];
 }
 
+export interface AcceptedTurn extends Pick<Point, 'id' | 'title'> {
+  agent?: string;
+  /** How many files it changed. */
+  files: number;
+}
+
 export interface ReaderPoint extends Pick<Point, 'id' | 'kind' | 'title' | 'author' | 'createdAt'> {
   agent?: string;
   branch?: string;
   /** Why its events cannot be read. */
   damage?: string;
+  /** Its title was forgotten. */
+  forgotten: boolean;
   events: number;
+  /** Oldest first, and only for a stash that has no prompt of its own to show. */
+  accepts: AcceptedTurn[];
   files: ChangedFile[];
   /** How many more files changed than `files` lists. */
   moreFiles: number;

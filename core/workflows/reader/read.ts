@@ -1,15 +1,19 @@
-import type { SessionEvent } from '../../agents/session';
+import { isPrompt, type SessionEvent } from '../../agents/session';
 import { readAnnotations } from '../../briefing/annotations';
+import { showPoint } from '../../briefing/show';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
 import { oneLine, printable, shortId } from '../../platform/text';
+import { acceptedTurns, titleFromTurns } from '../../points/accepted';
 import { addressOf, resolveAddress, streamEvents, withEvents, type PointEvents } from '../../points/events';
+import { FORGOTTEN } from '../../points/forgotten';
 import { readPoints, type Point } from '../../points/log';
+import { describeSession } from '../../recording/save-session';
 import { readHandoffEvent, splitGoal } from '../../savepoints/handoff-event';
 import { TEXTS } from '../../savepoints/input';
 import { REQUEST } from '../../savepoints/write/fields';
 import { describeCommit, describeFiles, pathShortener } from './files';
-import type { Hindsight, PageQuery, ReaderHandoff, ReaderPage, ReaderPoint } from './model';
+import type { AcceptedTurn, Hindsight, PageQuery, ReaderHandoff, ReaderPage, ReaderPoint } from './model';
 import { pageOf, readable } from './rows';
 
 /** A longer handoff stays in the conversation, where a long text is cut. */
@@ -19,14 +23,41 @@ const NOTE_LENGTH = 4_000;
 /** What the reader shows first: the Point's facts, and its first page or the one that holds `event`. */
 export async function openReader(repo: Repo, id: string, event?: number): Promise<ReaderPoint> {
   const { point, handoff, page } = await readConversation(repo, id);
-  const { kind, title, author, createdAt, manifest, damage, events } = point;
-  const [files, commit] = await Promise.all([
+  const { kind, author, createdAt, manifest, damage, events } = point;
+  const [files, commit, turns] = await Promise.all([
     describeFiles(repo, manifest),
     manifest?.git.commit ? describeCommit(repo, manifest.git.commit) : undefined,
+    turnsShownFor(repo, point),
   ]);
   const origin = { agent: manifest?.source?.agent, branch: manifest?.branch ?? undefined };
-  const facts = { id, kind, title: printable(title), author, createdAt, damage, events: events.length };
-  return { ...facts, ...origin, ...files, commit, handoff, page: page({ event }) };
+  const title = printable(titleOf(point, turns));
+  const facts = { id, kind, title, author, createdAt, damage, forgotten: title === FORGOTTEN, events: events.length };
+  return { ...facts, ...origin, ...files, commit, handoff, accepts: turns.map(describeTurn), page: page({ event }) };
+}
+
+/** A Point as Markdown, followed by the turns that the reader would show for it. */
+export async function pointDocument(repo: Repo, name: string): Promise<string> {
+  const point = await showPoint(repo, name);
+  const parts = [point.markdown];
+  for (const { id } of await turnsShownFor(repo, point)) parts.push((await showPoint(repo, id)).markdown);
+  return parts.join('\n');
+}
+
+async function turnsShownFor(repo: Repo, { kind, parents, events }: Point & { events: SessionEvent[] }) {
+  if (kind !== 'stash' || events.some(isPrompt)) return [];
+  return (await acceptedTurns(repo, parents)).filter(({ manifest }) => manifest?.events);
+}
+
+/** Release 0.1.0 named such a stash after its Session. */
+function titleOf({ title, manifest }: Point, turns: Point[]): string {
+  const source = manifest?.source;
+  const isUntitled = source && title === describeSession({ agent: source.agent, id: source.session });
+  return (isUntitled ? titleFromTurns(turns, source.session) : undefined) ?? title;
+}
+
+function describeTurn({ id, title, manifest }: Point): AcceptedTurn {
+  const { files = [], omitted = 0 } = manifest?.changes ?? {};
+  return { id, title: printable(title), agent: manifest?.source?.agent, files: files.length + omitted };
 }
 
 export async function readPage(repo: Repo, id: string, query: PageQuery): Promise<ReaderPage> {

@@ -73,11 +73,20 @@ function toolRow(events: SessionEvent[], lines: Group, shorten: (text: string) =
     return { event, clipped: event && clip(event, line, TOOL_LENGTH) };
   };
   const [call, result] = [side('tool_call'), side('tool_result')];
-  const { name = 'Tool', command, paths = [], edits, exitCode } = { ...call.event?.tool, ...result.event?.tool };
+  const {
+    name = 'Tool',
+    command,
+    paths = [],
+    edits,
+    exitCode,
+    failed = false,
+  } = { ...call.event?.tool, ...result.event?.tool };
   const onFiles = paths.length > 0 ? 'read' : 'other';
   const action = edits ? 'edit' : command === undefined ? onFiles : 'run';
-  const target = paths.join(', ') || (command ?? mainArgument(call.event?.text ?? ''));
-  const subject = headline(shorten, action === 'run' ? (command ?? '') : target);
+  const subject =
+    action !== 'run' && paths.length > 0
+      ? pathLine(paths.map(shorten).join(', '))
+      : headline(shorten, command ?? mainArgument(call.event?.text ?? ''));
   return {
     kind: 'tool',
     name: oneLine(name, 60),
@@ -85,6 +94,7 @@ function toolRow(events: SessionEvent[], lines: Group, shorten: (text: string) =
     subject,
     outcome: result.event ? outcomeOf(result.event.text, subject, shorten) : '',
     exitCode,
+    failed,
     call: call.clipped,
     result: result.clipped,
   };
@@ -108,11 +118,18 @@ function outcomeOf(output: string, subject: string, shorten: (text: string) => s
 const headline = (shorten: (text: string) => string, text: string): string =>
   printable(oneLine(shorten(text.slice(0, 2000)), 200));
 
+/** A path ends with what matters most, so a long one loses its middle. */
+function pathLine(paths: string): string {
+  const line = printable(oneLine(paths));
+  return line.length <= 200 ? line : `${line.slice(0, 80)}…${line.slice(-119)}`.replace(/\p{Cs}/gu, '');
+}
+
 /** Colour codes are dropped, and every other control character is spelled out. */
 // eslint-disable-next-line no-control-regex
 export const readable = (text: string): string => printable(text.replace(/\u001b\[[\d;]{0,40}m/g, ''));
 
 function clip({ at, role, type, target, text }: SessionEvent, line: number, limit: number): ReaderEvent {
   const start = text.slice(0, limit).replace(/[\ud800-\udbff]$/, '');
-  return { line, at, role, type, target, text: readable(start), rest: text.length - start.length };
+  const markdown = type === 'summary' || (type === 'message' && role !== 'user');
+  return { line, at, role, type, target, markdown, text: readable(start), rest: text.length - start.length };
 }

@@ -72,6 +72,16 @@ describe('saving a Session', () => {
     assert.equal((await save(repo, session)).id, null);
   });
 
+  it('titles a stash that has no prompt by the first turn that it accepts', async () => {
+    const repo = tempRepo();
+    const session = talk(repo);
+    await save(repo, session);
+    await save(repo, session.turn('Add a tax', 'Added.'), { kind: 'turn' });
+    await save(repo, session.turn('Round it', 'Rounded.'), { kind: 'turn' });
+    const { id } = await save(repo, session);
+    assert.equal(repo.git('log', '-1', '--format=%s', id), 'Add a tax');
+  });
+
   it('makes a turn without events a Point only for its changes', async () => {
     const repo = tempRepo();
     const session = talk(repo);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { openReader, readEventText, readHindsight, readPage } from '../../../core/workflows/reader/read';
+import { openReader, pointDocument, readEventText, readHindsight, readPage } from '../../../core/workflows/reader/read';
 import { renderPage } from '../../../extension/graph/reader-markdown';
 import { prompt, ran, reply, writeHistory, type PointSketch } from '../../support/history';
 import { tempRepo } from '../../support/repo';
@@ -79,6 +79,39 @@ describe('the reader model', () => {
     ]);
   });
 
+  it('keeps the end of a very long path, and tells a call that failed', async () => {
+    const call = edit(`${'folder/'.repeat(400)}cart.js`);
+    const { rows } = await pageOf([
+      call,
+      { ...call, role: 'tool', type: 'tool_result', tool: { ...call.tool, failed: true } },
+      call,
+    ]);
+    const tools = rows.filter((row) => row.kind === 'tool');
+    assert.match(tools[0].subject, /^folder\/.{73}….{111}\/cart\.js$/);
+    assert.deepEqual(
+      tools.map(({ failed }) => failed),
+      [true, false],
+    );
+  });
+
+  it('shows a stash without a prompt as the turns that it accepts, and none that were accepted before', async () => {
+    const turn = (title) =>
+      ({ manifest: { kind: 'turn', title }, events: [prompt(`${title}, please`)] }) as PointSketch;
+    const { repo, ids } = await history(
+      turn('Earlier'),
+      { manifest: { kind: 'note', source: null } },
+      { ...turn('First'), parents: [0] },
+      turn('Second'),
+      { parents: [1, 3], manifest: { title: 'Claude Code Session session-' }, events: [] },
+      turn('Third'),
+      { events: [prompt('A prompt of its own')] },
+    );
+    const stash = await openReader(repo, ids[4]);
+    assert.deepEqual([stash.title, stash.accepts.map(({ id }) => id)], ['First', [ids[2], ids[3]]]);
+    assert.deepEqual((await pointDocument(repo, ids[4])).match(/\w+, please/g), ['First, please', 'Second, please']);
+    assert.deepEqual((await openReader(repo, ids[6])).accepts, []);
+  });
+
   it('says why a damaged Point has no events', async () => {
     const { repo, ids } = await history({ files: { 'session.jsonl': 'nonsense\n' } });
     assert.match((await openReader(repo, ids[0])).damage, /line 1 of session.jsonl is not an event/);
@@ -97,6 +130,19 @@ describe("the reader's Markdown", () => {
   it('keeps raw HTML as text', async () => {
     const { html } = renderPage(await pageOf([reply('<pre><img src=x> **bold**</pre>')]));
     assert.equal(html[1], '<p>&lt;pre&gt;&lt;img src=x&gt; <strong>bold</strong>&lt;/pre&gt;</p>\n');
+  });
+
+  it('leaves what a person wrote as typed, but for its fenced code', async () => {
+    const typed = '# Fix __init__ &amp; <b>\n  - a * b * c\n```py\npass\n```\n\n[a](b)\n```\nnever closed';
+    const { html } = renderPage(await pageOf([prompt(typed), { ...prompt('__init__'), type: 'note' }]));
+    assert.deepEqual(html, {
+      1: [
+        '<p># Fix __init__ &amp;amp; &lt;b>\n  - a * b * c</p>\n',
+        '<pre><code><span class="hljs-keyword">pass</span>\n</code></pre>\n',
+        '<p>[a](b)\n```\nnever closed</p>\n',
+      ].join(''),
+      2: '<p>__init__</p>\n',
+    });
   });
 
   it('colours code in a language that it knows, and keeps it text', async () => {
