@@ -103,7 +103,7 @@ export interface Literal {
 
 const MAX_LITERALS = 4;
 /** A field, keyword argument or attribute with a name of its own ends what the earlier name says. */
-const OTHER_LABEL = String.raw`(?:${NEXT_LINE}|${BLANK}){0,2}${QUOTE}?(?!(?:default|value|fallback|with)\b)[\w$-]{1,40}${QUOTE}? ?[:=](?![:=>]|//|\w{1,20}\])`;
+const OTHER_LABEL = String.raw`(?:${NEXT_LINE}|${BLANK}){0,2}${QUOTE}?(?!(?:default(?:Value)?|value|fallback|with|base64Encoded)\b)[\w$-]{1,40}${QUOTE}? ?[:=](?![:=>]|//|\w{1,20}\])`;
 const STEP = [
   String.raw`https?://[\w./:-]{1,128}`,
   String.raw`\w{1,40}(?!["'\\])|[^\r\n\\;,({}#"'/&|]|\{ get; (?:set|init); \}`,

@@ -81,7 +81,7 @@ const COMMANDS: [string, string][] = [
 ];
 
 /** What takes a secret on its standard input. */
-const READS_SECRET = String.raw`sudo -S|(?:sudo )?passwd|${ARGUMENTS}(?:--(?:password-stdin|with-token)|secrets? (?:put|set|create)|env add \w{0,64}(?:KEY|TOKEN|SECRET|PASSWORD))`;
+const READS_SECRET = String.raw`sudo -S|(?:sudo )?passwd|${ARGUMENTS}(?:--(?:password-stdin|passphrase-fd|with-token)|secrets? (?:put|set|create)|env add \w{0,64}(?:KEY|TOKEN|SECRET|PASSWORD))`;
 
 /** What prints a secret on a line of its own, though no name of one need stand in the command. */
 const PRINTS_SECRET = ['genkey', 'genpsk', 'pass show', 'op read', 'pwgen', 'openssl rand', 'rails secret'];

@@ -22,14 +22,14 @@ const LINKS = [
   // An element with attributes.
   String.raw`(?: \w{1,24}=${QUOTE}[^\s"'\\]{0,120}${QUOTE}){0,3}>(?:<!\[CDATA\[)?(?=[^\s<]{1,512}<)`,
   // The value has the next line to itself.
-  String.raw`(?:${QUOTE}?[:=>]|(?<=--[\w-]{1,48})(?: \\{1,8})?|(?: ${IN_LINE}{1,80}?)?:)(?:\*\*)? ?(?:${NEWLINE}(?:\x60{3}[a-z]{0,9})?)?${NEXT_LINE}${QUOTE}?${ALONE}`,
+  String.raw`(?:${QUOTE}?[:=>]|(?<=--[\w-]{1,48})(?: \\{1,8})?|(?: ${IN_LINE}{1,80}?)?:)(?:\*\*)? ?(?:${NEWLINE}(?:\x60{3}[a-z]{0,9})?){0,2}${NEXT_LINE}${QUOTE}?${ALONE}`,
   // The output of a command that prints it.
   String.raw`(?<=(?:\b|\\n)(?:cat|echo|printenv|print|get|show|read)[ -][\w ~./$"'{=\\-]{0,120})(?:\.txt|\}?${QUOTE}?|${IN_LINE}{0,120}?base64 (?:-d|-D|--decode))${NEWLINE}${ALONE}`,
   // A record whose other fields come between its name and its value.
   String.raw`(?:${QUOTE}(?:[, ]|: ?\{)|</\w{1,12}>|(?: created| generated)?[:.]?(?=${NEWLINE}))(?:(?!name\W{1,4}[A-Z]|[kK]ey\b|- |\}|/>)${IN_LINE}|${NEWLINE}){0,120}?(?<![A-Za-z]{2}|[^\\][a-z])(?:[vV]alue|default)(?:${QUOTE}? {0,16}[:=] {0,16}${QUOTE}?|>)`,
 ];
 
-const VALUE = String.raw`(?![“‘]|[!&][a-z_]+\s)(?=[^\s"'\x60\\\d!@#$%^&*]{0,19}[\d!@#$%^&*]|[\w+/-]{20}|${JOINED_WORDS})((?:(?!&quot;|%2[26]|\*\*)[^${BREAK}<>[\]{}(),;|:]){6,256})(?![^${BREAK}<\]}),;|&%*])`;
+const VALUE = String.raw`(?![“‘]|[!&][a-z_]+\s)(?=[^\s"'\x60\\\d!@#$%^&*]{0,19}[\d!@#$%^&*]|[\w+/-]{20}|${JOINED_WORDS})((?:(?!&quot;|&\w{1,32}=|%2[26]|\*\*)[^${BREAK}<>[\]{}(),;|:]){6,256})(?![^${BREAK}<\]}),;|&%*])`;
 const links = LINKS.map((link) => lazyPattern(link + VALUE));
 
 export function findDistantValue(text: string, at: number, tail: string): SecretSpan[] | undefined {

@@ -9,7 +9,9 @@ import { AFTER_ESCAPE, anyOf, endOfMatch, lazyPattern, matchAt, NEWLINE, type Ru
  */
 export type Sensitivity = 'password' | 'secret' | 'token';
 
-const HAS_PASSWORD = anyOf('store key pg db ssh root admin user smtp mail ftp sql mysql redis proxy wifi require auth');
+const HAS_PASSWORD = anyOf(
+  '(?:src|dest|trust)?(?:store|key) pg db ssh root admin user smtp mail ftp sql mysql redis proxy wifi require auth',
+);
 const PASSWORD = new RegExp(
   `(?:pass_?(?:wor[dt]|wd|phrase|code)|kennwort|wachtwoord|de_passe|(?:^|_)(?:senha|${HAS_PASSWORD}?pass|(?:db|user|admin)?pwd|(?:bind|root)?pw|psk|mnemonic))$`,
 );

@@ -189,10 +189,10 @@ function isSecret(candidate: Candidate, sensitivity: Sensitivity): boolean {
 
 function isGeneratedToken({ name, firmLink, value: { sample } }: Candidate, isFlag: boolean): boolean {
   const isKey = /key/i.test(name);
+  // The key of a row is often a UUID.
+  if (/^[a-z]+(?:_k|K)ey$|^[Kk]ey$/.test(name) && /^[\da-f]{8}-[\da-f-]{27}$/.test(sample)) return false;
   // Hashes and ids are keys too, of maps and lists. Without a firm name, only the wider alphabets count.
-  const isVague =
-    (/^[Kk]ey$/.test(name) && (firmLink !== ' = ' || sample.includes('-'))) ||
-    (!firmLink && !isFlag && /[kK]ey|auth$/.test(name));
+  const isVague = (/^[Kk]ey$/.test(name) && firmLink !== ' = ') || (!firmLink && !isFlag && /[kK]ey|auth$/.test(name));
   if (isVague && !/^(?=.*[A-Z])(?=.*[a-z])[\w+/=-]{24}/.test(sample)) return false;
   if (isVague && isKey && firmLink.includes(':') && !(isGenerated(sample) && /^[A-Za-z\d+/=]{32,}$/.test(sample)))
     return false;

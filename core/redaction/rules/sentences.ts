@@ -124,7 +124,8 @@ function fits(noun: Noun, value: string, bond: Bond): boolean {
   }
   if (isGenerated(value) && value.length >= 20) return true;
   if (noun === 'key') return false;
-  const isLong = /\d\d|(?:[._-].*){3}/.test(value);
+  // Secrets in a store have names such as `smtp-relay-01`.
+  const isLong = /(?:[._-].*){3}/.test(value) || (noun === 'password' && /\d\d/.test(value));
   if (isPassphrase(value)) return noun === 'password' ? bond !== 'loose' || isLong : isFirm && isLong;
   if (noun === 'secret') return hasSymbolAndDigit(value);
   if (!isPassword(value)) return false;

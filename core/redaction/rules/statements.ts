@@ -9,7 +9,7 @@ const code = lazyPattern(
   String.raw`(?:${QUOTE}?\]?(?:\[\d{0,4}\])? ?[:=(,{]|${QUOTE}?\]?${QUOTE}?\)|${QUOTE}?\]? [|?]{1,2}=| As \w| by lazy | FOR |${QUOTE} ${QUOTE})`,
 );
 /** The literal is all that is assigned, or what is used when nothing else is set. */
-const ASSIGNED = /^[^,]*[=:][^,]*$|^\W*(?:b\W+)?$|(?:default ?[=:]|\|\||\?\?| or)\W*$/;
+const ASSIGNED = /^[^,]*[=:][^,]*$|^\W*(?:b\W+)?$|(?:default(?:Value)? ?[=:]|\|\||\?\?| or)\W*$/;
 /** The key of a map is not turned into bytes. */
 const DECODED = /bytes|hex|decode/i;
 
