@@ -88,7 +88,7 @@ async function play(config, steps) {
         (name) => !(name in target.files) && (!(name in seen) || ignores(target.files, name)),
       );
       const blocked = (name) => staying.some((each) => each.startsWith(`${name}/`) || name.startsWith(`${each}/`));
-      const { kept } = await restore(repo, target.id, { staged });
+      const { kept, safety } = await restore(repo, target.id, { staged });
       const after = filesOnDisk(repo);
 
       const wanted = Object.keys(target.files).filter((name) => !blocked(name));
@@ -102,7 +102,8 @@ async function play(config, steps) {
       assert.equal(index(), staged ? target.index : indexBefore);
       assert.equal(repo.git('rev-parse', 'HEAD'), head);
       if (!back) return;
-      await undo(repo);
+      // After a restore that changed nothing, an undo would take back an earlier one.
+      if (safety !== null) await undo(repo);
       assert.deepEqual([filesOnDisk(repo), index()], [before, indexBefore]);
     },
   };
