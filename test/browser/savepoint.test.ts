@@ -188,8 +188,8 @@ describe('A blocked Savepoint', () => {
     const { repo, workbench } = await openReady();
     repo.write({ [SAVEPOINT]: repo.read(SAVEPOINT).replace('Blocker: none', 'Blocker: Wait for approval') });
     const item = workbench.statusBarItem('Savepoint blocked');
-    await item.hover();
-    await workbench.page.getByText('Still open: Wait for approval').waitFor({ state: 'attached' });
+    // The label holds the tooltip.
+    assert.match(await item.getAttribute('aria-label'), /Still open: Wait for approval/);
     await item.click();
     await workbench.quickPickRow('Still open: Wait for approval').waitFor();
     await workbench.pick('Refresh Savepoint');
