@@ -70,13 +70,13 @@ describe('a turn', () => {
     first.prompt('One');
     first.edit({ 'one.js': '1' });
     second.prompt('Two');
-    assert.equal(listUnderWay(await repo.open()).length, 2);
+    assert.equal((await listUnderWay(await repo.open())).length, 2);
     repo.write({ 'two.js': '2' });
     second.stop();
     const [point] = await pointsOf(repo);
     assert.deepEqual([changedBy(point), point.manifest.changes.concurrent], [['two.js'], true]);
     assert.deepEqual(
-      listUnderWay(await repo.open()).map(({ id }) => id),
+      (await listUnderWay(await repo.open())).map(({ id }) => id),
       [first.id],
     );
   });

@@ -12,7 +12,7 @@ const SETTINGS = '{\n  "theme": "dark"\n}\n';
 /** A copy of the source, with one more folder and one more line. */
 function sourceWithQuill(): string {
   const copy = tempFolder('source');
-  for (const name of ['core', 'cli', 'skills', 'package.json', 'eslint.config.js'])
+  for (const name of ['core', 'cli', 'skills', 'package.json', 'eslint.config.js', 'docs/commands.md'])
     cpSync(join(ROOT, name), join(copy, name), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'), 'junction');
   cpSync(join(ROOT, 'test/support/quill'), join(copy, 'core/agents/quill'), { recursive: true });

@@ -43,7 +43,7 @@ async function refreshViews(repo: TestRepo) {
     operations.branchOverview(opened),
     operations.listPoints(opened, { limit: 50 }),
     operations.listSessions(opened, []),
-    operations.listAllCheckpoints(opened),
+    operations.listWithRemoved(opened),
     operations.milestoneStatus(opened),
   ]);
   assert.deepEqual([status.problems, points.filter(({ damage }) => damage)], [[], []]);
