@@ -195,7 +195,8 @@ describe('three turns by two agents, from the editor to another clone', () => {
     await workbench.quickInputStep('Goal: Finish the cart');
     await workbench.screenshot('turn-load');
     await workbench.page.keyboard.press('Escape');
-    await workbench.openFile('cart.js');
+    // By its name alone, the editor would offer one that it opened in another repository.
+    await workbench.openFile(side.path('cart.js'));
     await workbench.contextMenu(line('roundHalfEven'), 'Why Is This Line Here?');
     await reader().getByRole('note').getByText('round.js is still empty').waitFor();
   });
