@@ -34,7 +34,7 @@ describe('the manifest', () => {
   });
 
   it('declares every command and view that the code names', () => {
-    const contextKeys = ['cairn.state'];
+    const contextKeys = ['cairn.state', 'cairn.agents.connected'];
     const known = [...declared, ...views, ...views.map((id) => `${id}.focus`), ...contextKeys];
     const named = sources.flatMap(({ text }) => found(text, /(?:command: |id: |, )'(cairn\.[\w.]+)'/g));
     assert.ok(named.includes('cairn.showLog'));
@@ -48,7 +48,7 @@ describe('the manifest', () => {
     const offered = (menu, place) =>
       contributes.menus[menu]
         .filter(({ when, group }) => when.startsWith(`${place} && viewItem`) && !group.startsWith('inline'))
-        .filter(({ command }) => command !== 'cairn.showGraph')
+        .filter(({ command, when }) => command !== 'cairn.showGraph' && !when.endsWith('nextSession'))
         .map(({ command, when, group }) => `${command} ${group} ${when.slice(place.length)}`)
         .sort();
     const inView = offered('view/item/context', 'view == cairn.points');
