@@ -89,7 +89,7 @@ describe('the dialogs for going back', () => {
   it('name a turn by its title, and check a branch and a folder while they are typed', async () => {
     const repo = tempRepo({ 'a.txt': 'one\n' });
     const point = new HookedClaude(repo).turn('Add the notes', { 'notes.txt': 'notes\n' });
-    cairnJson(repo, ['branch', 'try/cache', point]);
+    cairnJson(repo, ['branch', 'create', 'try/cache', point]);
     const side = new TestRepo(path.join(tempFolder(), 'side'));
     repo.git('worktree', 'add', '--quiet', '--detach', side.root);
     rmSync(side.root, { recursive: true });
