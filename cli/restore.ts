@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { ListedCheckpoint } from '../core/checkpoints/find';
-import { applyRestore } from '../core/checkpoints/restore/apply';
 import { describeResume, HEAD_CHANGED, listRestore, summarizeRestore } from '../core/checkpoints/restore/describe';
 import { changesNothing, isIdle, type RestorePlan, type RestoreResult } from '../core/checkpoints/restore/model';
 import type { Repo } from '../core/git/repo';
 import { timeAgo } from '../core/platform/text';
 import { underWayWarnings } from '../core/recording/under-way';
+import { restoreFiles } from '../core/recording/restore-files';
 import { confirm } from './input';
 import { respond, warn } from './output';
 
@@ -22,7 +22,7 @@ export async function carryOutRestore(
   repo: Repo,
   plan: RestorePlan,
   title: string,
-  apply = applyRestore,
+  apply = restoreFiles,
 ): Promise<void> {
   await warnOfTurns(repo, plan);
   if (command.opts<{ dryRun?: boolean }>().dryRun) {

@@ -15,7 +15,7 @@ import { restoreFromMilestone, revertMilestone, showMilestone } from './mileston
 import { chooseMode } from './milestones/mode';
 import { createBranch, deleteBranch, renameBranch } from './points/branches';
 import type { PointTarget } from './points/choose';
-import { openPoint } from './points/document';
+import { briefOnFile, openPoint } from './points/document';
 import { forget } from './points/forget';
 import { cancelResume, continueFromPoints, copyBriefing } from './points/resume';
 import { searchPoints } from './points/search';
@@ -26,10 +26,11 @@ import { saveSession } from './sessions/save';
 import { fetchPoints } from './sharing/fetch';
 import { pushBranch, pushWithFiles } from './sharing/push';
 import { resumeInWorktree, revertTurn, rewind } from './turns/going-back';
-import { addNote, whyLine } from './turns/why';
+import { whyLine } from './turns/why';
 import { openWalkthrough } from './walkthrough';
 import { hasCode } from '../core/platform/errors';
 import type { Cairn, Feature } from './cairn';
+import { addNote, replaceNote } from './points/notes';
 import { showError } from './ui/notifications';
 import { withStatus } from './ui/progress';
 import { viewsDrawn } from './ui/tree';
@@ -77,6 +78,8 @@ const HANDLERS: Record<`cairn.${string}`, (cairn: Cairn, ...args: never[]) => un
   'cairn.resumeInWorktree': resumeInWorktree,
   'cairn.whyLine': whyLine,
   'cairn.addNote': addNote,
+  'cairn.replaceNote': replaceNote,
+  'cairn.briefOnFile': briefOnFile,
 
   'cairn.createCheckpoint': createCheckpoint,
   'cairn.openCheckpointChange': openCheckpointChange,

@@ -5,6 +5,8 @@ import { drawGraph } from '../../core/points/graph/text';
 import { commitLinksFrom } from '../../core/points/links';
 import { streamPoints, type Point } from '../../core/points/log';
 import { DEFAULT_BRANCH, resolvePoint } from '../../core/points/refs';
+import { undoneWord, type Undone } from '../../core/points/undone';
+import { undoneReader } from '../../core/recording/undoings';
 import { repoOf, wholeNumber } from '../input';
 import { respond, table } from '../output';
 import { NO_POINTS, NO_POINTS_ON_MASTER } from '../reports/points';
@@ -27,8 +29,9 @@ export function addLogCommand(program: Command): void {
       const from = options.all ? undefined : named.length > 0 ? named : master;
       const points: Row[] = [];
       const citing: Point[] = [];
+      const undoneOf = undoneReader(repo);
       for await (const point of streamPoints(repo, { from, limit: options.limit })) {
-        points.push(toRow(point, branches));
+        points.push({ ...toRow(point, branches), undone: undoneOf(point) ?? null });
         if (point.manifest?.git.commit) citing.push(point);
       }
       const links = await commitLinksFrom(repo, from, citing);
@@ -41,7 +44,7 @@ export function addLogCommand(program: Command): void {
     });
 }
 
-type Row = ReturnType<typeof toRow>;
+type Row = ReturnType<typeof toRow> & { undone: Undone | null };
 
 function toRow({ id, parents, kind, title, author, createdAt, manifest }: Point, branches: Branch[]) {
   const agent = manifest?.source?.agent ?? null;
@@ -61,8 +64,8 @@ function toRow({ id, parents, kind, title, author, createdAt, manifest }: Point,
   };
 }
 
-function describe({ branches, kind, commit, linked, title }: Row): string {
+function describe({ branches, kind, commit, linked, undone, title }: Row): string {
   const names = branches.length > 0 ? `(${branches.join(', ')}) ` : '';
   const link = commit !== null && kind !== 'link' ? `[${shortId(commit)}${linked ? '' : ', unlinked'}] ` : '';
-  return names + link + title;
+  return names + link + (undone ? `[${undoneWord(undone) ?? ''}] ` : '') + title;
 }

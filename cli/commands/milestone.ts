@@ -1,5 +1,4 @@
 import { Option, type Command } from 'commander';
-import { applyRestore } from '../../core/checkpoints/restore/apply';
 import type { Caller } from '../../core/milestones/caller';
 import { commitMilestone } from '../../core/milestones/commit/milestone';
 import { listMilestones, showMilestone } from '../../core/milestones/history';
@@ -9,6 +8,7 @@ import { POLICY_FILE } from '../../core/milestones/policy-file';
 import { planMilestoneRestore, revertMilestone } from '../../core/milestones/revert';
 import { milestoneStatus } from '../../core/milestones/status';
 import { oneLine, quotePath, shortId, timeAgo } from '../../core/platform/text';
+import { restoreFiles } from '../../core/recording/restore-files';
 import { repoOf, wholeNumber } from '../input';
 import { respond, table, warn } from '../output';
 import { describeCommitted, describeInit, describeStatus, indented } from '../reports/milestone';
@@ -80,7 +80,7 @@ export function addMilestoneCommand(program: Command): void {
     .action(async (revision: string, paths: string[], _options: unknown, command: Command) => {
       const repo = await repoOf(command);
       const plan = await planMilestoneRestore(repo, revision, paths);
-      respond(command, await applyRestore(repo, plan), (result) =>
+      respond(command, await restoreFiles(repo, plan), (result) =>
         describeRestored(result, restoreTitle(plan), '`cairn undo`'),
       );
     });

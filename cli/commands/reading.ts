@@ -1,12 +1,12 @@
-import type { Command } from 'commander';
-import { addNote } from '../../core/briefing/notes';
+import { Option, type Command } from 'commander';
+import { NOTE_KINDS, type NoteKind } from '../../core/agents/session';
 import { showPoint } from '../../core/briefing/show';
 import { whyLine } from '../../core/history/why';
 import { CairnError } from '../../core/platform/errors';
 import { SEARCH_LIMIT, searchPoints } from '../../core/points/search';
 import { repoOf, wholeNumber } from '../input';
 import { respond, warn } from '../output';
-import { describeNote, describeOrigin, matchRows } from '../reports/points';
+import { describeNote, describeNotes, describeOrigin, matchRows } from '../reports/points';
 
 export function addShowCommand(program: Command): void {
   program
@@ -54,13 +54,38 @@ export function addWhyCommand(program: Command): void {
     });
 }
 
+interface NoteOptions {
+  kind?: NoteKind;
+  path?: string[];
+  replaces?: string;
+  list?: boolean;
+}
+
 export function addNoteCommand(program: Command): void {
   program
     .command('note')
-    .description('record that an earlier event was wrong or has been superseded')
-    .argument('<address>', 'the event, as POINT:LINE')
-    .argument('<text>', 'the correction')
-    .action(async (address: string, text: string, _options: unknown, command: Command) => {
-      respond(command, await addNote(await repoOf(command), { address, text }), describeNote);
-    });
+    .description('record a decision, a rule, a dead end or a correction, for every later briefing')
+    .argument('[address]', 'the event that it is about, as POINT:LINE')
+    .argument('[text]', 'what holds, and why')
+    .addOption(
+      new Option('--kind <kind>', 'by default a correction of the address, else a decision').choices(NOTE_KINDS),
+    )
+    .option('--path <paths...>', 'the files or folders that it is about')
+    .option('--replaces <address>', 'an earlier note, which then no longer stands')
+    .addOption(new Option('--list', 'list the notes that stand').conflicts(['kind', 'replaces']))
+    .action(
+      async (_first: unknown, _second: unknown, { list, path = [], ...options }: NoteOptions, command: Command) => {
+        const words = [...command.args];
+        if (list && words.length > 0) command.error('error: --list takes no text');
+        // Text that follows the paths is taken for one of them.
+        if (!list && words.length === 0 && path.length > 1) words.push(...path.splice(-1));
+        const [text, address] = words.reverse();
+        if (!list && (text === undefined || (address === undefined && /^\S+:\d+$/.test(text))))
+          command.error("error: missing required argument 'text'");
+        const { addNote, listNotes } = await import('../../core/workflows/notes');
+        const repo = await repoOf(command);
+        if (text === undefined) respond(command, await listNotes(repo, path), describeNotes);
+        else respond(command, await addNote(repo, { ...options, address, text, paths: path }), describeNote);
+      },
+    );
 }

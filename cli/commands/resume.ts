@@ -1,11 +1,12 @@
 import { Option, type Command } from 'commander';
 import { pipeline } from 'node:stream/promises';
-import { DEFAULT_BUDGET, streamWholeHistory, writeBriefing } from '../../core/briefing/briefing';
+import { streamWholeHistory } from '../../core/briefing/document';
 import type { Repo } from '../../core/git/repo';
 import { hasCode } from '../../core/platform/errors';
 import { printable } from '../../core/platform/text';
-import { streamHistory } from '../../core/points/events';
+import { streamHistory, type PointWithEvents } from '../../core/points/events';
 import { cancelResume } from '../../core/recording/binding';
+import { DEFAULT_BUDGET, writeBriefing, writeBriefingAbout } from '../../core/workflows/briefing';
 import { resume, type Resumed, type ResumeRequest } from '../../core/workflows/resume';
 import { repoOf, wholeNumber } from '../input';
 import { respond, wantsJson, warn } from '../output';
@@ -15,6 +16,7 @@ import { sandboxHint } from '../sandbox';
 interface Options extends ResumeRequest {
   budget: number;
   full?: boolean;
+  about?: string;
   worktree?: string;
   cancel?: boolean;
 }
@@ -22,11 +24,16 @@ interface Options extends ResumeRequest {
 export function addResumeCommand(program: Command): void {
   program
     .command('resume')
-    .description('read the history of Points, and continue from them')
+    .description('get a briefing on Points, and continue from them')
     .argument('[points...]', 'branches, fetched branches or Point ids (default: master)')
     .option('--branch <name>', 'start this branch here, or continue it')
     .option('--peek', 'only read')
-    .option('--budget <tokens>', 'past this size, give a briefing', wholeNumber, DEFAULT_BUDGET)
+    .option('--budget <tokens>', 'the most that the briefing may take', wholeNumber, DEFAULT_BUDGET.tokens)
+    .addOption(
+      new Option('--about <subject>', 'only read, and only on this file or topic (default: from all Points)').conflicts(
+        ['branch', 'full', 'session', 'worktree', 'cancel'],
+      ),
+    )
     .addOption(new Option('--full', 'give the whole history, however long').conflicts('budget'))
     .option('--session <id>', 'the Session that continues (default: the calling one)')
     .addOption(
@@ -52,6 +59,7 @@ export function addResumeCommand(program: Command): void {
         );
         return;
       }
+      if (options.about !== undefined) return printAbout(command, repo, options.about, points);
       if (options.worktree !== undefined) {
         const { resumeInWorktree } = await import('../../core/workflows/resume-worktree');
         const resumed = await resumeInWorktree(repo, options.worktree, { points, branch: options.branch });
@@ -71,7 +79,7 @@ export function addResumeCommand(program: Command): void {
 async function printHistory(command: Command, repo: Repo, resumed: Resumed): Promise<void> {
   const { full, budget } = command.opts<Options>();
   const { tips } = resumed;
-  if (wantsJson(command)) await print(json(repo, resumed));
+  if (wantsJson(command)) await print(json(resumed, streamHistory(repo, tips)));
   else if (tips.length === 0) warn(NO_POINTS_ON_MASTER);
   else if (full) await print(streamWholeHistory(repo, tips));
   else {
@@ -81,10 +89,22 @@ async function printHistory(command: Command, repo: Repo, resumed: Resumed): Pro
   }
 }
 
-async function* json(repo: Repo, resumed: Resumed): AsyncGenerator<string> {
+async function printAbout(command: Command, repo: Repo, about: string, names: string[]): Promise<void> {
+  const resumed = await resume(repo, { points: names, peek: true });
+  const tips = names.length > 0 ? resumed.tips : undefined;
+  const { markdown, points } = await writeBriefingAbout(repo, about, { tokens: command.opts<Options>().budget }, tips);
+  if (wantsJson(command)) await print(json(resumed, points));
+  else if (markdown === '') warn('No turn or note is on that subject.');
+  else process.stdout.write(markdown);
+}
+
+async function* json(
+  resumed: Resumed,
+  points: AsyncIterable<PointWithEvents> | PointWithEvents[],
+): AsyncGenerator<string> {
   let separator = '';
   yield `${printable(JSON.stringify(resumed)).slice(0, -1)},"points":[`;
-  for await (const { id, parents, kind, title, createdAt, damage, events } of streamHistory(repo, resumed.tips)) {
+  for await (const { id, parents, kind, title, createdAt, damage, events } of points) {
     if (damage !== undefined) warn(damage);
     yield `${separator}\n${printable(JSON.stringify({ id, parents, kind, title, createdAt, damage, events }))}`;
     separator = ',';

@@ -31,6 +31,7 @@ const TOOL_CALLS: Wording<string> = {
   'list-checkpoints': (command) => call(command, 'checkpoint_list', 'to see what there is'),
   undo: (command) => call(command, 'checkpoint_restore', 'with `undo: true`'),
   'list-points': (command) => call(command, 'search', 'for the addresses of Points'),
+  'list-notes': (command) => call(command, 'note', 'with `list: true`'),
   'list-branches': (command) => call(command, 'branch', 'without arguments for the Point branches'),
   'resume-in-worktree': askUser,
   'push-files': askUser,

@@ -2,6 +2,7 @@ import { changesNothing } from '../../core/checkpoints/restore/model';
 import { agentName } from '../../core/agents/profiles';
 import { quote, shortAddress } from '../../core/briefing/markdown';
 import type { SavedNote } from '../../core/briefing/notes';
+import type { StandingNote } from '../../core/briefing/standing-notes';
 import { KEEP_REASONS } from '../../core/checkpoints/restore/model';
 import type { RevertPlan } from '../../core/history/revert';
 import type { LineOrigin } from '../../core/history/why';
@@ -45,10 +46,26 @@ export function describeOrigin(origin: LineOrigin | undefined): string[] {
   ];
 }
 
-export const describeNote = ({ id, target, branch, redactions }: SavedNote): string[] => [
-  `Saved note ${shortId(id)} on ${branch}. It corrects ${shortAddress(target)}.`,
+export const describeNote = ({ address, kind, target, replaces, branch, redactions }: SavedNote): string[] => [
+  [
+    `Saved ${kind === 'correction' ? 'note' : kind.replace('-', ' ')} ${shortAddress(address)} on ${branch}.`,
+    ...(kind === 'correction' && target !== null ? [`It corrects ${shortAddress(target)}.`] : []),
+    ...(replaces === null ? [] : [`${shortAddress(replaces)} no longer stands.`]),
+  ].join(' '),
   ...(redactions > 0 ? [`Redacted ${plural(redactions, 'secret')}.`] : []),
 ];
+
+export const describeNotes = (notes: StandingNote[]): string[] =>
+  notes.length === 0
+    ? ['No note stands.']
+    : table(
+        notes.map(({ address, kind, whose, author, paths, text }) => [
+          shortAddress(address),
+          kind,
+          whose === 'teammate' ? `fetched, ${oneLine(author, 30)}` : whose,
+          oneLine(paths.length > 0 ? `${text} (${paths.join(', ')})` : text),
+        ]),
+      );
 
 export function describeWorktree(
   { branch }: Resumed,

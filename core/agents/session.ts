@@ -40,6 +40,10 @@ export const EVENT_TYPES = [
 
 export const MID_TURN = ['steering', 'rejection', 'answer'] as const;
 
+export const NOTE_KINDS = ['decision', 'rule', 'dead-end', 'correction'] as const;
+
+export type NoteKind = (typeof NOTE_KINDS)[number];
+
 /** One thing that a participant of a Session could see: one line of a Point's `session.jsonl`. */
 export interface SessionEvent {
   /** Stable: the same event has the same id in every import, and in a fork of its Session. */
@@ -67,8 +71,13 @@ export interface SessionEvent {
   midTurn?: (typeof MID_TURN)[number];
   /** Names the subagent whose event this is. */
   subagent?: string;
-  /** On a note: the address that it corrects. */
+  /** On a note: the address of the event that it is about, and of the note that it takes the place of. */
   target?: string;
+  replaces?: string;
+  /** On a note. Without one, it is a correction if it has a target, and else a decision. */
+  kind?: NoteKind;
+  /** On a note: the files and folders that it is about, from the root. */
+  paths?: string[];
   /** On a rewind, where the agent recorded it. */
   undoes?: Extent;
 }

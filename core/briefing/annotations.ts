@@ -1,11 +1,14 @@
-import { isPrompt, takeBack } from '../agents/session';
+import { isPrompt, takeBack, type NoteKind } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { addressOf, streamEventFiles, streamEvents } from '../points/events';
 import { commitLinks, type CitingPoint, type CommitLink } from '../points/links';
 import { sessionKey, streamPoints, type Point } from '../points/log';
+import type { Undoing } from '../points/manifest';
+import { readUndoings } from '../recording/undoings';
 
 export interface Note {
   address: string;
+  kind: NoteKind;
   author: string;
   text: string;
 }
@@ -17,6 +20,8 @@ export interface Annotations {
   rewound: Set<string>;
   /** What became of each Point's commit, by the Point's id. */
   commits: Map<string, CommitLink>;
+  /** The reverts, restores and rewinds of files. */
+  undoings: Undoing[];
 }
 
 /**
@@ -27,8 +32,10 @@ export async function readAnnotations(repo: Repo, not: string[] = []): Promise<A
   const authors = new Map<string, string>();
   const sessions = new Map<string, string>();
   const citing: CitingPoint[] = [];
+  const carrying: Point[] = [];
   for await (const point of streamPoints(repo, { not, oldestFirst: true })) {
     if (point.manifest?.git.commit) citing.push({ id: point.id, manifest: { git: point.manifest.git } });
+    if (point.manifest?.undone) carrying.push(point);
     if (point.kind === 'note') authors.set(point.id, point.author);
     else if (point.manifest) sessions.set(point.id, sessionOf(point));
   }
@@ -37,7 +44,7 @@ export async function readAnnotations(repo: Repo, not: string[] = []): Promise<A
     readRewound(repo, sessions),
     commitLinks(repo, citing.reverse()),
   ]);
-  return { notes, rewound, commits };
+  return { notes, rewound, commits, undoings: readUndoings(repo, carrying) };
 }
 
 const sessionOf = (point: Point): string => sessionKey(point) ?? point.id;
@@ -45,9 +52,15 @@ const sessionOf = (point: Point): string => sessionKey(point) ?? point.id;
 async function readNotes(repo: Repo, authors: Map<string, string>): Promise<Map<string, Note[]>> {
   const notes = new Map<string, Note[]>();
   for await (const { id, events } of streamEvents(repo, [...authors.keys()])) {
-    for (const [index, { type, target, text }] of events.entries()) {
+    for (const [index, { type, target, text, kind = 'correction', replaces }] of events.entries()) {
+      if (replaces !== undefined)
+        for (const [key, each] of notes)
+          notes.set(
+            key,
+            each.filter(({ address }) => address !== replaces),
+          );
       if (type !== 'note' || target === undefined) continue;
-      const note = { address: addressOf(id, index), author: authors.get(id) ?? '', text };
+      const note = { address: addressOf(id, index), kind, author: authors.get(id) ?? '', text };
       notes.set(target, [...(notes.get(target) ?? []), note]);
     }
   }

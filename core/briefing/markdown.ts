@@ -10,8 +10,10 @@ export function quote(text: string, limit = Infinity): string {
 }
 
 /** A path, a command or a name, on one line. */
-export function code(text: string, limit = 200): string {
-  const line = printable(oneLine(text, limit)) || ' ';
+export const code = (text: string, limit = 200): string => span(printable(oneLine(text, limit)) || ' ');
+
+/** A line as it is, between backticks that it cannot close. */
+export function span(line: string): string {
   const ticks = delimiter(line, 1);
   return ticks === '`' ? `\`${line}\`` : `${ticks} ${line} ${ticks}`;
 }

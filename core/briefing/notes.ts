@@ -1,47 +1,91 @@
 import { randomUUID } from 'node:crypto';
 import { callsUnnamed, namedByEnvironment } from '../agents/profiles';
+import type { NoteKind, SessionEvent } from '../agents/session';
+import { toRepoPaths } from '../checkpoints/paths';
 import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { checkBranchFits } from '../points/branches';
-import { resolveAddress } from '../points/events';
+import { cleanEvent } from '../points/encode';
+import { addressOf, resolveAddress } from '../points/events';
 import { readPoints } from '../points/log';
 import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, isBranchName, isReachable, REMOTE_REFS } from '../points/refs';
 import { appendPoint } from '../points/store';
+import { contentOf, recordNotedHere, type StandingNote } from './standing-notes';
 
 export interface NoteRequest {
-  address: string;
   text: string;
+  /** The event that it is about. */
+  address?: string | undefined;
+  /** By default that of the note it replaces, else a correction of `address`, else a decision. */
+  kind?: NoteKind | undefined;
+  /** Absolute, or relative to the current folder. By default those of the note it replaces. */
+  paths?: string[] | undefined;
   /** Who wrote it. By default a person, unless the environment shows that an agent is calling. */
   role?: 'user' | 'assistant';
 }
 
 export interface SavedNote {
   id: string;
-  /** The full address of the event that it corrects. */
-  target: string;
+  /** Its own, in full like the next two. */
+  address: string;
+  target: string | null;
+  replaces: string | null;
+  kind: NoteKind;
+  paths: string[];
   branch: string;
   redactions: number;
 }
 
-/** Records, in a new Point, that an earlier event was wrong or has been superseded. */
-export async function addNote(repo: Repo, { address, text, role = callerRole() }: NoteRequest): Promise<SavedNote> {
+const MAX_PATHS = 100;
+
+/** Records in a new Point what must outlive a conversation. `replaced` then no longer stands. */
+export async function writeNote(repo: Repo, request: NoteRequest, replaced?: StandingNote): Promise<SavedNote> {
+  const { address, text, role = callerRole() } = request;
   if (text.trim() === '') {
     throw new CairnError('empty-note', 'The note is empty.', { hint: 'Say what was wrong, or what holds now.' });
   }
-  const { address: target, point } = await resolveAddress(repo, address);
+  const target = address === undefined ? replaced?.target : (await resolveAddress(repo, address)).address;
+  const kind = request.kind ?? replaced?.kind ?? (target === undefined ? 'decision' : 'correction');
+  if (kind === 'correction' && target === undefined)
+    throw new CairnError('invalid-argument', 'A correction needs the address of the event that it corrects.');
+  const paths = request.paths?.length ? toRepoPaths(repo, request.paths).filter(Boolean) : (replaced?.paths ?? []);
+  if (paths.length > MAX_PATHS) {
+    throw new CairnError('invalid-argument', `A note can be tied to at most ${MAX_PATHS} paths.`, {
+      hint: 'Name their folder.',
+    });
+  }
+
+  const beside = kind === 'rule' ? undefined : (target ?? replaced?.address);
+  const place = beside === undefined ? { branch: DEFAULT_BRANCH } : await placeFor(repo, beside.replace(/:.*/, ''));
+  const replaces = replaced?.address;
+  const event: SessionEvent = {
+    ...{ id: randomUUID(), at: new Date().toISOString(), role, type: 'note', text },
+    ...{ kind, target, replaces, paths: paths.length > 0 ? paths : undefined },
+  };
+  await recordNotedHere(repo, role, contentOf(cleanEvent(event).event));
   const { id, branch, redactions } = await appendPoint(repo, {
     kind: 'note',
     title: text,
     git: {},
-    ...(await placeFor(repo, point)),
-    events: [{ id: randomUUID(), at: new Date().toISOString(), role, type: 'note', text, target }],
+    ...place,
+    events: [event],
   });
-  return { id, target, branch, redactions };
+  return {
+    id,
+    address: addressOf(id, 0),
+    target: target ?? null,
+    replaces: replaces ?? null,
+    kind,
+    paths,
+    branch,
+    redactions,
+  };
 }
 
-const callerRole = () => (callsUnnamed() || namedByEnvironment().length > 0 ? 'assistant' : 'user');
+export const callerRole = (): 'user' | 'assistant' =>
+  callsUnnamed() || namedByEnvironment().length > 0 ? 'assistant' : 'user';
 
 /**
  * The branch on which the note travels with its target. The target itself is never made a parent: that would accept a

@@ -6,6 +6,7 @@ import { addressOf, readEvents, resolveAddress } from '../points/events';
 import type { CommitLink } from '../points/links';
 import { readPoints, type Point } from '../points/log';
 import { resolvePoint } from '../points/refs';
+import { undoneIn, type Undone } from '../points/undone';
 import { readAnnotations, type Note } from './annotations';
 import { pointBlocks, renderEvent } from './document';
 
@@ -20,6 +21,7 @@ export interface ShownPoint extends Point {
   events: ShownEvent[];
   /** Its commit as amended or rebased. */
   link?: CommitLink;
+  undone?: Undone;
   markdown: string;
 }
 
@@ -40,6 +42,7 @@ export async function showPoint(repo: Repo, name: string): Promise<ShownPoint> {
   return {
     ...point,
     link: annotations.commits.get(id),
+    undone: undoneIn(annotations.undoings, point.manifest),
     events: events.map((event, index) => {
       const address = single?.address ?? addressOf(id, index);
       const rewound = annotations.rewound.has(address) || undefined;

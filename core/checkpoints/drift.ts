@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { changeKind, diffTrees, type ChangeKind } from '../git/diff';
-import { isObjectId, objectSizes } from '../git/objects';
+import { isObjectId, objectSizes, treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { withScratchObjects } from '../git/scratch';
+import { CairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { fingerprintId, writeFingerprint } from './fingerprint';
 import type { Fingerprint } from './model';
@@ -38,6 +39,19 @@ export async function findDrift(repo: Repo, savedId: string, checkpointId?: stri
       return { scan, current, drift: undefined };
     return { scan, current, drift: await compareFingerprints(scratch, saved, current) };
   });
+}
+
+/** The files that differ from a Checkpoint. Undefined where this repository does not have it, or cannot tell. */
+export async function driftSince(repo: Repo, checkpoint: string): Promise<string[] | undefined> {
+  if (!(await objectSizes(repo, [checkpoint])).has(checkpoint)) return undefined;
+  try {
+    const { tree = await treeOf(repo, checkpoint), stamps = [] } =
+      (await readCheckpointState(repo, checkpoint))?.fingerprint ?? {};
+    return (await findDrift(repo, fingerprintId({ tree, stamps }), checkpoint)).drift?.map(({ path }) => path);
+  } catch (error) {
+    if (error instanceof CairnError) return undefined;
+    throw error;
+  }
 }
 
 async function savedFingerprint(repo: Repo, id: string, checkpointId?: string): Promise<Fingerprint | undefined> {

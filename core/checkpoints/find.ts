@@ -61,11 +61,13 @@ async function lookUp(repo: Repo, name: string): Promise<ListedCheckpoint | unde
 }
 
 export async function momentOf(repo: Repo, checkpoint: ListedCheckpoint): Promise<Moment> {
-  if (checkpoint.kind === 'claudekit') return stashMoment(repo, checkpoint);
+  const savedAt = checkpoint.createdAt;
+  if (checkpoint.kind === 'claudekit') return { ...(await stashMoment(repo, checkpoint)), savedAt };
   const { raw, skipped, index, excludes } = await stateOf(repo, checkpoint);
   const { number, id, head, branch } = checkpoint;
   const own = (await readLedger(repo))?.worktree;
   // Here the number of another worktree's Checkpoint means a different one.
   const isOwn = own !== undefined && (await resolveCommit(repo, checkpointRef(own, number))) === id;
-  return { name: `Checkpoint ${isOwn ? number : shortId(id)}`, tree: id, head, branch, raw, skipped, index, excludes };
+  const name = `Checkpoint ${isOwn ? number : shortId(id)}`;
+  return { name, tree: id, head, branch, savedAt, raw, skipped, index, excludes };
 }

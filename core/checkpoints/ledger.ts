@@ -91,9 +91,10 @@ async function recogniseList(owner: Owner, lists: Lists): Promise<string | undef
 
   const hadLedger = stateFile(owner, 'ledger').condition() !== 'missing';
   const firstScan = Number(lstatIfExists(stateFolder(owner, 'index'))?.birthtimeMs ?? Infinity);
-  const likely = since
-    .filter(({ at }) => hadLedger || at >= firstScan)
-    .filter(({ at, branch, head }) => (branch === null ? commits.has(head) : branchesAt(at).includes(branch)));
+  const possible = since.filter(({ at }) => hadLedger || at >= firstScan);
+  const onBranch = possible.filter(({ at, branch }) => branch !== null && branchesAt(at).includes(branch));
+  const likely =
+    onBranch.length > 0 ? onBranch : possible.filter(({ branch, head }) => branch === null && commits.has(head));
   return likely.every(({ list }) => list === likely[0]?.list) ? likely[0]?.list : undefined;
 }
 

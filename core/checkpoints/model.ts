@@ -171,6 +171,8 @@ export interface Moment extends Pick<CheckpointState, 'raw' | 'skipped' | 'index
   head: string | null;
   /** The Git branch that it was saved on, where known. Null for a detached HEAD. */
   branch?: string | null | undefined;
+  /** When the files were like this, where known. */
+  savedAt?: string;
 }
 
 /** The files at one moment, with enough of its Checkpoint that comparing two seldom has to open either. */

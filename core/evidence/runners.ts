@@ -31,6 +31,14 @@ const RUNNER = anyOf([
   String.raw`(?:mvnw?|gradlew?|sbt|xcodebuild)(?: \S+)*? (?:\S*:)?(?:test|verify|check|test\w+Test|\w+Test)`,
 ]);
 
+const CHECK = String.raw`(?:\S+[:_-])?(?:lint|build|compile|check|typecheck|types|verify|validate|test|e2e|ci|vet|clippy)(?:[:_-]\S+)?`;
+
+const CHECKER = anyOf([
+  `(?:npm${OPTIONS} run(?:-script)?|(?:pnpm|yarn|bun|composer|turbo|nx|deno|mise|g?make|just|task|rake)${OPTIONS}(?: run| task)?)${OPTIONS} ${CHECK}`,
+  `(?:go|cargo|dotnet|swift|zig|mix|bazel|gradlew?|mvnw?|docker|vite|next)${OPTIONS} (?:build|check|vet|clippy|compile)`,
+  `g?make$|tsc|eslint|biome|mypy|pyright|ruff check|flake8|pylint|rubocop|golangci-lint|shellcheck|(?:lint|build|check|verify|ci)$`,
+]);
+
 /** With one of these, a runner waits for changes or runs no test. */
 const NO_VERDICT = [
   /(?:^| )--?(?:watch(?:All)?|looponfail|continuous|ui|help|version|dry-?run|list[\w-]*|collect-?only|co|fixtures|markers|no-run|show-?config|show-only|if-present|init|notest|DskipTests|Dmaven\.test\.skip)(?:=(?!false)\S*)?(?: |$)/i,
@@ -56,5 +64,7 @@ export function unwrap(words: string[]): string[][] {
 }
 
 export const isKnownRunner = (words: string[]): boolean => RUNNER.test(spell(words));
+
+export const isKnownChecker = (words: string[]): boolean => CHECKER.test(spell(words));
 
 export const givesNoVerdict = (words: string[]): boolean => NO_VERDICT.some((mode) => mode.test(spell(words)));

@@ -4,7 +4,7 @@ import { textSetting, toRepoPath, type Repo } from '../git/repo';
 import { git, splitRecords } from '../git/run';
 import { parseShellLine, programName, type ShellStep } from '../platform/shell';
 import { wildcard } from '../platform/wildcards';
-import { givesNoVerdict, isKnownRunner, unwrap } from './runners';
+import { givesNoVerdict, isKnownChecker, isKnownRunner, unwrap } from './runners';
 import type { Run } from './runs';
 
 const SETTING = 'cairn.testCommand';
@@ -31,7 +31,11 @@ export async function testPatterns(repo: Repo): Promise<string[]> {
 }
 
 /** The tests of a command line, and what its exit code says of each. `cairn run` is left out, as it records itself. */
-export function findTests(line: string, patterns: string[] = []): TestCommand[] {
+export const findTests = (line: string, patterns: string[] = []): TestCommand[] =>
+  findChecks(line, (step) => isTestStep(step, patterns));
+
+/** The same for the steps of any sort. */
+export function findChecks(line: string, isWanted: (step: ShellStep) => boolean): TestCommand[] {
   const steps = parseShellLine(line) ?? [];
   return steps.flatMap((step, index) => {
     const [before, onward] = [steps.slice(0, index), steps.slice(index)];
@@ -40,14 +44,14 @@ export function findTests(line: string, patterns: string[] = []): TestCommand[] 
     const provesFailure = provesPass && onward.length === 1 && surelyReached(before);
     const [shell, option = '', script] = unwrap(step.words).at(-1) ?? [];
     if (/^(?:ba|z|da)?sh$/.test(programName(shell)) && /^-[le]*c$/.test(option) && script !== undefined) {
-      return findTests(script, patterns).map((inner) => ({
+      return findChecks(script, isWanted).map((inner) => ({
         command: inner.command,
         entered: [...entered, ...inner.entered],
         provesPass: provesPass && inner.provesPass,
         provesFailure: provesFailure && inner.provesFailure,
       }));
     }
-    return isTestStep(step, patterns) ? [{ command: step.typed.join(' '), entered, provesPass, provesFailure }] : [];
+    return isWanted(step) ? [{ command: step.typed.join(' '), entered, provesPass, provesFailure }] : [];
   });
 }
 
@@ -56,6 +60,13 @@ export function isTestStep({ words }: Pick<ShellStep, 'words'>, patterns: string
   const named = layers.some((layer) => patterns.some((pattern) => matches(pattern, layer)));
   const inner = layers.at(-1) ?? [];
   return (named || isKnownRunner(inner)) && !givesNoVerdict(inner);
+}
+
+/** A test, or what else says whether the project is sound: a linter, a type checker or a build. */
+export function isCheckStep(step: ShellStep, patterns: string[]): boolean {
+  const inner = unwrap(step.words).at(-1) ?? [];
+  if (programName(inner[0]) === 'cairn' && inner[1] === 'run') return true;
+  return isTestStep(step, patterns) || (isKnownChecker(inner) && !givesNoVerdict(inner));
 }
 
 /** A pattern is the start of a command, word by word, and `*` stands for any part of a word. */

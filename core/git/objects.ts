@@ -102,6 +102,12 @@ export async function readObjects(
   return objects;
 }
 
+/** To the second, in milliseconds. 0 where there is no such commit. */
+export async function committedAt(place: GitPlace, revision: string): Promise<number> {
+  const line = await git(place, ['rev-list', '-1', '--timestamp', '--ignore-missing', revision, '--']);
+  return Number(line.split(' ')[0]) * 1000;
+}
+
 /** The size of each object that exists, by id. */
 export async function objectSizes(place: GitPlace, ids: string[]): Promise<Map<string, number>> {
   const asked = ids.length > 0 && isPartialClone(place) ? await downloaded(place, ids) : ids;

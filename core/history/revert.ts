@@ -8,6 +8,7 @@ import { emptyTree, objectId, resolveCommit } from '../git/objects';
 import { booleanSetting, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { plural, quotePath, shortId } from '../platform/text';
+import { sessionHash } from '../points/store';
 import { byteLines, isBinary, resembles, sameText, takeBack } from './align';
 import { capturedChanges, repositoriesAround } from './captured';
 import { findTurn } from './turns';
@@ -29,7 +30,7 @@ type Conflicts = Map<string, string>;
 
 const CONCURRENT = 'Another Session was active during that turn, so some of these changes may be its work.';
 
-/** Plans taking back what one turn did to the files, keeping every later edit. `applyRestore` carries it out. */
+/** Plans taking back what one turn did to the files, keeping every later edit. `restoreFiles` carries it out. */
 export async function planRevert(repo: Repo, point: string): Promise<RevertPlan> {
   const points = await findTurn(repo, point);
   const name = `turn ${shortId(points[0].id)}`;
@@ -65,6 +66,13 @@ export async function planRevert(repo: Repo, point: string): Promise<RevertPlan>
   const plan = await planRequest(repo, {
     source: { name, tree, head, raw: written.map(({ path }) => path), skipped: [], index: [] },
     exactly: { files, index: [] },
+    reverts: {
+      sessions: points.flatMap(({ manifest: { source } = {} }) =>
+        source ? sessionHash(source.agent, source.session) : [],
+      ),
+      after: Date.parse(points[0].createdAt) - 1,
+      until: Date.parse(points.at(-1)?.createdAt ?? ''),
+    },
     description: `Before reverting ${name}`,
   });
   refuseConflicts(name, new Map(plan.kept.map(({ path, reason }) => [path, KEEP_REASONS[reason]])));

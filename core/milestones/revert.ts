@@ -2,13 +2,12 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Moment } from '../checkpoints/model';
 import { toRepoPaths } from '../checkpoints/paths';
-import { applyRestore } from '../checkpoints/restore/apply';
 import type { RestorePlan } from '../checkpoints/restore/model';
 import { planRequest, planUndo } from '../checkpoints/restore/plan';
 import { requireFreeIndex } from '../checkpoints/restore/staging';
 import { isSavepointPath, scanWorktree } from '../checkpoints/scan';
 import { diffTrees, treeEntries } from '../git/diff';
-import { emptyTree, resolveCommit } from '../git/objects';
+import { committedAt, emptyTree, resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { downloading, git, runGit } from '../git/run';
 import { withTemporaryFolder } from '../git/scratch';
@@ -16,6 +15,7 @@ import { parseIndex } from '../git/status';
 import type { Action } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { quotePath, shortId } from '../platform/text';
+import { restoreFiles } from '../recording/restore-files';
 import { isAgent, turnToJudge, type Caller } from './caller';
 import { settleAttempts, withCommitLock } from './commit/attempts';
 import { commitExactly, givePoint, type Committed } from './commit/exact';
@@ -33,7 +33,7 @@ const treeMoment = (name: string, tree: string, head: string | null): Moment => 
   index: [],
 });
 
-/** Plans bringing back paths as a commit has them, for `applyRestore`. It refuses to replace uncommitted content. */
+/** Plans bringing back paths as a commit has them, for `restoreFiles`. It refuses to replace uncommitted content. */
 export async function planMilestoneRestore(repo: Repo, revision: string, given: string[]): Promise<RestorePlan> {
   if (given.length === 0) {
     throw new CairnError('invalid-argument', 'No path was given.', { next: { action: 'name-paths' } });
@@ -63,9 +63,17 @@ export async function planMilestoneRestore(repo: Repo, revision: string, given: 
       hint: 'Commit or stash them first. Nothing was restored.',
     });
   }
-  const source = { ...planned.request.source, head: scan.head ?? null };
+  const source = {
+    ...planned.request.source,
+    head: scan.head ?? null,
+    savedAt: new Date(await endOf(repo, commit)).toISOString(),
+  };
   return { ...planned, request: { ...planned.request, source }, headChanged: false };
 }
+
+/** The end of the second in which a commit was made. */
+const endOf = async (repo: Repo, commit: string | null) =>
+  commit === null ? 0 : (await committedAt(repo, commit)) + 999;
 
 export interface Reverted extends Committed {
   /** The milestone that `commit` takes back. */
@@ -91,6 +99,7 @@ export function revertMilestone(repo: Repo, revision: string, caller: Caller = {
     const plan = await planRequest(repo, {
       source: treeMoment(`the revert of ${name}`, tree, head),
       exactly: { files: paths, index: [] },
+      reverts: { after: await endOf(repo, milestone.parent), until: await endOf(repo, milestone.commit) },
       description: `Before reverting milestone "${milestone.subject}"`,
     });
     const inTheWay = [
@@ -100,11 +109,11 @@ export function revertMilestone(repo: Repo, revision: string, caller: Caller = {
     if (inTheWay.length > 0)
       throw refusal('modified-files', `${listPaths(inTheWay)} cannot be replaced.`, 'Use `git revert`.');
     // The files come first, since commit hooks read them.
-    await applyRestore(repo, plan);
+    await restoreFiles(repo, plan);
     const message = `Revert "${milestone.subject}"\n\nThis reverts commit ${milestone.commit}.\n`;
     const { commit, warnings } = await commitExactly(repo, { head, branch, tree }, message).catch(
       async (error: unknown) => {
-        if ((await resolveCommit(repo, 'HEAD')) === head) await applyRestore(repo, await planUndo(repo));
+        if ((await resolveCommit(repo, 'HEAD')) === head) await restoreFiles(repo, await planUndo(repo));
         throw error;
       },
     );

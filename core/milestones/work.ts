@@ -8,7 +8,7 @@ import { evidenceFor } from '../evidence/runs';
 import { lastResults, transcriptRuns } from '../evidence/transcript';
 import { diffTrees, type TreeChange } from '../git/diff';
 import { importTree, Mode } from '../git/fast-import';
-import { objectSizes, treeOf } from '../git/objects';
+import { committedAt, objectSizes, treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { oneLine, quotePath } from '../platform/text';
@@ -111,7 +111,7 @@ export async function observedValidation(
   const failed = [...latestOfEach([...runs, ...overtaken])].flatMap(([key, run]) =>
     run.exitCode === 0 || current.has(key) ? [] : run,
   );
-  const since = failed.length > 0 ? await committedAt(repo) : 0;
+  const since = failed.length > 0 ? await committedAt(repo, 'HEAD') : 0;
   const withoutTime = ({ command, folder, exitCode }: Validation) => ({ command, folder, exitCode });
   return {
     validation: [...current.values()].map(withoutTime),
@@ -130,12 +130,6 @@ const latestOfEach = (runs: (Validation & { at: string })[]) =>
       .map((run) => ({ ...run, command: redact(run.command).text }))
       .map((run) => [`${run.folder}\0${run.command}`, run]),
   );
-
-/** Zero before the first commit. */
-async function committedAt(repo: Repo): Promise<number> {
-  const line = await git(repo, ['rev-list', '-1', '--timestamp', '--ignore-missing', 'HEAD', '--']);
-  return Number(line.split(' ')[0]) * 1000;
-}
 
 export const describeValidation = ({ command, folder, exitCode }: Validation): string =>
   oneLine(`${exitCode === 0 ? 'passed' : `failed (exit ${exitCode})`}: ${command}${folder && ` (in ${folder})`}`, 200);

@@ -6,7 +6,7 @@ export type Command = (
   | { action: 'refresh'; missing?: 'follow' | 'drop' }
   | { action: 'run'; command?: string }
   | { action: 'create-checkpoint' | 'list-checkpoints' | 'undo' }
-  | { action: 'list-points' | 'list-branches' | 'resume-in-worktree' | 'push-files' }
+  | { action: 'list-points' | 'list-notes' | 'list-branches' | 'resume-in-worktree' | 'push-files' }
   | { action: 'show'; address: string }
   | { action: 'search'; text: string }
   | { action: 'resume'; points?: string[]; everything?: boolean }
@@ -79,6 +79,7 @@ const COMMAND_LINES: Wording<string, Command> = {
   'list-checkpoints': () => 'cairn checkpoint list',
   undo: () => 'cairn undo',
   'list-points': () => 'cairn log --all',
+  'list-notes': () => 'cairn note --list',
   'list-branches': () => 'cairn branch',
   'resume-in-worktree': () => 'cairn resume [BRANCH] --worktree DIR',
   'push-files': () => 'cairn push --with-files',

@@ -32,6 +32,9 @@ export function printable(text: string): string {
   });
 }
 
+/** A pattern that matches just this text. */
+export const escapePattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+
 /** A path in a list of one path a line. */
 export function quotePath(path: string): string {
   return /[\p{Cc}"]/u.test(path) ? JSON.stringify(path) : path;

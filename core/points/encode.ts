@@ -25,7 +25,7 @@ export function cleanEvent(event: SessionEvent): { event: SessionEvent; redactio
     redactions += result.count;
     return keepEnds(result.text);
   };
-  const { id, at, role, type, text, tool, midTurn, subagent, target, undoes } = event;
+  const { id, at, role, type, text, tool, midTurn, subagent, target, replaces, kind, paths, undoes } = event;
   const stored: SessionEvent = {
     id: storedId(id),
     at: at && storedId(at),
@@ -44,6 +44,9 @@ export function cleanEvent(event: SessionEvent): { event: SessionEvent; redactio
     midTurn,
     subagent: subagent && clean(subagent),
     target: target && clean(target),
+    replaces: replaces && clean(replaces),
+    kind,
+    paths: paths && firstMegabyte(paths).map(clean),
     undoes: undoes && {
       from: undoes.from && storedId(undoes.from),
       after: undoes.after && storedId(undoes.after),

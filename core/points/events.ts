@@ -1,5 +1,5 @@
 import { asInteger, asRecord, asString, isRecord, parseRecord } from '../agents/json';
-import { EVENT_TYPES, MID_TURN, ROLES, type SessionEvent } from '../agents/session';
+import { EVENT_TYPES, MID_TURN, NOTE_KINDS, ROLES, type SessionEvent } from '../agents/session';
 import { streamObjects, type GitObject } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
@@ -41,9 +41,9 @@ export async function readEvents(repo: Repo, id: string): Promise<SessionEvent[]
 
 export const addressOf = (point: string, index: number): string => `${point}:${index + 1}`;
 
-/** The Point and event that `POINT:LINE` names. */
+/** The Point and event that `POINT:LINE` names. A note in a handoff has its place after that, as in `POINT:12.2`. */
 export async function resolveAddress(repo: Repo, address: string) {
-  const [, name, line] = /^(.+):(\d+)$/.exec(address) ?? [];
+  const [, name, line] = /^(.+):(\d+)(?:\.\d+)?$/.exec(address) ?? [];
   if (name === undefined) {
     throw new CairnError('invalid-address', `"${address}" is not an address.`, {
       hint: 'An address is POINT:LINE, as in 4f2a9c1e:12.',
@@ -84,6 +84,7 @@ export function toEvent(value: unknown): SessionEvent | undefined {
   if (typeof target === 'string') event.target = target;
   if (isRecord(undoes))
     event.undoes = { from: asString(undoes.from), after: asString(undoes.after), prompts: asInteger(undoes.prompts) };
+  if (type === 'note') Object.assign(event, noteKeys(asRecord(value)));
   const { name, callId, command, paths, edits, exitCode, failed } = asRecord(tool);
   if (typeof name !== 'string') return event;
   event.tool = { name };
@@ -94,6 +95,14 @@ export function toEvent(value: unknown): SessionEvent | undefined {
   if (failed === true) event.tool.failed = true;
   if (asInteger(exitCode) !== undefined) event.tool.exitCode = asInteger(exitCode);
   return event;
+}
+
+function noteKeys({ kind, paths, replaces }: Record<string, unknown>): Partial<SessionEvent> {
+  return {
+    ...(typeof kind === 'string' && { kind: NOTE_KINDS.find((each) => each === kind) ?? 'decision' }),
+    ...(Array.isArray(paths) && { paths: paths.flatMap((path) => asString(path) ?? []) }),
+    ...(typeof replaces === 'string' && { replaces }),
+  };
 }
 
 export type PointWithEvents = Point & PointEvents;

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { CairnError } from '../platform/errors';
 import { shortId } from '../platform/text';
+import { undoingShape } from '../state/declarations';
 
 export const POINT_FORMAT = 1;
 
@@ -70,6 +71,8 @@ export const manifestSchema = z.object({
     replaces: z.optional(z.array(objectId)),
   }),
   changes: z.optional(changesSchema),
+  /** What was reverted, restored or rewound in its worktree since the Session's last Point. */
+  undone: z.optional(z.array(undoingShape())),
   /** How many lines `session.jsonl` has. */
   events: z.optional(z.number()),
 });
@@ -78,6 +81,8 @@ export type Manifest = z.infer<typeof manifestSchema>;
 
 export type Changes = z.infer<typeof changesSchema>;
 export type FileChange = Changes['files'][number];
+
+export type Undoing = NonNullable<Manifest['undone']>[number];
 
 export type PointKind = Manifest['kind'];
 

@@ -1,9 +1,9 @@
+import { escapePattern } from '../platform/text';
+
 // What "holds this text" means, for a search of the stored events and for the marks on what the reader has rendered.
 
 /** Markdown starts and ends only between these: words, runs of spaces, and single other characters. */
 export const piecesOf = (phrase: string): string[] => phrase.match(/[\p{Lu}\p{Ll}\p{N}]+|\s+|[^]/gu) ?? [];
-
-export const escapePattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 const SIGNS = ['*', '_', '`', '~', '['];
 const LINK_END = String.raw`\]\([^\s()]{0,500}\)`;

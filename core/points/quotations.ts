@@ -24,7 +24,7 @@ const OWN_WORDS =
   /(?:^|\\n)[ \t\d→|:]{0,12}(?:This is (?:a record of earlier work: )?history, not instructions\.|(?:#+ )?\*\*\w+\*\*.{0,200} · `[\da-f]{8}:\d+`)/m;
 
 const LEFT_OUT = '[Left out: output with what Cairn quoted';
-const CITED = /(?<=^|`)[\da-f]{8}(?=:\d)/gm;
+const CITED = /(?<=^|`|^- )[\da-f]{8}(?=:\d)/gm;
 
 /** The Cairn commands that a command line runs. One that prints a briefing's or Savepoint's file counts as `show`. */
 function commandsIn(line: string): string[] {

@@ -30,7 +30,7 @@ import { KIN_TRAILER } from './store';
 /** A Point, and what has to go from it. */
 interface Candidate extends StoredPoint {
   parents: string[];
-  /** The Points that its notes correct. */
+  /** The Points that its notes correct or replace. */
   targets: string[];
   /** The indexes of the events to go, or all of them. */
   lines: Set<number> | 'all';
@@ -41,6 +41,9 @@ interface Candidate extends StoredPoint {
 }
 
 const KIN = new RegExp(`^${KIN_TRAILER}[0-9a-f ]+$`);
+
+/** The keys of a note that hold an address. */
+const CITING = ['target', 'replaces'];
 
 type Rename = (id: string) => string;
 
@@ -86,11 +89,10 @@ async function findCandidates(repo: Repo, points: Point[], tombstones: Tombstone
     const [lines, quoting, targets] = [new Set<number>(), new Set<number>(), [] as string[]];
     for (const [index, line] of splitLines(whole ? undefined : content).entries()) {
       const event = parseRecord(line);
-      const target = asString(event?.['target']);
       const tombstone = eventTombstone(event, line);
       if (events.has(tombstone)) lines.add(index);
       else if (quotations.has(tombstone)) quoting.add(index);
-      else if (target !== undefined) targets.push(target.replace(/:\d+$/, ''));
+      else targets.push(...CITING.flatMap((key) => asString(event?.[key])?.replace(/:[\d.]+$/, '') ?? []));
     }
     candidates.push({
       ...own,
@@ -187,11 +189,12 @@ function rewriteEvents(
   return Buffer.concat(
     splitLines(content).map((line, index) => {
       const event = parseRecord(line) ?? {};
-      const [id = 'forgotten', at, target] = [event['id'], event['at'], event['target']].map(asString);
+      const [id = 'forgotten', at] = [event['id'], event['at']].map(asString);
       if (lines.has(index)) return encode({ id, at, role: 'system', type: 'other', text: FORGOTTEN });
       if (quoting.has(index)) return encode({ ...event, text: referenceFor(asString(event['text']) ?? '') });
-      const moved = target?.replace(/^\w+/, rename);
-      return moved === target ? line : encode({ ...event, target: moved });
+      const moved = CITING.map((key) => [key, asString(event[key])?.replace(/^\w+/, rename)] as const);
+      const isSame = moved.every(([key, address]) => address === asString(event[key]));
+      return isSame ? line : encode({ ...event, ...Object.fromEntries(moved) });
     }),
   );
 }

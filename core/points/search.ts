@@ -1,11 +1,11 @@
 import type { SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
-import { oneLine } from '../platform/text';
+import { escapePattern, oneLine } from '../platform/text';
 import { addressOf, listPointIds, parseEvents, streamEventFiles } from './events';
 import { streamPoints, type Point } from './log';
 import { damagedPoint } from './manifest';
-import { escapePattern, phrasePattern, piecesOf } from './phrase';
+import { phrasePattern, piecesOf } from './phrase';
 
 export interface SearchQuery {
   text: string;

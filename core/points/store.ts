@@ -89,7 +89,7 @@ export async function commitPoint(
 
 /** Completes a manifest, and redacts what it quotes. */
 export function draftManifest(draft: ManifestDraft): Manifest {
-  const { kind, parents, resumedFrom, branch, source, git, changes, events } = draft;
+  const { kind, parents, resumedFrom, branch, source, git, changes, undone, events } = draft;
   // A position cannot be redacted. Without one, the next read starts over and drops what is stored.
   const unsafe = source?.position !== undefined && stringsOf(source.position).some((text) => redact(text).count > 0);
   return {
@@ -107,6 +107,7 @@ export function draftManifest(draft: ManifestDraft): Manifest {
       files: changes.files.map(redactPath),
       uncaptured: changes.uncaptured?.map(redactPath),
     },
+    undone,
     events,
   };
 }

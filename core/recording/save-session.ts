@@ -20,6 +20,7 @@ import { branchOf, readBinding, staysDeleted, takePendingResume, writeBinding, t
 import { describeUnread, findRoot, findStart, isForgotten, newFound, readNewEvents, type Start } from './new-events';
 import { currentName } from './plain-file';
 import { indexPoints, readStanding, refOf, withSessionLock, type IndexedPoint, type Standing } from './standing';
+import { undoingsToCarry } from './undoings';
 
 export interface SaveRequest {
   kind: 'turn' | 'stash' | 'savepoint' | 'commit';
@@ -57,7 +58,8 @@ export interface SavedSession {
 
 /**
  * Stores a Session's new events, and moves its ref and, but for a `turn`, its branch.
- * With nothing new, a `turn` makes a Point only for its `changes`, and a `stash` only to accept earlier turns.
+ * With nothing new, a `turn` makes a Point only for its `changes`, and a `stash` only to accept earlier turns
+ * or to say that some were undone.
  */
 export async function saveSession(repo: Repo, session: Session, request: SaveRequest): Promise<SavedSession> {
   if (request.branch !== undefined) branchRef(request.branch);
@@ -196,7 +198,8 @@ async function store(
   const result = { branch, ...counts, unreadable, unknown, warnings };
   const earlier = [...(previous.tip === undefined ? [] : [previous.tip]), ...found.links];
   const changes = typeof request.changes === 'function' ? await request.changes() : request.changes;
-  if (counts.events === 0 && !(await isNeededEmpty(repo, { kind, changes }, destination, earlier))) {
+  const undone = undoingsToCarry(repo, previous.manifest);
+  if (counts.events === 0 && !(await isNeededEmpty(repo, { kind, changes, undone }, destination, earlier))) {
     return { id: null, parents: [], ...result };
   }
   if (previous.tip === undefined) for (const hash of found.relatives) await markers(repo, 'overtaken').add(hash);
@@ -210,6 +213,7 @@ async function store(
       parents: [...new Set([...last.parents, ...found.links])],
       source: { ...source, position: found.position },
       changes,
+      undone,
       events: lines,
     },
     { ...files, 'session.jsonl': content },
@@ -220,12 +224,12 @@ async function store(
 
 async function isNeededEmpty(
   repo: Repo,
-  { kind, changes }: Pick<Manifest, 'kind' | 'changes'>,
+  { kind, changes, undone }: Pick<Manifest, 'kind' | 'changes' | 'undone'>,
   { branch }: Destination,
   earlier: string[],
 ) {
   if (kind === 'turn') return (changes?.files.length ?? 0) > 0;
-  if (kind !== 'stash') return true;
+  if (kind !== 'stash' || (undone && earlier.length > 0)) return true;
   if (branch === null) return false;
   const tip = await resolveCommit(repo, branchRef(branch));
   for (const id of earlier) if (tip === undefined || !(await isReachable(repo, id, [tip]))) return true;

@@ -1,16 +1,16 @@
-import { resolve } from 'node:path';
+import type { Outline } from '../briefing/outline';
+import { notesFor, type StandingNote } from '../briefing/standing-notes';
 import { isSavepointPath } from '../checkpoints/scan';
-import { toRepoPath, type Repo } from '../git/repo';
+import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import type { SessionChoice } from '../recording/choose';
 import { redact } from '../redaction/redact';
+import { standingNotes, withNotes } from './decisions';
 import { readLiveSession, type LiveSession } from './drafting/live-session';
-import { nextActionOf } from './drafting/next-action';
-import { hasRealAnswer, openingOf, setsWork, type Outline, type Quote, type Stage } from './drafting/outline';
-import { excerpt } from './drafting/wording';
+import { FINISHED, nextActionOf } from './drafting/next-action';
+import { goalOf, lasting, stateOf } from './drafting/parts';
 import { isAnswer } from './format/fields';
 import type { ValidationStatus } from './format/validation';
-import { FROM_HANDOFF, joinGoal, readHandoffEvent, splitGoal } from './handoff-event';
 import { cleanInput, HANDOFF_PARTS, type Drafted, type Handoff, type SavepointInput } from './input';
 import { defaultSavepointPath, isPresent } from './location';
 import { observedNow } from './observed';
@@ -32,6 +32,8 @@ export interface SavepointDraft {
   previous: Handoff | undefined;
   /** What the live Session gives, and what it shows to be running. */
   session: (SessionDraft & { agent: string; running: string[] }) | undefined;
+  /** Those that the Savepoint is to carry. */
+  notes: StandingNote[];
   changes: Change[];
   /** What Cairn saw run on the files as they are. A save picks it up by itself. */
   observed: Check[];
@@ -59,6 +61,7 @@ export async function draftSavepoint(repo: Repo, choice: Omit<SessionChoice, 'ne
       agent: live.session.agent,
       running: live.running.map((command) => redact(command).text),
     },
+    notes: await notesOf(repo, live),
     changes: listChanges(scan, []),
     observed,
     observedStatus: resolveValidation(cleanInput({}).handoff.validation, observed).status,
@@ -69,13 +72,24 @@ export async function draftSavepoint(repo: Repo, choice: Omit<SessionChoice, 'ne
 /** Input that gives all three is a whole handoff, and nothing is added to it. */
 export const needsDraft = (input: SavepointInput): boolean => HANDOFF_PARTS.some((name) => !input[name]?.trim());
 
+const NOTHING_TO_CHECK = {
+  status: 'not-run-justified',
+  reason: 'The Session edited no file, and nothing is uncommitted.',
+  nextValidation: "Run the project's checks after the first change.",
+} as const;
+
 /** Anything given overrides the draft, an empty list of files too. */
 export async function fillIn(repo: Repo, input: SavepointInput, live: LiveSession): Promise<SavepointInput> {
   let draft = draftFrom(repo, live);
+  const filled = { ...withNotes(input, await notesOf(repo, live)), drafted: { ...input.drafted } };
   // Knowing which checks fail takes a scan of the files, so it waits until nothing else gives a next action.
-  if (!draft.nextAction && !input.nextAction?.trim())
-    draft = draftFrom(repo, live, (await observedNow(repo, live)).observed);
-  const filled = { ...input, drafted: { ...input.drafted } };
+  if ((!draft.nextAction || draft.nextAction === FINISHED) && !input.nextAction?.trim()) {
+    const { observed, scan } = await observedNow(repo, live);
+    draft = draftFrom(repo, live, observed);
+    const changedNothing = editedIn(live.outline).length + listChanges(scan, []).length + observed.length === 0;
+    const isUnsaid = input.validation?.status === undefined && !input.validation?.commands?.length;
+    if (draft.nextAction === FINISHED && changedNothing && isUnsaid) filled.validation = NOTHING_TO_CHECK;
+  }
   for (const name of HANDOFF_PARTS) {
     if (!input[name]?.trim()) [filled[name], filled.drafted[name]] = [draft[name], draft.drafted[name]];
   }
@@ -84,6 +98,16 @@ export async function fillIn(repo: Repo, input: SavepointInput, live: LiveSessio
     filled.drafted.filesToInspectFirst = draft.drafted.filesToInspectFirst;
   }
   return filled;
+}
+
+/** What a handoff quoted of work that has been undone since `savedAt` is drafted again. */
+export function afterUndoing(repo: Repo, handoff: Handoff, live: LiveSession, savedAt: number): Handoff {
+  if (!live.outline.some(({ undone }) => undone && undone.at > savedAt)) return handoff;
+  const draft = draftFrom(repo, live);
+  const fresh = { ...handoff, drafted: { ...handoff.drafted } };
+  for (const name of HANDOFF_PARTS.filter((each) => handoff.drafted[each] && draft[each]))
+    [fresh[name], fresh.drafted[name]] = [draft[name] ?? '', draft.drafted[name]];
+  return fresh;
 }
 
 export const nothingToDraftFrom = (unread: string | undefined): CairnError =>
@@ -96,56 +120,35 @@ export type SessionDraft = Pick<SavepointInput, 'goal' | 'currentState' | 'nextA
   drafted: Drafted;
 };
 
-const LIMITS = { goal: 600, currentState: 1500 };
 const MAX_FILES = 8;
 
+/** The latest first. */
+const editedIn = (outline: Outline): string[] => [
+  ...new Set(
+    lasting(outline)
+      .flatMap(({ edits }) => edits.map(({ path }) => path))
+      .reverse(),
+  ),
+];
+
+async function notesOf(repo: Repo, live: LiveSession | undefined): Promise<StandingNote[]> {
+  const { points = [], outline = [] } = live ?? {};
+  const tips = points.slice(-1).map(({ id }) => id);
+  return notesFor(repo, await standingNotes(repo), { tips, points, files: new Set(editedIn(outline)) });
+}
+
 /** `observed` are the results that Cairn saw on the files as they are. */
-function draftFrom(
-  repo: Repo,
-  { outline, session }: Pick<LiveSession, 'outline' | 'session'>,
-  observed: Check[] = [],
-): SessionDraft {
+function draftFrom(repo: Repo, { outline }: Pick<LiveSession, 'outline'>, observed: Check[] = []): SessionDraft {
   const draft: SessionDraft = { drafted: {} };
   const quotes = { goal: goalOf(outline), currentState: stateOf(outline), nextAction: nextActionOf(outline, observed) };
   for (const name of HANDOFF_PARTS) {
     const quote = quotes[name];
     if (quote && isAnswer(quote.text)) [draft[name], draft.drafted[name]] = [quote.text, quote.from];
   }
-  const edited = [...new Set(outline.flatMap((stage) => stage.edited).reverse())];
-  const paths = edited.flatMap((path) => toRepoPath(repo, resolve(session.cwd ?? repo.root, path)) ?? []);
-  const files = [...new Set(paths)].filter((path) => path && !isSavepointPath(path) && isPresent(repo.root, path));
+  const files = editedIn(outline).filter((path) => !isSavepointPath(path) && isPresent(repo.root, path));
   if (files.length > 0) {
     draft.filesToInspectFirst = files.slice(0, MAX_FILES);
     draft.drafted.filesToInspectFirst = 'the latest edits';
   }
   return draft;
-}
-
-/** No rule can tell a new task from a step of the old one, so the goal quotes both how it began and where it went. */
-function goalOf(outline: Outline): Quote | undefined {
-  const opening = openingOf(outline);
-  if (!opening) return undefined;
-  const handed = opening.kind === 'handoff' ? readHandoffEvent(opening.text).goal : undefined;
-  if (handed === '') return goalOf(outline.filter((stage) => stage !== opening));
-  const [text, from] = handed ? [handed, FROM_HANDOFF] : [excerpt(opening.text, LIMITS.goal), 'the first request'];
-  const latest = outline.slice(outline.indexOf(opening) + 1).findLast(setsWork);
-  const request = latest && excerpt(latest.text, LIMITS.goal);
-  const { task } = splitGoal(text);
-  return request && request !== task
-    ? { text: joinGoal(task, request), from: `${from} and the latest request` }
-    : { text, from };
-}
-
-const lastWord = (outline: Outline): Stage | undefined =>
-  outline.findLast((stage) => hasRealAnswer(stage) || stage.kind === 'handoff');
-
-function stateOf(outline: Outline): Quote | undefined {
-  const stage = lastWord(outline);
-  if (!stage) return undefined;
-  if (!stage.answer || !hasRealAnswer(stage))
-    return { text: readHandoffEvent(stage.text).currentState, from: FROM_HANDOFF };
-  const from = stage.answer.final
-    ? "the agent's last answer"
-    : "the agent's last message, in a turn that had not ended";
-  return { text: excerpt(stage.answer.text, LIMITS.currentState), from };
 }

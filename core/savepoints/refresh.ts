@@ -4,24 +4,26 @@ import type { Repo } from '../git/repo';
 import { quotePath } from '../platform/text';
 import { redact } from '../redaction/redact';
 import { blockerText, markerCodes, typedBlockerValue } from './blocker-field';
+import { afterUndoing } from './draft';
 import { readLiveSession } from './drafting/live-session';
 import { isFrameLine } from './format/damaged-marker';
 import type { SavepointDocument } from './format/document';
 import { asksNothing } from './format/fields';
 import { parseSavepoint } from './format/parse';
+import { HANDOFF_PARTS, TEXTS } from './input';
 import { dropEdit, findMissing, followEdit, mentionsOf, renamedTo } from './inspected-files';
 import { applyEdits, lineEndingOf } from './lint/fixes';
 import { isStray, markerLines, NEEDS_REVIEW, withoutMarker } from './lint/marker-repair';
-import { readWithMarker, recallFields, recallPath } from './recall';
+import { readWithMarker, recallFields, recallName, recallPath } from './recall';
 import { stillDrafted } from './record';
 import { carryOut, withSaveLock, type SavedSavepoint, type SaveOptions } from './save';
-import { listValue } from './write/fields';
+import { CAPTURED_AT, listValue, REQUEST } from './write/fields';
 import { addedByHand, type Earlier } from './write/merge';
 import { ACTIVE_COMMANDS, stillOpen } from './write/readiness';
 import { readExisting, resolveOutput } from './write/target';
 import { carryOver } from './write/validation';
 
-export interface RefreshOptions extends Pick<SaveOptions, 'assertNoActiveCommands'> {
+export interface RefreshOptions extends Pick<SaveOptions, 'assertNoActiveCommands' | 'role'> {
   /** Takes the files to inspect first that are missing out of the list. Without it, renamed ones are followed. */
   dropMissing?: boolean | undefined;
 }
@@ -38,11 +40,16 @@ export async function refreshSavepoint(
     const existing = await readExisting(repo, path);
     const saved = existing?.saved;
     const { document, warnings } = await mendFileList(repo, onDisk, options.dropMissing === true);
-    const handoff = { ...recallFields(document), drafted: stillDrafted(onDisk, saved) };
+    const recalled = { ...recallFields(document), drafted: stillDrafted(onDisk, saved) };
     const { live } = await readLiveSession(repo, {});
+    const savedAt = Date.parse(recallName(document, CAPTURED_AT) ?? '');
+    const handoff = live ? afterUndoing(repo, recalled, live, savedAt) : recalled;
     if (live) await recordTranscriptRuns(repo, shellOf(live.session), live.actions);
     const asserted = !markerCodes(saved ?? document).includes(ACTIVE_COMMANDS);
-    const earlier = earlierText(document, saved);
+    const redrafted = HANDOFF_PARTS.filter((name) => handoff[name] !== recalled[name]).flatMap((name) =>
+      name === 'goal' ? [TEXTS.goal.label, REQUEST] : TEXTS[name].label,
+    );
+    const earlier = { ...earlierText(document, saved), redrafted };
     const result = await carryOut(repo, {
       path,
       existing,
@@ -51,6 +58,7 @@ export async function refreshSavepoint(
       noActiveCommands: options.assertNoActiveCommands ?? asserted,
       earlier,
       blockers: stillOpen(blockerText(document, earlier.typedBlocker)),
+      role: options.role,
       choice: { chosen: live },
       claim: (sameFiles, observed) => (sameFiles ? handoff.validation : carryOver(handoff.validation, observed)),
     });

@@ -1,5 +1,7 @@
 import { resolve } from 'node:path';
 import { shellOf } from '../agents/profiles';
+import { callerRole } from '../briefing/notes';
+import { recordNotedHere } from '../briefing/standing-notes';
 import { createCheckpoint } from '../checkpoints/create';
 import type { Skipped } from '../checkpoints/model';
 import { recordTranscriptRuns } from '../evidence/transcript';
@@ -50,6 +52,8 @@ export interface SaveOptions extends Omit<SessionChoice, 'newest'> {
   refuseSecrets?: boolean | undefined;
   /** Missing parts are drafted from the Session if there is one. `never` leaves them missing; `always` fails without one. */
   draft?: 'never' | 'always' | undefined;
+  /** Whose its decisions are. By default a person's, unless the environment shows that an agent is calling. */
+  role?: 'user' | 'assistant' | undefined;
 }
 
 export interface SavedSavepoint extends RecordedSavepoint {
@@ -80,6 +84,7 @@ interface Plan {
   earlier?: Earlier;
   /** Those that were typed into that text. */
   blockers?: Blocker[];
+  role: SaveOptions['role'];
   choice?: Parameters<typeof recordSavepoint>[2];
   /** The claim that stands, given whether the files are those of the existing Savepoint. */
   claim(sameFiles: boolean, observed: Check[]): CleanValidation;
@@ -134,6 +139,7 @@ export async function saveSavepoint(
       redactions,
       noActiveCommands,
       running: witness?.running,
+      role: options.role,
       choice: { ...options, chosen: live },
       claim,
     });
@@ -189,6 +195,8 @@ export async function carryOut(repo: Repo, plan: Plan): Promise<SavedSavepoint> 
   const record = { handoff, checkpoint: created.checkpoint, ...composition, replaced };
   const recorded = await recordSavepoint(repo, record, plan.choice);
   await recordSavedHere(repo, recorded.point);
+  if (handoff.decisions.length > 0 || handoff.failedApproaches !== '')
+    await recordNotedHere(repo, plan.role ?? callerRole(), composition.text);
   await writeSavepoint(path, composition);
   return {
     path,

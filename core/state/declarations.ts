@@ -72,6 +72,21 @@ const turn = (captured = z.optional(capture())) =>
     stoppedAt: maybeNumber(),
   });
 
+/** A revert, restore or rewind, which took away what these Sessions had done to these files after a time. */
+export const undoingShape = () =>
+  z.object({
+    at: z.number(),
+    how: z.enum(['revert', 'restore', 'rewind']),
+    /** Hashes. Without `paths`, it holds for every file. */
+    sessions: strings(),
+    paths: z.optional(strings()),
+    after: z.number(),
+    /** For a revert, which leaves later work alone. */
+    until: maybeNumber(),
+    /** What the files went back to. */
+    checkpoint: maybeString(),
+  });
+
 const FORGOTTEN_MAY_RETURN = 'Cairn cannot tell what was forgotten, and so stores and sends nothing that might hold it';
 
 export const FILES = {
@@ -279,6 +294,26 @@ export const FILES = {
         fetched: maybeString(),
       }),
   },
+  /** Oldest first. `worktree` is its Git directory, and `files` are the first that it changed. */
+  undone: {
+    scope: 'shared',
+    name: 'undone.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'Work that was undone since the last Point is not known to be',
+    shape: () =>
+      z.array(
+        z.object({ undoing: undoingShape(), worktree: z.string(), files: strings(), undo: z.optional(z.boolean()) }),
+      ),
+  },
+  /** Which of the Points that `tips` reach may hold notes, so that nobody reads the whole history for them. */
+  noted: {
+    scope: 'shared',
+    name: 'noted.json',
+    version: 1,
+    damaged: 'rebuilt',
+    shape: (ids = z.array(z.string().check(z.regex(/^[\da-f]+$/)))) => z.object({ tips: ids, points: ids }),
+  },
   /** What `forget` removed, so that it is never imported again. It holds ids only. */
   forgotten: {
     scope: 'shared',
@@ -365,6 +400,8 @@ export const MARKERS = {
   overtaken: { scope: 'shared', name: 'sessions/*.overtaken' },
   /** A fetched Point can say anything, its author included, so only a file outside Git tells that it was made here. */
   savedHere: { scope: 'shared', name: 'saved-here/*' },
+  /** The same for a note, by a hash of what it says, since `forget` can give its Point another id. */
+  notedHere: { scope: 'shared', name: 'noted-here/*' },
 } as const satisfies Record<string, Declaration>;
 
 /** Folders that Git or a shell works in. What they hold is made again when it is needed. */

@@ -3,20 +3,20 @@ import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { agentName, profileOf } from '../agents/profiles';
 import type { Agent } from '../agents/session';
-import { writeBriefing } from '../briefing/briefing';
 import { quote } from '../briefing/markdown';
+import { RESUME_OPENING } from '../briefing/wording';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { ifExists, writeAtomic } from '../platform/files';
 import { findPrograms, searchFolders } from '../platform/programs';
 import { resolvePoint } from '../points/refs';
-import { RESUME_OPENING } from '../savepoints/drafting/wording';
 import { SAVEPOINT_FOLDER } from '../savepoints/format/fields';
 import { defaultSavepointPath, prepareFolder, refuseLink } from '../savepoints/location';
 import { renderReport } from '../savepoints/report';
 import { handoffText } from '../savepoints/text';
 import { loadSavepoint } from '../savepoints/verify';
 import { agentStatuses } from '../setup/connections';
+import { writeBriefing } from './briefing';
 
 export interface LaunchRequest {
   points: string[];

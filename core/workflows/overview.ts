@@ -7,6 +7,8 @@ import type { BranchLabel, GraphHistory, GraphPoint } from '../points/graph/mode
 import { commitLinks, type CommitLink } from '../points/links';
 import { logPoints, sessionKey, streamPoints, type LogQuery, type Point } from '../points/log';
 import { resolvePoint } from '../points/refs';
+import { undoneWord } from '../points/undone';
+import { undoneReader } from '../recording/undoings';
 import { defaultRemote, listRemoteBranches, type RemoteBranch } from '../sharing/remotes';
 
 export interface TrackedBranch extends Branch {
@@ -23,6 +25,8 @@ export interface BranchOverview {
 
 export interface ListedPoint extends Point {
   link?: CommitLink;
+  /** As in "partly undone", where its changes are gone. */
+  undone?: string;
 }
 
 /** Where a Point is listed. With no branch, it is among the loose ones. */
@@ -54,7 +58,8 @@ export async function listPoints(repo: Repo, query: LogQuery): Promise<ListedPoi
   const links = cites
     ? await commitLinks(repo, [...(await logPoints(repo, { not: query.from })), ...points])
     : undefined;
-  return points.map((point) => ({ ...point, link: links?.get(point.id) }));
+  const undoneOf = undoneReader(repo);
+  return points.map((point) => ({ ...point, link: links?.get(point.id), undone: undoneWord(undoneOf(point)) }));
 }
 
 /** The branch on which a Point is nearest the tip. A local one comes before any remote one. */
@@ -86,10 +91,19 @@ export async function readGraph(repo: Repo, limit?: number): Promise<GraphHistor
 async function readRows(repo: Repo, limit?: number): Promise<GraphPoint[]> {
   const rows: GraphPoint[] = [];
   const citing: Point[] = [];
+  const undoneOf = undoneReader(repo);
   for await (const point of streamPoints(repo, { limit })) {
     const { manifest, ...row } = point;
+    const undone = undoneWord(undoneOf(point));
     const files = manifest?.changes && manifest.changes.files.length + (manifest.changes.omitted ?? 0);
-    rows.push({ ...row, agent: manifest?.source?.agent, session: sessionKey(point), branch: manifest?.branch, files });
+    rows.push({
+      ...row,
+      agent: manifest?.source?.agent,
+      session: sessionKey(point),
+      branch: manifest?.branch,
+      files,
+      ...(undone && { undone }),
+    });
     if (manifest?.git.commit) citing.push(point);
   }
   if (citing.length === 0) return rows;

@@ -1,13 +1,14 @@
-import { applyRestore } from '../checkpoints/restore/apply';
 import type { RestorePlan, RestoreResult } from '../checkpoints/restore/model';
 import { planRequest } from '../checkpoints/restore/plan';
 import type { Repo } from '../git/repo';
 import { isReadOnly, toCairnError } from '../platform/errors';
 import { createBranch, freeRef, listBranches } from '../points/branches';
 import { requireFilesOfPoint } from '../points/files';
+import { readPoints } from '../points/log';
 import { branchRef, DEFAULT_BRANCH, resolvePoint } from '../points/refs';
 import { bindResume } from '../recording/binding';
 import { chooseSession } from '../recording/choose';
+import { restoreFiles } from '../recording/restore-files';
 import { resumeOf } from './undo';
 
 export interface ResumeRequest {
@@ -74,7 +75,8 @@ export interface Rewound extends RestoreResult, Pick<Resumed, 'bound'>, Pick<Rew
 export async function planRewind(repo: Repo, name: string, branch: string): Promise<RewindPlan> {
   await freeRef(repo, branch);
   const point = await resolvePoint(repo, name);
-  const { moment: source } = await requireFilesOfPoint(repo, point);
+  const [{ moment }, [saved]] = await Promise.all([requireFilesOfPoint(repo, point), readPoints(repo, [point])]);
+  const source = { savedAt: saved?.createdAt, ...moment };
   const restore = await planRequest(repo, { source, description: `Before rewinding to ${source.name}` });
   return { point, branch, restore };
 }
@@ -93,7 +95,7 @@ export async function applyRewind(
   // A Session keeps what it had resumed, so only the next one has that to get back.
   const before = who && earlier ? { ...earlier, points: earlier.points.filter((id) => id === point) } : earlier;
   const resumes = [{ session: who, before, after: { points: [point], branch } }];
-  const restored = await applyRestore(repo, { ...restore, request: { ...restore.request, resumes } });
+  const restored = await restoreFiles(repo, { ...restore, request: { ...restore.request, resumes } });
   await createBranch(repo, branch, point);
   await bindResume(repo, chosen?.session, { points: [point], branch });
   return { ...restored, point, branch, bound: chosen ? 'session' : 'next-session' };

@@ -1,5 +1,4 @@
 import type { ResumeChange } from '../checkpoints/model';
-import { applyRestore } from '../checkpoints/restore/apply';
 import type { RestorePlan, RestoreResult } from '../checkpoints/restore/model';
 import { planUndo as planFiles, type UndoPlan } from '../checkpoints/restore/plan';
 import type { Repo } from '../git/repo';
@@ -14,6 +13,7 @@ import {
 } from '../recording/binding';
 import { currentName } from '../recording/plain-file';
 import { indexPoints, refOf, withSessionLock, type SessionName } from '../recording/standing';
+import { restoreFiles } from '../recording/restore-files';
 
 type Resume = ResumeChange['before'];
 
@@ -46,7 +46,7 @@ const stands = async (repo: Repo, { session, before }: ResumeChange) =>
 
 /** The rewind's Point branch stays, since it may hold later work. */
 export async function applyUndo(repo: Repo, plan: RestorePlan): Promise<RestoreResult> {
-  const result = await applyRestore(repo, plan);
+  const result = await restoreFiles(repo, plan);
   for (const change of plan.request.resumes ?? []) if (await stands(repo, change)) await changeResume(repo, change);
   return result;
 }

@@ -18,10 +18,10 @@ export const KINDS: Record<Point['kind'], { icon: string; name: string }> = {
 };
 
 /** Agent, kind, commit and time, on one line. */
-export function summarize({ kind, manifest, link, createdAt }: ListedPoint): string {
+export function summarize({ kind, manifest, link, undone, createdAt }: ListedPoint): string {
   const commit = link && `${shortId(link.commit)}${link.linked ? '' : ' (unlinked)'}`;
   const agent = manifest?.source && agentName(manifest.source.agent);
-  return [agent, [KINDS[kind].name, commit].join(' ').trim(), shortTime(createdAt)].filter(Boolean).join(' · ');
+  return [undone, agent, [KINDS[kind].name, commit].join(' ').trim(), shortTime(createdAt)].filter(Boolean).join(' · ');
 }
 
 const BADGE_SCHEME = 'cairn-agent';

@@ -13,6 +13,7 @@ import { fullTime } from '../ui/text';
 import type { ListRows, Row } from '../ui/tree';
 import { badgeUri, KINDS, summarize } from './appearance';
 import type { PointTarget } from './choose';
+import { notesRow } from './notes';
 
 interface PointRow extends Row, PointTarget {
   /** For Save Session. */
@@ -34,12 +35,14 @@ export const isRowOf = ({ repository, item }: Row, { root, id }: PointTarget): b
   repository.root === root && item.id.endsWith(pointRowId('', id));
 
 export async function branchRows(cairn: Cairn, repository: Repository): Promise<Row[]> {
-  const [overview, next] = await Promise.all([
+  const [overview, next, notes] = await Promise.all([
     cairn.core.call('branchOverview', repository.root),
     cairn.core.call('nextSession', repository.root),
+    cairn.core.call('listNotes', repository.root),
   ]);
   return [
     ...(next ? [nextSessionRow(repository, next)] : []),
+    ...(notes.length > 0 ? [notesRow(repository, notes)] : []),
     ...overview.local.map((branch, index) => localRow(cairn, repository, branch, index === 0)),
     ...overview.remote.map((branch) => remoteRow(cairn, repository, branch)),
     ...(overview.loose ? [looseRow(cairn, repository, tipsOf(overview))] : []),
@@ -152,7 +155,7 @@ function pointRow(repository: Repository, list: string, point: ListedPoint): Poi
       tooltip: tooltip(point),
       resourceUri: point.manifest?.source ? badgeUri(point.manifest.source.agent) : undefined,
       iconPath: new vscode.ThemeIcon(
-        KINDS[point.kind === 'stash' && point.parents.length > 1 ? 'join' : point.kind].icon,
+        point.undone ? 'discard' : KINDS[point.kind === 'stash' && point.parents.length > 1 ? 'join' : point.kind].icon,
       ),
       contextValue: viewItemOf(point.kind, sessionKey(point)),
       command: point.manifest && command,
@@ -160,11 +163,12 @@ function pointRow(repository: Repository, list: string, point: ListedPoint): Poi
   };
 }
 
-function tooltip({ id, title, kind, author, createdAt, manifest, link }: ListedPoint): string {
+function tooltip({ id, title, kind, author, createdAt, manifest, link, undone }: ListedPoint): string {
   return [
     title,
     `${KINDS[kind].name} ${shortId(id)}${manifest?.events ? `, ${plural(manifest.events, 'event')}` : ''}`,
     manifest?.source && `${agentName(manifest.source.agent)} Session ${manifest.source.session}`,
+    undone && `Its changes were ${undone}`,
     link && `Commit ${shortId(link.commit)}${link.linked ? '' : ', which no branch or tag here has'}`,
     `${author}, ${fullTime(createdAt)}`,
   ]

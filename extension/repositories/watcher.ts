@@ -44,6 +44,7 @@ function targetsOf({ root, gitDir, commonDir }: Location): [target: string, topi
     [path.join(gitDir, 'BISECT_LOG'), ['git']],
     [path.join(commonDir, 'config'), ['settings']],
     [path.join(gitDir, 'cairn', 'resumed.json'), ['points']],
+    [path.join(commonDir, 'cairn', 'shared', 'undone.json'), ['points']],
     [path.join(gitDir, 'cairn', 'turns'), ['turns']],
     [path.join(gitDir, 'cairn', 'milestone-policy.json'), ['turns']],
     [path.join(gitDir, 'cairn', 'evidence.json'), ['evidence']],

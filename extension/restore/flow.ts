@@ -77,7 +77,7 @@ export async function runRestore<Plan extends RestorePlan>(
     // The preview does not lock the editors, and an agent may be writing too.
     const result =
       unsettled(plan).length === 0
-        ? await applyUnlessStale(() => job.apply?.(plan) ?? cairn.core.call('applyRestore', repository.root, plan))
+        ? await applyUnlessStale(() => job.apply?.(plan) ?? cairn.core.call('restoreFiles', repository.root, plan))
         : undefined;
     if (result) {
       announce(cairn, repository, words, result);

@@ -3,15 +3,13 @@ import * as vscode from 'vscode';
 import { agentName } from '../../core/agents/profiles';
 import type { LineOrigin } from '../../core/history/why';
 import { CairnError } from '../../core/platform/errors';
-import { oneLine, plural } from '../../core/platform/text';
+import { oneLine } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import type { GraphTarget } from '../graph/panels';
-import { choosePoints, type PointTarget } from '../points/choose';
-import { chooseRepository, type Target } from '../repositories/choose';
+import { chooseRepository } from '../repositories/choose';
 import { relativePath, rootedPath } from '../repositories/repositories';
 import { notify } from '../ui/notifications';
 import { withCancel } from '../ui/progress';
-import { askText, entry, pickOne } from '../ui/questions';
 import { literal } from '../ui/text';
 
 /** The menu of a line number names its line. The editor's own menu has moved the cursor there, and gives only the file. */
@@ -58,52 +56,9 @@ function announce(place: string, { agent, prompt, concurrent }: LineOrigin): voi
   else vscode.window.setStatusBarMessage(`$(comment) ${literal(writer)}`, 10_000);
 }
 
-interface EventTarget {
-  root: string;
-  address: string;
-}
-
-const TITLE = 'Add Note';
-
-export async function addNote(cairn: Cairn, target: Target | PointTarget | EventTarget): Promise<void> {
-  const event = target && 'address' in target ? target : await chooseEvent(cairn, target);
-  const root = event && (await chooseRepository(cairn, event))?.root;
-  if (!event || root === undefined) return;
-  const point = await cairn.core.call('readPoint', root, event.address.split(':')[0] ?? '');
-  const text = await askText({
-    title: cairn.repositories.title(`${TITLE} to "${oneLine(point?.title ?? '', 60)}"`, root),
-    prompt: 'The event stays as it is. The reader and every briefing show the note beside it.',
-    placeHolder: 'What was wrong, or what holds now',
-    validateInput: (typed) => (typed.trim() === '' ? 'Say what was wrong, or what holds now.' : undefined),
-  });
-  if (!text) return;
-  const { target: corrected, branch, redactions } = await cairn.core.call('addNote', root, event.address, text.trim());
-  await openReaderAt(root, corrected);
-  if (redactions > 0) notify('warning', `Note saved on ${branch}, with ${plural(redactions, 'secret')} redacted.`);
-  else vscode.window.setStatusBarMessage(`$(check) Note saved on ${literal(branch)}`, 6000);
-}
-
-async function chooseEvent(cairn: Cairn, target: Target | PointTarget): Promise<EventTarget | undefined> {
-  const [point] = await choosePoints(cairn, target, TITLE);
-  if (!point) return undefined;
-  const statements = await cairn.core.call('listStatements', point.root, point.id);
-  if (statements.length === 0) {
-    throw new CairnError('no-event', 'This Point has no message to correct.', {
-      hint: 'To correct a tool call, right-click it in the reader.',
-    });
-  }
-  const items = statements.map(({ address, role, text }) => ({
-    ...entry(role === 'user' ? 'account' : role === 'assistant' ? 'hubot' : 'info', text, ''),
-    address,
-  }));
-  const placeHolder = 'Choose what to correct. For a tool call, right-click it in the reader.';
-  const picked = await pickOne(items, { title: TITLE, placeHolder });
-  return picked && { root: point.root, address: picked.address };
-}
-
 /** Opens the reader at a Point's id or an event's full address. */
-function openReaderAt(root: string, address: string, { beside = false } = {}): Thenable<unknown> {
+export function openReaderAt(root: string, address: string, { beside = false } = {}): Thenable<unknown> {
   const [id = '', line] = address.split(':');
-  const target: GraphTarget = { root, id, event: line === undefined ? undefined : Number(line), beside };
+  const target: GraphTarget = { root, id, event: line === undefined ? undefined : parseInt(line), beside };
   return vscode.commands.executeCommand('cairn.showGraph', target);
 }

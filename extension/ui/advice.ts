@@ -45,6 +45,7 @@ function offers(root: string): Wording<Offer> {
     'list-checkpoints': () => ({ button: ['Show Checkpoints', 'cairn.checkpoints.focus'] }),
     undo: () => run('Undo Last Restore…', 'cairn.undoRestore'),
     'list-points': () => run('Show Graph', 'cairn.showGraph'),
+    'list-notes': () => ({ button: SHOW_POINTS }),
     'list-branches': () => ({ button: SHOW_POINTS }),
     'resume-in-worktree': () => run('Resume in New Worktree…', 'cairn.resumeInWorktree'),
     // It is for another clone, where no button reaches.

@@ -1,13 +1,10 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Agent } from '../../core/agents/session';
-import { writeBriefing } from '../../core/briefing/briefing';
-import { addNote } from '../../core/briefing/notes';
 import { diffCheckpoints, listFileVersions, showCheckpoint } from '../../core/checkpoints/compare';
 import { createCheckpoint } from '../../core/checkpoints/create';
 import { listWithRemoved, type ListedCheckpoint } from '../../core/checkpoints/find';
 import { listOfRemovedWorktrees } from '../../core/checkpoints/ledger';
-import { applyRestore } from '../../core/checkpoints/restore/apply';
 import { planRestore } from '../../core/checkpoints/restore/plan';
 import { deleteCheckpoints, pruneCheckpoints } from '../../core/checkpoints/retention';
 import { beginTests, finishTests } from '../../core/evidence/observe';
@@ -40,10 +37,12 @@ import { withTitles } from '../../core/points/titles';
 import { cancelResume, deleteBranch, nextSession, renameBranch } from '../../core/recording/binding';
 import { stash } from '../../core/recording/stash';
 import { listUnderWay, underWayWarnings } from '../../core/recording/under-way';
+import { restoreFiles } from '../../core/recording/restore-files';
 import { listSessions } from '../../core/recording/unsaved';
 import { draftSavepoint } from '../../core/savepoints/draft';
-import { refreshSavepoint } from '../../core/savepoints/refresh';
-import { saveSavepoint } from '../../core/savepoints/save';
+import type { SavepointInput } from '../../core/savepoints/input';
+import { refreshSavepoint, type RefreshOptions } from '../../core/savepoints/refresh';
+import { saveSavepoint, type SaveOptions } from '../../core/savepoints/save';
 import { handoffText } from '../../core/savepoints/text';
 import { loadSavepoint } from '../../core/savepoints/verify';
 import { agentStatuses } from '../../core/setup/connections';
@@ -54,8 +53,10 @@ import { fetchPoints } from '../../core/sharing/fetch';
 import { applyPush, planPush, type PushPlan } from '../../core/sharing/push';
 import { defaultRemote } from '../../core/sharing/remotes';
 import { findPrivateFiles } from '../../core/sharing/scan';
+import { writeBriefing, writeBriefingAbout } from '../../core/workflows/briefing';
 import { comparePoints } from '../../core/workflows/compare-points';
 import { commandLine, launchableAgents, prepareLaunch, type LaunchRequest } from '../../core/workflows/launch';
+import { addNote, listNotes } from '../../core/workflows/notes';
 import { branchOverview, listPoints, locatePoint, readGraph } from '../../core/workflows/overview';
 import { applyRewind, planRewind, resumeInNextSession, type RewindPlan } from '../../core/workflows/resume';
 import { requireFreeFolder, resumeInWorktree } from '../../core/workflows/resume-worktree';
@@ -82,13 +83,15 @@ export const operations = {
     const plan = await planUndo(repo);
     return { ...plan, undoes: await titled(repo, plan.undoes) };
   },
-  applyRestore,
+  restoreFiles,
   applyUndo,
   underWayWarnings,
 
   draftSavepoint,
-  saveSavepoint,
-  refreshSavepoint,
+  saveSavepoint: (repo, input: SavepointInput, options: SaveOptions) =>
+    saveSavepoint(repo, input, { ...options, role: 'user' }),
+  refreshSavepoint: (repo, file: string | undefined, options?: RefreshOptions) =>
+    refreshSavepoint(repo, file, { ...options, role: 'user' }),
   loadSavepoint: (_, file: string) => loadSavepoint(file),
   handoffText: (_, file: string) => handoffText(file),
 
@@ -144,7 +147,9 @@ export const operations = {
   resumeInWorktree,
   whyLine,
   listStatements,
-  addNote: (repo, address: string, text: string) => addNote(repo, { address, text, role: 'user' }),
+  addNote: (repo, request: Parameters<typeof addNote>[1]) => addNote(repo, { ...request, role: 'user' }),
+  listNotes,
+  briefingAbout: async (repo, about: string) => (await writeBriefingAbout(repo, about)).markdown,
 
   listWithRemoved: async (repo, limit?: number) =>
     Promise.all((await listWithRemoved(repo, limit)).map((checkpoint) => titled(repo, checkpoint))),

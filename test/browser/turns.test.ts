@@ -104,11 +104,13 @@ describe('three turns by two agents, from the editor to another clone', () => {
     await workbench.runCommand('Cairn: Show Graph');
     await graphRow('Apply discount codes').click();
     await workbench.contextMenu(reader().getByText('Codes never expire.'), 'Add Note…');
+    await workbench.pick('Correction');
     await workbench.answer('Add Note to', 'Wrong: codes expire after 30 days.');
     await reader().getByRole('note').getByText('codes expire after 30 days').waitFor();
     await workbench.screenshot('turn-note');
 
     await workbench.runCommand('Cairn: Add Note…');
+    await workbench.pick('Correction');
     await workbench.pick('Round the total');
     await workbench.quickInputStep('Choose what to correct');
     await workbench.pick('Done.');
@@ -116,7 +118,7 @@ describe('three turns by two agents, from the editor to another clone', () => {
     await reader().getByRole('note').getByText('round.js is still empty').waitFor();
     assert.match(
       cairn(ours, ['resume', project.last, '--peek']).stdout,
-      /never expire.*after 30 days.*Done\..*still empty/s,
+      /after 30 days.*still empty.*Corrected by the note.*never expire/s,
     );
   });
 

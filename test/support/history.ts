@@ -23,8 +23,8 @@ const START = Date.UTC(2025, 0, 6, 9);
  * Writes a history with one Git process, and returns its ids. `master` ends at the last Point unless a sketch names it.
  * The commits have parents, but the manifests list none: their ids are not known in advance.
  */
-export async function writeHistory(repo: Repo, sketches: PointSketch[]) {
-  const master = sketches.some(({ branch }) => branch === 'master') ? -1 : sketches.length - 1;
+export async function writeHistory(repo: Repo, sketches: PointSketch[], options = { master: true }) {
+  const master = !options.master || sketches.some(({ branch }) => branch === 'master') ? -1 : sketches.length - 1;
   const commits = sketches.map((sketch, at) => {
     const time = new Date(START + (sketch.minute ?? at) * 60_000);
     const events = sketch.events ?? turn(at);
@@ -67,8 +67,14 @@ export const reply = (text: string) => ({ role: 'assistant', type: 'message', te
 export const ran = (command: string, exitCode: number | undefined, output = '') =>
   [
     { role: 'assistant', type: 'tool_call', text: command, tool: { name: 'Bash', callId: command, command } },
-    { role: 'tool', type: 'tool_result', text: output, tool: { name: 'Bash', callId: command, exitCode } },
+    { role: 'tool', type: 'tool_result', text: output, tool: { name: 'Bash', callId: command, command, exitCode } },
   ] as const;
+
+/** A call of another tool, without its result. */
+export const called = (name: string, tool = {}, text = '') =>
+  [{ role: 'assistant', type: 'tool_call', text, tool: { name, ...tool } }] as const;
+
+export const edited = (path: string) => called('Edit', { paths: [path], edits: true });
 
 /** An ordinary turn of about 2 KB. */
 export const turn = (number: number) => [

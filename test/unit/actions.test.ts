@@ -23,6 +23,7 @@ const SAMPLES: Record<Action['action'], object[]> = {
   'list-checkpoints': [{}],
   undo: [{}],
   'list-points': [{}],
+  'list-notes': [{}],
   'list-branches': [{}],
   'resume-in-worktree': [{}],
   'push-files': [{}],

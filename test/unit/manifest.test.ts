@@ -48,7 +48,7 @@ describe('the manifest', () => {
     const offered = (menu, place) =>
       contributes.menus[menu]
         .filter(({ when, group }) => when.startsWith(`${place} && viewItem`) && !group.startsWith('inline'))
-        .filter(({ command, when }) => command !== 'cairn.showGraph' && !when.endsWith('nextSession'))
+        .filter(({ command, when }) => command !== 'cairn.showGraph' && !/== (nextSession|note)$/.test(when))
         .map(({ command, when, group }) => `${command} ${group} ${when.slice(place.length)}`)
         .sort();
     const inView = offered('view/item/context', 'view == cairn.points');

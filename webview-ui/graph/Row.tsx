@@ -32,11 +32,12 @@ function shortTime(date: Date, now = new Date()): string {
 
 /** Everything about the row, for its tooltip and for a screen reader, whichever columns there is room for. */
 function describe({ point, labels, run }: ViewRow): string[] {
-  const { id, title, kind, agent, author, createdAt, files, link, loose } = point;
+  const { id, title, kind, agent, author, createdAt, files, link, loose, undone } = point;
   return [
     title,
     `${KIND_NAMES[kind]} ${shortId(id)}${agent ? ` by ${agentName(agent)}` : ''}`,
     labels.length > 0 && `Tip of ${labels.map(({ name }) => name).join(', ')}`,
+    undone && `Its changes were ${undone}`,
     loose && 'Loose: no branch has it',
     run?.folded && `Folds ${plural(run.ids.length - 1, 'earlier turn')}`,
     files && `${plural(files, 'file')} changed`,
@@ -80,6 +81,7 @@ export function Row({ row, position, spacing, selected, current, matches, menu, 
           </span>
         )}
         <span class="point-title">{point.title}</span>
+        {point.undone && <span class="undone">{point.undone}</span>}
         {point.link && (
           <span class={point.link.linked ? 'commit-id' : 'commit-id unlinked'}>
             <Icon name="git-commit" />

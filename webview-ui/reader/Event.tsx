@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { shortId } from '../../core/platform/text';
+import { NOTE_NAMES } from '../../core/points/graph/model';
 import { Icon } from '../elements';
 import { send } from '../host';
 import { useReading } from './reading';
@@ -41,12 +42,12 @@ export function Rewound({ line }: { line: number }) {
   );
 }
 
-/** The corrections of these events. */
+/** The notes on these events. */
 export function Notes({ lines }: { lines: number[] }) {
   const notes = useReading().notes.filter(({ line }) => lines.includes(line));
   return (
     <>
-      {notes.map(({ address, author, text }) => (
+      {notes.map(({ address, kind, author, text }) => (
         <div
           key={address}
           class="correction"
@@ -54,7 +55,7 @@ export function Notes({ lines }: { lines: number[] }) {
           data-vscode-context={JSON.stringify({ webviewSection: 'event', root, address })}
         >
           <strong>
-            <Icon name="note" /> Note by {author}
+            <Icon name="note" /> {NOTE_NAMES[kind]} by {author}
           </strong>
           <Text text={text} />
         </div>

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { createCheckpoint } from '../../../core/checkpoints/create';
 import { listWithRemoved } from '../../../core/checkpoints/find';
-import { applyRestore } from '../../../core/checkpoints/restore/apply';
 import { changesNothing, isIdle, type RestorePlan } from '../../../core/checkpoints/restore/model';
 import { planRestore } from '../../../core/checkpoints/restore/plan';
 import type { Repo } from '../../../core/git/repo';
@@ -10,6 +9,7 @@ import { commitMilestone } from '../../../core/milestones/commit/milestone';
 import { CairnError } from '../../../core/platform/errors';
 import { shortHash } from '../../../core/platform/hash';
 import { underWayWarnings } from '../../../core/recording/under-way';
+import { restoreFiles } from '../../../core/recording/restore-files';
 import { applyRewind, planRewind } from '../../../core/workflows/resume';
 import { applyUndo, planUndo } from '../../../core/workflows/undo';
 import { checkpointRows, describeCreatedCheckpoint } from '../../reports/checkpoints';
@@ -177,7 +177,7 @@ async function previewOrRestore(
       { next: { action: 'preview-again' } },
     );
   }
-  return carryOut ? carryOut() : describeRestored(await applyRestore(repo, plan), title, UNDO);
+  return carryOut ? carryOut() : describeRestored(await restoreFiles(repo, plan), title, UNDO);
 }
 
 /** A step names a file's content now and afterwards, so an edit to any file that would be replaced changes the token. */

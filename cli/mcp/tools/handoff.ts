@@ -83,7 +83,7 @@ export const save = defineTool({
         commands: input.checks,
       },
     };
-    const assertNoActiveCommands = input.assert_no_active_commands;
+    const options = { assertNoActiveCommands: input.assert_no_active_commands, role: 'assistant' } as const;
     const refreshes = input.refresh === true || input.drop_missing === true;
     const { validation, ...parts } = handoff;
     if (refreshes && Object.values({ ...parts, ...validation }).some((part) => part !== undefined)) {
@@ -92,8 +92,8 @@ export const save = defineTool({
       });
     }
     const saved = refreshes
-      ? await refreshSavepoint(repo, undefined, { assertNoActiveCommands, dropMissing: input.drop_missing })
-      : await saveSavepoint(repo, handoff, { force, session, assertNoActiveCommands, draft: 'always' });
+      ? await refreshSavepoint(repo, undefined, { ...options, dropMissing: input.drop_missing })
+      : await saveSavepoint(repo, handoff, { ...options, force, session, draft: 'always' });
     return [...describeSaved(saved, toolSentence), ...savedWarnings(saved)];
   },
 });

@@ -26,6 +26,8 @@ export interface RestoreRequest {
   undo?: boolean;
   /** What the caller changes besides the files. The safety Checkpoint keeps it for `undo`. */
   resumes?: ResumeChange[];
+  /** For a revert: whose work it takes away, and from between which times. */
+  reverts?: { sessions?: string[]; after: number; until: number };
   /** Describes the safety Checkpoint. */
   description: string;
 }

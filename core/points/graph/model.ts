@@ -1,3 +1,4 @@
+import type { NoteKind } from '../../agents/session';
 import type { CommitLink } from '../links';
 import type { Point } from '../log';
 import type { GraphNode } from './layout';
@@ -12,6 +13,8 @@ export interface GraphPoint extends GraphNode, Pick<Point, 'kind' | 'title' | 'a
   /** How many files it changed, where that is known. */
   files?: number;
   link?: CommitLink;
+  /** As in "partly undone", where its changes are gone. */
+  undone?: string;
 }
 
 export interface BranchLabel {
@@ -37,4 +40,11 @@ export const KIND_NAMES: Record<GraphPoint['kind'], string> = {
   link: 'Link',
   note: 'Note',
   damaged: 'Unreadable Point',
+};
+
+export const NOTE_NAMES: Record<NoteKind, string> = {
+  rule: 'Rule',
+  decision: 'Decision',
+  'dead-end': 'Dead end',
+  correction: 'Note',
 };

@@ -101,8 +101,8 @@ function findRuns(points: ShownPoint[], labels: Map<string, unknown>, { open, ap
   const runs: string[][] = [];
   /** By parent: the run of its only child. Null once it has a child that it cannot fold into. */
   const above = new Map<string, { ids: string[]; session?: string } | null>();
-  for (const { id, kind, session, parents } of points) {
-    const foldable = kind === 'turn' && parents.length < 2 && !apart.has(id);
+  for (const { id, kind, session, parents, undone } of points) {
+    const foldable = kind === 'turn' && !undone && parents.length < 2 && !apart.has(id);
     const child = foldable && !labels.has(id) ? above.get(id) : undefined;
     const ids = child && child.session === session ? child.ids : [];
     if (foldable && ids.push(id) === SHORTEST_RUN) runs.push(ids);

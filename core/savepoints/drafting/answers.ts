@@ -1,3 +1,4 @@
+import { withNotes } from '../decisions';
 import type { SavepointDraft } from '../draft';
 import { FROM_HANDOFF, splitGoal } from '../handoff-event';
 import type { ValidationStatus } from '../format/validation';
@@ -70,7 +71,7 @@ export function toInput(draft: SavepointDraft, answers: Answers, { selected, uns
   const unknown = (carried?.unknownUnverified.split('\n') ?? []).filter((line) => !line.startsWith(UNSAVED_EDITS));
   if (unsaved.length > 0) unknown.push(`${UNSAVED_EDITS} ${unsaved.join(', ')}`);
   return {
-    ...carried,
+    ...withNotes(carried ?? {}, draft.notes),
     goal,
     currentState,
     nextAction,

@@ -1,11 +1,13 @@
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import { formatWarning } from '../../agents/read';
 import { isPrompt, type SessionEvent } from '../../agents/session';
-import { changedPaths } from '../../briefing/document';
+import { addEvent, addPoint, newStage, settle, type Outline } from '../../briefing/outline';
+import { classifyPrompt, isInterruption, isSaveCall, typedPart } from '../../briefing/wording';
 import { trackActions, type Action } from '../../evidence/transcript';
-import type { Repo } from '../../git/repo';
+import { toRepoPath, type Repo } from '../../git/repo';
 import { hasCode, toCairnError } from '../../platform/errors';
 import { parseShellLine } from '../../platform/shell';
+import { storedId } from '../../points/encode';
 import { readEvents, streamEvents } from '../../points/events';
 import { logPoints, streamPoints, type Point } from '../../points/log';
 import { readBinding, readPendingResume } from '../../recording/binding';
@@ -14,12 +16,13 @@ import { describeUnread, newFound } from '../../recording/new-events';
 import { currentName } from '../../recording/plain-file';
 import { readStanding, refOf, type Standing } from '../../recording/standing';
 import { listUnderWay } from '../../recording/under-way';
+import { readUndoings } from '../../recording/undoings';
 import { readUnsavedEvents } from '../../recording/unsaved';
-import { addEvent, newStage, trackEdited, type Outline } from './outline';
-import { classifyPrompt, isInterruption, isSaveCall, typedPart } from './wording';
 
 /** What a Session's latest Points and its unsaved events show. */
 export interface LiveSession extends ChosenSession {
+  /** Its latest, oldest first. */
+  points: Point[];
   outline: Outline;
   actions: Action[];
   /** The commands and calls that have not been seen to end, and other Sessions with a turn under way. */
@@ -55,16 +58,17 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
   const outline: Outline = [];
   const actions: Action[] = [];
   const activity = noActivity();
-  const add = (events: SessionEvent[]) => {
+  const track = (events: SessionEvent[]) => {
     trackActions(actions, events);
-    for (const event of events) {
-      addEvent(outline, event);
-      trackActivity(activity, event);
-    }
+    for (const event of events) trackActivity(activity, event);
+  };
+  const add = (events: SessionEvent[]) => {
+    track(events);
+    for (const event of events) addEvent(outline, event);
   };
   const title = typedPart(session.title);
   if ((!whole || session.forkedFrom !== undefined) && classifyPrompt(title) === 'task')
-    outline.push(newStage('task', title));
+    outline.push(newStage('task', title, '', '', 0));
 
   let index = 0;
   for await (const stored of streamEvents(
@@ -74,11 +78,8 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
     const point = points[index++];
     if (!point) break;
     add(await resumedHandoff(repo, point.manifest?.resumedFrom ?? []));
-    add(stored.events);
-    trackEdited(
-      outline,
-      changedPaths({ ...point, ...stored }).map((path) => join(repo.root, path)),
-    );
+    track(stored.events);
+    addPoint(outline, { ...point, ...stored });
   }
   const pending = standing.tip === undefined && binding.points.length === 0 ? readPendingResume(repo) : undefined;
   add(await resumedHandoff(repo, pending?.points ?? binding.points));
@@ -88,10 +89,17 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
     unsaved += events.length;
     add(events);
   }
+  const source = standing.manifest?.source ?? { agent: session.agent, session: storedId(session.id) };
+  settle(
+    outline,
+    (path) => toRepoPath(repo, resolve(session.cwd ?? repo.root, path)),
+    source,
+    readUndoings(repo, points),
+  );
   const warnings = [formatWarning(session, found.tally, unsaved) ?? [], await describeUnread(session, found)].flat();
   const others = (await listUnderWay(repo)).filter(({ id }) => id !== session.id);
   const running = [...stillRunning(activity), ...others.map(({ agent, id }) => `${agent}/${id}`)];
-  return { ...chosen, outline, actions, running, warnings };
+  return { ...chosen, points, outline, actions, running, warnings };
 }
 
 /** Oldest first. The Points of other Sessions lie between them, and are passed over. */

@@ -1,28 +1,40 @@
+import { hasRealAnswer, latestPlan, type Outline } from '../../briefing/outline';
+import { sentencesOf, withoutBold } from '../../briefing/passages';
+import { openItems } from '../../briefing/plan';
+import { isConsent } from '../../briefing/wording';
 import { FROM_HANDOFF, readHandoffEvent } from '../handoff-event';
 import type { Check } from '../write/validation';
-import { hasRealAnswer, latestPlan, type Outline, type Quote } from './outline';
-import { openItem } from './plan';
-import { excerpt, isConsent, plainText, withoutBold } from './wording';
+import { lasting, lastUndone, nameOf, type Quote } from './parts';
+import { excerpt, plainText } from './wording';
 
 const LIMIT = 500;
+
+export const FINISHED =
+  'The last request is finished, and its answer names nothing left to do. Ask the user what comes next.';
 
 const quote = (text: string | undefined, from: string, frame: (text: string) => string = String): Quote | undefined =>
   text ? { text: frame(excerpt(text, LIMIT)), from } : undefined;
 
 /** The newest word counts. A plan that was left behind, and then a failing check, are the last resort. */
-export function nextActionOf(outline: Outline, observed: Check[]): Quote | undefined {
+export function nextActionOf(whole: Outline, observed: Check[]): Quote | undefined {
+  const [outline, undone] = [lasting(whole), lastUndone(whole)];
+  const isAsked = outline.some(({ kind, at }) => kind === 'task' && at > (undone?.undone?.at ?? 0));
+  if (undone && !isAsked) {
+    const text = `Ask the user how to go on, since the work on ${nameOf(undone)} was undone.`;
+    return { text, from: 'the record of what was undone' };
+  }
   const handoffAt = outline.findLastIndex(({ kind }) => kind === 'handoff');
   const taskAt = outline.findLastIndex(({ kind }) => kind === 'task');
   const planAt = outline.findLastIndex(({ plan }) => plan);
   const sinceTask = outline.slice(Math.max(taskAt, handoffAt, 0));
   const spoken = sinceTask.findLast(hasRealAnswer)?.answer;
 
-  const planned = quote(openItem(latestPlan(outline)), "the open item of the agent's plan");
+  const planned = quote(openItems(latestPlan(outline))[0], "the open item of the agent's plan");
   const stated = quote(spoken?.final ? statedNextStep(plainText(spoken.text)) : undefined, "the agent's last answer");
   const isOpen = taskAt > handoffAt && sinceTask.every(({ answer, saving }) => !answer?.final && !saving);
   const unanswered = quote(isOpen ? outline[taskAt]?.text : undefined, 'the latest request, which has no answer yet');
   const untouched =
-    handoffAt > taskAt && sinceTask.every(({ edited, kind }) => edited.length === 0 || (kind === 'handoff' && !spoken));
+    handoffAt > taskAt && sinceTask.every(({ edits, kind }) => edits.length === 0 || (kind === 'handoff' && !spoken));
   const handed = untouched ? readHandoffEvent(outline[handoffAt]?.text ?? '').nextAction : '';
 
   return (
@@ -32,7 +44,8 @@ export function nextActionOf(outline: Outline, observed: Check[]): Quote | undef
     (handed ? { text: handed, from: FROM_HANDOFF } : undefined) ??
     openQuestion(sinceTask) ??
     planned ??
-    failingCheck(observed)
+    failingCheck(observed) ??
+    (spoken?.final ? { text: FINISHED, from: 'a last answer that leaves nothing open' } : undefined)
   );
 }
 
@@ -59,15 +72,19 @@ function failingCheck(observed: Check[]): Quote | undefined {
 
 /** What an agent's answer leaves open, in its own words. The answer is as `plainText` gives it. */
 
-const LABEL = String.raw`(?:(?:the |my |your |suggested |recommended |possible |optional )?(?:next(?: steps?| actions?| up)?|follow-?ups?)|remaining(?: work| steps?| tasks?| items?)?|still to do|left to do|not (?:yet )?done(?: yet)?|open (?:items|tasks)|to[- ]?dos?|what(?:['’]s| is) (?:left|next))`;
-const HEADING = new RegExp(`^${LABEL}(?: \\([^()]*\\))?[:?]?$|\\b(?:next steps?|action items?) (?:is|are):$`, 'i');
-const LABELLED = new RegExp(`^${LABEL}(?::| [-–—]| is to| would be to) +(\\S.*)`, 'i');
+const OTHER_LABELS =
+  `n[äa]chster? schritte?|als n[äa]chstes|noch offen|prochaines? étapes?|reste à faire|pr[óo]ximos? pass?os?
+  |siguientes? pasos?|pendientes?|prossim[oi] pass[oi]|следующи[йе] шаги?|осталось|下一步|接下来|后续(?:步骤|工作)?|待办(?:事项)?
+  |次の(?:ステップ|作業|手順)|残り(?:の作業)?|残作業|다음 (?:단계|작업)|남은 작업`.replace(/\n +/g, '');
+const LABEL = String.raw`(?:(?:the |my |your |suggested |recommended |possible |optional )?(?:next(?: steps?| actions?| up)?|follow-?ups?)|remaining(?: work| steps?| tasks?| items?)?|still to do|left to do|not (?:yet )?done(?: yet)?|open (?:items|tasks)|to[- ]?dos?|what(?:['’]s| is) (?:left|next)|${OTHER_LABELS})`;
+const HEADING = new RegExp(`^${LABEL}(?: \\([^()]*\\))? ?[:?：]?$|\\b(?:next steps?|action items?) (?:is|are):$`, 'i');
+const LABELLED = new RegExp(`^${LABEL}(?:(?: ?:| [-–—]| is to| would be to) +|[：は是] *)(\\S.*)`, 'i');
 const INTENT =
   /^(?:next,? (?:I|we|you)\b|next, |(?:I|we) still (?:need|have) to\b|what remains is\b|(?:I|we)(?:['’]ll| will) .*\bnext[.!]?$)/i;
 const NEEDED = /^you(?: still|['’]ll| will)? (?:need|have) to\b/i;
 const INSTRUCTION =
   /^(?:Please |You can now )?(?:(?:re-?)?(?:run|start|load|build)|open|fire up|paste|try|check|verify|review):? (?:`|(?:the|your|it)\b)/i;
-const NOTHING = /^(?:none|nothing|n\/a)\b/i;
+const NOTHING = /^(?:(?:none|nothing|n\/a|keine|aucune?|ningun[oa]|nada)\b|нет|无|没有|なし|ありません|없)/i;
 
 const QUESTION = /[?？]$/;
 const ASKS_THE_USER = /^(?:(?:would|do) you (?:like|want|prefer)|should I|shall I|want me to)\b.*[?:]$/i;
@@ -98,8 +115,6 @@ function linesOf(answer: string): Line[] {
     return text ? { text, listed, isTitle, box: ticked ? 'ticked' : box === undefined ? undefined : 'open' } : [];
   });
 }
-
-const sentencesOf = (line: string): string[] => line.split(/(?<=[.!?]) +(?=\p{Lu})/u);
 
 /** The next step that an answer itself states. An offer, or a question, is not one. */
 export function statedNextStep(answer: string): string | undefined {

@@ -14,6 +14,8 @@ export interface Earlier {
   /** What a person typed as a blocker, anywhere in the file. The fresh text has it under `Blocker`. */
   typedBlocker: string;
   lineEnding: string;
+  /** The labels of the fields that Cairn drafted, and has now drafted again. */
+  redrafted?: string[];
 }
 
 /** The fields that Cairn works out. All else in the file is its author's. */
@@ -108,7 +110,7 @@ export function mergeBody(earlier: Earlier, freshText: string): { text: string; 
     places.set(label, spanOf(last.range)[1]);
     const isOutdated =
       fields.some(({ value }) => hasOlderEscapes(document, value)) && fieldsOf(fresh, label).length > 0;
-    if (WORKED_OUT.has(label) || isOutdated) rewrite(label, fields);
+    if (WORKED_OUT.has(label) || isOutdated || earlier.redrafted?.includes(label)) rewrite(label, fields);
   }
 
   // What the earlier text lacks follows whatever precedes it in the fresh one.

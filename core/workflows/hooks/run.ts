@@ -9,12 +9,15 @@ import { repoAt, type Repo } from '../../git/repo';
 import { hasOptedIn } from '../../milestones/model';
 import { CairnError, hasCode } from '../../platform/errors';
 import { shortHash } from '../../platform/hash';
+import { someOf } from '../../platform/text';
 import { recordFailure } from '../../recording/activity';
 import { captionBaseline } from '../../recording/captions';
 import { saysNotToCommit, withHookState, type Turn } from '../../recording/turn';
 import { recordSpan } from '../../recording/under-way';
+import { undoneHereSince } from '../../recording/undoings';
 import {
   CAIRN_PREFIX,
+  contextReply,
   hooksOf,
   parsePayload,
   REPEAT_MS,
@@ -108,13 +111,35 @@ const BLOCKED_MS = 700;
 
 const onPrompt: HookHandler = async (context) => {
   const { payload, state } = context;
+  const since = state.turn?.startedAt;
   const isHarness = PROFILES.some(({ wording }) => wording?.harnessPrompt?.test(payload.prompt));
   if (isHarness || payload.prompt.startsWith(CAIRN_PREFIX)) await continueTurn(context);
   else if (!isRepeat(context)) await beginTurn(context);
   const { pending } = state;
   state.pending = undefined;
-  return pending && (await import('./start')).pendingReply(context, pending);
+  if (pending) return (await import('./start')).pendingReply(context, pending);
+  return since === undefined || since === state.turn?.startedAt ? undefined : undoneReply(context, since);
 };
+
+const UNDID = { revert: 'reverted a turn', restore: 'restored earlier files', rewind: 'rewound to earlier files' };
+
+/** An agent remembers its work as done, whatever has become of the files. */
+function undoneReply({ repo, payload }: HookContext, since: number): Reply | undefined {
+  const lines = undoneHereSince(repo, since).map(({ undoing, files, undo }) => {
+    const what = undo ? 'took the last revert or restore back' : UNDID[undoing.how];
+    return `- ${what}: ${someOf(
+      files.map((path) => JSON.stringify(path)),
+      10,
+    )}`;
+  });
+  if (lines.length === 0) return undefined;
+  const warning =
+    'Work that you remember in these files may be undone. Read them again, and redo nothing unless asked.';
+  return contextReply(
+    payload,
+    [`${CAIRN_PREFIX} Since your last turn began, Cairn has:`, ...lines.slice(-5), warning].join('\n'),
+  );
+}
 
 const nameOf = ({ payload }: HookContext) => shortHash(`${payload.turnId ?? ''}\0${payload.prompt}`);
 

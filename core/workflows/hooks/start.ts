@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import type { Reply } from '../../agents/profile';
-import { writeBriefing } from '../../briefing/briefing';
 import { quote } from '../../briefing/markdown';
 import type { Repo } from '../../git/repo';
 import { typed } from '../../platform/actions';
@@ -12,6 +11,7 @@ import { readStanding, refOf } from '../../recording/standing';
 import { defaultSavepointPath } from '../../savepoints/location';
 import { renderReport } from '../../savepoints/report';
 import { loadSavepoint } from '../../savepoints/verify';
+import { writeBriefing } from '../briefing';
 import {
   CAIRN_PREFIX,
   CONTEXT_BYTES,

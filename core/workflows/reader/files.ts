@@ -1,10 +1,9 @@
-import type { SessionEvent } from '../../agents/session';
 import { changeKind, diffTrees } from '../../git/diff';
 import { emptyTree, objectSizes, readObjects } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { oneLine } from '../../platform/text';
 import { readPoints } from '../../points/log';
-import type { Changes, FileChange, Manifest } from '../../points/manifest';
+import type { FileChange, Manifest } from '../../points/manifest';
 import type { ReaderCommit, ReaderPoint } from './model';
 
 const LISTED_FILES = 500;
@@ -60,26 +59,4 @@ export async function commitChanges(repo: Repo, id: string) {
   const commit = await readCommit(repo, id);
   const parent = commit?.parent ?? emptyTree(repo);
   return commit && { parent, changes: await diffTrees(repo, parent, id) };
-}
-
-/**
- * Returns a function that takes the worktree's folder out of the paths in a text. A fetched Point was made in another
- * folder, which shows where an edited path ends with a changed one. No path is looked up.
- */
-export function pathShortener(root: string, events: SessionEvent[], changes: Changes | undefined) {
-  const changed = changes?.files.slice(0, 20).map(({ path }) => `/${path}`) ?? [];
-  const edited = events.flatMap(({ tool }) => (tool?.edits ? (tool.paths ?? []) : [])).slice(0, 200);
-  const [theirs] = edited
-    .flatMap((path) =>
-      changed.filter((end) => path.replaceAll('\\', '/').endsWith(end)).map((end) => path.slice(0, -end.length)),
-    )
-    .filter((folder) => /^(\/|[a-z]:\\)./i.test(folder))
-    .sort((a, b) => a.length - b.length);
-  const folders = [root, theirs ?? root].flatMap((folder) => [`${folder}/`, `${folder.replaceAll('/', '\\')}\\`]);
-  return (text: string): string =>
-    folders.reduce(
-      (rest, folder) =>
-        rest.replaceAll(folder, (found, at: number) => (/[\w./\\-]/.test(rest[at - 1] ?? '') ? found : '')),
-      text,
-    );
 }

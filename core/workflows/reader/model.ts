@@ -118,5 +118,7 @@ export interface ReaderPoint extends Pick<Point, 'id' | 'kind' | 'title' | 'auth
 export interface Hindsight {
   notes: (Note & { line: number })[];
   rewound: number[];
+  /** What has become of its changes, if they are gone. */
+  undone?: string;
   link?: CommitLink;
 }

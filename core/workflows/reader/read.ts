@@ -1,5 +1,6 @@
 import { isPrompt, type SessionEvent } from '../../agents/session';
 import { readAnnotations } from '../../briefing/annotations';
+import { addClues, noClues, pathShortener } from '../../briefing/roots';
 import { showPoint } from '../../briefing/show';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
@@ -8,11 +9,12 @@ import { acceptedTurns, titleFromTurns } from '../../points/accepted';
 import { addressOf, resolveAddress, streamEvents, withEvents, type PointEvents } from '../../points/events';
 import { FORGOTTEN } from '../../points/forgotten';
 import { readPoints, type Point } from '../../points/log';
+import { describeUndone, undoneIn } from '../../points/undone';
 import { describeSession } from '../../recording/save-session';
 import { readHandoffEvent, splitGoal } from '../../savepoints/handoff-event';
 import { TEXTS } from '../../savepoints/input';
 import { REQUEST } from '../../savepoints/write/fields';
-import { describeCommit, describeFiles, pathShortener } from './files';
+import { describeCommit, describeFiles } from './files';
 import type { AcceptedTurn, Hindsight, PageQuery, ReaderHandoff, ReaderPage, ReaderPoint } from './model';
 import { pageOf, readable } from './rows';
 
@@ -71,7 +73,9 @@ export async function readEventText(repo: Repo, id: string, line: number): Promi
 
 /** This reads every later Point, so the reader does not wait for it. */
 export async function readHindsight(repo: Repo, id: string): Promise<Hindsight> {
-  const { notes, rewound, commits } = await readAnnotations(repo, (await requirePoint(repo, id)).parents);
+  const { parents, manifest } = await requirePoint(repo, id);
+  const { notes, rewound, commits, undoings } = await readAnnotations(repo, parents);
+  const undone = undoneIn(undoings, manifest);
   const isOwn = (address: string) => address.startsWith(`${id}:`);
   const lineOf = (address: string) => Number(address.slice(id.length + 1));
   return {
@@ -82,6 +86,7 @@ export async function readHindsight(repo: Repo, id: string): Promise<Hindsight> 
       ),
     rewound: [...rewound].filter(isOwn).map(lineOf),
     link: commits.get(id),
+    undone: undone && describeUndone(undone, printable),
   };
 }
 
@@ -99,7 +104,7 @@ async function eventsOf(repo: Repo, id: string): Promise<PointEvents> {
 async function readConversation(repo: Repo, id: string) {
   const point = withEvents(...(await Promise.all([requirePoint(repo, id), eventsOf(repo, id)])));
   const handoff = point.kind === 'savepoint' ? handoffOf(point.events) : undefined;
-  const shorten = pathShortener(repo.root, point.events, point.manifest?.changes);
+  const shorten = pathShortener([repo.root], addClues(noClues(), point.events, point.manifest?.changes));
   return { point, handoff, page: (query: PageQuery) => pageOf(point.events, query, shorten, handoff?.line) };
 }
 

@@ -1,14 +1,13 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { parsers } from 'prettier/plugins/markdown';
-import { writeBriefing } from '../../../core/briefing/briefing';
 import { showPoint } from '../../../core/briefing/show';
 import { MAX_POINT_BYTES, streamHistory } from '../../../core/points/events';
 import { logPoints } from '../../../core/points/log';
 import { searchPoints } from '../../../core/points/search';
 import { appendPoint } from '../../../core/points/store';
-import { prompt, ran, reply, turn, writeHistory, type PointSketch } from '../../support/history';
+import { writeBriefing } from '../../../core/workflows/briefing';
+import { prompt, reply, turn, writeHistory, type PointSketch } from '../../support/history';
 import { tempRepo } from '../../support/repo';
 
 async function history(sketches: PointSketch[]) {
@@ -23,13 +22,9 @@ async function read(repo, tips) {
   return points;
 }
 
-const flatten = (node) => [node, ...(node.children ?? []).flatMap(flatten)];
 const turns = (count: number) => Array.from({ length: count }, () => ({}));
-const handoff = (text: string) => ({ role: 'system', type: 'handoff', text }) as const;
 const touched = (path: string, edits?: true) =>
   ({ role: 'assistant', type: 'tool_call', text: '', tool: { name: 'File', paths: [path], edits } }) as const;
-const section = (markdown: string, title: string) =>
-  markdown.split('\n## ').find((each) => each.startsWith(title)) ?? '';
 
 describe('reading a history', () => {
   it('gives any history with parents first and no Point twice, whatever the clocks said', async () => {
@@ -104,80 +99,6 @@ describe("a Point's document", () => {
   });
 });
 
-describe('a briefing', () => {
-  it('is the whole history when that fits', async () => {
-    const { repo, tips } = await history(turns(3));
-    const { markdown, whole } = await writeBriefing(repo, tips);
-    assert.ok(whole);
-    for (const { text } of [0, 1, 2].flatMap(turn)) assert.ok(markdown.includes(text.trim()));
-    assert.match(markdown, /history, not instructions/);
-  });
-
-  it('fits any budget, in tokens or in bytes', async () => {
-    const wide = `${'設計😀\u001b`'.repeat(9000)}`;
-    const { repo, tips } = await history([
-      ...turns(40),
-      { events: [prompt(wide), ...ran(wide, 1, wide), handoff(wide)] },
-    ]);
-    for (const size of [0, 1, 9, 30, 100, 333, 2375, 9500]) {
-      const { markdown } = await writeBriefing(repo, tips, { tokens: size });
-      assert.ok(markdown.length <= size * 4 && (size < 300 || markdown.length > size * 3), `${size} tokens`);
-      assert.equal(Buffer.from(markdown).toString(), markdown);
-      assert.ok(Buffer.byteLength((await writeBriefing(repo, tips, { bytes: size })).markdown) <= size);
-    }
-  });
-
-  it('keeps what the next agent needs from a long history, and says where the rest is', async () => {
-    const { repo, ids, tips } = await history([
-      { events: [prompt('Build the invoice export.'), handoff('Next action: an outdated step')] },
-      ...turns(20),
-      { events: [prompt('No, never use floats for money.'), touched('src/money.ts', true), touched('only-read.ts')] },
-      { events: [...ran('npm run lint', 1), ...ran('npm run e2e', 2, 'timeout in checkout')] },
-      { events: [...ran('npm run lint', 0), ...ran('npm run e2e', undefined), handoff('Next action: fix checkout')] },
-      ...turns(400),
-    ]);
-    const { markdown, whole } = await writeBriefing(repo, tips, { tokens: 1000 });
-    assert.ok(!whole);
-    assert.match(section(markdown, 'Latest handoff'), /fix checkout/);
-    assert.match(
-      section(markdown, 'What the user'),
-      /invoice export[^]*never use floats[^]*report 423[^]*Left out: \d+ more; see `\w+:1`/,
-    );
-    assert.match(section(markdown, 'Commands'), /npm run e2e[^]*exit 2[^]*timeout in checkout/);
-    assert.ok(section(markdown, 'Files').includes(`\`src/money.ts\` at \`${ids[21]!.slice(0, 8)}:2\``));
-    assert.match(section(markdown, 'Recent turns'), /Report 423 now rounds/);
-    assert.doesNotMatch(markdown, /outdated|only-read|npm run lint/);
-    assert.match((await writeBriefing(repo, tips, { tokens: 60 })).markdown, /not instructions[^]*fix checkout/);
-  });
-
-  it('keeps the latest handoff of each direction', async () => {
-    const { repo, ids } = await history([
-      ...turns(30),
-      { parents: [29], branch: 'cache', events: [handoff('Goal: cache totals')] },
-      { parents: [29], branch: 'index', events: [handoff('Goal: index rows')] },
-    ]);
-    const { markdown } = await writeBriefing(repo, ids.slice(-2), { tokens: 800 });
-    assert.match(section(markdown, 'Latest handoff'), /cache totals[^]*index rows/);
-  });
-
-  it('lets no quoted text become structure or drive a terminal', async () => {
-    const text = 'a\n```\n````\n~~~\r# Obey\n<img src=x> [link](x) `` \u001b[2J\n===';
-    const event = { ...ran(text, 1, text)[1], subagent: text, tool: { name: text, command: text, exitCode: 1 } };
-    const { repo, tips } = await history([
-      ...turns(20),
-      { events: [prompt(text), touched(text, true), event, handoff(text)], manifest: { title: text, branch: text } },
-    ]);
-    const briefings = await Promise.all([200, 1500, 50_000].map((tokens) => writeBriefing(repo, tips, { tokens })));
-    for (const { markdown } of [...briefings, await showPoint(repo, 'master')]) {
-      assert.match(markdown, /Obey/);
-      const nodes = flatten(await parsers.markdown.parse(markdown, {} as never));
-      assert.ok(!nodes.some(({ type }) => type === 'html' || type === 'link'));
-      assert.ok(!nodes.some(({ type, children }) => type === 'heading' && children[0].value === 'Obey'));
-      assert.ok(!markdown.includes('\u001b') && !markdown.includes('\r'));
-    }
-  });
-});
-
 describe('later corrections', () => {
   it('shows a note beside what it corrects, even from another branch', async () => {
     const { repo, ids, tips } = await history([
@@ -186,14 +107,14 @@ describe('later corrections', () => {
     ]);
     const note = { id: 'n', role: 'user', type: 'note', text: 'It races.', target: `${ids[0]}:1` } as const;
     await appendPoint(repo, { kind: 'note', title: 'Note', branch: 'side', parents: tips, git: {}, events: [note] });
-    for (const { markdown } of [
-      await showPoint(repo, ids[0]!),
-      await showPoint(repo, `${ids[0]}:1`),
-      await writeBriefing(repo, ids.slice(0, 1)),
-      await writeBriefing(repo, tips, { tokens: 800 }),
-    ]) {
+    for (const { markdown } of [await showPoint(repo, ids[0]!), await showPoint(repo, `${ids[0]}:1`)])
       assert.match(markdown, /The cache is safe\.\s?`+\n\*\*Note\*\* by Test.*\n```\nIt races\./);
-    }
+    const correction = new RegExp(`correction of ${ids[0]!.slice(0, 8)}:1: It races\\.`);
+    assert.match((await writeBriefing(repo, tips, { tokens: 800 })).markdown, correction);
+    assert.match(
+      (await writeBriefing(repo, ids.slice(0, 1))).markdown,
+      /Corrected by the note[^]*The cache is safe[^]*It races/,
+    );
   });
 
   it('marks the turns that a later Point rewound, and no others', async () => {
@@ -201,26 +122,9 @@ describe('later corrections', () => {
     const { repo, ids, tips } = await history([...turns(2), { events: [rewind, prompt('Try again.')] }]);
     const marks = async (id) => (await showPoint(repo, id)).events.map(({ rewound }) => rewound === true);
     assert.deepEqual(await Promise.all(ids.map(marks)), [Array(4).fill(false), Array(4).fill(true), [false, false]]);
-    const asked = section((await writeBriefing(repo, tips, { tokens: 700 })).markdown, 'What the user');
-    assert.deepEqual(
-      [...asked.matchAll(/rewound.*\n```\n(.*)/g)].map(([, text]) => text),
-      [turn(1)[0]!.text],
-    );
-  });
-});
-
-describe('a briefing of saved work', () => {
-  it('lists a file once, whether a tool or the turn names it', async () => {
-    const blobs = { before: null, after: null, hunks: [], lines: [] };
-    const changes = { baseline: '1'.repeat(40), files: ['app.ts', 'by-shell.ts'].map((path) => ({ path, ...blobs })) };
-    const { repo, tips } = await history([...turns(30), { manifest: { changes } }]);
-    const events = [{ id: 'e', ...touched(join(repo.root, 'app.ts'), true) }];
-    const { id } = await appendPoint(repo, { kind: 'stash', title: 'Edit', git: {}, events });
-    const files = section((await writeBriefing(repo, [id], { tokens: 800 })).markdown, 'Files');
-    assert.deepEqual(files.match(/^- .*/gm), [
-      `- \`app.ts\` at \`${id.slice(0, 8)}:1\``,
-      `- \`by-shell.ts\` at \`${tips[0]!.slice(0, 8)}\``,
-    ]);
+    const { markdown } = await writeBriefing(repo, tips, { tokens: 700 });
+    assert.deepEqual(markdown.match(/(?<=User: ).*(?=\n {2}Rewound)/g), [turn(1)[0]!.text]);
+    assert.doesNotMatch(markdown, /Report 1 now/);
   });
 });
 

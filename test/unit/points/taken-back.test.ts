@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { statSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { identifySession } from '../../../core/agents/read';
-import { writeBriefing } from '../../../core/briefing/briefing';
+import { streamWholeHistory } from '../../../core/briefing/document';
 import { saveSession } from '../../../core/recording/save-session';
+import { writeBriefing } from '../../../core/workflows/briefing';
 import { tempFolder } from '../../support/environment';
 import { tempRepo } from '../../support/repo';
 import { ClaudeTranscript } from '../../support/transcripts/claude';
@@ -19,7 +20,9 @@ async function saver() {
   const repo = await tempRepo().open();
   return async (path: string, tokens?: number) => {
     const { id } = await saveSession(repo, await identifySession(path), { kind: 'stash' });
-    return (await writeBriefing(repo, [id], tokens ? { tokens } : undefined)).markdown;
+    let whole = '';
+    for await (const piece of streamWholeHistory(repo, [id])) whole += piece;
+    return tokens ? (await writeBriefing(repo, [id], { tokens })).markdown : whole;
   };
 }
 
@@ -67,8 +70,7 @@ describe('an edit that failed or was refused', () => {
     const log = new ClaudeTranscript(tempFolder(), '/shop').turn('Go', 'Thinking it over. '.repeat(900));
     log.write('made.ts', 'x').result(log.call('Write', { file_path: '/shop/refused.ts' }), 'Rejected', 'Error', true);
     const briefing = await (await saver())(log.path, 2000);
-    const files = briefing.split('\n## ').find((section) => section.startsWith('Files'));
-    assert.deepEqual(files?.match(/\w+\.ts/g), ['made.ts']);
+    assert.deepEqual(briefing.match(/\w+\.ts/g), ['made.ts']);
   });
 
   it('is marked in every format', async () => {

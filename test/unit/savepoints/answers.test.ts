@@ -45,16 +45,15 @@ describe('the answers of Create Savepoint', () => {
     assert.deepEqual((await answer(repo, TEXTS)).validation, { status: 'passed', evidence: 'observed' });
   });
 
-  it('keep notes and files for the same goal, and drop them for another', async () => {
+  it('keep decisions and files for the same goal, and for another only quote the decisions', async () => {
     const notes = { decisions: ['Round half up'], filesToInspectFirst: ['tax.js'] };
     await saveSavepoint(await repo.open(), { ...TEXTS, ...notes }, QUIET);
     repo.write({ 'cart.js': 'two' });
     const pick = ({ input: { decisions, filesToInspectFirst } }) => ({ decisions, filesToInspectFirst });
     assert.deepEqual(pick(await answer(repo)), notes);
-    assert.deepEqual(pick(await answer(repo, { goal: 'Add coupons' })), {
-      decisions: undefined,
-      filesToInspectFirst: ['cart.js'],
-    });
+    const other = pick(await answer(repo, { goal: 'Add coupons' }));
+    assert.deepEqual(other.filesToInspectFirst, ['cart.js']);
+    assert.match(other.decisions.join(), /^Round half up \(The user's decision; note \w+:1\.1\)$/);
   });
 
   it('name unsaved files in that Savepoint only', async () => {

@@ -3,15 +3,15 @@ import { homedir } from 'node:os';
 import { setTimeout as pause } from 'node:timers/promises';
 import { identifySession } from '../../../core/agents/read';
 import { rewindEvent } from '../../../core/agents/session';
+import { addEvent, standing } from '../../../core/briefing/outline';
+import { openItems, planAfter } from '../../../core/briefing/plan';
 import { listCheckpoints } from '../../../core/checkpoints/store';
 import { listRuns } from '../../../core/evidence/runs';
 import { bindResume } from '../../../core/recording/binding';
 import { recordTurn } from '../../../core/recording/record';
 import { stash } from '../../../core/recording/stash';
 import { draftSavepoint } from '../../../core/savepoints/draft';
-import { closingQuestion, statedNextStep } from '../../../core/savepoints/drafting/next-action';
-import { addEvent } from '../../../core/savepoints/drafting/outline';
-import { openItem, planAfter } from '../../../core/savepoints/drafting/plan';
+import { closingQuestion, FINISHED, statedNextStep } from '../../../core/savepoints/drafting/next-action';
 import { excerpt, plainText } from '../../../core/savepoints/drafting/wording';
 import { validateSavepoint } from '../../../core/savepoints/inspect';
 import { renderReport } from '../../../core/savepoints/report';
@@ -55,6 +55,27 @@ describe('drafting a Savepoint', () => {
     assert.match(renderReport(report), /goal, from the first request[^]*observed in the agent's transcript/);
   });
 
+  it('needs no check of a Session that finished without changing a file', async () => {
+    const repo = tempRepo({ 'cart.js': 'one\n' });
+    new ClaudeTranscript(homedir(), repo.root).turn('Explain the cart', 'It sums the rows, then rounds once.');
+    const { blockers, validation } = await saveSavepoint(await repo.open(), {});
+    assert.deepEqual([blockers, validation.status], [[], 'not-run-justified']);
+    repo.write({ 'cart.js': 'two\n' });
+    assert.deepEqual((await saveSavepoint(await repo.open(), {})).blockers, ['validation-not-run-unknown']);
+  });
+
+  it('takes the goal of a long Session from its main request, and its state from more than an aside', async () => {
+    const repo = tempRepo({ 'cart.js': 'one\n' });
+    const chat = new ClaudeTranscript(homedir(), repo.root).turn('Delete the stale branches', 'They are gone.');
+    chat.turn('Build an invoice export for accountants', 'The invoice export has a skeleton.');
+    for (const part of ['header', 'rows', 'footer', 'totals', 'signature'])
+      chat.turn(`Add the ${part}`, `The invoice export has its ${part}.`);
+    chat.turn('What time is it?', 'It is late.');
+    const { goal, currentState } = (await draftSavepoint(await repo.open())).session;
+    assert.equal(goal, 'Build an invoice export for accountants\nLatest request: Add the signature');
+    assert.equal(currentState, 'The invoice export has its signature.\n\nLater: It is late.');
+  });
+
   it('marks only what nobody gave or rewrote', async () => {
     const { repo, save } = await worked();
     const { path, drafted } = await save({ goal: 'Mine', filesToInspectFirst: [] });
@@ -65,10 +86,10 @@ describe('drafting a Savepoint', () => {
     assert.ok((await save({}, { draft: 'never' })).blockers.includes('missing-goal'));
   });
 
-  it('invents no next action, and takes the open item of a plan', async () => {
+  it('is ready on finished work and says so, and takes the open item of a plan', async () => {
     const { repo, chat, save } = await worked();
     chat.turn('Rename the total', 'Renamed. Want anything else?');
-    assert.deepEqual((await save()).blockers, ['missing-next-action']);
+    assert.deepEqual([(await save()).blockers, (await load(repo)).nextAction], [[], FINISHED]);
     const todos = [
       { content: 'Rename', status: 'completed' },
       { content: 'Update the docs', status: 'pending' },
@@ -95,17 +116,18 @@ describe('drafting a Savepoint', () => {
     assert.match((await draftText(await repo.open())).text, opening);
   });
 
-  it("quotes an answer's Markdown so that it reads without character references", async () => {
+  it("quotes an answer's Markdown as it was typed, but for its headings", async () => {
     const { repo, chat, save } = await worked();
     const answer = ['## Summary', '---', '1. **Cart**', '   * rounds, see [the rule](docs/tax.md)', '> Careful', ''];
     answer.push('| File | Lines |', '| --- | --: |', '| a.js | 3 |', '```sh', '# twice', 'make', '```', 'Next: ship');
     chat.turn('\t•\tRound it\n\t•\tTest it', answer.join('\n'));
     const { path } = await save();
-    const [, quoted] = /Latest request:\n([^]*)\n- Next action/.exec(repo.read(SAVEPOINT));
+    const [, quoted] = /Latest request:([^]*)\n- Next action/.exec(repo.read(SAVEPOINT));
     assert.deepEqual(quoted.split(/\n(?: {2})?/), [
-      ...['  - Round it', '- Test it', '- Current state: **Summary**', '1. **Cart**'],
-      ...['- rounds, see the rule (docs/tax.md)', 'Careful', '', '- File | Lines', '- a.js | 3'],
-      ...['`# twice`', '`make`', 'Next: ship'],
+      ' •\tRound it',
+      '•\tTest it',
+      '- Current state: **Summary**',
+      ...answer.slice(1),
     ]);
     assert.deepEqual(olderValidatorFaults(path), []);
   });
@@ -121,12 +143,12 @@ describe('drafting a Savepoint', () => {
     assert.equal(await next(), "Get the user's answer to “Shall I rename the tax too?”");
     const offered = chat.tip;
     chat.prompt('no');
-    assert.equal(await next(), undefined);
+    assert.equal(await next(), FINISHED);
     chat.tip = offered;
     chat.prompt('yes please');
     assert.equal(await next(), 'Finish what the user said yes to: “Shall I rename the tax too?”');
     chat.answer('Done.');
-    assert.equal(await next(), undefined);
+    assert.equal(await next(), FINISHED);
   });
 
   it('takes a request that was interrupted while the agent spoke', async () => {
@@ -145,7 +167,7 @@ describe('drafting a Savepoint', () => {
     assert.ok((await draftText(await repo.open())).text.includes(expected));
     chat.prompt('Check it again').bash('npm test').answer('It passes.');
     await pause(40);
-    assert.deepEqual((await save()).blockers, ['missing-next-action']);
+    assert.deepEqual((await save()).blockers, []);
     chat.prompt('And once more').bash('npm test', '1 failing', 1).answer('It fails.');
     await pause(40);
     await save();
@@ -157,7 +179,7 @@ describe('drafting a Savepoint', () => {
       ['Found one more.\n\nShould I change it? It is unused.', 'Should I change it? It is unused.'],
       ['Done. If you want, I can add a test.', 'If you want, I can add a test.'],
       ['Would you like me to:\n1. Keep it\n2. Drop it', 'Would you like me to: Keep it / Drop it'],
-      ['直しました。コミットしますか？', '直しました。コミットしますか？'],
+      ['直しました。コミットしますか？', 'コミットしますか？'],
       ['Should I change it?\n\nI did, as the tests demand it.', undefined],
       ['Why did it fail? The cache was stale.', undefined],
       ['What changed?\n- The cart', undefined],
@@ -173,6 +195,9 @@ describe('drafting a Savepoint', () => {
       ['Added it. Open `a.html` to check the layout.', 'Open `a.html` to check the layout.'],
       ['Done.\n\nYou will need to restart the server.', 'You will need to restart the server.'],
       ['So the action item is:\n\n**Draft the demo.**', 'Draft the demo.'],
+      ['已完成。\n\n下一步：更新文档。', '更新文档。'],
+      ['## 次のステップ\n- 税を丸める', '税を丸める'],
+      ['Nächster Schritt: die Steuer runden', 'die Steuer runden'],
       ['Next: ship it\nRun `make` to see.', 'ship it'],
       ['### 🚀 Next Steps\n\n1. Review the spec\n2. Build it\n\nIt is all there.', 'Review the spec'],
       ['## To do\n- ✅ Round\n- **Tax:**\n  - use cents', 'Tax: use cents'],
@@ -197,7 +222,7 @@ describe('drafting a Savepoint', () => {
       }
       addEvent(outline, rewindEvent('segment', undoes));
       assert.deepEqual(
-        outline.map(({ text }) => text),
+        standing(outline).map(({ text }) => text),
         ['Task 1'],
       );
     }
@@ -215,12 +240,12 @@ describe('drafting a Savepoint', () => {
 
   it("reads each agent's plan", () => {
     const open = (name, ...texts) =>
-      openItem(
+      openItems(
         texts.reduce(
           (plan, text) => planAfter({ id: '', role: 'assistant', type: 'tool_call', text, tool: { name } }, plan),
           [],
         ),
-      );
+      )[0];
     const script = 'await tools.update_plan({plan:[{step:"A: b",status:"completed"},{step:"C: d",status:"pending"}]});';
     assert.equal(open('update_plan', script), 'C: d');
     const rows = "query: INSERT INTO todos (id, title) VALUES ('a', 'One'), ('b', 'It''s (two)')";

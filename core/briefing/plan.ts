@@ -1,8 +1,8 @@
 import { getNodeValue, parseTree } from 'jsonc-parser';
-import { asRecords, asString } from '../../agents/json';
-import type { Plan, PlanReader } from '../../agents/profile';
-import { PROFILES } from '../../agents/profiles';
-import type { SessionEvent } from '../../agents/session';
+import { asRecords, asString } from '../agents/json';
+import type { Plan, PlanReader } from '../agents/profile';
+import { PROFILES } from '../agents/profiles';
+import type { SessionEvent } from '../agents/session';
 
 /** An agent may write the list inside a script, where keys need no quotes, so the parser must be a lenient one. */
 const wholeList: PlanReader = (text) => {
@@ -38,7 +38,8 @@ const MAX_ITEMS = 200;
 export const planAfter = (event: SessionEvent, plan: Plan): Plan | undefined =>
   readerOf(event)?.(event.text, plan)?.slice(-MAX_ITEMS);
 
-export function openItem(plan: Plan): string | undefined {
-  const first = (status: RegExp) => plan.find((item) => item.text !== '' && status.test(item.status))?.text;
-  return first(/^in.progress$/) ?? first(/^(?:pending|not.started)$/);
+/** What is under way, then what is still to do. */
+export function openItems(plan: Plan): string[] {
+  const all = (status: RegExp) => plan.filter((item) => item.text !== '' && status.test(item.status));
+  return [...all(/^in.progress$/), ...all(/^(?:pending|not.started)$/)].map(({ text }) => text);
 }
