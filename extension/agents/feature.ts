@@ -3,21 +3,22 @@ import type { Feature } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { logError } from '../ui/notifications';
 import { RepositoryTree } from '../ui/tree';
+import { tickConnectStep } from '../walkthrough';
 import { offerMcpServer } from './mcp';
 import { serveSetupPreviews } from './preview';
 import { connectionRows, isTroubled, sourcesOf } from './rows';
 
 export const agents: Feature = (cairn) => {
   const troubled = new Map<string, string[]>();
+  let ticked: Promise<void> | undefined;
   const load = async (repository: Repository) => {
     const sources = sourcesOf(await cairn.core.call('connections', repository.root));
     troubled.set(
       repository.root,
       sources.filter(isTroubled).map(({ name }) => name),
     );
-    // Ticks the walkthrough's step, however and whenever the agent was connected.
     if (sources.some(({ source, connected }) => connected && source !== 'git'))
-      await vscode.commands.executeCommand('setContext', 'cairn.agents.connected', true);
+      await (ticked ??= tickConnectStep(cairn));
     await showBadge();
     return sources;
   };

@@ -54,6 +54,7 @@ describe('a plain folder that holds repositories', () => {
     const tick = (step: string) => workbench.page.locator(`.getting-started-step[data-step-id$="#${step}"] .complete`);
     await tick('connect').waitFor();
     assert.equal(await tick('share').count(), 0);
+    assert.equal(await workbench.page.locator('.editor-group-container').count(), 1);
     await workbench.screenshot('several-repositories');
   });
 });
