@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import { updateInPlace } from './held-rows';
 
 /** The editor acts on a change at once, unless the last one was less than 200 ms ago. */
 const BETWEEN_REDRAWS_MS = 220;
@@ -11,7 +11,6 @@ interface Element {
 }
 
 const keyOf = (parent?: Element) => parent?.item.id ?? TOP;
-const itemsOf = (rows?: Element[]) => rows?.map(({ item }) => item);
 /** Settles after the promises that are ready to, and before the next message from the editor's window. */
 const afterPromises = () => new Promise<void>((resolve) => process.nextTick(resolve));
 
@@ -126,18 +125,15 @@ export class DrawnTree<Row extends Element> implements vscode.TreeDataProvider<R
       fresh.set(keyOf(parent), rows);
       return Promise.all(rows.filter(({ item }) => this.expanded.has(item.id)).map(load));
     };
-    let held: { key: string; rows: Row[] }[];
+    let held: (readonly [string, Row[]])[];
     // The editor can ask for more lists meanwhile.
     do {
-      held = await Promise.all([...this.lists].map(async ([key, rows]) => ({ key, rows: await rows })));
+      held = await Promise.all([...this.lists].map(async ([key, rows]) => [key, await rows] as const));
       await load();
       await setImmediate();
     } while (held.length < this.lists.size);
 
-    const differs = held.some(({ key, rows }) => !isDeepStrictEqual(itemsOf(rows), itemsOf(fresh.get(key))));
-    if (invalid || differs) return this.redraw(fresh);
-    // What commands get, and the children that are not yet asked for, can differ though the items do not.
-    for (const { key, rows } of held) rows.forEach((row, index) => Object.assign(row, fresh.get(key)?.[index]));
+    if (invalid || !updateInPlace(new Map(held), fresh)) await this.redraw(fresh);
   }
 
   private async loadChildren(parent?: Row): Promise<Row[]> {

@@ -1,15 +1,14 @@
 import assert from 'node:assert/strict';
-import { DrawnLists } from '../../../extension/ui/drawn';
+import { updateInPlace } from '../../../extension/ui/held-rows';
 
 const row = (id, item = {}, rest = {}) => ({ repository: null, item: { id, label: id, ...item }, ...rest });
+const lists = (top, below = {}) => new Map<string, ReturnType<typeof row>[]>(Object.entries({ '': top, ...below }));
 
 describe('the lists that a view has drawn', () => {
   it('need no redraw for the same items, and take on newer children and data', () => {
-    const drawn = new DrawnLists();
     const held = row('closed', {}, { tip: 'old', children: () => ['old'] });
     const fresh = row('closed', {}, { tip: 'new', children: () => ['new'] });
-    drawn.add(undefined, [held]);
-    assert.equal(drawn.catchUp([fresh], new Map([['never asked for', [row('a')]]])), true);
+    assert.equal(updateInPlace(lists([held]), lists([fresh], { 'never asked for': [row('a')] })), true);
     assert.deepEqual(held, fresh);
   });
 
@@ -23,19 +22,13 @@ describe('the lists that a view has drawn', () => {
   };
   for (const [change, below] of Object.entries(changes))
     it(`need a redraw for ${change}`, () => {
-      const drawn = new DrawnLists();
-      drawn.add(undefined, [row('open')]);
-      drawn.add('open', [row('a'), row('b')]);
-      assert.equal(drawn.catchUp([row('open')], new Map(below && [['open', below]])), false);
+      const held = lists([row('open')], { open: [row('a'), row('b')] });
+      assert.equal(updateInPlace(held, lists([row('open')], below && { open: below })), false);
     });
 
-  it('need a redraw until the editor has asked for the top rows, and when those differ', () => {
-    const drawn = new DrawnLists();
-    const below = new Map([['open', [row('a')]]]);
-    drawn.add('open', [row('a')]);
-    assert.equal(drawn.catchUp([row('open')], below), false);
-    drawn.add(undefined, [row('open')]);
-    assert.equal(drawn.catchUp([row('open')], below), true);
-    assert.equal(drawn.catchUp([row('open'), row('new')], below), false);
+  it('need a redraw when the top rows differ', () => {
+    const under = (...top) => lists(top, { open: [row('a')] });
+    assert.equal(updateInPlace(under(row('open')), under(row('open'))), true);
+    assert.equal(updateInPlace(under(row('open')), under(row('open'), row('new'))), false);
   });
 });
