@@ -29,6 +29,11 @@ describe('a window with several folders', () => {
     await workbench.screenshot('several-folders');
 
     await workbench.runCommand('Cairn: Create Checkpoint');
+    await workbench.quickInputStep(`Create Checkpoint (${siteName})`);
+    await workbench.page.keyboard.press('Escape');
+    await workbench.runCommand('View: Close All Editors');
+    await workbench.page.locator('.editor-group-container.empty').waitFor();
+    await workbench.runCommand('Cairn: Create Checkpoint');
     await workbench.pick(apiName);
     await workbench.answer('Create Checkpoint', 'Only the API');
     const subjects = (repo) => repo.git('for-each-ref', '--format=%(subject)', 'refs/checkpoints');

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { name, publisher } from '../../package.json';
 import { cairnJson } from '../support/cli';
 import { eventually } from '../support/editor/eventually';
+import { tempFolder } from '../support/environment';
 import { TestRepo } from '../support/repo';
 
 const { executeCommand } = vscode.commands;
@@ -38,8 +39,8 @@ export async function startAfresh() {
 
   repo.write({ '.git/config': start.config });
   for (const folder of [repo.path('.git/cairn'), repo.path('.git/hooks'), path.join(homedir(), '.claude')]) {
-    // The extension may be writing its caches there.
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    // The extension may be writing its caches there, which would fail a removal but not a move.
+    if (existsSync(folder)) renameSync(folder, path.join(tempFolder('discarded'), 'folder'));
   }
   for (const ref of repo.git('for-each-ref', '--format=%(refname)').split('\n')) {
     if (ref !== 'refs/heads/main') repo.git('update-ref', '-d', ref);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Page } from 'playwright-core';
 import { trustSettings, type Settings } from '../../../scripts/editor/profile';
 import { tempFolder } from '../environment';
@@ -34,6 +35,21 @@ let editor: Promise<DrivenEditor> | undefined;
 /** `workspace` is the folder that holds the shared window's workspace file. */
 let current: { window: EditorWindow; workbench: Workbench; workspace?: string } | undefined;
 let opened = 0;
+/** What the shared window's workspace file holds. */
+let written: { folders: { path: string; name?: string }[]; settings: Settings };
+
+function writeWorkspace(file: string, content: typeof written) {
+  writeFileSync(`${file}.new`, JSON.stringify((written = content)));
+  renameSync(`${file}.new`, file);
+}
+
+/** The editor tells no extension of settings that change along with the folders, so they go first, by themselves. */
+async function changeSettings({ page }: Workbench, file: string, settings: Settings) {
+  if (isDeepStrictEqual({ ...written.settings, 'window.title': '' }, { ...settings, 'window.title': '' })) return;
+  const title = `Settings ${opened}`;
+  writeWorkspace(file, { ...written, settings: { ...settings, 'window.title': title } });
+  await eventually(async () => assert.ok((await page.title()).includes(title), 'The settings are not read yet.'));
+}
 
 /**
  * Shows folders in the window that tests share, with no editor, terminal or notification left from the last test. That
@@ -48,8 +64,9 @@ export async function openWorkbench(folders: string | string[], { settings = {} 
   const first = { path: path.join(workspace, 'empty'), name: `Test ${++opened}` };
   mkdirSync(first.path, { recursive: true });
   const all = [first, ...[folders].flat().map((folder) => ({ path: folder }))];
-  writeFileSync(`${file}.new`, JSON.stringify({ folders: all, settings: { 'git.enabled': false, ...settings } }));
-  renameSync(`${file}.new`, file);
+  const wanted = { 'git.enabled': false, ...settings };
+  if (current) await changeSettings(current.workbench, file, wanted);
+  writeWorkspace(file, { folders: all, settings: current ? written.settings : wanted });
   if (!current) {
     Object.assign(await launch(file, trustSettings(true)), { workspace });
     await reloadUntilShown(current.workbench, first.name);
