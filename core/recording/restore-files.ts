@@ -8,6 +8,7 @@ import { streamPoints } from '../points/log';
 import { sessionHash } from '../points/store';
 import { pathHash } from '../points/undone';
 import { stateFile } from '../state/store';
+import { undoneHereSince } from './undoings';
 
 const KEPT = 200;
 /** Past this many, a restore counts as one of every file. */
@@ -41,11 +42,12 @@ function howOf({ reverts, resumes, undo }: RestoreRequest) {
   return resumes && !undo ? ('rewind' as const) : ('restore' as const);
 }
 
-/** The Sessions that have worked in this worktree since then, saved or not. */
+/** The Sessions that have worked in this worktree since then, saved or not, and those whose work was undone since. */
 async function sessionsSince(repo: Repo, time: number): Promise<string[]> {
   const [{ sessions }, checkpoints] = await Promise.all([findSessions({ root: repo.root }), listCheckpoints(repo)]);
   const live = sessions.filter(({ updatedAt }) => Date.parse(updatedAt) >= time);
   const hashes = new Set(live.map(({ agent, id }) => sessionHash(agent, storedId(id))));
+  for (const hash of undoneHereSince(repo, time).flatMap(({ undoing }) => undoing.sessions)) hashes.add(hash);
   const here = new Set(checkpoints.map(({ id }) => id));
   for await (const { createdAt, manifest } of streamPoints(repo)) {
     // Git orders Points by the second.
