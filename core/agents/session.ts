@@ -119,3 +119,6 @@ export const isFromPerson = ({ role, type, subagent, midTurn }: SessionEvent): b
 
 /** What starts a turn. */
 export const isPrompt = (event: SessionEvent): boolean => isFromPerson(event) && event.midTurn === undefined;
+
+export const noteKindOf = ({ kind, target }: SessionEvent): NoteKind =>
+  kind ?? (target === undefined ? 'decision' : 'correction');

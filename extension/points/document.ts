@@ -4,7 +4,7 @@ import { CairnError } from '../../core/platform/errors';
 import { shortId } from '../../core/platform/text';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
-import { relativePath, rootedPath } from '../repositories/repositories';
+import { relativePath } from '../repositories/repositories';
 import { REVISION_SCHEME } from '../revisions';
 import { explain } from '../ui/advice';
 import { logError } from '../ui/notifications';
@@ -61,7 +61,8 @@ export async function briefOnFile(cairn: Cairn, file = vscode.window.activeTextE
   if (file?.scheme !== 'file') throw new CairnError('unknown-path', 'Open a file of the repository first.');
   const repository = await chooseRepository(cairn, file);
   if (!repository) return;
-  const about = rootedPath(repository, relativePath(repository, file));
+  // A bare word would be a topic.
+  const about = `./${relativePath(repository, file)}`;
   const { root } = repository;
   const replaced = String((await cairn.core.call('replacedPoints', root)).length);
   // The editor keeps a document for as long as it likes, so each request has its own.

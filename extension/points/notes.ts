@@ -3,7 +3,7 @@ import type { NoteKind } from '../../core/agents/session';
 import { describeWhose, type StandingNote } from '../../core/briefing/standing-notes';
 import { CairnError } from '../../core/platform/errors';
 import { oneLine, plural } from '../../core/platform/text';
-import { NOTE_NAMES } from '../../core/points/graph/model';
+import { NOTE_ICONS, NOTE_NAMES } from '../../core/points/graph/model';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { relativePath, rootedPath, type Repository } from '../repositories/repositories';
@@ -15,27 +15,23 @@ import type { Row } from '../ui/tree';
 import type { ArgumentsOf } from '../worker/operations';
 import { choosePoints, isPointTarget, type PointTarget } from './choose';
 
-const KINDS: Record<NoteKind, { icon: string; label: string; about: string; placeHolder: string }> = {
+const KINDS: Record<NoteKind, { label: string; about: string; placeHolder: string }> = {
   correction: {
-    icon: 'note',
     label: 'Correction',
     about: 'Something that was said is wrong, or no longer holds',
     placeHolder: 'What was wrong, or what holds now',
   },
   rule: {
-    icon: 'law',
     label: 'Rule',
     about: 'Binds every agent in this repository',
     placeHolder: 'What to do, or never to do',
   },
   decision: {
-    icon: 'lightbulb',
     label: 'Decision',
     about: 'A choice that was made for a reason',
     placeHolder: 'What was chosen, and why',
   },
   'dead-end': {
-    icon: 'circle-slash',
     label: 'Dead End',
     about: 'An approach that failed',
     placeHolder: 'What was tried, and why it failed',
@@ -78,7 +74,7 @@ function noteRow(repository: Repository, note: StandingNote): NoteRow {
       label: oneLine(text, 200),
       description: [NOTE_NAMES[kind], by, ...paths.slice(0, 2)].join(' · '),
       tooltip: [text, describeWhose(note), ...paths, fullTime(createdAt)].join('\n'),
-      iconPath: new vscode.ThemeIcon(KINDS[kind].icon),
+      iconPath: new vscode.ThemeIcon(NOTE_ICONS[kind]),
       contextValue: 'note',
       command: {
         title: 'Open',
@@ -133,7 +129,7 @@ async function chooseKind(title: string, ofEvent: boolean, mayCorrect: boolean):
   const lasting: NoteKind[] = ['decision', 'rule', 'dead-end'];
   const kinds: NoteKind[] = ofEvent ? ['correction', ...lasting] : mayCorrect ? [...lasting, 'correction'] : lasting;
   const items = kinds.map((noteKind) => ({
-    ...entry(KINDS[noteKind].icon, KINDS[noteKind].label, KINDS[noteKind].about),
+    ...entry(NOTE_ICONS[noteKind], KINDS[noteKind].label, KINDS[noteKind].about),
     noteKind,
   }));
   return (await pickOne(items, { title, placeHolder: 'What kind of note is it?' }))?.noteKind;

@@ -80,6 +80,15 @@ describe('three turns by two agents, from the editor to another clone', () => {
     await workbench.pick(/^Revert$/);
     await workbench.notification('Reverted "Log the cart": 1 file merged, 1 deleted').waitFor();
     assert.deepEqual([ours.read('cart.js'), ours.exists('debug.js')], [cart(DISCOUNT, BY_HAND, ROUNDING), false]);
+
+    await row('Log the cart').filter({ hasText: 'undone' }).waitFor();
+    await workbench.runCommand('View: Close All Editors');
+    await workbench.runCommand('Cairn: Show Graph');
+    await graphRow('Log the cart').getByText('undone', { exact: true }).click();
+    await reader().getByText('Its changes were reverted, and are gone from').waitFor();
+    assert.equal(await workbench.webview.locator('.undone').count(), 1);
+    assert.equal(await workbench.treeRows('Points').filter({ hasText: 'undone' }).count(), 1);
+    await workbench.screenshot('turn-undone');
   });
 
   it("explains an agent's line in unsaved text, and credits no agent with a person's", async () => {
@@ -122,6 +131,54 @@ describe('three turns by two agents, from the editor to another clone', () => {
     );
   });
 
+  it('ties a note to a selection, lists and replaces it, and briefs on its file', async () => {
+    await open();
+    const note = (text) => workbench.treeRow(text, 'Points').filter({ hasText: 'yours' });
+    await workbench.openFile('cart.js');
+    await line('applyDiscount').dblclick();
+    await workbench.contextMenu(line('applyDiscount'), 'Add Note…');
+    await workbench.pick('Decision');
+    await workbench.quickInputStep('What was chosen');
+    await workbench.page.keyboard.insertText('before <b>tax</b>');
+    await workbench.screenshot('note-selection');
+    await workbench.answer('Add Note on cart.js');
+    await workbench.showViews('Points');
+    await workbench.expand(row('Notes'));
+    await workbench.contextMenu(note('`applyDiscount`: before <b>tax</b>'), 'Replace Note…');
+    await workbench.answer('Replace Note', 'Discounts come after <b>tax</b>.');
+    await note(/come after/)
+      .filter({ hasText: 'Decision · yours · cart.js' })
+      .waitFor();
+    await note(/before/).waitFor({ state: 'hidden' });
+
+    await workbench.press(row('Notes'), 'Add Note…');
+    await workbench.pick('Rule');
+    await workbench.answer('What to do, or never to do', 'Never log a cart.');
+    await note('Never log a cart.').filter({ hasText: 'Rule' }).waitFor();
+
+    await workbench.contextMenu(workbench.activeTab('cart.js'), 'Brief on This File');
+    await workbench.activeTab('Briefing on cart.js').waitFor();
+    await workbench.editor
+      .getByText(/Discounts\scome\safter/)
+      .first()
+      .waitFor();
+    assert.match(await workbench.editor.locator('.view-lines').innerText(), /Briefing\son\s`\.\/cart\.js`/);
+    await workbench.screenshot('note-briefing');
+
+    await workbench.runCommand('View: Close All Editors');
+    await note(/come after/).click();
+    await reader().getByRole('article', { name: 'Decision, event 1' }).getByText('after <b>tax</b>').waitFor();
+    await workbench.screenshot('note-reader');
+
+    await workbench.showContainer('Explorer');
+    await workbench.contextMenu(workbench.treeRow('round.js'), 'Brief on This File');
+    await workbench.activeTab('Briefing on round.js').waitFor();
+    await workbench.editor
+      .getByText(/Round\sthe\stotal/)
+      .first()
+      .waitFor();
+  });
+
   it('rewinds from the graph to a new branch, and takes the files back on Undo', async () => {
     await open(WITHOUT_LOGGING);
     await workbench.runCommand('Cairn: Show Graph');
@@ -138,6 +195,29 @@ describe('three turns by two agents, from the editor to another clone', () => {
     await workbench.pick(/^Undo$/);
     await workbench.notification('Undone').waitFor();
     assert.equal(ours.read('cart.js'), cart(DISCOUNT, BY_HAND, ROUNDING));
+  });
+
+  it('marks what a rewind takes away while the graph is open, until it is undone', async () => {
+    await open();
+    await workbench.showViews('Points');
+    await workbench.runCommand('Cairn: Show Graph');
+    const notice = reader().getByText('Its changes were taken back by a rewind');
+    const marks = (count) =>
+      eventually(async () => {
+        assert.equal(await workbench.webview.locator('.undone').count(), count);
+        assert.equal(await workbench.treeRows('Points').filter({ hasText: 'undone' }).count(), count);
+      });
+    await workbench.contextMenu(graphRow('Apply discount codes'), 'Rewind to Here…');
+    await workbench.answer('Rewind to Here', 'again');
+    await workbench.pick(/^Rewind$/);
+    await marks(2);
+    await graphRow('Round the total').click();
+    await notice.waitFor();
+    await workbench.screenshot('turn-rewound');
+    await workbench.runCommand('Cairn: Undo Last Restore…');
+    await workbench.pick(/^Undo$/);
+    await marks(0);
+    await notice.waitFor({ state: 'hidden' });
   });
 
   it('pushes with files unless one holds secrets, then resumes them in a worktree of another clone', async () => {
@@ -197,8 +277,7 @@ describe('three turns by two agents, from the editor to another clone', () => {
     await workbench.quickInputStep('Goal: Finish the cart');
     await workbench.screenshot('turn-load');
     await workbench.page.keyboard.press('Escape');
-    // By its name alone, the editor would offer one that it opened in another repository.
-    await workbench.openFile(side.path('cart.js'));
+    await workbench.openFile('cart.js');
     await workbench.contextMenu(line('roundHalfEven'), 'Why Is This Line Here?');
     await reader().getByRole('note').getByText('round.js is still empty').waitFor();
   });

@@ -81,7 +81,7 @@ export function Row({ row, position, spacing, selected, current, matches, menu, 
           </span>
         )}
         <span class="point-title">{point.title}</span>
-        {point.undone && <span class="undone">{point.undone}</span>}
+        {point.undone && <span class={point.undone === 'undone' ? 'undone wholly' : 'undone'}>{point.undone}</span>}
         {point.link && (
           <span class={point.link.linked ? 'commit-id' : 'commit-id unlinked'}>
             <Icon name="git-commit" />

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { shortId } from '../../core/platform/text';
-import { NOTE_NAMES } from '../../core/points/graph/model';
+import { NOTE_ICONS, NOTE_NAMES } from '../../core/points/graph/model';
 import { Icon } from '../elements';
 import { send } from '../host';
 import { useReading } from './reading';
@@ -55,7 +55,7 @@ export function Notes({ lines }: { lines: number[] }) {
           data-vscode-context={JSON.stringify({ webviewSection: 'event', root, address })}
         >
           <strong>
-            <Icon name="note" /> {NOTE_NAMES[kind]} by {author}
+            <Icon name={NOTE_ICONS[kind]} /> {NOTE_NAMES[kind]} by {author}
           </strong>
           <Text text={text} />
         </div>

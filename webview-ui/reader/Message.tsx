@@ -1,4 +1,5 @@
 import { oneLine, shortId } from '../../core/platform/text';
+import { NOTE_ICONS, NOTE_NAMES } from '../../core/points/graph/model';
 import type { EventRow, ReaderEvent } from '../../core/workflows/reader/model';
 import { Icon } from '../elements';
 import { send } from '../host';
@@ -10,7 +11,6 @@ const LABELS: Partial<Record<ReaderEvent['type'], { icon: string; name: string }
   summary: { icon: 'fold', name: 'Summary by the agent' },
   rewind: { icon: 'discard', name: 'Rewind' },
   handoff: { icon: 'bookmark', name: 'Handoff' },
-  note: { icon: 'note', name: 'Note' },
   other: { icon: 'info', name: 'Other' },
 };
 
@@ -35,12 +35,12 @@ export function Speaker({ icon, name, at }: { icon: string; name: string; at?: s
   );
 }
 
-function Corrects({ target = '' }: { target?: string }) {
+function Target({ event: { target = '', noteKind = 'correction' } }: { event: ReaderEvent }) {
   const [, point, line] = /^([0-9a-f]{40,64}):(\d+)$/.exec(target) ?? [];
   if (!point) return null;
   return (
     <button class="link more" onClick={() => send({ type: 'reader.showEvent', point, event: Number(line) })}>
-      Corrects {shortId(point)}:{line}
+      {noteKind === 'correction' ? 'Corrects' : 'About'} {shortId(point)}:{line}
     </button>
   );
 }
@@ -56,14 +56,16 @@ export function Message({
   nested: boolean;
 }) {
   const { agent, rewound } = useReading();
-  const { line, role, type, at } = event;
+  const { line, role, type, at, noteKind } = event;
   const speakers = {
     user: { icon: 'account', name: 'User' },
     assistant: { icon: 'sparkle', name: nested ? 'Subagent' : agent },
     tool: { icon: 'tools', name: 'Tool' },
     system: nested ? { icon: 'arrow-right', name: 'Task' } : { icon: 'info', name: 'System' },
   };
-  const { icon, name } = LABELS[type] ?? speakers[role];
+  const { icon, name } = noteKind
+    ? { icon: NOTE_ICONS[noteKind], name: NOTE_NAMES[noteKind] }
+    : (LABELS[type] ?? speakers[role]);
   const folded = type === 'summary' || type === 'other' || (type === 'message' && role === 'system');
   const body = <Body event={event} html={html} as={type === 'other' ? 'output' : 'prose'} />;
   const attributes = { ...useEventAttributes(line), 'aria-label': `${name}, event ${line}` };
@@ -94,7 +96,7 @@ export function Message({
           <Address line={line} />
         </div>
         {body}
-        <Corrects target={event.target} />
+        <Target event={event} />
       </div>
       <Notes lines={[line]} />
     </article>

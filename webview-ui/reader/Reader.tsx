@@ -52,7 +52,7 @@ function PointReader({ point: id, event, find }: ReaderProps) {
           <Heading point={point} />
           {point.damage && <Notice level="warning">{point.damage}</Notice>}
           {hindsight.failure && <Notice level="warning">Notes cannot be shown. {hindsight.failure}</Notice>}
-          {hindsight.answer?.undone && <Notice level="warning">Undone. {hindsight.answer.undone}</Notice>}
+          {hindsight.answer?.undone && <Notice level="warning">{hindsight.answer.undone}</Notice>}
           {point.handoff && <Handoff handoff={point.handoff} />}
           {point.commit && <Commit commit={point.commit} link={hindsight.answer?.link} />}
           {point.files.length > 0 && <Files point={point} />}

@@ -46,5 +46,13 @@ export const NOTE_NAMES: Record<NoteKind, string> = {
   rule: 'Rule',
   decision: 'Decision',
   'dead-end': 'Dead end',
-  correction: 'Note',
+  correction: 'Correction',
+};
+
+/** Codicons. */
+export const NOTE_ICONS: Record<NoteKind, string> = {
+  rule: 'law',
+  decision: 'lightbulb',
+  'dead-end': 'circle-slash',
+  correction: 'note',
 };

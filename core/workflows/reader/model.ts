@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../agents/session';
+import type { NoteKind, SessionEvent } from '../../agents/session';
 import type { Note } from '../../briefing/annotations';
 import type { ChangeKind } from '../../git/diff';
 import type { CommitLink } from '../../points/links';
@@ -12,6 +12,8 @@ export interface ReaderEvent extends Pick<SessionEvent, 'at' | 'role' | 'type' |
   rest: number;
   /** A model wrote it as Markdown. What a person typed is not: their `__init__` is no emphasis. */
   markdown: boolean;
+  /** Only on a note. */
+  noteKind?: NoteKind;
 }
 
 export interface EventRow {

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../agents/session';
+import { noteKindOf, type SessionEvent } from '../../agents/session';
 import { oneLine, plural, printable } from '../../platform/text';
 import type { PageQuery, ReaderEvent, ReaderPage, Row, ToolRow } from './model';
 
@@ -128,8 +128,10 @@ function pathLine(paths: string): string {
 // eslint-disable-next-line no-control-regex
 export const readable = (text: string): string => printable(text.replace(/\u001b\[[\d;]{0,40}m/g, ''));
 
-function clip({ at, role, type, target, text }: SessionEvent, line: number, limit: number): ReaderEvent {
+function clip(event: SessionEvent, line: number, limit: number): ReaderEvent {
+  const { at, role, type, target, text } = event;
   const start = text.slice(0, limit).replace(/[\ud800-\udbff]$/, '');
   const markdown = type === 'summary' || (type === 'message' && role !== 'user');
-  return { line, at, role, type, target, markdown, text: readable(start), rest: text.length - start.length };
+  const note = type === 'note' && { noteKind: noteKindOf(event) };
+  return { line, at, role, type, target, ...note, markdown, text: readable(start), rest: text.length - start.length };
 }

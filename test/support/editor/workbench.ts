@@ -21,6 +21,8 @@ const MACROS = {
       'workbench.action.closeQuickOpen',
       'workbench.action.files.saveFiles',
       'workbench.action.closeAllGroups',
+      // Quick Open would offer a file of the same name from an earlier test's repository.
+      'workbench.action.clearEditorHistoryWithoutConfirm',
       'workbench.action.terminal.killAll',
       'workbench.action.closePanel',
       'workbench.action.closeAuxiliaryBar',
