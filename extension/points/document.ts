@@ -61,8 +61,14 @@ export async function briefOnFile(cairn: Cairn, file = vscode.window.activeTextE
   if (file?.scheme !== 'file') throw new CairnError('unknown-path', 'Open a file of the repository first.');
   const repository = await chooseRepository(cairn, file);
   if (!repository) return;
+  const path = relativePath(repository, file);
+  if (path === '.') {
+    throw new CairnError('unknown-path', 'Choose a file or a folder inside the repository.', {
+      hint: 'For all of it, use Copy Briefing on a branch in the Points view.',
+    });
+  }
   // A bare word would be a topic.
-  const about = `./${relativePath(repository, file)}`;
+  const about = `./${path}`;
   const { root } = repository;
   const replaced = String((await cairn.core.call('replacedPoints', root)).length);
   // The editor keeps a document for as long as it likes, so each request has its own.
