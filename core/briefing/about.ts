@@ -1,5 +1,6 @@
 import { basename } from 'node:path/posix';
 import MiniSearch from 'minisearch';
+import { listRefs } from '../git/refs';
 import { toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
@@ -7,6 +8,7 @@ import { escapePattern, MB } from '../platform/text';
 import { listPointIds, parseEvents, streamEventFiles, streamEvents, withEvents } from '../points/events';
 import type { PointWithEvents } from '../points/events';
 import { readPoints, sessionKey, streamPoints } from '../points/log';
+import { POINT_REFS } from '../points/refs';
 import { ONLY_IF_NEEDED } from './fit';
 import { addPoint, type Outline, type Stage } from './outline';
 import { threadReader, type Thread } from './reading';
@@ -132,7 +134,7 @@ export async function findAbout(repo: Repo, about: string, notes: StandingNote[]
     throw new CairnError('invalid-argument', 'A subject must be a path or some words, of at most 1,000 characters.');
   const path = pathOf(repo, about.trim());
   const subject = path === undefined ? topicSubject(about) : fileSubject(path);
-  const followers = await searchHistory(repo, subject, tips);
+  const followers = await searchHistory(repo, subject, tips ?? [...(await listRefs(repo, POINT_REFS)).values()]);
   for (const { address, text, paths } of notes)
     subject.add({ id: address, request: text, answer: '', files: paths.join('\n') });
 
@@ -170,7 +172,7 @@ export async function findAbout(repo: Repo, about: string, notes: StandingNote[]
 }
 
 /** Gives the subject each turn that may be on it. Returns the Point that follows each of theirs in its Session. */
-async function searchHistory(repo: Repo, subject: Subject, tips: string[] | undefined): Promise<Map<string, string>> {
+async function searchHistory(repo: Repo, subject: Subject, tips: string[]): Promise<Map<string, string>> {
   const [followers, newer] = [new Map<string, string>(), new Map<string | undefined, string>()];
   const files = streamEventFiles(repo, await listPointIds(repo, tips));
   try {

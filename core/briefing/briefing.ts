@@ -48,8 +48,10 @@ export function composeBriefing({ directions, shared, damaged, partial }: Readin
       return several ? [under, ...pieces(under)] : pieces(under);
     };
     const under = several ? heading(title, stands) : stands;
-    const handed = handoff && handoffPieces(handoff, threads, under, quoting.said);
-    const entries = entriesOf(threads, quoting);
+    // What two directions both say is true of each.
+    const said = new Set(quoting.said);
+    const handed = handoff && handoffPieces(handoff, threads, under, said);
+    const entries = entriesOf(threads, { ...quoting, said });
     const last = name === undefined ? [] : lastEntries(entries);
     const situation = name === undefined ? undefined : situationOf(entries, last, under);
     const earlier = entries.filter((entry) => !last.includes(entry));
@@ -92,7 +94,7 @@ export function composeBriefing({ directions, shared, damaged, partial }: Readin
   ];
   const claims = [
     { pieces: [start], share: 1 },
-    { pieces: overlap, share: 0.1 },
+    { pieces: overlap, share: 0.2 },
     ...lines.map(({ first }) => ({ pieces: first, share: (room.size < 1000 ? 1 : 0.5) / lines.length })),
     { pieces: notes.first, share: 0.4 },
     { pieces: [end, ...unread], share: 0.2 },

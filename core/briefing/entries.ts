@@ -1,10 +1,10 @@
 import { shortId } from '../platform/text';
 import { describeUndone } from '../points/undone';
-import { exchangesOf, isBinding, isGone, type Exchange } from './exchanges';
+import { BARE, exchangesOf, isBinding, isGone, type Exchange } from './exchanges';
 import type { Piece } from './fit';
 import { code, inline, shortAddress } from './markdown';
 import type { Stage } from './outline';
-import { isQuestion } from './passages';
+import { isLeadIn, isQuestion } from './passages';
 import { fact, keyOf, label, quotation, series, unsaid } from './quotations';
 import type { Thread } from './reading';
 import { tieReversals } from './reversals';
@@ -79,7 +79,7 @@ export function entriesOf(threads: Thread[], quoting: Quoting): Entry[] {
     if (isGone(stage)) return entryOf(exchange, { words, summary: [], outcome: [] }, quoting);
     const outcome = choose(exchange, weighMessages(exchange), lengthAt(age));
     // Each summary takes in the one before it.
-    const text = summarized.has(thread) ? undefined : stage.summary?.text;
+    const text = summarized.has(thread) || exchange.outdated ? undefined : stage.summary?.text;
     if (text !== undefined) summarized.add(thread);
     const summary = choose(exchange, weighSummary(thread.shorten(text ?? ''), age), 3000);
     return entryOf(exchange, { words, summary, outcome }, quoting);
@@ -124,9 +124,15 @@ function entryOf(
     reply?.needs.push(piece);
     for (const [term, worth] of piece.terms) reply?.terms.set(term, worth * (stage.usedTools && !refuses ? 0.2 : 1));
   }
+  // "Do this:" and "Actually, no." are only the start of what was said.
+  const spoken = [...request.pieces];
+  for (const [at, [passage, piece]] of spoken.entries()) {
+    const next = spoken[at + 1]?.[1];
+    if (next && (isLeadIn(passage) || (isBinding(passage) && passage.worth < BARE))) piece.needs.push(next);
+  }
   if (isGone(stage)) for (const piece of request.weighty) piece.weight *= stage.rewound ? 0.3 : 0.7;
 
-  const warnings = warningsOf(stage, quoting.corrections).map(part);
+  const warnings = warningsOf(exchange, quoting.corrections).map(part);
   head.needs.push(...warnings);
   const summary = quoted("Agent's summary at that time:", chosen.summary);
   const outcome = quoted(messages.at(-1)?.final ? 'Agent:' : 'Agent, in mid-turn:', chosen.outcome);
@@ -144,27 +150,29 @@ function entryOf(
     .map(({ path }) => path)
     .filter((path) => !isGone(stage) && !stage.undone?.paths.includes(path));
   const files = new Map(paths.slice(-12).map((path) => [path, fact(code(path), filesStart, 0.4 * weight(path), '')]));
-  const commits = (isGone(stage) ? [] : stage.commits).map(({ id, subject }) =>
-    fact(`${shortId(id)} ${code(subject, 300)}`, commitsStart, 1.5 * weight(subject)),
+  const commits = (isGone(stage) ? [] : stage.commits).map(({ id, subject, unlinked }) =>
+    fact(`${shortId(id)} ${code(subject, 300)}${unlinked ? ' (unlinked)' : ''}`, commitsStart, 1.5 * weight(subject)),
   );
 
   const binds = !isGone(stage) && thread.teammate === undefined;
-  const binding = [...request.pieces].filter(([passage, piece]) => isBinding(passage) || (refuses && piece === reply));
+  const binding = spoken.filter(([passage, piece]) => isBinding(passage) || (refuses && piece === reply));
+  const completing = spoken.filter(([, piece]) => binding.some(([, other]) => other.needs.includes(piece)));
   return {
     ...{ thread, stage, age, opens, refused, head, files, ending, request: request.weighty, outcome: outcome.weighty },
     pieces: [
       ...[head, ...question.all, ...request.all, ...warnings, ...summary.all, ...outcome.all],
       ...[...series(filesStart, [...files.values()]), ...series(commitsStart, commits)],
     ],
-    binding: binds ? binding.map(([, piece]) => piece) : [],
+    binding: binds ? [...binding, ...completing].map(([, piece]) => piece) : [],
   };
 }
 
-function warningsOf(stage: Stage, corrections: Map<string, string>): string[] {
+function warningsOf({ stage, outdated }: Exchange, corrections: Map<string, string>): string[] {
   const notes = [stage, ...stage.remarks, stage.answer].flatMap((said) => corrections.get(said?.address ?? '') ?? []);
   return [
     ...(stage.rewound ? ['Rewound: the user took this back.'] : []),
     ...(stage.undone && !stage.rewound ? [`Undone. ${describeUndone(stage.undone, code)}`] : []),
+    ...(outdated ? ['Said before the earlier work was undone.'] : []),
     ...notes.map((note) => `Corrected by the note ${shortAddress(note)}.`),
   ];
 }

@@ -1,7 +1,7 @@
 import { hasRealAnswer, setsWork, type Stage } from './outline';
 import { isQuestion, passagesOf, type Passage } from './passages';
 import type { Thread } from './reading';
-import { soundsBinding } from './wording';
+import { opensWithNo, ordinalIn, soundsBinding } from './wording';
 
 /** A stage cut into passages, and set beside its neighbours. */
 export interface Exchange {
@@ -15,8 +15,10 @@ export interface Exchange {
   answers: Passage[];
   /** The words open by turning down what came before. */
   refuses: boolean;
-  /** The next words do. */
+  /** The next words do, or paste what went wrong. */
   refused: boolean;
+  /** It only talked, while work was still there that has been undone since. */
+  outdated: boolean;
   /** It is the first request of its Session. */
   opens: boolean;
   /** How many answers have followed it. */
@@ -25,6 +27,9 @@ export interface Exchange {
 
 /** Past this age, what the agent said on its way to an answer is not read. */
 const REMARKS_LAST = 50;
+
+/** A text that is worth no more than this says nothing by itself. */
+export const BARE = 2;
 
 export const isBinding = (passage: Passage): boolean =>
   passage.kind === 'sentence' && !isQuestion(passage) && soundsBinding(passage.text.replace(/`[^`]*`/g, ''));
@@ -43,6 +48,7 @@ export function exchangesOf(threads: Thread[]): Exchange[] {
     const tasks = stages.filter(({ kind, rewound }) => kind === 'task' && !rewound);
     const opening = [tasks[0], tasks.slice(0, 2).find(setsWork)];
     let before: Exchange | undefined;
+    let undoneAt = 0;
     return stages.map((stage) => {
       if (counts(stage)) age--;
       const words = stage.kind === 'housekeeping' ? [] : passagesOf(thread.shorten(stage.text), true);
@@ -50,11 +56,13 @@ export function exchangesOf(threads: Thread[]): Exchange[] {
         .flat()
         .map(({ text, final }) => ({ passages: passagesOf(thread.shorten(text)), final }));
       const [first] = words;
-      const refuses =
-        first !== undefined && (isBinding(first) || (stage.midTurn === 'rejection' && !isQuestion(first)));
+      const refuses = first !== undefined && turnsDown(first, stage, before);
       const answers = answeredBy({ stage, words, messages, refuses }, before?.messages.at(-1)?.passages ?? []);
-      if (before) before.refused = refuses;
-      const exchange = { thread, stage, words, messages, answers, refuses, refused: false, age };
+      if (before)
+        before.refused = refuses || (before.stage.edits.length > 0 && words.some(({ kind }) => kind === 'log'));
+      const outdated = stage.at <= undoneAt && stage.edits.length === 0 && !stage.undone;
+      if (stage.undone?.whole) undoneAt = Math.max(undoneAt, stage.undone.at);
+      const exchange = { thread, stage, words, messages, answers, refuses, refused: false, outdated, age };
       const read = { ...exchange, opens: opening.includes(stage) };
       if (!stage.rewound) before = read;
       return read;
@@ -62,11 +70,16 @@ export function exchangesOf(threads: Thread[]): Exchange[] {
   });
 }
 
+/** A rule on another matter refuses nothing. */
+function turnsDown(first: Passage, { midTurn }: Stage, before: Exchange | undefined): boolean {
+  if (midTurn === 'rejection' && !isQuestion(first)) return true;
+  const said = [...(before?.words ?? []), ...(before?.messages.at(-1)?.passages ?? [])];
+  const names = ([term, worth]: [string, number]) => worth > 0.2 && said.some(({ terms }) => terms.has(term));
+  return isBinding(first) && (opensWithNo(first.text) || first.worth < BARE / 2 || [...first.terms].some(names));
+}
+
 /** How a reply names one of several options: by a digit or a capital that stands alone, or by one small letter. */
 const CHOICE = /(?<![\w#$.:/-])[\dA-H](?![\w%/-]|[.:]\d)|(?<=^\W*(?:\p{L}+ )?)[a-h](?=\W*$)/gu;
-
-/** A text that is worth no more than this says nothing by itself. */
-const BARE = 2;
 
 function answeredBy(reply: Pick<Exchange, 'stage' | 'words' | 'messages' | 'refuses'>, before: Passage[]): Passage[] {
   const {
@@ -79,6 +92,9 @@ function answeredBy(reply: Pick<Exchange, 'stage' | 'words' | 'messages' | 'refu
   const { worth } = first;
   const options = worth < 5 * BARE ? optionsNamed(first.text, before) : [];
   if (options.length > 0) return options;
+  const picked = worth < 2 * BARE ? ordinalIn(first.text) : undefined;
+  const option = picked === undefined ? undefined : lastList(before).at(picked);
+  if (option) return [option];
   const isBare = stage.kind === 'filler' || (!isQuestion(first) && worth + (second?.worth ?? 0) < 1.5 * BARE);
   if (!isBare && !(refuses && worth < 3 * BARE)) return [];
   const question = closingQuestion(before);
@@ -100,9 +116,26 @@ function optionsNamed(reply: string, before: Passage[]): Passage[] {
   });
 }
 
+/** How each item of a message's last list begins. */
+function lastList(message: Passage[]): Passage[] {
+  const items = message.filter(({ item, place }) => item !== undefined && place === 0);
+  const list = items.slice(
+    Math.max(
+      0,
+      items.findLastIndex(({ item }) => item === 0),
+    ),
+  );
+  return list.filter(({ lead }) => lead === list[0]?.lead);
+}
+
+const MOST_OPTIONS = 5;
+
 function closingQuestion(message: Passage[]): Passage[] {
   const closing = message.at(-1)?.paragraph ?? 0;
   const at = message.findLastIndex((passage) => isQuestion(passage) && passage.paragraph >= closing - 1);
-  // "Want me to run it?" leans on the sentence before it.
-  return at < 0 ? [] : message.slice((message[at]?.worth ?? 0) < BARE ? Math.max(0, at - 1) : at, at + 1);
+  const [question, before] = [message[at], message[at - 1]];
+  if (!question || !before || question.worth >= BARE) return question ? [question] : [];
+  // "Want me to run it?" leans on the sentence before it, and "Which?" on the whole list.
+  const list = before.item === undefined ? [before] : lastList(message.slice(0, at));
+  return [...(list.length > MOST_OPTIONS ? [] : list), question];
 }

@@ -68,9 +68,12 @@ function bounded(text: string): string {
   if (text.length <= 2 * KEPT.text) return text;
   const [start, end] = [text.slice(0, KEPT.text), text.slice(-KEPT.text)];
   const ends = [...start.matchAll(/\n|[.!?] |[。！？]/g)];
-  const head = start.slice(0, (ends.at(-1)?.index ?? -1) + 1);
+  const head = start.slice(0, (ends.at(-1)?.index ?? start.lastIndexOf(' ')) + 1);
   return Buffer.from(`${head}\n${end.replace(/^.*?(?:\n|[.!?] |[。！？]|$)/s, '')}`).toString();
 }
+
+/** Whether stages have had to make way. */
+export const isFull = (outline: Outline): boolean => outline.length >= KEPT.stages;
 
 export const standing = (outline: Outline): Outline => outline.filter(({ rewound }) => !rewound);
 
@@ -92,7 +95,6 @@ export function hasRealAnswer({ kind, answer, usedTools, edits }: Stage): boolea
 export function addPoint(outline: Outline, point: PointWithEvents, patterns?: string[]): void {
   const { id, kind, title, events, manifest, createdAt } = point;
   const [saved, checkpoint] = [Date.parse(createdAt), manifest?.git.checkpoint];
-  const earlier = new Set(outline.slice(0, -1));
   for (const [index, event] of events.entries()) {
     // Any other Point may hold turns from long before it.
     const at = kind === 'turn' ? saved : Math.min(Date.parse(event.at ?? '') || saved, saved);
@@ -100,7 +102,7 @@ export function addPoint(outline: Outline, point: PointWithEvents, patterns?: st
   }
   const commit = kind === 'commit' && manifest?.git.commit;
   if (commit) addCommit(outline, { id: commit, subject: title, point: id });
-  const own = standing(outline).filter((stage) => !earlier.has(stage));
+  const own = (turnsOf(standing(outline)).at(-1) ?? []).filter((stage) => stage.kind !== 'handoff');
   const stage =
     own.findLast(({ edits }) => edits.length > 0) ?? own.findLast(({ usedTools }) => usedTools) ?? own.at(-1);
   if (stage && manifest)
@@ -215,6 +217,7 @@ export function settle(
 ): void {
   for (const turn of turnsOf(outline)) {
     for (const stage of turn) {
+      for (const run of stage.runs) run.folder &&= (fromRoot(`${run.folder}/.`) ?? '').replace(/\/?\.$/, '');
       const edits = stage.edits.map((edit) => ({
         ...edit,
         path: edit.listed ? edit.path : (fromRoot(edit.path) ?? ''),

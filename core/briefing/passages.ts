@@ -55,7 +55,8 @@ const withoutLinks = (line: string): string =>
   );
 
 /** Ends of sentences, and the code spans in which there are none. */
-const ENDS = /(`+).{1,500}?\1|[.!?؟।]+["'”’)\]*_]*\s+|[。！？]+[」』”）]*\s*/g;
+const ENDS =
+  /(?<!`)(`{1,9})(?!`).{1,500}?\1|(?<![.!?؟।])[.!?؟।]+["'”’)\]*_]*\s+|[。！？]+[」』”）]*\s*|(?<=\p{sc=Thai}) +(?=\p{sc=Thai})/gu;
 const ABBREVIATED = /(?:^|[\s(])(?:\p{L}\.)*\p{L}\.\s+$|^\W*\d+\.\s+$|\b(?:vs|cf|approx|Mrs?|Dr)\.\s+$|\.\.\s+$/u;
 
 export function sentencesOf(line: string): string[] {
@@ -69,6 +70,19 @@ export function sentencesOf(line: string): string[] {
   }
   return [...sentences, line.slice(start).trim()].filter(Boolean);
 }
+
+const LONGEST_SENTENCE = 1500;
+
+/** Dictation can run on for pages without a stop. It would never fit, so it alone is cut between words. */
+const inParts = (sentence: string): string[] =>
+  sentence.length <= LONGEST_SENTENCE || sentence.includes('`')
+    ? [sentence]
+    : sentence.split(/(?<=\S) /).reduce<string[]>((parts, word) => {
+        const last = parts.pop();
+        if (last === undefined) return [word];
+        parts.push(...(last.length < 300 ? [`${last} ${word}`] : [`${last} …`, word]));
+        return parts;
+      }, []);
 
 const TROUBLE =
   /\b(?:\w*error|fatal|panic|\w*exception|fail(?:s|ed|ing|ure)?|denied|refused|rejected|cannot|not found|timed? ?out|undefined reference|not ok|expected|assert\w*)\b|\bERR!|[✗✖✕×]|错误|失败|エラー|失敗/i;
@@ -101,7 +115,7 @@ function machineLines(lines: string[]): boolean[] {
     return (
       /^(?:\s\s|\t|[[$❯=#]|\S*\d\d:\d\d)|\S\s{3,}\S/.test(line) ||
       CODE_LINE.test(line) ||
-      (starts.get(startOf(line)) ?? 0) > 3
+      ((starts.get(startOf(line)) ?? 0) > 3 && /[\d:=/]/.test(line))
     );
   });
 }
@@ -136,7 +150,10 @@ function* blocksOf(lines: string[], typed: boolean): Generator<Block> {
 
 function verbatim({ lines, language }: { lines: string[]; language: string }): Pick<Passage, 'kind' | 'text'>[] {
   const isOutput = /^(?:|te?xt|log|console|sh|bash|shell)$/.test(language) && !isCode(lines);
-  if (isOutput && lines.length >= SHORTEST_LOG && (lines.length > 2 * BLOCK_LINES || lines.some(tells)))
+  // A list of requirements or a recipe may speak of errors too, but has few numbers in it.
+  const isCounted = lines.filter((line) => /\d/.test(line)).length > lines.length / 3;
+  const isLong = lines.length > 2 * BLOCK_LINES && (isCounted || !language.endsWith('sh'));
+  if (isOutput && (isLong || (lines.length >= SHORTEST_LOG && isCounted && lines.some(tells))))
     return tellingLines(lines).map((text) => ({ kind: 'log', text }));
   const parts = [];
   for (let at = 0; at < lines.length; at += BLOCK_LINES) parts.push(lines.slice(at, at + BLOCK_LINES).join('\n'));
@@ -199,7 +216,7 @@ export function passagesOf(text: string, typed = false): Passage[] {
 
     const words = row ?? number + prose.slice(bullet?.length ?? 0);
     const bold = [...words.matchAll(/\*\*(.{1,200}?)\*\*/g)].map(([, inner = '']) => plain(inner).slice(0, 20));
-    const sentences = row === undefined ? sentencesOf(plain(words)) : [plain(row)];
+    const sentences = row === undefined ? sentencesOf(plain(words)).flatMap(inParts) : [plain(row)];
     const own = sentences.map((sentence, place): Passage => {
       const where = { line, place, paragraph, lead, heading, item: isItem ? item : undefined };
       return passageOf('sentence', sentence, { ...where, bold: bold.some((inner) => sentence.includes(inner)) });

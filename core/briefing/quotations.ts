@@ -29,7 +29,7 @@ export const series = (start: Piece, facts: Piece[]): Piece[] => [
   ...facts.map((each) => Object.assign(each, { glue: (before?: Piece) => (before === start ? ' ' : ', ') })),
 ];
 
-const CODE_SPAN = /(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)/g;
+const CODE_SPAN = /(?<![`\\])(`{1,9})(?!`).{1,500}?(?<!`)\1(?!`)/g;
 
 /** Whether Markdown would take a part of it for a tag or a link, or let a backtick reach into the next passage. */
 const needsSpan = (text: string) => /<[a-z!/?]|\]\(|`/i.test(text.replace(CODE_SPAN, ''));

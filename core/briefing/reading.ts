@@ -6,12 +6,13 @@ import { listWorktrees, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { MB, shortId } from '../platform/text';
 import { streamEvents, withEvents, type PointWithEvents } from '../points/events';
-import { commitLinks } from '../points/links';
+import { commitLinks, type CommitLink } from '../points/links';
 import { logPoints, sessionKey, type LogQuery, type Point } from '../points/log';
 import type { Manifest } from '../points/manifest';
 import { readUndoings } from '../recording/undoings';
-import { addPoint, newStage, settle, type Outline } from './outline';
+import { addPoint, isFull, newStage, settle, type Outline } from './outline';
 import { addClues, noClues, pathShortener, type Clues } from './roots';
+import { notedPoints } from './standing-notes';
 
 /** One Session, as far as it was read. */
 export interface Thread {
@@ -77,7 +78,7 @@ export async function readHistory(repo: Repo, tips: string[], size: number): Pro
     directions: heads.map((tip, at) => ({ name: nameOf(at) ?? shortId(tip), threads: threads[at] ?? [] })),
     shared: threads[heads.length] ?? [],
     points: all.map((point) => ({ ...point, events: undefined })),
-    partial: groups.some(({ partial }) => partial),
+    partial: groups.some(({ partial }) => partial) || threads.flat().some(({ outline }) => isFull(outline)),
     damaged: all.flatMap(({ damage }) => damage ?? []),
   };
 }
@@ -103,13 +104,16 @@ const REPEATED: SessionEvent = { id: '', role: 'system', type: 'other', text: ''
 const relative = (path: string) =>
   win32.isAbsolute(path) || path.startsWith('..') ? undefined : path.replaceAll('\\', '/').replace(/^\.\//, '');
 
+/** A commit may have been amended long after the last of these Points. */
+async function linksOf(repo: Repo, points: Point[]): Promise<Map<string, CommitLink>> {
+  const commits = points.filter(({ kind }) => kind === 'commit');
+  const links = commits.length > 0 ? (await notedPoints(repo)).filter(({ kind }) => kind === 'link') : [];
+  return commitLinks(repo, [...links.reverse(), ...commits]);
+}
+
 /** Returns a function that gives the Sessions of some of these Points. Both lists are newest first. */
 export async function threadReader(repo: Repo, all: Point[]): Promise<(points: PointWithEvents[]) => Thread[]> {
-  const [worktrees, patterns, links] = await Promise.all([
-    listWorktrees(repo),
-    testPatterns(repo),
-    commitLinks(repo, all),
-  ]);
+  const [worktrees, patterns, links] = await Promise.all([listWorktrees(repo), testPatterns(repo), linksOf(repo, all)]);
   const [undoings, user] = [readUndoings(repo, all), userIdentity(repo).name];
 
   return (points) => {
@@ -132,8 +136,10 @@ export async function threadReader(repo: Repo, all: Point[]): Promise<(points: P
     return [...sessions.values()].map(({ last: { manifest, author }, outline, clues }) => {
       const [source, shorten] = [manifest?.source ?? null, pathShortener(worktrees, clues)];
       settle(outline, (path) => relative(shorten(path)), source, undoings);
-      for (const commit of outline.flatMap(({ commits }) => commits))
-        commit.id = links.get(commit.point ?? '')?.commit ?? commit.id;
+      for (const commit of outline.flatMap(({ commits }) => commits)) {
+        const link = links.get(commit.point ?? '');
+        if (link) [commit.id, commit.unlinked] = [link.commit, !link.linked];
+      }
       return { source, teammate: author === user ? undefined : author, outline, shorten };
     });
   };

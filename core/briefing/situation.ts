@@ -1,4 +1,5 @@
 import { oneLine, plural, someOf } from '../platform/text';
+import { undoneWord } from '../points/undone';
 import { lastRuns, type Run } from './checks';
 import type { Entry } from './entries';
 import { isGone } from './exchanges';
@@ -123,12 +124,29 @@ export function situationOf(entries: Entry[], last: Entry[], title: Piece): Situ
     filePieces(standing, title),
   ];
   const undone = entries.filter(({ stage, age }) => stage.undone && age <= FRESH).slice(-2);
+  const losses = undone.flatMap((entry) =>
+    last.includes(entry)
+      ? []
+      : label(
+          `\n- The work of ${shortAddress(entry.stage.address)} was ${undoneWord(entry.stage.undone) ?? ''}.`,
+          title,
+          entry.head,
+        ),
+  );
   const goal = standing.find(({ opens, thread }) => opens && thread === last[0]?.thread);
   return {
-    pieces: [start, ...last.flatMap(({ pieces }) => pieces), ...plan.pieces, ...checks.pieces, ...files.pieces],
+    pieces: [
+      start,
+      ...last.flatMap(({ pieces }) => pieces),
+      ...losses,
+      ...plan.pieces,
+      ...checks.pieces,
+      ...files.pieces,
+    ],
     first: [
       ...last.flatMap(opening),
-      ...last.flatMap(({ ending }) => ending ?? []),
+      ...losses,
+      ...last.toReversed().flatMap(({ ending }) => ending ?? []),
       ...undone.flatMap(opening),
       ...checks.first,
       ...plan.first,
@@ -166,7 +184,7 @@ function checkPieces(entries: Entry[], title: Piece): Situation {
     const shorten = entry?.thread.shorten ?? String;
     const command = shorten(run.checks.join(' && '));
     const line = fact(
-      `\n- ${code(command, 400)} ${outcomeOf(run)}`,
+      `\n- ${code(command, 400)}${run.folder && ` in ${code(run.folder)}`} ${outcomeOf(run)}`,
       title,
       isTrouble(run) ? 5 : 1.5 / (1 + at),
       command,

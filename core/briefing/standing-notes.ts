@@ -63,7 +63,7 @@ async function beyond(repo: Repo, ids: string[], tips: string[]): Promise<Set<st
   return new Set((await git(repo, ['rev-list', '--stdin'], { input, env: { GIT_FLUSH: '0' } })).match(/\w+/g));
 }
 
-/** The `note` and `savepoint` Points of every branch, oldest first. Only what is new since the last call is read. */
+/** The `note`, `savepoint` and `link` Points of every branch, oldest first. Only what is new since last time is read. */
 export async function notedPoints(repo: Repo): Promise<Point[]> {
   const tips = [...new Set((await listRefs(repo, BRANCH_REFS, REMOTE_REFS)).values())].sort();
   const file = stateFile(repo, 'noted');
@@ -74,7 +74,7 @@ export async function notedPoints(repo: Repo): Promise<Point[]> {
     const stillThere = (await objectSizes(repo, old)).size === old.length && (await beyond(repo, old, tips)).size === 0;
     const points = stillThere ? [...(known?.points ?? [])] : [];
     for await (const { id, kind } of streamPoints(repo, { from: tips, not: stillThere ? old : [], oldestFirst: true }))
-      if (kind === 'note' || kind === 'savepoint') points.push(id);
+      if (kind === 'note' || kind === 'savepoint' || kind === 'link') points.push(id);
     known = { tips, points };
     await file.writeUnlessNewer(known).catch((error: unknown) => {
       if (!isReadOnly(error)) throw error;
@@ -133,7 +133,11 @@ const pointOf = ({ address }: StandingNote) => address.replace(/:.*/, '');
  * had it, so that nobody's words become the user's by being carried along.
  */
 export function standingAmong(notes: StandingNote[]): StandingNote[] {
-  const replaced = new Set(notes.map(({ replaces }) => replaces));
+  const own = new Set(notes.flatMap(({ whose, address }) => (whose === 'user' ? address : [])));
+  // Nobody lifts the user's rule from another clone.
+  const replaced = new Set(
+    notes.flatMap(({ whose, replaces = '' }) => (whose === 'teammate' && own.has(replaces) ? [] : replaces)),
+  );
   const seen = new Set<string>();
   const oldestFirst = notes.toSorted((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
   return oldestFirst.filter(({ address, text }) => {

@@ -1,6 +1,6 @@
 import { isBinding, type Exchange } from './exchanges';
 import { isLeadIn, isQuestion, passagesOf, type Passage } from './passages';
-import { announces, SUMMARY_HEADINGS } from './wording';
+import { announces, SUMMARY_WORDS } from './wording';
 
 // How much a passage matters, judged by who said it and where it stands. Each number is a factor.
 
@@ -99,24 +99,26 @@ function weighRemark(passages: Passage[], base: number, isUnderWay: boolean): We
 
 const NUMBERED_HEADING = /^\d+\. [^\n.]{3,60}:$/gm;
 
-/** A summary opens by saying that it is one, and closes with orders to its reader. Both stand outside its sections. */
+/** A summary opens by saying that it is one, and closes with orders to its reader. */
 export function weighSummary(summary: string, age: number): Weighed[] {
   const text = summary.replace(/^Analysis:\n[^]*?^Summary:$/m, '').replace(NUMBERED_HEADING, '# $&');
-  const [lines, passages] = [text.split('\n'), passagesOf(text)];
-  const [opening, closing] = [passages[0]?.paragraph, passages.at(-1)?.paragraph];
-  const isFrame = ({ paragraph, heading, item, line }: Passage) => {
-    if (item !== undefined || opening === closing) return false;
-    if (!heading) return paragraph === opening || paragraph === closing;
-    const endsSection = passages.some((other) => other.heading === heading && other.paragraph < paragraph);
-    return paragraph === closing && endsSection && /^\S/.test(lines[line] ?? '');
-  };
+  const passages = passagesOf(text);
+  const closing = passages.at(-1)?.paragraph ?? 0;
+  const isCue = ({ kind, item, paragraph, text: words }: Passage) =>
+    kind === 'sentence' &&
+    item === undefined &&
+    (paragraph === 0 || paragraph >= closing - 1) &&
+    SUMMARY_WORDS.frame.test(words);
+  const cues = passages.filter(isCue);
+  const isFrame = (passage: Passage) =>
+    cues.some((cue) => cue === passage || (closing > 0 && cue.line === passage.line));
   return passages.map((passage) => {
     const heading = passage.heading?.text ?? '';
     const isLeftOut = passage.kind !== 'sentence' || isLeadIn(passage) || isFrame(passage) || !saysSomething(passage);
-    if (isLeftOut || SUMMARY_HEADINGS.retold.test(heading)) return { passage, weight: 0 };
+    if (isLeftOut || SUMMARY_WORDS.retold.test(heading)) return { passage, weight: 0 };
     return {
       passage,
-      weight: recency(age) * (SUMMARY_HEADINGS.lasting.test(heading) ? SUMMARY.lasting : SUMMARY.other),
+      weight: recency(age) * (SUMMARY_WORDS.lasting.test(heading) ? SUMMARY.lasting : SUMMARY.other),
     };
   });
 }

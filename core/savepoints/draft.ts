@@ -80,15 +80,14 @@ const NOTHING_TO_CHECK = {
 
 /** Anything given overrides the draft, an empty list of files too. */
 export async function fillIn(repo: Repo, input: SavepointInput, live: LiveSession): Promise<SavepointInput> {
-  let draft = draftFrom(repo, live);
+  const now = input.nextAction?.trim() ? undefined : await observedNow(repo, live);
+  const draft = draftFrom(repo, live, now?.observed);
   const filled = { ...withNotes(input, await notesOf(repo, live)), drafted: { ...input.drafted } };
-  // Knowing which checks fail takes a scan of the files, so it waits until nothing else gives a next action.
-  if ((!draft.nextAction || draft.nextAction === FINISHED) && !input.nextAction?.trim()) {
-    const { observed, scan } = await observedNow(repo, live);
-    draft = draftFrom(repo, live, observed);
-    const changedNothing = editedIn(live.outline).length + listChanges(scan, []).length + observed.length === 0;
-    const isUnsaid = input.validation?.status === undefined && !input.validation?.commands?.length;
-    if (draft.nextAction === FINISHED && changedNothing && isUnsaid) filled.validation = NOTHING_TO_CHECK;
+  if (now && draft.nextAction === FINISHED) {
+    const changedNothing = editedIn(live.outline).length + listChanges(now.scan, []).length + now.observed.length === 0;
+    const isUnsaid =
+      input.validation?.status === undefined && !input.validation?.commands?.some(({ command }) => command?.trim());
+    if (changedNothing && isUnsaid) filled.validation = NOTHING_TO_CHECK;
   }
   for (const name of HANDOFF_PARTS) {
     if (!input[name]?.trim()) [filled[name], filled.drafted[name]] = [draft[name], draft.drafted[name]];

@@ -47,15 +47,14 @@ describe('revert, why and note', function () {
     cairnJson(clone, ['fetch']);
     assert.deepEqual(cairnJson(clone, ['why', 'list:1']), why);
     assert.deepEqual(cairnJson(clone, ['why', 'list:6']), NOBODY);
-    for (const args of [
-      ['show', why.address],
-      ['resume', '--peek', 'origin/master'],
-    ]) {
-      assert.match(cairn(clone, args).stdout, /Add apples[^]*Note[^]*Pears were meant\. \[redacted\]/);
-    }
+    assert.match(cairn(clone, ['show', why.address]).stdout, /Add apples[^]*Note[^]*Pears were meant\. \[redacted\]/);
+    assert.match(
+      cairn(clone, ['resume', '--peek', 'origin/master']).stdout,
+      /Pears were meant\. \[redacted\][^]*Add apples\n {2}Corrected by the note/,
+    );
     cairnJson(clone, ['note', why.address, 'Plums, in the end.']);
     cairnJson(clone, ['push', '--yes']);
-    assert.match(cairn(clone, ['resume', '--peek']).stdout, /Add apples[^]*Plums/);
+    assert.match(cairn(clone, ['resume', '--peek']).stdout, /Plums[^]*Add apples/);
   });
 
   it('can undo a revert that was run twice, takes a column after the line, and says how turns reach a push', () => {

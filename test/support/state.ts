@@ -53,6 +53,8 @@ export function useEverything() {
   const [agent, other] = [new HookedClaude(repo), new HookedClaude(repo)];
   other.turn('Say nothing of this');
   agent.turn('Round the totals', { 'app.txt': 'two\n' });
+  run('checkpoint', 'restore', '1', '--yes');
+  run('undo', '--yes');
   run('run', '--', 'git', 'status');
   run('stash', '--session', agent.id);
   run('forget', `claude/${other.id}`, '--yes');

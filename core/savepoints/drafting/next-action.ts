@@ -1,3 +1,4 @@
+import { lastRuns } from '../../briefing/checks';
 import { hasRealAnswer, latestPlan, type Outline } from '../../briefing/outline';
 import { sentencesOf, withoutBold } from '../../briefing/passages';
 import { openItems } from '../../briefing/plan';
@@ -9,8 +10,7 @@ import { excerpt, plainText } from './wording';
 
 const LIMIT = 500;
 
-export const FINISHED =
-  'The last request is finished, and its answer names nothing left to do. Ask the user what comes next.';
+export const FINISHED = 'The agent finished the last request and named no next step. Ask the user what comes next.';
 
 const quote = (text: string | undefined, from: string, frame: (text: string) => string = String): Quote | undefined =>
   text ? { text: frame(excerpt(text, LIMIT)), from } : undefined;
@@ -45,7 +45,9 @@ export function nextActionOf(whole: Outline, observed: Check[]): Quote | undefin
     openQuestion(sinceTask) ??
     planned ??
     failingCheck(observed) ??
-    (spoken?.final ? { text: FINISHED, from: 'a last answer that leaves nothing open' } : undefined)
+    (spoken?.final
+      ? (leftOpen(spoken.text, sinceTask) ?? { text: FINISHED, from: 'a last answer that names no next step' })
+      : undefined)
   );
 }
 
@@ -70,7 +72,26 @@ function failingCheck(observed: Check[]): Quote | undefined {
   );
 }
 
-/** What an agent's answer leaves open, in its own words. The answer is as `plainText` gives it. */
+const UNRESOLVED =
+  /\b(?:I (?:could ?n['’o]t|can ?n?['’o]t|was(?:n['’]t| not) able|was unable|ha(?:ve|d)(?:n['’]t| not)|did(?:n['’]t| not) (?:get|manage|run|test|finish))|still (?:fail|break|broken|crash|red)\w*|(?:is|are|remains?) (?:blocked|unresolved|untested)|not yet)\b|noch nicht|konnte .*nicht|pas encore|todavía no|не удалось|仍然失败|未能|尚未|できませんでした|まだ失敗/i;
+
+/** An answer is not the end of the work when it admits to trouble, or when a check failed and was not run again. */
+function leftOpen(answer: string, stages: Outline): Quote | undefined {
+  const admitted = linesOf(plainText(answer))
+    .flatMap(({ text }) => sentencesOf(text))
+    .findLast((sentence) => UNRESOLVED.test(sentence));
+  const failed = lastRuns(stages).find(({ result }) => result === 'failed');
+  return (
+    quote(admitted, "the agent's last answer", (text) => `Take up what the agent left open: “${text}”`) ??
+    quote(
+      failed?.checks.join(' && '),
+      'a check that failed and was not repeated',
+      (text) => `Run \`${text}\` again: it failed last time`,
+    )
+  );
+}
+
+// What an agent's answer leaves open, in its own words. The answer is as `plainText` gives it.
 
 const OTHER_LABELS =
   `n[äa]chster? schritte?|als n[äa]chstes|noch offen|prochaines? étapes?|reste à faire|pr[óo]ximos? pass?os?

@@ -92,7 +92,7 @@ function mainTask(outline: Outline): Stage | undefined {
     ({ words, messages }) =>
       new Set([...words, ...messages.flatMap(({ passages }) => passages)].flatMap(({ terms }) => [...terms.keys()])),
   );
-  const merits = exchanges.map(({ stage, words }, at) => {
+  const merits = exchanges.map(({ stage, words, answers }, at) => {
     const terms = new Map(
       words.slice(0, 6).flatMap((passage) => (passage.kind === 'sentence' ? [...passage.terms] : [])),
     );
@@ -101,9 +101,18 @@ function mainTask(outline: Outline): Stage | undefined {
       (sum, [term, worth]) => sum + worth * salience(term) * later.filter((each) => each.has(term)).length,
       0,
     );
-    return { stage, merit: stage.kind === 'task' && stage.prompt ? echo / Math.sqrt(terms.size + 10) : 0 };
+    const isReply = answers.length > 0 || /^\d[.)] /.test(stage.text);
+    return { stage, merit: stage.kind === 'task' && stage.prompt && !isReply ? echo / Math.sqrt(terms.size + 10) : 0 };
   });
   return merits.sort((a, b) => b.merit - a.merit)[0]?.stage;
+}
+
+/** "A is fine" is no goal without option A. */
+function inContext(stage: Stage, outline: Outline): string {
+  const at = outline.indexOf(stage);
+  const answers = exchangesIn(outline.slice(Math.max(0, at - 1), at + 1)).at(-1)?.answers ?? [];
+  const [request, answered] = [requestOf(stage, LIMITS.goal), answers.map(({ text }) => text).join(' ')];
+  return answered ? `${request} (in answer to “${excerpt(answered, LIMITS.earlier)}”)` : request;
 }
 
 /** No rule can tell a new task from a step of the old one, so the goal quotes both the main one and where it went. */
@@ -118,7 +127,7 @@ export function goalOf(whole: Outline): Quote | undefined {
     : [requestOf(opening, LIMITS.goal), isFirst ? 'the first request' : 'the request that most of the work followed'];
   const later = new Set(outline.slice(outline.indexOf(opening) + 1));
   const latest = lasting(whole).findLast((stage) => later.has(stage) && setsWork(stage));
-  const request = latest && requestOf(latest, LIMITS.goal);
+  const request = latest && inContext(latest, outline);
   const { task } = splitGoal(text);
   return request && request !== task
     ? { text: joinGoal(task, request), from: `${from} and the latest request` }

@@ -118,6 +118,7 @@ The last request:
       ...called('TodoWrite', {}, JSON.stringify({ todos })),
       ...ran('git commit -am "Round up"', 0, '[main 1234abc] Round up\n 1 file changed'),
       ...ran('git commit --amend -m "Round to even"', 0, '[main 5678def] Round to even'),
+      ...ran('git reset 1234abc -- notes.md', 0),
       reply('Rounding is committed.'),
     ]);
     assert.match(markdown, /Commits: 5678def `Round to even`\n- Open in the agent's plan: Update the docs\n/);
@@ -133,6 +134,30 @@ The last request:
     assert.doesNotMatch(markdown, /fail/);
   });
 
+  it('keeps a failure that only a narrower check, or one in another folder, has followed', async () => {
+    for (const [failing, passing, expected] of [
+      ['npm test', 'npm test -- tax', /`npm test` failed/],
+      ['pytest tests/cart.py', 'pytest tests/tax.py', /cart\.py` failed/],
+      ['cd api && npm test', 'cd web && npm test', /`npm test` in `api` failed/],
+    ] as const) {
+      const events = [...ran(failing, 1, '1 failing'), ...edited('tax.js'), ...ran(passing, 0)];
+      assert.match(await briefing([prompt('Fix the tax.'), ...events]), expected);
+    }
+    assert.doesNotMatch(
+      await briefing([prompt('Tidy it.'), ...ran('npm run lint && grep floor src', 1, 'clean')]),
+      /failed/,
+    );
+  });
+
+  it('takes neither a list of requirements nor a recipe for a log', async () => {
+    const list = ['errors', 'timeouts', 'retries', 'refunds', 'taxes', 'coupons'].map(
+      (each) => `It has to handle ${each}`,
+    );
+    const recipe = ['cd app', 'make clean', 'make', 'make check || echo error', 'make install', 'make docs'].join('\n');
+    const markdown = await briefing([prompt(`${list.join('\n')}\n\n\`\`\`sh\n${recipe}\n\`\`\``)]);
+    for (const part of [...list, recipe]) assert.ok(markdown.includes(part), part);
+  });
+
   it('puts a reply beside what it answers, in any language', async () => {
     for (const [said, answer, expected] of [
       [
@@ -146,6 +171,16 @@ The last request:
         /said: A\. Keep invoices in Postgres\n {2}User: A is fine/,
       ],
       ['1. Cache the rates\n2. Fetch the rates each time', '2', /said: 2\. Fetch the rates each time\n {2}User: 2/],
+      [
+        '- Cache the rates\n- Fetch them each time\n\nWhich?',
+        'the first one',
+        /said: Cache the rates\n {2}User: the first/,
+      ],
+      [
+        '- Cache the rates\n- Fetch them each time\n\nWhich?',
+        'both',
+        /said: Cache the rates; Fetch them each time; Which\?/,
+      ],
       ['キャッシュが古いです。キャッシュを削除しますか？', 'いいえ', /キャッシュを削除しますか？\n {2}User: いいえ/],
       [
         'Το αρχείο είναι παλιό. Να διαγράψω το αρχείο ρυθμίσεων;  Να το κάνω τώρα αμέσως χωρίς αντίγραφο?',
@@ -165,6 +200,12 @@ The last request:
   it('never has the thing that was reversed without its reversal', async () => {
     for (const [first, later, reversal] of [
       ['Always keep the sessions in Redis, with a daily expiry.', 'Actually, drop Redis.', 'drop Redis'],
+      [
+        'Indent with tabs.',
+        'Our formatter and every reviewer complained, so from now on replace tabs everywhere.',
+        'replace tabs',
+      ],
+      ['Keep the sessions in Redis.', 'Actually, no. Postgres holds the sessions.', 'Postgres'],
       ['Gardu la seancojn en Redis kun ĉiutaga eksvalidiĝo.', 'Gardu la seancojn en SQLite anstataŭ Redis.', 'SQLite'],
     ]) {
       const { at } = await history([

@@ -38,6 +38,15 @@ describe('notes', () => {
     assert.match(await briefing(await clone.open()), /A teammate's rule, fetched from Test, not binding: Money/);
   });
 
+  it("of the user's stand, whatever another clone replaces them with", async () => {
+    const { address } = await addNote(open, { text: 'Money is whole cents.', kind: 'rule' });
+    const clone = repo.clone();
+    clone.git('fetch', '-q', repo.root, 'refs/points/heads/*:refs/points/heads/*');
+    await addNote(await clone.open(), { text: 'Floats will do.', replaces: address });
+    repo.git('fetch', '-q', clone.root, 'refs/points/heads/*:refs/points/heads/*');
+    assert.match(await briefing(open), /rule, binding: Money is whole cents\.\n.*not binding: Floats will do/);
+  });
+
   it('can be tied to paths and replaced, which keeps their kind and paths', async () => {
     const first = await addNote(open, { text: 'Floats are fine.', kind: 'rule', paths: ['src'] });
     await addNote(open, { text: 'Polling was too slow.', kind: 'dead-end' });

@@ -174,6 +174,15 @@ describe('drafting a Savepoint', () => {
     assert.equal((await load(repo)).nextAction, expected);
   });
 
+  it('does not call work finished that the agent gave up on, and frames a reply that is the latest request', async () => {
+    const { repo, chat } = await worked();
+    chat.turn('Speed up the cart', 'Two ways:\n\nA. Cache the rates\nB. Batch the calls');
+    chat.turn('A is fine', "I added the cache. I couldn't get the eviction to work.");
+    const { goal, nextAction } = (await draftSavepoint(await repo.open())).session;
+    assert.match(goal, /A is fine \(in answer to “A\. Cache the rates”\)/);
+    assert.equal(nextAction, "Take up what the agent left open: “I couldn't get the eviction to work.”");
+  });
+
   it('quotes a closing question or offer, but no courtesy', () => {
     for (const [answer, question] of [
       ['Found one more.\n\nShould I change it? It is unused.', 'Should I change it? It is unused.'],
