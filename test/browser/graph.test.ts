@@ -178,7 +178,9 @@ describe('the graph of the demo', () => {
     await button('Continue from Both').click();
     await workbench.pick('No Branch');
     await workbench.notification('Briefing copied').waitFor();
-    assert.match(await workbench.clipboard(), /No item has a weight[^]*exactly \$50 still pays/);
+    const briefing = await workbench.clipboard();
+    assert.match(briefing, /Direction `shipping\/by-weight`[^#]*No item has a weight/);
+    assert.match(briefing, /Direction `shipping\/flat-rate`[^#]*exactly \$50 still pays/);
     await workbench.runCommand('Notifications: Clear All Notifications');
 
     // Until a diff has loaded, the editor does not tell the extension that it has hidden the graph.
