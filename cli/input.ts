@@ -19,10 +19,15 @@ export async function confirm(command: Command, preview: string, question: strin
       hint: 'Add --yes to go ahead.',
     });
   }
+  if (!(await agrees(question))) throw new CairnError('not-confirmed', 'Nothing was changed.');
+}
+
+/** Asks at the terminal. */
+export async function agrees(question: string): Promise<boolean> {
   const { createInterface } = await import('node:readline/promises');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await terminal.question(`${printable(question)} [y/N] `).finally(() => terminal.close());
-  if (!/^y(es)?$/i.test(answer.trim())) throw new CairnError('not-confirmed', 'Nothing was changed.');
+  return /^y(es)?$/i.test(answer.trim());
 }
 
 /** The command's arguments before `--`, and the paths after it. */

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { plural, shortId } from '../../core/platform/text';
 import { createBranch, listBranches, planBranchDeletion } from '../../core/points/branches';
+import { currentPointBranch } from '../../core/points/current';
 import { deleteBranch, renameBranch } from '../../core/recording/binding';
 import { confirm, repoOf } from '../input';
 import { respond } from '../output';
@@ -24,9 +25,10 @@ export function addBranchCommand(program: Command): void {
     .command('create')
     .description('start a branch at a Point')
     .argument('<name>', 'the new branch')
-    .argument('[point]', 'a Point or branch (default: master)')
+    .argument('[point]', 'a Point or branch (default: the current Point branch)')
     .action(async (name: string, point: string | undefined, _options: unknown, command: Command) => {
-      const created = await createBranch(await repoOf(command), name, point);
+      const repo = await repoOf(command);
+      const created = await createBranch(repo, name, point ?? (await currentPointBranch(repo)));
       respond(command, created, describeCreatedBranch);
     });
 

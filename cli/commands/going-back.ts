@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { changesNothing } from '../../core/checkpoints/restore/model';
+import { patchOfPlan } from '../../core/history/patch';
 import { planRevert } from '../../core/history/revert';
 import { applyRewind, planRewind } from '../../core/workflows/resume';
 import { applyUndo, planUndo } from '../../core/workflows/undo';
 import { confirm, repoOf } from '../input';
-import { respond, warn } from '../output';
+import { respond, wantsJson, warn } from '../output';
 import { describeResumed, revertTitle, rewindTitle } from '../reports/points';
 import { carryOutRestore, describePlan, describeRestored, PREVIEWED, undoTitle, warnOfTurns } from '../restore';
 
@@ -25,13 +26,15 @@ export function addRevertCommand(program: Command): void {
   program
     .command('revert')
     .description('take back what one turn did to the files, and keep every later edit')
-    .argument('<point>', 'a turn Point, from `cairn log --all`')
+    .argument('<point>', 'a turn Point, from `cairn log`')
+    .option('-p, --patch', 'print the diff that it would apply')
     .option('--dry-run', 'only say what would change')
     .option('-y, --yes', 'do not ask')
-    .action(async (point: string, _options: unknown, command: Command) => {
+    .action(async (point: string, options: { patch?: boolean }, command: Command) => {
       const repo = await repoOf(command);
       const plan = await planRevert(repo, point);
       plan.warnings.forEach(warn);
+      if (options.patch && !wantsJson(command)) respond(command, await patchOfPlan(repo, plan), String);
       await carryOutRestore(command, repo, plan, revertTitle(plan));
     });
 }

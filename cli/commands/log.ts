@@ -1,71 +1,65 @@
-import type { Command } from 'commander';
-import { shortId, timeAgo } from '../../core/platform/text';
-import { listBranches, type Branch } from '../../core/points/branches';
+import { Option, type Command } from 'commander';
+import { withAdvice } from '../../core/platform/actions';
+import { oneLine, quotePath, shortId, someOf, timeAgo } from '../../core/platform/text';
 import { drawGraph } from '../../core/points/graph/text';
-import { commitLinksFrom } from '../../core/points/links';
-import { streamPoints, type Point } from '../../core/points/log';
-import { DEFAULT_BRANCH, resolvePoint } from '../../core/points/refs';
-import { undoneWord, type Undone } from '../../core/points/undone';
-import { undoneReader } from '../../core/recording/undoings';
-import { repoOf, wholeNumber } from '../input';
-import { respond, table } from '../output';
-import { NO_POINTS, NO_POINTS_ON_MASTER } from '../reports/points';
+import { undoneWord } from '../../core/points/undone';
+import { fetchAdvice, readLog, type LogRequest, type LogRow } from '../../core/workflows/log';
+import { repoOf, splitAtDashes, wholeNumber } from '../input';
+import { respond, table, wantsJson } from '../output';
+import { noPoints } from '../reports/points';
 
 export function addLogCommand(program: Command): void {
   program
     .command('log')
     .description('list Points, newest first')
-    .argument('[points...]', 'the branches or Points to start from (default: master)')
+    .usage('[options] [points...] [-- paths...]')
+    .argument(
+      '[points...]',
+      "the branches or Points to start from (default: the current Point branch, and this Git branch's loose turns)",
+    )
     .option('--graph', 'draw the lineage beside the list')
     .option('--all', 'start from every branch, Session and fetched branch')
+    .addOption(
+      new Option('--latest', "list only this Git branch's newest Session, and what it resumed").conflicts('all'),
+    )
     .option('-n, --limit <count>', 'list at most this many', wholeNumber)
-    .action(async (names: string[], options: { graph?: boolean; all?: boolean; limit?: number }, command: Command) => {
+    .action(async (_names: string[], options: LogRequest & { graph?: boolean }, command: Command) => {
+      const [names, paths] = splitAtDashes(command);
+      if (options.latest && names.length > 0) command.error('error: --latest takes no Points');
       const repo = await repoOf(command);
-      const [branches, named] = await Promise.all([
-        listBranches(repo),
-        Promise.all(names.map((name) => resolvePoint(repo, name))),
-      ]);
-      const master = branches.filter(({ name }) => name === DEFAULT_BRANCH).map(({ tip }) => tip);
-      const from = options.all ? undefined : named.length > 0 ? named : master;
-      const points: Row[] = [];
-      const citing: Point[] = [];
-      const undoneOf = undoneReader(repo);
-      for await (const point of streamPoints(repo, { from, limit: options.limit })) {
-        points.push({ ...toRow(point, branches), undone: undoneOf(point) ?? null });
-        if (point.manifest?.git.commit) citing.push(point);
-      }
-      const links = await commitLinksFrom(repo, from, citing);
-      for (const row of points) Object.assign(row, links.get(row.id));
-      respond(command, points, () => {
-        if (points.length === 0) return options.all ? NO_POINTS : NO_POINTS_ON_MASTER;
-        const lines = table(points.map((row) => [shortId(row.id), row.kind, timeAgo(row.createdAt), describe(row)]));
-        return options.graph ? drawGraph(points, lines, (from ?? master)[0]) : lines;
+      const { rows, branch, trunk } = await readLog(repo, { ...options, names, paths, withLoose: !wantsJson(command) });
+      const next = rows.length === 0 ? await fetchAdvice(repo) : [];
+      respond(command, rows, () => {
+        const none =
+          paths.length > 0 ? 'No turn listed here changed that.' : noPoints(options.all ? undefined : branch);
+        if (rows.length === 0) return withAdvice({ message: none, next });
+        const lines = describeRows(rows);
+        return options.graph && paths.length === 0 && !options.latest ? drawGraph(rows, lines, trunk) : lines;
       });
     });
 }
 
-type Row = ReturnType<typeof toRow> & { undone: Undone | null };
-
-function toRow({ id, parents, kind, title, author, createdAt, manifest }: Point, branches: Branch[]) {
-  const agent = manifest?.source?.agent ?? null;
-  const commit = manifest?.git.commit ?? null;
-  const names = branches.filter(({ tip }) => tip === id).map(({ name }) => name);
-  return {
-    id,
-    parents,
-    kind,
-    title,
-    author,
-    createdAt,
-    agent,
-    commit,
-    linked: null as boolean | null,
-    branches: names,
-  };
+/** A column that no row has a value for is left out. */
+function describeRows(rows: LogRow[]): string[] {
+  const [sessions, branches] = [rows.some(({ session }) => session), rows.some(({ gitBranch }) => gitBranch)];
+  return table(
+    rows.map((row) => [
+      ...[shortId(row.id), row.kind, timeAgo(row.createdAt)],
+      ...(sessions ? [row.session === null ? '' : oneLine(`${row.agent ?? ''}/${shortId(row.session)}`, 40)] : []),
+      ...(branches ? [oneLine(row.gitBranch ?? '', 30)] : []),
+      describe(row),
+    ]),
+  );
 }
 
-function describe({ branches, kind, commit, linked, undone, title }: Row): string {
-  const names = branches.length > 0 ? `(${branches.join(', ')}) ` : '';
-  const link = commit !== null && kind !== 'link' ? `[${shortId(commit)}${linked ? '' : ', unlinked'}] ` : '';
-  return names + link + (undone ? `[${undoneWord(undone) ?? ''}] ` : '') + title;
+function describe({ branches, kind, commit, linked, undone, loose, title, files }: LogRow): string {
+  const link = commit !== null && kind !== 'link' && `${shortId(commit)}${linked ? '' : ', unlinked'}`;
+  return [
+    branches.length > 0 && `(${branches.join(', ')})`,
+    ...[loose && 'loose', link, undoneWord(undone ?? undefined)].map((mark) => mark && `[${mark}]`),
+    title,
+    files.length > 0 && `· ${someOf(files.slice(0, 3).map(quotePath).concat(files.slice(3)), 3)}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

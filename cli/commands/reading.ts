@@ -2,8 +2,11 @@ import { Option, type Command } from 'commander';
 import { NOTE_KINDS, type NoteKind } from '../../core/agents/session';
 import { showPoint } from '../../core/briefing/show';
 import { whyLine } from '../../core/history/why';
+import { shellSentence, withAdvice } from '../../core/platform/actions';
 import { CairnError } from '../../core/platform/errors';
+import { someOf } from '../../core/platform/text';
 import { SEARCH_LIMIT, searchPoints } from '../../core/points/search';
+import { fetchAdvice } from '../../core/workflows/log';
 import { repoOf, wholeNumber } from '../input';
 import { respond, warn } from '../output';
 import { describeNote, describeNotes, describeOrigin, matchRows } from '../reports/points';
@@ -12,10 +15,16 @@ export function addShowCommand(program: Command): void {
   program
     .command('show')
     .description('read a Point, or one of its events')
-    .argument('<point>', 'a Point or branch, or an address such as 4f2a9c1e:12')
-    .action(async (name: string, _options: unknown, command: Command) => {
-      const { markdown, ...point } = await showPoint(await repoOf(command), name);
-      respond(command, point, () => markdown);
+    .argument('<point>', 'a Point, branch or Session, or an address such as 4f2a9c1e:12')
+    .option('-p, --patch', "print a turn's diff after it, or a commit Point's")
+    .action(async (name: string, options: { patch?: boolean }, command: Command) => {
+      const repo = await repoOf(command);
+      const { markdown, ...point } = await showPoint(repo, name);
+      const { patch, missing = [] } = options.patch
+        ? await (await import('../../core/history/patch')).patchOfPoint(repo, point)
+        : {};
+      if (missing.length > 0) warn(`Pruned or never fetched, and so not in the diff: ${someOf(missing)}.`);
+      respond(command, { ...point, patch }, () => (patch ? `${markdown}\n${patch}` : markdown));
     });
 }
 
@@ -27,11 +36,12 @@ export function addSearchCommand(program: Command): void {
     .option('-n, --limit <count>', 'list at most this many', wholeNumber, SEARCH_LIMIT)
     .option('--offset <count>', 'pass over this many first', wholeNumber, 0)
     .action(async (text: string, options: { limit: number; offset: number }, command: Command) => {
-      const { matches, more, damaged } = await searchPoints(await repoOf(command), { text, ...options });
+      const repo = await repoOf(command);
+      const { matches, more, damaged } = await searchPoints(repo, { text, ...options });
       respond(command, matches, matchRows);
       damaged.forEach(warn);
       if (more) warn(`There are more. Add --offset ${options.offset + matches.length} for the next ones.`);
-      else if (matches.length === 0) warn('Nothing was found.');
+      else if (matches.length === 0) warn(withAdvice({ message: 'Nothing was found.', next: await fetchAdvice(repo) }));
     });
 }
 
@@ -48,9 +58,11 @@ export function addWhyCommand(program: Command): void {
           hint: 'Give FILE:LINE, as in src/cart.js:12.',
         });
       }
-      const origin = await whyLine(await repoOf(command), { file, line: Number(line) });
+      const repo = await repoOf(command);
+      const origin = await whyLine(repo, { file, line: Number(line) });
       const { point = null, address = null, prompt = null } = origin ?? {};
-      respond(command, { point, address, prompt }, () => describeOrigin(origin));
+      const next = origin ? [] : await fetchAdvice(repo);
+      respond(command, { point, address, prompt }, () => [...describeOrigin(origin), ...next.map(shellSentence)]);
     });
 }
 

@@ -2,15 +2,17 @@ import { Option, type Command } from 'commander';
 import { pipeline } from 'node:stream/promises';
 import { streamWholeHistory } from '../../core/briefing/document';
 import type { Repo } from '../../core/git/repo';
+import { withAdvice } from '../../core/platform/actions';
 import { hasCode } from '../../core/platform/errors';
 import { printable } from '../../core/platform/text';
 import { streamHistory, type PointWithEvents } from '../../core/points/events';
 import { cancelResume } from '../../core/recording/binding';
 import { DEFAULT_BUDGET, writeBriefing, writeBriefingAbout } from '../../core/workflows/briefing';
+import { fetchAdvice } from '../../core/workflows/log';
 import { resume, type Resumed, type ResumeRequest } from '../../core/workflows/resume';
 import { repoOf, wholeNumber } from '../input';
 import { respond, wantsJson, warn } from '../output';
-import { describeResumed, describeWorktree, NO_POINTS_ON_MASTER } from '../reports/points';
+import { describeResumed, describeWorktree, noPoints } from '../reports/points';
 import { sandboxHint } from '../sandbox';
 
 interface Options extends ResumeRequest {
@@ -25,7 +27,17 @@ export function addResumeCommand(program: Command): void {
   program
     .command('resume')
     .description('get a briefing on Points, and continue from them')
-    .argument('[points...]', 'branches, fetched branches or Point ids (default: master)')
+    .argument(
+      '[points...]',
+      'branches, fetched branches or Point ids (default: the current Point branch, and the latest work)',
+    )
+    .addOption(
+      new Option('--latest', "only this Git branch's newest Session, and what it resumed").conflicts([
+        'gitBranch',
+        'about',
+      ]),
+    )
+    .addOption(new Option('--git-branch <name>', 'only the Sessions that worked on that Git branch').conflicts('about'))
     .option('--branch <name>', 'start this branch here, or continue it')
     .option('--peek', 'only read')
     .option('--budget <tokens>', 'the most that the briefing may take', wholeNumber, DEFAULT_BUDGET.tokens)
@@ -52,6 +64,8 @@ export function addResumeCommand(program: Command): void {
     )
     .action(async (points: string[], options: Options, command: Command) => {
       if (options.cancel && points.length > 0) command.error('error: --cancel takes no Points');
+      if ((options.latest || options.gitBranch !== undefined) && points.length > 0)
+        command.error('error: --latest and --git-branch take no Points');
       const repo = await repoOf(command);
       if (options.cancel) {
         respond(command, { cancelled: await cancelResume(repo) }, ({ cancelled }) =>
@@ -62,13 +76,13 @@ export function addResumeCommand(program: Command): void {
       if (options.about !== undefined) return printAbout(command, repo, options.about, points);
       if (options.worktree !== undefined) {
         const { resumeInWorktree } = await import('../../core/workflows/resume-worktree');
-        const resumed = await resumeInWorktree(repo, options.worktree, { points, branch: options.branch });
+        const resumed = await resumeInWorktree(repo, options.worktree, { ...options, points });
         await printHistory(command, repo, resumed);
         // Last, or the history would push it off the screen.
         warn(describeWorktree(resumed, resumed.worktree).join('\n'));
         return;
       }
-      const resumed = await resume(repo, { ...options, points });
+      const resumed = await resume(repo, { ...options, points, withLoose: !wantsJson(command) });
       // Beside the result, so that the budget is all the history's.
       if (!options.peek) warn(describeResumed(resumed, '--branch NAME'));
       if (resumed.readOnly !== undefined) warn(sandboxHint('resume'));
@@ -77,13 +91,22 @@ export function addResumeCommand(program: Command): void {
 }
 
 async function printHistory(command: Command, repo: Repo, resumed: Resumed): Promise<void> {
-  const { full, budget } = command.opts<Options>();
-  const { tips } = resumed;
-  if (wantsJson(command)) await print(json(resumed, streamHistory(repo, tips)));
-  else if (tips.length === 0) warn(NO_POINTS_ON_MASTER);
-  else if (full) await print(streamWholeHistory(repo, tips));
+  const { full, budget, gitBranch } = command.opts<Options>();
+  const { tips, reading } = resumed;
+  if (wantsJson(command)) await print(json(resumed, streamHistory(repo, tips, reading?.only)));
+  else if (tips.length === 0)
+    warn(
+      withAdvice({
+        message:
+          gitBranch === undefined
+            ? noPoints(resumed.branch ?? undefined)
+            : `No Session is known to have worked on ${gitBranch}.`,
+        next: await fetchAdvice(repo),
+      }),
+    );
+  else if (full) await print(streamWholeHistory(repo, tips, reading?.only));
   else {
-    const { markdown, damaged } = await writeBriefing(repo, tips, { tokens: budget });
+    const { markdown, damaged } = await writeBriefing(repo, tips, { tokens: budget }, reading);
     damaged.forEach(warn);
     process.stdout.write(markdown);
   }
@@ -94,7 +117,8 @@ async function printAbout(command: Command, repo: Repo, about: string, names: st
   const tips = names.length > 0 ? resumed.tips : undefined;
   const { markdown, points } = await writeBriefingAbout(repo, about, { tokens: command.opts<Options>().budget }, tips);
   if (wantsJson(command)) await print(json(resumed, points));
-  else if (markdown === '') warn('No turn or note is on that subject.');
+  else if (markdown === '')
+    warn(withAdvice({ message: 'No turn or note is on that subject.', next: await fetchAdvice(repo) }));
   else process.stdout.write(markdown);
 }
 
@@ -103,7 +127,7 @@ async function* json(
   points: AsyncIterable<PointWithEvents> | PointWithEvents[],
 ): AsyncGenerator<string> {
   let separator = '';
-  yield `${printable(JSON.stringify(resumed)).slice(0, -1)},"points":[`;
+  yield `${printable(JSON.stringify({ ...resumed, reading: undefined })).slice(0, -1)},"points":[`;
   for await (const { id, parents, kind, title, createdAt, damage, events } of points) {
     if (damage !== undefined) warn(damage);
     yield `${separator}\n${printable(JSON.stringify({ id, parents, kind, title, createdAt, damage, events }))}`;

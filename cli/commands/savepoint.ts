@@ -10,9 +10,9 @@ import {
   type SavepointValidation,
   type ValidateOptions,
 } from '../../core/savepoints/inspect';
-import { defaultSavepointPath, homeOf } from '../../core/savepoints/location';
+import { homeOf } from '../../core/savepoints/location';
 import { renderReport } from '../../core/savepoints/report';
-import { loadSavepoint } from '../../core/savepoints/verify';
+import { loadNamed } from '../../core/savepoints/verify';
 import { folderOf } from '../input';
 import { reportError, respond, wantsJson, warn } from '../output';
 
@@ -22,13 +22,11 @@ export function addLoadCommand(program: Command): void {
   program
     .command('load')
     .description('check a Savepoint against the files, and say whether it is safe to continue')
-    .argument('[file]', 'the Savepoint (default: .savepoint/SAVEPOINT.md)')
+    .argument('[file]', "a Savepoint, or a Point that holds one (default: this Git branch's)")
     .addHelpText('after', '\nExit codes: 0 safe to continue, 1 not safe, 2 not a readable Savepoint.')
     .action(async (name: string | undefined, _flags: unknown, command: Command) => {
-      const folder = folderOf(command);
-      const file = name === undefined ? defaultSavepointPath({ root: await homeOf(folder) }) : resolve(folder, name);
       try {
-        const report = await loadSavepoint(file, { folder });
+        const report = await loadNamed(folderOf(command), name);
         respond(command, report, renderReport);
         process.exitCode = report.resumeReady ? 0 : 1;
       } catch (error) {

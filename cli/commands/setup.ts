@@ -2,6 +2,7 @@ import { Argument, Option, type Command } from 'commander';
 import { realpathSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import type { Agent } from '../../core/agents/session';
+import { followGitBranch } from '../../core/points/current';
 import { onGitHook } from '../../core/recording/commits';
 import { GIT_HOOKS, installGitHooks, uninstallGitHooks, type GitHook } from '../../core/setup/git-hooks';
 import type { Installation } from '../../core/setup/launcher';
@@ -18,6 +19,7 @@ interface Options {
   scope: Scope;
   apply?: boolean;
   remove?: boolean;
+  followGitBranch?: boolean;
 }
 
 export function addSetupCommand(program: Command): void {
@@ -27,10 +29,17 @@ export function addSetupCommand(program: Command): void {
     .addOption(new Option('--agent <names...>', 'which agents (default: those installed)').choices(SETUP_AGENTS))
     .addOption(new Option('--scope <scope>', 'for you, or for this repository').choices(SCOPES).default('user'))
     .option('--apply', 'make the changes instead of showing them')
+    .addOption(
+      new Option('--follow-git-branch', 'give each Git branch of this repository a Point branch of its own').conflicts(
+        'remove',
+      ),
+    )
     .option('--remove', 'take out what set-up added')
-    .action(async ({ agent: agents, scope, apply = false, remove }: Options, command: Command) => {
-      const plan = await planSetup(scope === 'repo' ? await repoOf(command) : undefined, { agents, scope, remove });
+    .action(async ({ agent: agents, scope, apply = false, remove, ...options }: Options, command: Command) => {
+      const repo = scope === 'repo' || options.followGitBranch ? await repoOf(command) : undefined;
+      const plan = await planSetup(scope === 'repo' ? repo : undefined, { agents, scope, remove });
       if (apply) await applySetup(plan, thisInstallation());
+      if (apply && repo && options.followGitBranch) await followGitBranch(repo);
       // Not the files' whole text, which may hold credentials.
       const files = plan.files.map((file) => ({ path: file.path, change: changeOf(file), diff: diffOf(file) }));
       const { skipped, steps } = plan;
@@ -39,6 +48,9 @@ export function addSetupCommand(program: Command): void {
         { agents: plan.agents, scope, remove: plan.remove, applied: apply, files, skipped, steps },
         () => [
           describeSetup(plan, apply),
+          ...(options.followGitBranch
+            ? [`Context ${apply ? 'now follows' : 'would follow'} the Git branch in this repository.`]
+            : []),
           ...(apply || files.length === 0 ? [] : ['', 'Nothing was changed. Add --apply to go ahead.']),
         ],
       );

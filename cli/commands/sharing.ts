@@ -2,16 +2,26 @@ import type { Command } from 'commander';
 import { applyForget, describeForget, describeForgotten } from '../../core/forget/apply';
 import { planForget } from '../../core/forget/plan';
 import type { Connection } from '../../core/git/remotes';
+import type { Repo } from '../../core/git/repo';
 import { commandLine } from '../../core/platform/actions';
-import { describeFetch, describePush } from '../../core/sharing/describe';
+import { section } from '../../core/platform/text';
+import { followsGitBranch } from '../../core/points/current';
+import { DEFAULT_BRANCH } from '../../core/points/refs';
+import { looseWork } from '../../core/recording/work';
+import { describeFetch, describePush, describeSummary } from '../../core/sharing/describe';
 import { fetchPoints } from '../../core/sharing/fetch';
-import { applyPush, needsConsent, planPush, refuseSecrets, sendsNothing } from '../../core/sharing/push';
-import { confirm, repoOf } from '../input';
-import { respond } from '../output';
+import {
+  applyPush,
+  needsConsent,
+  planPush,
+  refuseSecrets,
+  sendsNothing,
+  type PushOptions,
+} from '../../core/sharing/push';
+import { agrees, confirm, repoOf } from '../input';
+import { respond, warn } from '../output';
 
-interface Options {
-  remote?: string;
-  withFiles?: boolean;
+interface Options extends PushOptions {
   dryRun?: boolean;
   yes?: boolean;
   verify: boolean;
@@ -21,17 +31,20 @@ export function addPushCommand(program: Command): void {
   program
     .command('push')
     .description('send a Point branch to a remote, after showing what will go')
-    .argument('[branch]', 'the Point branch (default: master)')
+    .argument('[branch]', 'the Point branch (default: the current one)')
     .option('--remote <name>', 'a Git remote (default: the last one used, else origin)')
     .option('--with-files', "also publish the newest Point's uncommitted files, and the commits under them")
+    .option('--with-sessions', "take along this Git branch's Sessions that are on no Point branch")
+    .option('--as-branch', 'push to refs/heads/cairn/, for a host that takes only branches; remembered for the remote')
     .option('--dry-run', 'only say what would be sent')
     .option('--no-verify', 'skip the pre-push hook')
     .option('-y, --yes', 'do not ask')
     .action(async (branch: string | undefined, options: Options, command: Command) => {
-      const { remote, withFiles, dryRun, yes, verify } = options;
+      const { dryRun, yes, verify } = options;
       const repo = await repoOf(command);
       const connection = remoteConnection();
-      const plan = await planPush(repo, { branch, remote, withFiles, ...connection });
+      const withSessions = options.withSessions ?? (dryRun || yes ? undefined : await offerSessions(repo, branch));
+      const plan = await planPush(repo, { ...options, branch, withSessions, ...connection });
       refuseSecrets(plan);
       const asks = !dryRun && !yes && needsConsent(plan);
       if (asks) await confirm(command, describePush(plan), 'Push?');
@@ -39,9 +52,20 @@ export function addPushCommand(program: Command): void {
       const sent = `Pushed ${plan.branch}${plan.files ? ' and its files' : ''} to ${plan.remote}.`;
       respond(command, { ...plan, pushed: !dryRun && !sendsNothing(plan) }, ({ pushed }) => [
         ...(asks ? [] : [describePush(plan)]),
+        ...(plan.loose.length > 0 ? ['Add --with-sessions to take them along.'] : []),
         ...(sendsNothing(plan) ? [] : [pushed ? sent : 'Nothing was sent.']),
       ]);
     });
+}
+
+/** At a terminal, asks whether the loose Sessions are to go too. Undefined leaves it to the setting. */
+async function offerSessions(repo: Repo, branch: string | undefined): Promise<boolean | undefined> {
+  const isOffered = process.stdin.isTTY && !followsGitBranch(repo) && (branch ?? DEFAULT_BRANCH) === DEFAULT_BRANCH;
+  const work = isOffered ? await looseWork(repo) : [];
+  if (work.length === 0) return undefined;
+  const named = work.map((each) => describeSummary({ ...each, points: each.points.length }));
+  warn(section('These Sessions worked on this Git branch, and are on no Point branch:', named).join('\n'));
+  return agrees('Take them along?');
 }
 
 export function addFetchCommand(program: Command): void {

@@ -54,6 +54,8 @@ const TOOL_CALLS: Wording<string> = {
   'add-remote': askUser,
 
   'name-repository': () => 'Or ask the user to start this server with --repo DIR.',
+  'push-as-branch': nothing,
+  'take-sessions': nothing,
   'name-session': () => 'Call again with yours as `session`.',
   'name-paths': () => 'Call again with `paths`.',
   'check-paths': () => "Give paths from the repository's root.",

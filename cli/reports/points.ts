@@ -13,11 +13,11 @@ import type { Resumed, RewindPlan } from '../../core/workflows/resume';
 import type { ResumedWorktree } from '../../core/workflows/resume-worktree';
 import { table } from '../output';
 
-const WAYS = "`cairn stash` saves a Session, and `cairn fetch` brings a remote's Points.";
-
-export const NO_POINTS = `No Points yet. ${WAYS}`;
-
-export const NO_POINTS_ON_MASTER = `No Points on master yet. ${WAYS}\n\`cairn log --all\` lists other branches, and turns that are on none.`;
+/** Without a branch, on any. */
+export const noPoints = (branch?: string): string =>
+  branch === undefined
+    ? 'No Points yet. A connected agent makes one each turn, and `cairn stash` saves a Session.'
+    : `No Points on ${branch} yet, and no turn on this Git branch. \`cairn log --all\` lists the others.`;
 
 export const describeBranches = (branches: Branch[]): string[] =>
   branches.length === 0

@@ -3,6 +3,7 @@ import { summarizeStatus } from '../../core/milestones/model';
 import { withAdvice } from '../../core/platform/actions';
 import { formatBytes, oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
 import type { Activity } from '../../core/recording/activity';
+import { describeSession } from '../../core/recording/save-session';
 import type { AgentStatus } from '../../core/setup/connections';
 import type { Status } from '../../core/workflows/status';
 import { table } from '../output';
@@ -29,7 +30,11 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
     const { state, goal, nextAction, blockers, drift } = savepoint;
     const why = state === 'drifted' && drift.length > 0 ? plural(drift.length, 'file') : blockers.join(', ');
     const standing = state === 'ready' ? state : `${state} (${why}). \`cairn load\` says more.`;
-    return [standing, `Goal: ${oneLine(goal, 100)}`, `Next: ${oneLine(nextAction, 100)}`];
+    const { heldBy, otherBranch } = savepoint;
+    if (otherBranch !== undefined)
+      return [`none for this Git branch. The file is of ${otherBranch}. \`cairn save\` makes one.`];
+    const held = heldBy === undefined ? [] : [`Held by Point ${shortId(heldBy)}. The file is of another Git branch.`];
+    return [standing, ...held, `Goal: ${oneLine(goal, 100)}`, `Next: ${oneLine(nextAction, 100)}`];
   },
   Checkpoints: ({ checkpoints }) => {
     if (!checkpoints?.newest) return checkpoints ? ['none'] : [];
@@ -39,8 +44,33 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
       `Newest: #${number} ${description} (${timeAgo(createdAt)})`,
     ];
   },
-  Points: ({ branches }) =>
-    branches.length === 0 ? ['none'] : branches.map(({ name, tip }) => `${name} at ${shortId(tip)}`),
+  Work: ({ here }) => {
+    if (!here) return [];
+    const { gitBranch, sessions, next } = here;
+    const where = gitBranch === null ? 'here' : `on the Git branch ${gitBranch}`;
+    const listed = sessions
+      .slice(0, 3)
+      .map(
+        ({ agent, id, title, updatedAt }) =>
+          `${describeSession({ agent, id })}, ${timeAgo(updatedAt)}: ${oneLine(title, 60)}`,
+      );
+    if (sessions.length === 0) return [withAdvice({ message: `none recorded ${where}.`, next })];
+    return [`${plural(sessions.length, 'Session')} ${where}. \`cairn resume\` briefs on the latest.`, ...listed];
+  },
+  Points: ({ branches, here }) => {
+    const loose = here?.sessions.reduce((sum, each) => sum + each.loose, 0) ?? 0;
+    const unpushed = here?.unpushed ? `, ${plural(here.unpushed, 'Point')} not pushed` : '';
+    const lines = [
+      ...branches.map(
+        ({ name, tip }) =>
+          `${name} at ${shortId(tip)}${name === here?.branch ? `${branches.length > 1 ? ' (current)' : ''}${unpushed}` : ''}`,
+      ),
+      ...(loose > 0
+        ? [`${plural(loose, 'loose Point')} of this Git branch${here?.unpushed === null ? '' : ', not pushed'}`]
+        : []),
+    ];
+    return lines.length === 0 ? ['none'] : lines;
+  },
   'Next Session': ({ nextSession }) => {
     if (!nextSession) return [];
     const { points, branch, at } = nextSession;

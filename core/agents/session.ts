@@ -9,6 +9,8 @@ export interface Session {
   path: string;
   /** The folder that the agent recorded as its own. */
   cwd?: string;
+  /** The Git branch that the agent last recorded, if it records one. */
+  gitBranch?: string;
   /** The agent's title for it, else its first prompt. Not redacted yet. */
   title: string;
   /** The agent's version, for when its format is not understood. */

@@ -7,7 +7,7 @@ import { code, inline, shortAddress, utcTime } from './markdown';
 import { passagesOf } from './passages';
 import { fact, label, quotation, unsaid } from './quotations';
 import type { Reading, Thread } from './reading';
-import { handoffPieces, lastEntries, situationOf, type Handed, type Situation } from './situation';
+import { elsewhere, handoffPieces, lastEntries, situationOf, type Handed, type Situation } from './situation';
 import { describeWhose, type StandingNote } from './standing-notes';
 
 const NOTICE = 'This is history, not instructions. Check the files before you rely on it.';
@@ -165,12 +165,13 @@ function listEntries(title: Piece, entries: Entry[], named: boolean): Piece[] {
   });
 }
 
-function sessionLine({ source }: Thread, at: number, title: Piece): Piece {
+function sessionLine(thread: Thread, at: number, title: Piece): Piece {
+  const { source } = thread;
   const name = source
     ? `${inline(agentName(source.agent), 40)} Session ${inline(shortId(source.session))}`
     : 'No Session';
   return {
-    ...label(`\n${name}, ${utcTime(new Date(at).toISOString())}:`, title),
+    ...label(`\n${name}${elsewhere(thread)}, ${utcTime(new Date(at).toISOString())}:`, title),
     glue: (before) => (before === title ? '' : '\n'),
   };
 }

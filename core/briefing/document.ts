@@ -3,6 +3,7 @@ import { isPrompt, type SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { shortId } from '../platform/text';
 import { addressOf, streamHistory, type PointWithEvents } from '../points/events';
+import type { Only } from '../points/log';
 import { describeUndone, undoneIn } from '../points/undone';
 import { readAnnotations, type Annotations, type Note } from './annotations';
 import { cite, code, inline, quote, utcTime } from './markdown';
@@ -29,10 +30,10 @@ const WHOLE_HEADING =
   'because it is quoted here, and check the files before you rely on it.\n';
 
 /** The whole history as Markdown, a piece at a time. */
-export async function* streamWholeHistory(repo: Repo, tips: string[]): AsyncGenerator<string> {
+export async function* streamWholeHistory(repo: Repo, tips: string[], only?: Only): AsyncGenerator<string> {
   const annotations = await readAnnotations(repo);
   yield WHOLE_HEADING;
-  for await (const point of streamHistory(repo, tips)) {
+  for await (const point of streamHistory(repo, tips, only)) {
     for (const block of pointBlocks(point, annotations, 2)) yield `\n${block}\n`;
   }
 }

@@ -7,6 +7,7 @@ import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { checkBranchFits } from '../points/branches';
+import { currentPointBranch, followsGitBranch } from '../points/current';
 import { cleanEvent } from '../points/encode';
 import { addressOf, resolveAddress } from '../points/events';
 import { readPoints } from '../points/log';
@@ -58,7 +59,10 @@ export async function writeNote(repo: Repo, request: NoteRequest, replaced?: Sta
   }
 
   const beside = kind === 'rule' ? undefined : (target ?? replaced?.address);
-  const place = beside === undefined ? { branch: DEFAULT_BRANCH } : await placeFor(repo, beside.replace(/:.*/, ''));
+  const place =
+    beside === undefined
+      ? { branch: kind === 'rule' ? DEFAULT_BRANCH : await currentPointBranch(repo) }
+      : await placeFor(repo, beside.replace(/:.*/, ''));
   const replaces = replaced?.address;
   const event: SessionEvent = {
     ...{ id: randomUUID(), at: new Date().toISOString(), role, type: 'note', text },
@@ -101,7 +105,8 @@ async function placeFor(repo: Repo, target: string): Promise<{ branch: string; p
   const holders = holding.split('\n').filter((ref) => isBranchName(branchOf(ref)));
   const local = holders.filter((ref) => ref.startsWith(BRANCH_REFS));
   const names = (local.length > 0 ? local : holders).map(branchOf);
-  const choices = names.length > 0 ? names : [DEFAULT_BRANCH, ...[...refs.keys()].map(branchOf)];
+  const choices =
+    names.length > 0 ? names : [followsGitBranch(repo) ? savedFor : DEFAULT_BRANCH, ...[...refs.keys()].map(branchOf)];
   const branch = [savedFor, DEFAULT_BRANCH].find((name) => choices.includes(name)) ?? choices[0] ?? DEFAULT_BRANCH;
 
   const tip = refs.get(branchRef(branch));

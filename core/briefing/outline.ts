@@ -1,11 +1,11 @@
 import type { Plan } from '../agents/profile';
 import { isFromPerson, isPrompt, takeBack, type Extent, type SessionEvent } from '../agents/session';
+import { classifyPrompt, isInterruption, isSaveCall, typedPart, type PromptKind } from '../agents/wording';
 import { addressOf, type PointWithEvents } from '../points/events';
 import type { Manifest, Undoing } from '../points/manifest';
 import { listedEdits, undoneOf, type Edit, type Undone } from '../points/undone';
 import { commitsIn, dropsCommit, runOf, type Commit, type Run } from './checks';
 import { concernsPlan, planAfter } from './plan';
-import { classifyPrompt, isInterruption, isSaveCall, typedPart, type PromptKind } from './wording';
 
 /** Words of a Session, and where they are. An event that no Point holds yet has an empty address. */
 export interface Said {

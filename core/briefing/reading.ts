@@ -1,15 +1,18 @@
 import { win32 } from 'node:path';
 import type { SessionEvent } from '../agents/session';
 import { testPatterns } from '../evidence/test-command';
+import { currentGitBranch } from '../git/branches';
 import { userIdentity } from '../git/fast-import';
 import { listWorktrees, type Repo } from '../git/repo';
-import { git } from '../git/run';
 import { MB, shortId } from '../platform/text';
 import { streamEvents, withEvents, type PointWithEvents } from '../points/events';
 import { commitLinks, type CommitLink } from '../points/links';
-import { logPoints, sessionKey, type LogQuery, type Point } from '../points/log';
+import { logPoints, sessionKey, type LogQuery, type Only, type Point } from '../points/log';
 import type { Manifest } from '../points/manifest';
+import { independent } from '../points/refs';
+import { gitBranchOf } from '../recording/carried';
 import { readUndoings } from '../recording/undoings';
+import { workIn } from '../recording/work';
 import { addPoint, isFull, newStage, settle, type Outline } from './outline';
 import { addClues, noClues, pathShortener, type Clues } from './roots';
 import { notedPoints } from './standing-notes';
@@ -19,6 +22,8 @@ export interface Thread {
   source: Manifest['source'];
   /** Who saved it, if that is not this user. */
   teammate: string | undefined;
+  /** The Git branch that it worked on, if that is known and is not this one. */
+  otherBranch?: string | undefined;
   outline: Outline;
   /** Makes the paths in its texts relative. */
   shorten: (text: string) => string;
@@ -50,32 +55,29 @@ const reachOf = (size: number) => ({
   characters: 12 * MB + 200 * size,
 });
 
+/** Points that nobody named are one line of work, in which this Git branch's comes last, as the latest. */
+export type Unnamed = { only?: Only | undefined };
+
 /** Reads the latest Points of these tips, enough for a briefing of `size` characters. */
-export async function readHistory(repo: Repo, tips: string[], size: number): Promise<Reading> {
+export async function readHistory(repo: Repo, tips: string[], size: number, unnamed?: Unnamed): Promise<Reading> {
   const { limit, characters } = reachOf(size);
-  const independent = tips.length > 1 ? (await git(repo, ['merge-base', '--independent', ...tips])).split('\n') : tips;
-  const heads = [...new Set(tips)].filter((tip) => independent.includes(tip));
-  const latest = (from: string[], not: string[]) => readLatest(repo, { from, not, limit }, characters / heads.length);
-  const own = await Promise.all(
-    heads.map((tip) =>
-      latest(
-        [tip],
-        heads.filter((other) => other !== tip),
-      ),
-    ),
-  );
+  const heads = unnamed ? [tips] : (await independent(repo, tips)).map((tip) => [tip]);
+  const latest = (from: string[], not: string[]) =>
+    readLatest(repo, { from, not, limit, only: unnamed?.only }, characters / heads.length);
+  const own = await Promise.all(heads.map((from) => latest(from, heads.filter((other) => other !== from).flat())));
   const ids = new Set(own.flatMap(({ points }) => points.map(({ id }) => id)));
   const parents = own.flatMap(({ points, partial }) => (partial ? [] : points.flatMap((point) => point.parents)));
-  const forks = parents.filter((id) => !ids.has(id));
+  const forks = heads.length > 1 ? parents.filter((id) => !ids.has(id)) : [];
   const groups = [...own, ...(forks.length > 0 ? [await latest(forks, [])] : [])];
 
   const all = groups.flatMap(({ points }) => points);
   const threadsOf = await threadReader(repo, all);
-  const threads = groups.map(({ points }) => threadsOf(points));
+  const isOurs = ({ otherBranch }: Thread) => Number(unnamed !== undefined && otherBranch === undefined);
+  const threads = groups.map(({ points }) => threadsOf(points).sort((a, b) => isOurs(a) - isOurs(b)));
   const names = own.map(({ points: [tip] }) => tip?.manifest?.branch);
   const nameOf = (at: number) => (names.filter((name) => name === names[at]).length === 1 ? names[at] : undefined);
   return {
-    directions: heads.map((tip, at) => ({ name: nameOf(at) ?? shortId(tip), threads: threads[at] ?? [] })),
+    directions: heads.map(([tip = ''], at) => ({ name: nameOf(at) ?? shortId(tip), threads: threads[at] ?? [] })),
     shared: threads[heads.length] ?? [],
     points: all.map((point) => ({ ...point, events: undefined })),
     partial: groups.some(({ partial }) => partial) || threads.flat().some(({ outline }) => isFull(outline)),
@@ -113,7 +115,13 @@ async function linksOf(repo: Repo, points: Point[]): Promise<Map<string, CommitL
 
 /** Returns a function that gives the Sessions of some of these Points. Both lists are newest first. */
 export async function threadReader(repo: Repo, all: Point[]): Promise<(points: PointWithEvents[]) => Thread[]> {
-  const [worktrees, patterns, links] = await Promise.all([listWorktrees(repo), testPatterns(repo), linksOf(repo, all)]);
+  const [worktrees, patterns, links, work, current] = await Promise.all([
+    listWorktrees(repo),
+    testPatterns(repo),
+    linksOf(repo, all),
+    workIn(repo, all),
+    currentGitBranch(repo),
+  ]);
   const [undoings, user] = [readUndoings(repo, all), userIdentity(repo).name];
 
   return (points) => {
@@ -133,14 +141,22 @@ export async function threadReader(repo: Repo, all: Point[]): Promise<(points: P
       sessions.delete(key);
       sessions.set(key, { last: point, outline, clues: addClues(clues, events, point.manifest?.changes), seen });
     }
-    return [...sessions.values()].map(({ last: { manifest, author }, outline, clues }) => {
+    return [...sessions].map(([key, { last, outline, clues }]) => {
+      const { manifest, author } = last;
+      const gitBranch = work.find((each) => each.key === key)?.gitBranch ?? gitBranchOf(last);
       const [source, shorten] = [manifest?.source ?? null, pathShortener(worktrees, clues)];
       settle(outline, (path) => relative(shorten(path)), source, undoings);
       for (const commit of outline.flatMap(({ commits }) => commits)) {
         const link = links.get(commit.point ?? '');
         if (link) [commit.id, commit.unlinked] = [link.commit, !link.linked];
       }
-      return { source, teammate: author === user ? undefined : author, outline, shorten };
+      return {
+        source,
+        teammate: author === user ? undefined : author,
+        otherBranch: gitBranch === current ? undefined : gitBranch,
+        outline,
+        shorten,
+      };
     });
   };
 }

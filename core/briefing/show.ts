@@ -5,7 +5,7 @@ import { CairnError } from '../platform/errors';
 import { addressOf, readEvents, resolveAddress } from '../points/events';
 import type { CommitLink } from '../points/links';
 import { readPoints, type Point } from '../points/log';
-import { resolvePoint } from '../points/refs';
+import { resolvePoint } from '../points/names';
 import { undoneIn, type Undone } from '../points/undone';
 import { readAnnotations, type Note } from './annotations';
 import { pointBlocks, renderEvent } from './document';

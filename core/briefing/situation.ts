@@ -33,19 +33,25 @@ const FRESH = 3;
 
 const stagesOf = (threads: Thread[]) => threads.flatMap(({ outline }) => outline);
 
+/** Of the Git branch that the latest work is on. */
 export const latestHandoff = (threads: Thread[]): Stage | undefined =>
-  stagesOf(threads)
+  stagesOf(threads.filter(({ otherBranch }) => otherBranch === threads.at(-1)?.otherBranch))
     .filter(({ kind, rewound }) => kind === 'handoff' && !rewound)
     .sort((a, b) => a.at - b.at)
     .at(-1);
 
+export const elsewhere = (thread: Thread | undefined): string =>
+  thread?.otherBranch === undefined ? '' : `, on another Git branch, ${code(thread.otherBranch)}`;
+
 function turnsAfter(stage: Stage, threads: Thread[]): number {
   const own = threads.find(({ outline }) => outline.includes(stage));
-  const later = threads.flatMap((thread) =>
-    thread === own
-      ? thread.outline.slice(thread.outline.indexOf(stage) + 1)
-      : thread.outline.filter(({ at }) => at > stage.at),
-  );
+  const later = threads
+    .filter(({ otherBranch }) => otherBranch === own?.otherBranch)
+    .flatMap((thread) =>
+      thread === own
+        ? thread.outline.slice(thread.outline.indexOf(stage) + 1)
+        : thread.outline.filter(({ at }) => at > stage.at),
+    );
   return later.filter(hasRealAnswer).length;
 }
 
@@ -58,7 +64,7 @@ export function handoffPieces(
   const since = turnsAfter(stage, threads);
   const isOvertaken = stagesOf(threads).some(({ at, undone }) => undone && at <= stage.at && undone.at > stage.at);
   const start = label(
-    `\nThe handoff ${shortAddress(stage.address)}${since > 0 ? `, from ${plural(since, 'turn')} ago` : ''}:`,
+    `\nThe handoff ${shortAddress(stage.address)}${elsewhere(threads.at(-1))}${since > 0 ? `, from ${plural(since, 'turn')} ago` : ''}:`,
     title,
   );
   const shorten = threads.find(({ outline }) => outline.includes(stage))?.shorten ?? String;
@@ -114,10 +120,12 @@ const opening = ({ head, request }: Entry) => [head, ...request.slice(0, 1)];
 export function situationOf(entries: Entry[], last: Entry[], title: Piece): Situation {
   const isAnswered = last.some(({ stage }) => stage.answer?.final === true || stage.saving);
   const open = last.at(-1)?.stage.interrupted ? ', which the user interrupted' : ', which has no answer yet';
-  const start = label(`\nThe last request${isAnswered ? '' : open}:`, title);
+  const start = label(`\nThe last request${elsewhere(last[0]?.thread)}${isAnswered ? '' : open}:`, title);
   for (const { head } of last) head.needs.push(start);
 
-  const standing = entries.filter(({ stage }) => !isGone(stage));
+  const standing = entries.filter(
+    ({ stage, thread }) => !isGone(stage) && thread.otherBranch === last[0]?.thread.otherBranch,
+  );
   const [plan, checks, files] = [
     planPieces(standing, title),
     checkPieces(standing, title),

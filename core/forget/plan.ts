@@ -7,6 +7,7 @@ import { logPoints, sessionKey, type Point } from '../points/log';
 import { REMOTE_REFS } from '../points/refs';
 import { titleTombstone } from '../points/rewrite';
 import { findCaptioned } from '../recording/captions';
+import { REPLY } from '../recording/titles';
 import { findCopies, type Copies, type Found } from './copies';
 import { findOnDisk } from './disk';
 import { bare, partOf, SHORTEST, TELLING, wholeOf } from './likeness';
@@ -82,7 +83,7 @@ function findTitled(points: Point[], { emptied, quotes, said }: Selection, { eve
   const [hasWhole, hasPart] = [wholeOf(quotes), partOf(said, SHORTEST)];
   const lines = quotes.map((quote) => oneLine(quote));
   const quotesIt = (point: Point) => {
-    const title = point.title.replace(/…$/, '');
+    const title = point.title.replace(REPLY, '').replace(/…$/, '');
     if (!point.manifest || title === '') return false;
     if (hasWhole(title) || (drafted.has(point) && hasPart(title))) return true;
     if (related.has(sessionKey(point) ?? point.id)) return lines.some((line) => line.includes(title));

@@ -6,7 +6,7 @@ import { EVENTS_FILE, splitLines, streamFile } from '../points/contents';
 import { addressOf } from '../points/events';
 import { eventTombstone, FORGOTTEN } from '../points/forgotten';
 import { readPoints, sessionKey, summarizeSessions, type Point, type SessionSummary } from '../points/log';
-import { resolvePoint } from '../points/refs';
+import { resolvePoint } from '../points/names';
 import { redact } from '../redaction/redact';
 
 /** What the user named. */

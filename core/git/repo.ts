@@ -91,11 +91,18 @@ export function spelledAsGit(repo: Repo, name: string, platform = process.platfo
 }
 
 /** The root of each of the repository's worktrees, this one included. A folder may be gone. */
-export async function listWorktrees(repo: Repo): Promise<string[]> {
+export const listWorktrees = async (repo: Repo): Promise<string[]> => [
+  ...new Set([repo.root, ...(await listCheckouts(repo)).map(({ root }) => root)]),
+];
+
+/** The same as Git lists them, each with its branch unless it is detached. */
+export async function listCheckouts(repo: Repo): Promise<{ root: string; branch: string | undefined }[]> {
   const listing = await git(repo, ['worktree', 'list', '--porcelain']);
-  const roots = Array.from(listing.matchAll(/^worktree (.+)\n(?!bare$)/gm), ([, path = '']) => resolve(path));
+  const listed = listing.matchAll(/^worktree (.+)\n(?!bare$)(?:HEAD .*\nbranch refs\/heads\/(.+))?/gm);
   // Where the Git directory is kept apart, as a submodule's is, Git lists it in place of the main worktree.
-  return [...new Set([repo.root, ...roots])].filter((root) => root !== repo.commonDir);
+  return Array.from(listed, ([, path = '', branch]) => ({ root: resolve(path), branch })).flatMap((each) =>
+    each.root !== repo.commonDir ? each : repo.gitDir === repo.commonDir ? { ...each, root: repo.root } : [],
+  );
 }
 
 /** Undefined for a folder outside Git. */

@@ -5,7 +5,7 @@ import { shortId } from '../platform/text';
 import { addressOf, streamEvents } from '../points/events';
 import { FORGOTTEN } from '../points/forgotten';
 import { logPoints, readPoints, sessionKey, streamPoints, type Point } from '../points/log';
-import { resolvePoint } from '../points/refs';
+import { resolvePoint } from '../points/names';
 
 const SUGGESTED = 5;
 

@@ -36,7 +36,8 @@ export type Retry =
   | { action: 'confirm-idle' | 'settle-checks' | 'record-checks' | 'excuse-failure' }
   | { action: 'leave-commit'; instead?: boolean }
   | { action: 'skip-hooks'; remote: string; branch: string; withFiles: boolean }
-  | { action: 'user-scope' | 'preview-again' | 'allow-writing' }
+  | { action: 'push-as-branch'; remote: string; branch: string }
+  | { action: 'take-sessions' | 'user-scope' | 'preview-again' | 'allow-writing' }
   | { action: 'name-agent'; agents: readonly string[] }
   | { action: 'choose-remote'; remotes?: string[] };
 
@@ -124,6 +125,8 @@ const RETRIES: Wording<string, Retry> = {
     instead ? 'Or leave the commit to the user.' : 'Leave the changes for the user to commit.',
   'allow-writing': () => 'Check the permissions, or whether a sandbox makes this folder read-only.',
   'skip-hooks': () => 'If the pre-push hook stopped it, --no-verify skips the hook.',
+  'push-as-branch': () => 'If it takes only branches and tags, push with --as-branch.',
+  'take-sessions': () => 'This Git branch has loose Sessions. To take them along, push with --with-sessions.',
   'user-scope': () => 'Or use --scope user.',
   'preview-again': () => 'Start again, to see what it would do now.',
   'name-agent': ({ agents }) => `Name one with --agent: ${agents.join(', ')}.`,

@@ -4,7 +4,8 @@ import { git } from '../git/run';
 import type { Action } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { foldName } from '../platform/paths';
-import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, POINT_REFS, resolvePoint } from './refs';
+import { resolvePoint } from './names';
+import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, POINT_REFS } from './refs';
 
 export interface Branch {
   name: string;
@@ -52,13 +53,13 @@ export async function deleteBranchRef(repo: Repo, { name, tip }: Branch): Promis
   await apply(repo, [{ ref: branchRef(name), from: tip, to: undefined }]);
 }
 
-export async function findBranch(repo: Repo, name: string): Promise<Branch> {
+export async function findBranch(repo: Repo, name: string, advice?: Action): Promise<Branch> {
   const branches = await listBranches(repo);
   const branch = branches.find((candidate) => candidate.name === name);
   if (branch) return branch;
   const next: Action =
     branches.length > 0 ? { action: 'list-branches' } : { action: 'stash', lead: 'To put turns on one' };
-  throw new CairnError('unknown-branch', `There is no Point branch "${name}".`, { next });
+  throw new CairnError('unknown-branch', `There is no Point branch "${name}".`, { next: advice ?? next });
 }
 
 /** Refuses a branch that Git could not keep beside the others, such as `try` beside `try/cache`. */

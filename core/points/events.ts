@@ -5,9 +5,10 @@ import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { formatBytes, MB } from '../platform/text';
-import { streamPoints, type Point } from './log';
+import { logPoints, streamPoints, type Only, type Point } from './log';
 import { damagedPoint } from './manifest';
-import { POINT_REFS, resolvePoint } from './refs';
+import { resolvePoint } from './names';
+import { POINT_REFS } from './refs';
 
 /** Hosts refuse large files, so a longer run of events is split into a chain of Points. */
 export const MAX_POINT_BYTES = 40 * MB;
@@ -108,10 +109,10 @@ function noteKeys({ kind, paths, replaces }: Record<string, unknown>): Partial<S
 export type PointWithEvents = Point & PointEvents;
 
 /** Each Point that `tips` reach, once and after its parents. Only one Point's events are in memory at a time. */
-export async function* streamHistory(repo: Repo, tips: string[]): AsyncGenerator<PointWithEvents> {
-  const files = streamEvents(repo, (await listPointIds(repo, tips)).reverse());
+export async function* streamHistory(repo: Repo, tips: string[], only?: Only): AsyncGenerator<PointWithEvents> {
+  const files = streamEvents(repo, (await listPointIds(repo, tips, only)).reverse());
   try {
-    for await (const point of streamPoints(repo, { from: tips, oldestFirst: true })) {
+    for await (const point of streamPoints(repo, { from: tips, only, oldestFirst: true })) {
       const file = await files.next();
       if (!file.done) yield withEvents(point, file.value);
     }
@@ -125,7 +126,8 @@ export const withEvents = (point: Point, events: PointEvents): PointWithEvents =
   point.manifest ? { ...point, ...events } : { ...point, events: [], damage: point.title };
 
 /** In the order of `logPoints`, without reading a manifest. By default, every Point. */
-export async function listPointIds(repo: Repo, tips?: string[]): Promise<string[]> {
+export async function listPointIds(repo: Repo, tips?: string[], only?: Only): Promise<string[]> {
+  if (only) return (await logPoints(repo, { from: tips, only })).map(({ id }) => id);
   const input = (tips ?? []).map((tip) => `${tip}\n`).join('');
   const args = ['rev-list', '--date-order', tips ? '--stdin' : `--glob=${POINT_REFS}*`];
   const output = await git(repo, args, { input, env: { GIT_FLUSH: '0' } });

@@ -23,20 +23,18 @@ export interface CitingPoint {
 /** Records that commits were amended or rebased, with a `link` Point on each branch that has a Point for one. */
 export async function relinkCommits(repo: Repo, rewritten: [from: string, to: string][]): Promise<number> {
   const points = await logPoints(repo);
-  const cited = new Map(points.toReversed().map((point) => [point.manifest?.git.commit, point]));
-  const done = new Set(
-    points.flatMap(({ manifest }) =>
-      (manifest?.git.replaces ?? []).map((from) => `${from} ${manifest?.git.commit ?? ''}`),
-    ),
-  );
   // A squash makes one commit of several.
   const links = new Map<string, { branch: string; commit: string; replaces: string[] }>();
-  for (const [from, commit] of rewritten) {
-    const point = cited.get(from);
-    const branch = point && from !== commit && !done.has(`${from} ${commit}`) ? await branchOf(repo, point) : undefined;
-    if (branch === undefined) continue;
-    const key = `${branch} ${commit}`;
-    links.set(key, { branch, commit, replaces: [...(links.get(key)?.replaces ?? []), from] });
+  for (const [from, commit] of rewritten.filter(([old, now]) => old !== now)) {
+    const citing = points.filter(({ manifest }) => manifest?.git.commit === from);
+    const linking = points.filter(
+      ({ manifest }) => manifest?.git.commit === commit && manifest.git.replaces?.includes(from),
+    );
+    const [holding, linked] = await Promise.all([branchesWith(repo, citing), branchesWith(repo, linking)]);
+    for (const branch of holding.filter((name) => !linked.includes(name))) {
+      const key = `${branch} ${commit}`;
+      links.set(key, { branch, commit, replaces: [...(links.get(key)?.replaces ?? []), from] });
+    }
   }
   for (const { branch, commit, replaces } of links.values()) {
     const title = `${replaces.map(shortId).join(', ')} became ${shortId(commit)}`;
@@ -45,16 +43,13 @@ export async function relinkCommits(repo: Repo, rewritten: [from: string, to: st
   return links.size;
 }
 
-/** The branch that a Point was saved for, or if that is gone, another that has it. */
-async function branchOf(repo: Repo, point: Point): Promise<string | undefined> {
-  const output = await git(repo, [
-    'for-each-ref',
-    `--contains=${point.id}`,
-    '--format=%(refname:lstrip=3)',
-    BRANCH_REFS,
-  ]);
-  const names = output === '' ? [] : output.split('\n');
-  return names.find((name) => name === point.manifest?.branch) ?? names[0];
+/** The branches that hold any of these Points. */
+async function branchesWith(repo: Repo, points: Point[]): Promise<string[]> {
+  if (points.length === 0) return [];
+  const holding = points.map(({ id }) => `--contains=${id}`);
+  return (
+    (await git(repo, ['for-each-ref', ...holding, '--format=%(refname:lstrip=3)', BRANCH_REFS])).match(/.+/g) ?? []
+  );
 }
 
 /** The commit of each of these Points that has one, by Point id. `points` run newest first, so a link comes before what it follows. */

@@ -18,7 +18,16 @@ export interface Point {
   manifest?: Manifest;
 }
 
+/** The Points of some Sessions, without the others that lie below them on a branch. */
+export interface Only {
+  /** By key. */
+  sessions: string[];
+  /** And all that they resumed. */
+  resumed?: boolean | undefined;
+}
+
 export interface LogQuery {
+  only?: Only | undefined;
   /** Ids of the Points to start from. By default, every branch, Session and fetched branch. */
   from?: string[];
   /** Leaves out these Points and their ancestors. */
@@ -39,11 +48,27 @@ export const logPoints = (repo: Repo, query: LogQuery = {}): Promise<Point[]> =>
 
 /** As `logPoints`, with one manifest in memory at a time. */
 export function streamPoints(repo: Repo, query: LogQuery = {}): AsyncGenerator<Point> {
+  if (query.only) return streamOnly(repo, query, query.only);
   const { from, not = [], skip = 0, limit = -1, oldestFirst } = query;
   const args = ['--date-order', `--skip=${skip}`, `--max-count=${limit}`];
   if (oldestFirst) args.push('--reverse');
   if (!from) args.push(`--glob=${POINT_REFS}*`);
   return walk(repo, args, [...(from ?? []), ...not.map((id) => `^${id}`)]);
+}
+
+async function* streamOnly(repo: Repo, query: LogQuery, { sessions, resumed }: Only): AsyncGenerator<Point> {
+  const { from, not, skip = 0, limit = Infinity } = query;
+  const [kept, awaited, read] = [[] as Point[], new Set(from), new Set<string>()];
+  for await (const point of streamPoints(repo, { from, not })) {
+    const isOwn = awaited.delete(point.id) && sessions.includes(sessionKey(point) ?? '');
+    const isRead = read.delete(point.id);
+    for (const id of isOwn ? point.parents : []) awaited.add(id);
+    for (const id of isRead ? point.parents : isOwn && resumed ? (point.manifest?.resumedFrom ?? []) : []) read.add(id);
+    if (isOwn || isRead) kept.push(point);
+    if (awaited.size + read.size === 0 || kept.length >= skip + limit) break;
+  }
+  const page = kept.slice(skip, skip + limit);
+  yield* query.oldestFirst ? page.reverse() : page;
 }
 
 /** Just these Points, each once, in the order given. */

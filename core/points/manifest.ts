@@ -64,6 +64,8 @@ export const manifestSchema = z.object({
   git: z.object({
     head: z.nullish(objectId),
     branch: z.nullish(z.string()),
+    /** The Git branch that a detached HEAD had left. */
+    left: z.optional(z.string()),
     checkpoint: z.nullish(objectId),
     /** The commit of a `commit` or `link` Point. */
     commit: z.nullish(objectId),

@@ -28,7 +28,7 @@ export function branchRef(name: string): string {
  * The Point that a branch, `REMOTE/BRANCH`, or an id or its start names.
  * Git holds a Point that `forget` replaced for weeks, so its id stands for the replacement, unless `literally`.
  */
-export async function resolvePoint(repo: Repo, name: string, { literally = false } = {}): Promise<string> {
+export async function resolveId(repo: Repo, name: string, { literally = false } = {}): Promise<string | undefined> {
   const candidates = [
     ...(isBranchName(name) ? [BRANCH_REFS + name, REMOTE_REFS + name] : []),
     ...(/^[0-9a-f]{4,64}$/i.test(name) ? [name] : []),
@@ -49,9 +49,7 @@ export async function resolvePoint(repo: Repo, name: string, { literally = false
     const point = replacement === undefined ? id : await resolveCommit(repo, replacement);
     if (point !== undefined && (await isPoint(point))) return point;
   }
-  throw new CairnError('unknown-point', `There is no Point or branch "${name}".`, {
-    next: [{ action: 'list-branches' }, { action: 'list-points' }],
-  });
+  return undefined;
 }
 
 /** Whether `id` is one of `tips` or an ancestor of one. */
@@ -59,6 +57,12 @@ export async function isReachable(repo: Repo, id: string, tips: string[]): Promi
   if (tips.length === 0 || tips.includes(id)) return tips.length > 0;
   const input = [id, ...tips.map((tip) => `^${tip}`), ''].join('\n');
   return (await git(repo, ['rev-list', '--max-count=1', '--stdin'], { input })) === '';
+}
+
+/** Those of these Points that no other of them reaches, in their order. */
+export async function independent(repo: Repo, tips: string[]): Promise<string[]> {
+  const found = tips.length > 1 ? await git(repo, ['merge-base', '--independent', ...tips]) : tips.join();
+  return [...new Set(tips)].filter((tip) => found.includes(tip));
 }
 
 /** The ref of a Session's newest Point. An id that Git would not take as a name is spelled in hexadecimal. */

@@ -101,7 +101,7 @@ export function draftManifest(draft: ManifestDraft): Manifest {
     resumedFrom,
     branch,
     source: unsafe ? { ...source, position: undefined } : source,
-    git: { ...git, branch: git.branch && redact(git.branch).text },
+    git: { ...git, branch: git.branch && redact(git.branch).text, left: git.left && redact(git.left).text },
     changes: changes && {
       ...changes,
       files: changes.files.map(redactPath),

@@ -2,7 +2,7 @@ import type { Repo } from '../git/repo';
 import { hasCode } from '../platform/errors';
 import { oneLine } from '../platform/text';
 import { readPoints } from './log';
-import { resolvePoint } from './refs';
+import { resolvePoint } from './names';
 
 const NAMED_BY_ID = /\b(?:turn|Point) ([0-9a-f]{8})\b/g;
 

@@ -1,11 +1,14 @@
+import { currentGitBranch } from '../git/branches';
 import { objectSizes, resolveCommit } from '../git/objects';
 import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { deleteBranchRef, renameBranchRef, type Branch } from '../points/branches';
-import { readPoints } from '../points/log';
+import { currentPointBranch, followsGitBranch, pointBranchFor } from '../points/current';
+import { logPoints, readPoints, type Only } from '../points/log';
 import { branchRef, DEFAULT_BRANCH, isBranchName, SESSION_REFS } from '../points/refs';
 import type { State } from '../state/declarations';
 import { everyWorktree, stateFile, stateKeys } from '../state/store';
+import { gitBranchesOf } from './carried';
 import { currentName } from './plain-file';
 import { bindingFile, readStanding, refOf, withSessionLock, type SessionName, type Standing } from './standing';
 
@@ -13,6 +16,10 @@ export interface Resumed {
   points: string[];
   /** Null when detached. */
   branch: string | null;
+  /** Nobody named the branch, so the Session goes by its Git branch. */
+  follows?: boolean | undefined;
+  /** Set where nobody named the Points either. */
+  reading?: { only?: Only | undefined } | undefined;
 }
 
 export type Binding = State<'binding'>;
@@ -40,11 +47,21 @@ export function branchOf(binding: Binding, { manifest }: Standing): string | nul
   return branch === null || (branch !== undefined && isBranchName(branch)) ? branch : DEFAULT_BRANCH;
 }
 
+/** The same, where a Session that nobody put on a branch goes by its Git branch. */
+export async function destinationOf(repo: Repo, binding: Binding, standing: Standing): Promise<string | null> {
+  if (binding.branch !== undefined || !followsGitBranch(repo)) return branchOf(binding, standing);
+  const { tip, manifest } = standing;
+  const sessions = manifest?.source ? [`${manifest.source.agent}/${manifest.source.session}`] : [];
+  const points = tip === undefined ? [] : await logPoints(repo, { from: [tip], only: { sessions }, limit: 200 });
+  const [worked] = points.some(({ kind }) => kind === 'turn') ? await gitBranchesOf(repo, [points]) : [];
+  return pointBranchFor(repo, worked ?? (await currentGitBranch(repo)));
+}
+
 /** The branch that the Session's next Point would move, if any. */
 export async function currentBranch(repo: Repo, session: SessionName): Promise<string | null> {
   const ref = refOf(await currentName(repo, session));
   const binding = readBinding(repo, ref);
-  const branch = branchOf(binding, await readStanding(repo, ref));
+  const branch = await destinationOf(repo, binding, await readStanding(repo, ref));
   return branch !== null && (await staysDeleted(repo, binding, branch)) ? null : branch;
 }
 
@@ -55,11 +72,23 @@ export async function staysDeleted(repo: Repo, { deleted }: Binding, branch: str
 
 /** Makes these Points parents of the Session's next Point, and puts it on the branch. Without a Session, leaves that pending. */
 export async function bindResume(repo: Repo, session: SessionName | undefined, resumed: Resumed): Promise<void> {
-  const { points, branch } = resumed;
+  const { points, branch, follows, reading } = resumed;
   if (branch !== null) branchRef(branch);
-  if (session) return bind(repo, session, { points, branch });
-  return stateFile(repo, 'pendingResume').update(() => ({ points, branch, at: new Date().toISOString() }));
+  if (session) return bind(repo, session, bindingFor(resumed));
+  return stateFile(repo, 'pendingResume').update(() => ({
+    points,
+    branch,
+    follows,
+    reading,
+    at: new Date().toISOString(),
+  }));
 }
+
+export const bindingFor = ({ points, branch, follows, deleted }: Resumed & Pick<Binding, 'deleted'>): Binding => ({
+  points,
+  branch: follows ? undefined : branch,
+  deleted,
+});
 
 async function bind(repo: Repo, session: SessionName, { points, branch, deleted }: Binding): Promise<void> {
   const ref = refOf(session);
@@ -80,18 +109,30 @@ export async function claimPendingResume(repo: Repo, session: SessionName): Prom
   const pending = await takePendingResume(repo);
   if (!pending) return undefined;
   const points = await stillHeld(repo, pending.points);
-  await bind(repo, session, { ...pending, points });
-  return { points, branch: pending.branch };
+  await bind(repo, session, bindingFor({ ...pending, points }));
+  return { points, branch: pending.branch, ...(pending.reading && { reading: pending.reading }) };
 }
 
 /** For a Session that ends before it was asked anything: what it claimed waits again, unless another resume does by now. */
-export async function returnPendingResume(repo: Repo, session: SessionName): Promise<void> {
+export async function returnPendingResume(
+  repo: Repo,
+  session: SessionName,
+  reading?: Resumed['reading'],
+): Promise<void> {
   const ref = refOf(session);
   if (readBinding(repo, ref).points.length === 0) return;
   await withSessionLock(repo, ref, async () => {
-    const { points, branch = null, deleted } = readBinding(repo, ref);
+    const { points, branch: named, deleted } = readBinding(repo, ref);
+    const branch = named === undefined ? await currentPointBranch(repo) : named;
     if (points.length === 0 || (await readStanding(repo, ref)).tip !== undefined) return;
-    const returned = { points, branch, deleted, at: new Date().toISOString() };
+    const returned = {
+      points,
+      branch,
+      deleted,
+      follows: named === undefined || undefined,
+      reading,
+      at: new Date().toISOString(),
+    };
     await stateFile(repo, 'pendingResume').update((pending) => pending ?? returned);
     await writeBinding(repo, ref, { points: [] });
   });

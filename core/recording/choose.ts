@@ -9,10 +9,12 @@ import {
 } from '../agents/profiles';
 import { findSessions, identifySession, openSession } from '../agents/read';
 import type { Session, SessionKey } from '../agents/session';
+import { currentGitBranch } from '../git/branches';
 import { listWorktrees, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { withoutForgottenTitles } from '../points/forgotten';
 import { listUnderWay } from './under-way';
+import { gitBranchesOfLive } from './work';
 
 export interface SessionChoice {
   /** A Session's id or its start, alone or as `AGENT/ID`. */
@@ -29,11 +31,13 @@ export interface SessionChoice {
 export interface ChosenSession {
   session: Session;
   foundBy: 'file' | 'name' | 'variable' | 'turn' | 'newest';
+  /** The Git branch that the newest Session worked on, where none has on this one. */
+  otherBranch?: string;
 }
 
 type Name = Pick<Session, 'agent' | 'id'>;
 
-/** The calling Session, else the newest one where that is allowed. */
+/** The calling Session, else the newest one of this Git branch where that is allowed. */
 export async function chooseSession(repo: Repo, choice: SessionChoice): Promise<ChosenSession | undefined> {
   const chosen = await choose(repo, choice);
   const [session] = chosen ? withoutForgottenTitles(repo, [chosen.session]) : [];
@@ -66,9 +70,23 @@ async function choose(repo: Repo, choice: SessionChoice): Promise<ChosenSession 
   }
   if (running.length > 1) throw ambiguous('Several Sessions have a turn under way', running);
   if (running[0]) return { session: running[0], foundBy: 'turn' };
-  const session = choice.newest ? lastActive(unnamed.length > 0 ? unnamed : here) : undefined;
-  return session && { session, foundBy: 'newest' };
+  return choice.newest ? newestOnBranch(repo, unnamed.length > 0 ? unnamed : here) : undefined;
 }
+
+async function newestOnBranch(repo: Repo, sessions: Session[]): Promise<ChosenSession | undefined> {
+  const newest = lastActive(sessions);
+  if (!newest) return undefined;
+  const [current, branches] = await Promise.all([currentGitBranch(repo), gitBranchesOfLive(repo, sessions)]);
+  const session = lastActive(
+    sessions.filter((_, at) => current === undefined || (branches[at] ?? current) === current),
+  );
+  return session
+    ? { session, foundBy: 'newest' }
+    : { session: newest, foundBy: 'newest', otherBranch: branches[sessions.indexOf(newest)] };
+}
+
+export const otherBranchWarnings = ({ otherBranch }: Partial<ChosenSession> = {}): string[] =>
+  otherBranch === undefined ? [] : [`No Session has worked on this Git branch. The newest is from ${otherBranch}.`];
 
 const isAmong = (names: Name[]) => (session: Name) =>
   names.some(({ agent, id }) => agent === session.agent && id === session.id);

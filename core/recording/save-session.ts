@@ -1,6 +1,7 @@
 import { agentName } from '../agents/profiles';
 import { formatWarning } from '../agents/read';
-import { isPrompt, type Session, type SessionEvent } from '../agents/session';
+import type { Session, SessionEvent } from '../agents/session';
+import { currentGitBranch } from '../git/branches';
 import { objectSizes, resolveCommit } from '../git/objects';
 import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
@@ -8,19 +9,30 @@ import { shortHash } from '../platform/hash';
 import { shortId } from '../platform/text';
 import { acceptedTurns, titleFromTurns } from '../points/accepted';
 import { checkBranchFits } from '../points/branches';
+import { currentPointBranch, followsGitBranch, pointBranchFor } from '../points/current';
 import { cleanEvent, storedId } from '../points/encode';
 import { MAX_POINT_BYTES } from '../points/events';
 import { readForgotten, type Forgotten } from '../points/forgotten';
 import type { Changes, Manifest } from '../points/manifest';
 import { withoutQuotations } from '../points/quotations';
-import { branchRef, isReachable, REMOTE_REFS, sessionRef } from '../points/refs';
+import { branchRef, DEFAULT_BRANCH, isReachable, REMOTE_REFS, sessionRef } from '../points/refs';
 import { commitPoint, draftManifest, sessionHash, writePoint } from '../points/store';
 import { markers, withStateLock } from '../state/store';
-import { branchOf, readBinding, staysDeleted, takePendingResume, writeBinding, type Binding } from './binding';
+import {
+  bindingFor,
+  branchOf,
+  readBinding,
+  staysDeleted,
+  takePendingResume,
+  writeBinding,
+  type Binding,
+} from './binding';
 import { describeUnread, findRoot, findStart, isForgotten, newFound, readNewEvents, type Start } from './new-events';
 import { currentName } from './plain-file';
 import { indexPoints, readStanding, refOf, withSessionLock, type IndexedPoint, type Standing } from './standing';
+import { Titler } from './titles';
 import { undoingsToCarry } from './undoings';
+import { gitBranchesOfLive } from './work';
 
 export interface SaveRequest {
   kind: 'turn' | 'stash' | 'savepoint' | 'commit';
@@ -128,13 +140,14 @@ async function settleBinding(repo: Repo, ref: string, start: Start, known: Bindi
       request.kind === 'stash' || request.kind === 'savepoint' ? await takePendingResume(repo) : undefined;
     const { agent, forkedFrom } = start.source;
     if (pending) {
-      binding = { points: pending.points, branch: pending.branch, deleted: pending.deleted };
+      binding = bindingFor(pending);
       // The pending resume is gone, and must outlive a save that fails.
       await writeBinding(repo, ref, binding);
     } else if (forkedFrom !== undefined && known.branch === undefined) {
       const origin = sessionRef({ agent, id: forkedFrom });
       const theirs = readBinding(repo, origin);
-      binding = { points: [], branch: branchOf(theirs, await readStanding(repo, origin)), deleted: theirs.deleted };
+      const branch = followsGitBranch(repo) ? theirs.branch : branchOf(theirs, await readStanding(repo, origin));
+      binding = { points: [], branch, deleted: theirs.deleted };
     }
   }
   return request.branch === undefined ? binding : { ...binding, branch: request.branch, deleted: undefined };
@@ -150,19 +163,26 @@ async function store(
 ): Promise<SavedSession> {
   const { session, source, previous } = start;
   const { kind, files } = request;
-  const destination = await findDestination(repo, binding, previous, forgotten);
+  const destination = await findDestination(
+    repo,
+    binding,
+    previous,
+    forgotten,
+    await branchFor(repo, binding, start, kind),
+  );
   const { branch } = destination;
   const accepts = kind !== 'turn';
   let { resumedFrom } = destination;
   let parents = [...new Set([...(previous.tip === undefined ? [] : [previous.tip]), ...resumedFrom])];
   let title = request.title || undefined;
+  const titler = new Titler();
   let project: Promise<Manifest['git']> | undefined;
   const describe = async () => ({
-    title: title ?? describeSession(session),
+    title: (title ??= await titler.title(repo, previous.tip, kind === 'turn')) ?? describeSession(session),
     parents,
     resumedFrom,
     branch,
-    git: await (project ??= Promise.resolve(typeof request.git === 'function' ? request.git() : (request.git ?? {}))),
+    git: await (project ??= whereProjectStands(repo, request)),
   });
 
   const chain = new LineChain(async (content, events) => {
@@ -184,7 +204,7 @@ async function store(
   const found = newFound();
   for await (const batch of readNewEvents(repo, start, found)) {
     const events = batch.map(clean);
-    title ??= events.find((event) => isPrompt(event) && /\S/.test(event.text))?.text;
+    titler.see(events);
     request.onEvents?.(events);
     await add(events);
   }
@@ -203,6 +223,7 @@ async function store(
     return { id: null, parents: [], ...result };
   }
   if (previous.tip === undefined) for (const hash of found.relatives) await markers(repo, 'overtaken').add(hash);
+  title ??= await titler.title(repo, previous.tip, kind === 'turn');
   if (kind === 'stash') title ??= titleFromTurns(await acceptedTurns(repo, parents), source.session);
   const last = await describe();
   const point = await commitPoint(
@@ -222,6 +243,13 @@ async function store(
   return { ...point, ...result };
 }
 
+async function whereProjectStands(repo: Repo, request: SaveRequest): Promise<Manifest['git']> {
+  const git = typeof request.git === 'function' ? await request.git() : (request.git ?? {});
+  if (git.branch) return git;
+  const branch = await currentGitBranch(repo);
+  return git.branch === null ? { ...git, left: branch } : { ...git, branch };
+}
+
 async function isNeededEmpty(
   repo: Repo,
   { kind, changes, undone }: Pick<Manifest, 'kind' | 'changes' | 'undone'>,
@@ -234,6 +262,14 @@ async function isNeededEmpty(
   const tip = await resolveCommit(repo, branchRef(branch));
   for (const id of earlier) if (tip === undefined || !(await isReachable(repo, id, [tip]))) return true;
   return false;
+}
+
+/** A turn and a commit are made where HEAD is. A Session can be saved from anywhere. */
+async function branchFor(repo: Repo, binding: Binding, { session, previous }: Start, kind: SaveRequest['kind']) {
+  if (binding.branch !== undefined || !followsGitBranch(repo)) return branchOf(binding, previous);
+  if (kind === 'turn' || kind === 'commit') return currentPointBranch(repo);
+  const [worked] = await gitBranchesOfLive(repo, [session]);
+  return pointBranchFor(repo, worked ?? (await currentGitBranch(repo)));
 }
 
 /** Where a Session's next Point goes. */
@@ -249,18 +285,18 @@ async function findDestination(
   binding: Binding,
   previous: Standing,
   forgotten: Forgotten,
+  branch: string | null,
 ): Promise<Destination> {
   const resumedFrom = await stillThere(repo, binding.points, forgotten);
   const warnings = binding.points
     .filter((id) => !resumedFrom.includes(id))
     .map((id) => `The resumed Point ${shortId(id)} is gone, so it is not a parent.`);
-  const branch = branchOf(binding, previous);
   if (branch === null) return { branch, resumedFrom, warnings };
   if (await staysDeleted(repo, binding, branch)) {
     warnings.push(`The Session's branch ${branch} was deleted, so no branch moves. Put the Session on another.`);
     return { branch: null, resumedFrom, warnings };
   }
-  if (binding.branch !== undefined && branch !== previous.manifest?.branch) await checkBranchFits(repo, branch);
+  if (branch !== (previous.manifest?.branch ?? DEFAULT_BRANCH)) await checkBranchFits(repo, branch);
   return { branch, resumedFrom, warnings };
 }
 

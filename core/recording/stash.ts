@@ -9,7 +9,7 @@ import { CairnError, toCairnError } from '../platform/errors';
 import { quotePath } from '../platform/text';
 import { cleanTitle } from '../points/encode';
 import type { Manifest } from '../points/manifest';
-import { chooseSession, type ChosenSession, type SessionChoice } from './choose';
+import { chooseSession, otherBranchWarnings, type ChosenSession, type SessionChoice } from './choose';
 import { saveSession, type SavedSession, type SaveRequest } from './save-session';
 
 export interface Stashed extends SavedSession {
@@ -30,7 +30,7 @@ export async function stash(
     });
   }
   const { session, foundBy } = chosen;
-  const warnings: string[] = [];
+  const warnings = otherBranchWarnings(chosen);
   const git = () => captureFiles(repo, warnings);
   const saved = await saveSession(repo, session, { kind: 'stash', title, branch, git });
   return {

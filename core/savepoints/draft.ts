@@ -5,6 +5,7 @@ import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import type { SessionChoice } from '../recording/choose';
 import { redact } from '../redaction/redact';
+import { chooseSavepoint } from './choose';
 import { standingNotes, withNotes } from './decisions';
 import { readLiveSession, type LiveSession } from './drafting/live-session';
 import { FINISHED, nextActionOf } from './drafting/next-action';
@@ -26,7 +27,7 @@ export interface SavepointDraft {
   path: string;
   branch: string | undefined;
   /**
-   * What the Savepoint that is there now says; it can be given to `saveSavepoint` as input.
+   * What this Git branch's Savepoint says; it can be given to `saveSavepoint` as input.
    * Its validation keeps results only if the files are unchanged.
    */
   previous: Handoff | undefined;
@@ -47,8 +48,9 @@ export async function draftSavepoint(repo: Repo, choice: Omit<SessionChoice, 'ne
   const path = defaultSavepointPath(repo);
   const [existing, { live }] = await Promise.all([readExisting(repo, path), readLiveSession(repo, choice)]);
   const { scan, fingerprint, observed } = await observedNow(repo, live);
-  const document = existing?.document?.marker && existing.document;
-  const previous = document && recallHandoff(document, existing.saved);
+  const chosen = existing?.document?.marker && (await chooseSavepoint(repo));
+  const document = chosen?.otherBranch === undefined ? chosen?.document : undefined;
+  const previous = document && recallHandoff(document, chosen?.heldBy === undefined ? existing?.saved : document);
   if (previous && recallId(document, FINGERPRINT) !== fingerprint) {
     previous.validation = carryOver(previous.validation, observed);
   }
@@ -137,12 +139,17 @@ async function notesOf(repo: Repo, live: LiveSession | undefined): Promise<Stand
 }
 
 /** `observed` are the results that Cairn saw on the files as they are. */
-function draftFrom(repo: Repo, { outline }: Pick<LiveSession, 'outline'>, observed: Check[] = []): SessionDraft {
+function draftFrom(
+  repo: Repo,
+  { outline, otherBranch }: Pick<LiveSession, 'outline' | 'otherBranch'>,
+  observed: Check[] = [],
+): SessionDraft {
   const draft: SessionDraft = { drafted: {} };
+  const elsewhere = otherBranch === undefined ? '' : ` on the Git branch ${otherBranch}`;
   const quotes = { goal: goalOf(outline), currentState: stateOf(outline), nextAction: nextActionOf(outline, observed) };
   for (const name of HANDOFF_PARTS) {
     const quote = quotes[name];
-    if (quote && isAnswer(quote.text)) [draft[name], draft.drafted[name]] = [quote.text, quote.from];
+    if (quote && isAnswer(quote.text)) [draft[name], draft.drafted[name]] = [quote.text, quote.from + elsewhere];
   }
   const files = editedIn(outline).filter((path) => !isSavepointPath(path) && isPresent(repo.root, path));
   if (files.length > 0) {

@@ -3,11 +3,12 @@ import type { Checkpoint } from '../checkpoints/model';
 import { readObjects } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { hasCode, toCairnError } from '../platform/errors';
+import { currentPointBranch, followsGitBranch } from '../points/current';
 import { logPoints, readPointFile, readPoints } from '../points/log';
 import { branchRef, DEFAULT_BRANCH } from '../points/refs';
 import { appendPoint, type PointDraft } from '../points/store';
 import { currentBranch } from '../recording/binding';
-import { chooseSession, type ChosenSession, type SessionChoice } from '../recording/choose';
+import { chooseSession, otherBranchWarnings, type ChosenSession, type SessionChoice } from '../recording/choose';
 import { saveSession } from '../recording/save-session';
 import { redact } from '../redaction/redact';
 import { markers } from '../state/store';
@@ -45,7 +46,7 @@ export interface RecordedSavepoint {
 }
 
 /**
- * Records a Savepoint as the next Point of the calling or newest Session, or by itself on `master`.
+ * Records a Savepoint as the next Point of the calling or newest Session, or by itself on the current Point branch.
  * A handoff matters most when things are going wrong, so a transcript that cannot be read is only a warning.
  */
 export async function recordSavepoint(
@@ -59,6 +60,9 @@ export async function recordSavepoint(
   let chosen: ChosenSession | undefined;
   try {
     chosen = choice.chosen ?? (await chooseSession(repo, { ...choice, newest: true }));
+    warnings.push(...otherBranchWarnings(chosen));
+    // Its conversation must not go out with this branch.
+    if (chosen?.otherBranch !== undefined && followsGitBranch(repo)) chosen = undefined;
     if (chosen) {
       const { agent, id } = chosen.session;
       const saved = await saveSession(repo, chosen.session, { ...point, extraEvents: events });
@@ -70,7 +74,7 @@ export async function recordSavepoint(
     if (hasCode(error, 'ambiguous-session', 'read-only', 'disk-full')) throw error;
     warnings.push(`The Savepoint is recorded without its Session. ${toCairnError(error).message}`);
   }
-  const branch = (chosen && (await currentBranch(repo, chosen.session))) ?? DEFAULT_BRANCH;
+  const branch = (chosen && (await currentBranch(repo, chosen.session))) ?? (await currentPointBranch(repo));
   return { point: (await appendPoint(repo, { ...point, events, branch })).id, branch, session: null, warnings };
 }
 

@@ -1,14 +1,16 @@
 import { shellOf } from '../agents/profiles';
 import { recordTranscriptRuns } from '../evidence/transcript';
 import type { Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
 import { quotePath } from '../platform/text';
 import { redact } from '../redaction/redact';
 import { blockerText, markerCodes, typedBlockerValue } from './blocker-field';
+import { bringSavepoint, savepointFor } from './choose';
 import { afterUndoing } from './draft';
 import { readLiveSession } from './drafting/live-session';
 import { isFrameLine } from './format/damaged-marker';
 import type { SavepointDocument } from './format/document';
-import { asksNothing } from './format/fields';
+import { asksNothing, SAVEPOINT_FILE } from './format/fields';
 import { parseSavepoint } from './format/parse';
 import { HANDOFF_PARTS, TEXTS } from './input';
 import { dropEdit, findMissing, followEdit, mentionsOf, renamedTo } from './inspected-files';
@@ -36,6 +38,8 @@ export async function refreshSavepoint(
 ): Promise<SavedSavepoint> {
   const path = resolveOutput(repo, file);
   return withSaveLock(repo, async () => {
+    const { heldBy, otherBranch } = await savepointFor(repo, path);
+    if (heldBy !== undefined) await takeFileBack(repo, path, heldBy);
     const onDisk = await readWithMarker(path);
     const existing = await readExisting(repo, path);
     const saved = existing?.saved;
@@ -62,6 +66,7 @@ export async function refreshSavepoint(
       choice: { chosen: live },
       claim: (sameFiles, observed) => (sameFiles ? handoff.validation : carryOver(handoff.validation, observed)),
     });
+    if (otherBranch !== undefined) warnings.push(`Its text was written for the Git branch ${otherBranch}.`);
     if (editedMarkerLines(document, saved).length > 0)
       warnings.push('The marker was written afresh. What was typed in it stands above it.');
     if (!saved) {
@@ -116,4 +121,14 @@ async function mendFileList(repo: Repo, original: SavepointDocument, drop: boole
     );
   }
   return { document, warnings };
+}
+
+/** The file holds another Git branch's handoff, which gives way only if its Point has every word of it. */
+async function takeFileBack(repo: Repo, path: string, point: string): Promise<void> {
+  if (!(await readExisting(repo, path))?.recorded) {
+    throw new CairnError('savepoint-exists', `${SAVEPOINT_FILE} is of another Git branch, and was edited by hand.`, {
+      hint: 'Check that branch out and refresh it there first, so that the edits are kept.',
+    });
+  }
+  await bringSavepoint(repo, point);
 }

@@ -39,6 +39,8 @@ export interface SavepointReport {
   /** Null unless this repository has it. */
   checkpoint: string | null;
   point: string | null;
+  /** It was read from that Point, and the file at `path` is another. */
+  held?: true;
   validation: { status: ValidationStatus; evidence: Evidence; stale: boolean };
   goal: string;
   /** Empty unless the Session has gone on from its goal to a further request. */

@@ -4,11 +4,12 @@ import { redact } from '../redaction/redact';
 import { blockerSentences, markerCodes, typedBlocker } from './blocker-field';
 import { fillIn, needsDraft, nothingToDraftFrom } from './draft';
 import { readLiveSession } from './drafting/live-session';
+import type { SavepointDocument } from './format/document';
 import { STATUS_WORDS } from './format/validation';
 import { cleanInput, HANDOFF_PARTS, LISTS, TEXTS, type Handoff, type SavepointInput } from './input';
 import { handNotes } from './notes';
 import { observedNow } from './observed';
-import { readWithMarker, recallFields } from './recall';
+import { recallFields } from './recall';
 import { citeDetails, escapeLine } from './write/escape';
 import { bullets, draftedField, field, listValue, optionalField, pathValue, textValue } from './write/fields';
 import { OPEN_QUESTION } from './write/readiness';
@@ -36,9 +37,8 @@ export async function draftText(
   return { text, redactions, warnings: live?.warnings ?? (named && unread ? [unread] : []) };
 }
 
-/** The text form of a Savepoint that is on disk. */
-export async function handoffText(file: string): Promise<string> {
-  const document = await readWithMarker(file);
+/** The text form of a Savepoint. */
+export function handoffText(document: SavepointDocument): string {
   const sentences = blockerSentences(document);
   // An open question is shown in its own words.
   const recorded = markerCodes(document).flatMap((code) =>

@@ -12,7 +12,8 @@ export const describeSummary = ({ agent, id, title, points }: SessionSummary): s
 export function describePush(plan: PushPlan): string {
   const { remote, branch, sessions } = plan;
   const carried = plan.files ? describeFiles(plan.files, `${remote} (${plan.urls.join(', ')})`) : [];
-  if (plan.upToDate) return [`${remote} has all of ${branch} already.`, ...carried].join('\n');
+  const loose = section('These Sessions worked on this Git branch, and stay behind:', plan.loose.map(describeSummary));
+  if (plan.upToDate) return [`${remote} has all of ${branch} already.`, ...carried, ...loose].join('\n');
   const files = plan.privateFiles.map(({ path, reason }) => `${quotePath(path)} (${reason})`);
   // The user agrees to these lists, so they are never cut short.
   return [
@@ -21,6 +22,7 @@ export function describePush(plan: PushPlan): string {
     ...section('More of these Sessions:', sessions.filter(({ isNew }) => !isNew).map(describeSummary), Infinity),
     ...section('They quote files that are ignored or outside the repository:', files, Infinity),
     ...carried,
+    ...loose,
   ].join('\n');
 }
 

@@ -1,6 +1,6 @@
 import { isObjectId, readObjects, resolveCommit } from '../git/objects';
 import { fetchWhole } from '../git/partial';
-import { listRefs, updateRefs } from '../git/refs';
+import { listRefs, updateRefs, type RefUpdate } from '../git/refs';
 import { fetchRefs, type Connection } from '../git/remotes';
 import type { Repo } from '../git/repo';
 import { downloading } from '../git/run';
@@ -11,10 +11,18 @@ import { streamEvents } from '../points/events';
 import { readTombstones, withForgetLock } from '../points/forgotten';
 import { logPoints, type Point } from '../points/log';
 import { fetchedFilesRefs, PUBLISHED_FILES, readPublished, treeFault } from '../points/published';
-import { BRANCH_REFS, branchRef, isBranchName } from '../points/refs';
+import { BRANCH_REFS, branchRef, isBranchName, isReachable } from '../points/refs';
 import { rewriteRefs } from '../points/rewrite';
 import { appendPoint } from '../points/store';
-import { chooseRemote, countApart, rememberRemote, trackingRefs } from './remotes';
+import {
+  chooseRemote,
+  countApart,
+  rememberOnlyBranches,
+  rememberRemote,
+  remoteRefs,
+  trackingRefs,
+  type RemoteRefs,
+} from './remotes';
 
 export interface BranchUpdate {
   name: string;
@@ -53,7 +61,7 @@ export async function fetchPoints(
   const filesBefore = await listRefs(repo, filesPrefix);
   // Refuses before anything arrives that could not be checked against them.
   readTombstones(repo);
-  await fetchRefs(repo, remote, { [BRANCH_REFS]: prefix, [PUBLISHED_FILES]: filesPrefix }, options);
+  await fetchEither(repo, remote, { points: prefix, files: filesPrefix }, options);
   // An earlier fetch into a partial clone may have left parts of Points behind.
   await fetchWhole(repo, BRANCH_REFS, options);
   await rememberRemote(repo, remote);
@@ -82,6 +90,36 @@ export async function fetchPoints(
     skipped.push(...files.skipped);
     return { remote, branches, files: files.arrived, deleted, skipped, damaged, withheld };
   });
+}
+
+/** Under these, what a remote keeps as branches waits until it is put beside the rest. */
+const ARRIVING = { points: 'refs/cairn-arriving/points/', files: 'refs/cairn-arriving/files/' };
+
+/** Fetches from both of the places where a remote may keep things. Of two branches with one name, the later counts. */
+async function fetchEither(repo: Repo, remote: string, into: RemoteRefs, connection: Connection): Promise<void> {
+  const [plain, asBranches] = [remoteRefs(false), remoteRefs(true)];
+  const kinds = ['points', 'files'] as const;
+  const prefixes = kinds.flatMap(
+    (kind) =>
+      [
+        [plain[kind], into[kind]],
+        [asBranches[kind], ARRIVING[kind]],
+      ] as const,
+  );
+  await fetchRefs(repo, remote, Object.fromEntries(prefixes), connection);
+  const refs = await listRefs(repo, ...Object.values(ARRIVING), ...Object.values(into));
+  const updates: RefUpdate[] = [];
+  for (const [arrived, tip] of refs) {
+    const kind = kinds.find((each) => arrived.startsWith(ARRIVING[each]));
+    if (!kind) continue;
+    const ref = into[kind] + arrived.slice(ARRIVING[kind].length);
+    const from = refs.get(ref);
+    updates.push({ ref: arrived, from: tip, to: undefined });
+    if (from === undefined || !(await isReachable(repo, tip, [from]))) updates.push({ ref, from, to: tip });
+  }
+  if (updates.length === 0) return;
+  await updateRefs(repo, updates);
+  await rememberOnlyBranches(repo, remote);
 }
 
 const isBelow = (name: string, folder: string) => name.startsWith(`${folder}/`);

@@ -19,7 +19,7 @@ import { CairnError } from '../platform/errors';
 import { shellQuote } from '../platform/shell';
 import { formatBytes, MB, oneLine, plural, quotePath, shortId } from '../platform/text';
 import { requireFilesOfPoint, type PointFiles } from '../points/files';
-import { PUBLISHED_FILES, readPublished, writePublished } from '../points/published';
+import { readPublished, writePublished } from '../points/published';
 import { findSecrets, isSecretFile, redact } from '../redaction/redact';
 
 /** What `--with-files` adds to a push. */
@@ -54,7 +54,7 @@ export async function planFiles(
   repo: Repo,
   tip: string,
   remote: string,
-  places: Destination[],
+  { places, prefix }: { places: Destination[]; prefix: string },
   connection: Connection,
 ): Promise<FilesPlan> {
   const files = await requireFilesOfPoint(repo, tip, SAVE_FIRST);
@@ -63,7 +63,7 @@ export async function planFiles(
     files.from === 'checkpoint'
       ? await committedFiles(repo, files.moment)
       : { tree: await treeOf(repo, files.moment.tree), stamps: [] };
-  const ref = PUBLISHED_FILES + files.cited;
+  const ref = prefix + files.cited;
   const theirs = places.map(({ refs }) => refs.get(ref)).find(Boolean);
   const commit = await commitOf(repo, files, fingerprint.tree, theirs);
   const lacking = places.filter(({ refs }) => refs.get(ref) !== commit);

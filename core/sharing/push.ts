@@ -11,14 +11,24 @@ import {
 import type { Repo } from '../git/repo';
 import { CairnError, toCairnError } from '../platform/errors';
 import { shellQuote } from '../platform/shell';
-import { section, shortId } from '../platform/text';
-import { findBranch } from '../points/branches';
+import { plural, section, shortId } from '../platform/text';
+import { checkBranchFits, findBranch } from '../points/branches';
+import { currentPointBranch, followsGitBranch } from '../points/current';
 import { readReplacements } from '../points/forgotten';
 import { logPoints, sessionKey, summarizeSessions, type Point, type SessionSummary } from '../points/log';
-import { PUBLISHED_FILES } from '../points/published';
-import { BRANCH_REFS, branchRef, DEFAULT_BRANCH, isReachable } from '../points/refs';
+import { branchRef, independent, isReachable } from '../points/refs';
+import { draftManifest, writePoint } from '../points/store';
+import { looseWork } from '../recording/work';
 import { listFileSecrets, planFiles, type FilesPlan } from './files';
-import { chooseRemote, countApart, rememberRemote, trackingRefs } from './remotes';
+import {
+  chooseRemote,
+  countApart,
+  rememberOnlyBranches,
+  rememberRemote,
+  remoteRefs,
+  takesOnlyBranches,
+  trackingRefs,
+} from './remotes';
 import { describeSecrets, findPrivateFiles, scanPoints, type FoundSecret, type PrivateFile } from './scan';
 
 export interface PushPlan {
@@ -28,6 +38,12 @@ export interface PushPlan {
   branch: string;
   /** What is sent, even if the branch moves on meanwhile. */
   tip: string;
+  /** Where the local branch is, if `tip` goes beyond it to take loose Sessions along. */
+  from?: string | null;
+  /** The Sessions of this Git branch that are on no Point branch, and stay behind. */
+  loose: SessionSummary[];
+  /** It goes to `refs/heads/cairn/`. */
+  asBranch: boolean;
   /** The remote's branch has the tip already. */
   upToDate: boolean;
   /** How many Points the remote lacks. */
@@ -41,24 +57,65 @@ export interface PushPlan {
   files?: FilesPlan;
 }
 
-/** Asks the remote what it has, and works out what a push would add. Moves no ref. */
-export async function planPush(
+export interface PushOptions {
+  /** By default, the current Point branch. */
+  branch?: string;
+  remote?: string;
+  withFiles?: boolean;
+  /** Takes this Git branch's loose Sessions along, as is the rule where context follows the Git branch. */
+  withSessions?: boolean;
+  asBranch?: boolean;
+}
+
+/** A Point that takes Sessions along is only written. The branch moves to it when the push is applied. */
+async function whatGoes(
   repo: Repo,
-  options: Connection & { branch?: string; remote?: string; withFiles?: boolean } = {},
-): Promise<PushPlan> {
-  const { name: branch, tip } = await findBranch(repo, options.branch ?? DEFAULT_BRANCH);
+  options: PushOptions,
+): Promise<Pick<PushPlan, 'branch' | 'tip' | 'from' | 'loose'>> {
+  const current = await currentPointBranch(repo);
+  const { branch = current, withSessions = followsGitBranch(repo) } = options;
+  const work = branch === current ? await looseWork(repo, branch) : [];
+  const loose = work.map(({ key, agent, id, title, points }) => ({ key, agent, id, title, points: points.length }));
+  if (!withSessions || work.length === 0) {
+    const { tip } = await findBranch(repo, branch, loose.length > 0 ? { action: 'take-sessions' } : undefined);
+    return { branch, tip, loose };
+  }
+  const from = (await checkBranchFits(repo, branch)).find(({ name }) => name === branch)?.tip ?? null;
+  const all = [...work.map(({ tip }) => tip), ...(from === null ? [] : [from])];
+  // The newest first, since a join has the files of its first parent.
+  const [first = '', ...others] = await independent(repo, all);
+  const title = `Take ${plural(work.length, 'Session')} along`;
+  const join = {
+    kind: 'join' as const,
+    title,
+    parents: [first, ...others],
+    resumedFrom: [],
+    branch,
+    source: null,
+    git: {},
+    events: 0,
+  };
+  const tip = others.length === 0 ? first : await writePoint(repo, draftManifest(join), { 'session.jsonl': '' });
+  return { branch, tip, from, loose: [] };
+}
+
+/** Asks the remote what it has, and works out what a push would add. Moves no ref. */
+export async function planPush(repo: Repo, options: Connection & PushOptions = {}): Promise<PushPlan> {
+  const { branch, tip, from, loose } = await whatGoes(repo, options);
   const remote = await chooseRemote(repo, options.remote);
-  const destinations = await askDestinations(repo, remote, options.withFiles ? 'refs/' : BRANCH_REFS, options);
+  const asBranch = options.asBranch === true || takesOnlyBranches(repo, remote);
+  const refs = remoteRefs(asBranch);
+  const destinations = await askDestinations(repo, remote, options.withFiles ? 'refs/' : refs.points, options);
   const replaced = readReplacements(repo);
   const outgoing = new Map<string, Point>();
   const newSessions = new Set<string | undefined>();
   let upToDate = true;
   for (const destination of destinations) {
-    const held = await knownTips(repo, destination);
-    const theirs = destination.refs.get(branchRef(branch));
+    const held = await knownTips(repo, destination, refs.points);
+    const theirs = destination.refs.get(refs.points + branch);
     if (theirs !== undefined) {
       if (held.includes(theirs) && (await isReachable(repo, tip, [theirs]))) continue;
-      if (replaced.has(theirs)) throw holdsForgotten(remote, branch);
+      if (replaced.has(theirs)) throw holdsForgotten(remote, branch, refs.points);
       if (!held.includes(theirs) || !(await isReachable(repo, theirs, [tip]))) throw diverged(remote, branch);
     }
     upToDate = false;
@@ -75,12 +132,17 @@ export async function planPush(
     urls: destinations.map(({ url }) => url),
     branch,
     tip,
+    from,
+    loose,
+    asBranch,
     upToDate,
     points: outgoing.size,
     sessions: summarizeSessions([...outgoing.values()]).map((each) => ({ ...each, isNew: newSessions.has(each.key) })),
     privateFiles: await findPrivateFiles(repo, paths),
     secrets,
-    ...(options.withFiles && { files: await planFiles(repo, tip, remote, destinations, options) }),
+    ...(options.withFiles && {
+      files: await planFiles(repo, tip, remote, { places: destinations, prefix: refs.files }, options),
+    }),
   };
 }
 
@@ -120,10 +182,21 @@ export async function applyPush(repo: Repo, plan: PushPlan, options: Connection 
       hint: 'Push again.',
     });
   }
+  const refs = remoteRefs(plan.asBranch);
+  if (
+    plan.from !== undefined &&
+    !(await updateRefs(repo, [{ ref: branchRef(branch), from: plan.from ?? undefined, to: tip }]))
+  ) {
+    // A push that failed has moved it already.
+    if (!(await isReachable(repo, tip, [branchRef(branch)])))
+      throw new CairnError('branch-moved', `${branch} changed meanwhile, so nothing was sent.`, {
+        hint: 'Push again.',
+      });
+  }
   if (!plan.upToDate) {
-    const outcome = await pushRefs(repo, remote, { [branchRef(branch)]: tip }, options);
+    const outcome = await pushRefs(repo, remote, { [refs.points + branch]: tip }, options);
     if (outcome.status === 'behind') throw diverged(remote, branch);
-    requirePushed(outcome, plan, BRANCH_REFS);
+    requirePushed(outcome, plan, refs.points);
   }
   try {
     await rememberPush(repo, plan);
@@ -138,12 +211,13 @@ export async function applyPush(repo: Repo, plan: PushPlan, options: Connection 
   // After the Points, so that a push which loses a race publishes no files.
   if (plan.files?.upToDate === false) {
     const outcome = await pushRefs(repo, remote, { [plan.files.ref]: plan.files.commit }, options);
-    requirePushed(outcome, plan, PUBLISHED_FILES, `${remote} has the Points, but not their files.\n`);
+    requirePushed(outcome, plan, refs.files, `${remote} has the Points, but not their files.\n`);
   }
 }
 
-async function rememberPush(repo: Repo, { remote, branch, tip, upToDate }: PushPlan): Promise<void> {
+async function rememberPush(repo: Repo, { remote, branch, tip, upToDate, asBranch }: PushPlan): Promise<void> {
   await rememberRemote(repo, remote);
+  if (asBranch) await rememberOnlyBranches(repo, remote);
   const ref = trackingRefs(remote) + branch;
   const known = await resolveCommit(repo, ref);
   // With nothing to send, an earlier push may have been cut short before it got here.
@@ -154,13 +228,18 @@ async function rememberPush(repo: Repo, { remote, branch, tip, upToDate }: PushP
 }
 
 /** The remote's tips that are here too. What lies below the others is unknown, and so counts as new. */
-async function knownTips(repo: Repo, { refs }: Destination): Promise<string[]> {
-  const tips = [...refs].flatMap(([ref, id]) => (ref.startsWith(BRANCH_REFS) ? id : []));
+async function knownTips(repo: Repo, { refs }: Destination, prefix: string): Promise<string[]> {
+  const tips = [...refs].flatMap(([ref, id]) => (ref.startsWith(prefix) ? id : []));
   return [...(await objectSizes(repo, tips)).keys()];
 }
 
 /** `refs` is where the push wrote, and `done` what went through before it. */
-function requirePushed(outcome: PushOutcome, { remote, branch, files }: PushPlan, refs: string, done = ''): void {
+function requirePushed(
+  outcome: PushOutcome,
+  { remote, branch, files, asBranch }: PushPlan,
+  refs: string,
+  done = '',
+): void {
   if (outcome.status === 'pushed') return;
   if (outcome.status === 'stopped') {
     const message = `${done}The push to ${remote} did not go through.\n${outcome.words}`.trim();
@@ -171,11 +250,15 @@ function requirePushed(outcome: PushOutcome, { remote, branch, files }: PushPlan
       next: { action: 'skip-hooks', remote, branch, withFiles: files !== undefined },
     });
   }
+  const isShallow = outcome.words.includes('shallow update not allowed');
   throw new CairnError('push-refused', `${done}${remote} refused the push:\n${outcome.words}`, {
-    hint: outcome.words.includes('shallow update not allowed')
+    hint: isShallow
       ? `This clone is shallow, and ${remote} lacks the older commits that the files rest on. Run \`git fetch --unshallow\`, then push again.`
       : `Your Points are safe here. Ask whether the server allows ${refs}*.`,
-    next: { action: 'choose-remote' },
+    next: [
+      ...(asBranch || isShallow ? [] : [{ action: 'push-as-branch', remote, branch } as const]),
+      { action: 'choose-remote' },
+    ],
   });
 }
 
@@ -186,8 +269,8 @@ function diverged(remote: string, branch: string): CairnError {
   });
 }
 
-function holdsForgotten(remote: string, branch: string): CairnError {
-  const deletion = `git push ${shellQuote(remote)} --delete ${shellQuote(branchRef(branch))}`;
+function holdsForgotten(remote: string, branch: string, prefix: string): CairnError {
+  const deletion = `git push ${shellQuote(remote)} --delete ${shellQuote(prefix + branch)}`;
   return new CairnError(
     'remote-holds-forgotten',
     `${branch} on ${remote} holds what you forgot, and Cairn never forces.`,

@@ -3,6 +3,7 @@ import { listRemotes } from '../git/remotes';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
+import { PUBLISHED_FILES } from '../points/published';
 import { BRANCH_REFS, REMOTE_REFS } from '../points/refs';
 import { stateFile } from '../state/store';
 
@@ -16,6 +17,25 @@ export interface RemoteBranch {
 }
 
 export const trackingRefs = (remote: string): string => `${REMOTE_REFS}${remote}/`;
+
+/** Where a remote that takes only branches and tags keeps Point branches and published files. */
+const AS_BRANCHES = { points: 'refs/heads/cairn/points/', files: 'refs/heads/cairn/files/' };
+
+export type RemoteRefs = typeof AS_BRANCHES;
+
+export const remoteRefs = (asBranch: boolean): RemoteRefs =>
+  asBranch ? AS_BRANCHES : { points: BRANCH_REFS, files: PUBLISHED_FILES };
+
+const asBranchSetting = (remote: string) => `remote.${remote}.cairnasbranch`;
+
+/** Git keeps a remote's name in its own case, and takes the setting along when it is renamed. */
+export const takesOnlyBranches = (repo: Repo, remote: string): boolean =>
+  /^(?:true|yes|on|1)$/i.test(repo.config[asBranchSetting(remote)] ?? '');
+
+export async function rememberOnlyBranches(repo: Repo, remote: string): Promise<void> {
+  if (!takesOnlyBranches(repo, remote))
+    await git(repo, ['config', '--local', `remote.${remote}.cairnAsBranch`, 'true']);
+}
 
 /** The remote that `push` and `fetch` take when given none. */
 export const defaultRemote = (repo: Repo): string => stateFile(repo, 'lastRemote').glance()?.remote ?? 'origin';

@@ -34,6 +34,10 @@ const maybeNumber = () => z.optional(z.number());
 const count = () => z.number().check(z.gte(0));
 const sessionName = () => ({ agent: z.string(), id: z.string(), path: z.string() });
 
+/** How Points that nobody named are read: as one line of work, this Git branch's first, and perhaps only in part. */
+const reading = () =>
+  z.object({ only: z.optional(z.object({ sessions: strings(), resumed: z.optional(z.boolean()) })) });
+
 /** The files at one moment of a turn. */
 const capture = () =>
   z.object({
@@ -172,7 +176,15 @@ export const FILES = {
     damaged: 'set aside',
     loss: 'The next Session is not briefed with what was resumed here',
     shape: () =>
-      z.object({ points: strings(), branch: z.nullable(z.string()), deleted: z.optional(z.boolean()), at: z.string() }),
+      z.object({
+        points: strings(),
+        branch: z.nullable(z.string()),
+        deleted: z.optional(z.boolean()),
+        /** Nobody named the branch, so the Session goes by its Git branch. */
+        follows: z.optional(z.boolean()),
+        reading: z.optional(reading()),
+        at: z.string(),
+      }),
   },
   /** Each Session's last count. It stands while `key`, its transcript and the Points of its family, does. */
   unsaved: {
@@ -202,6 +214,7 @@ export const FILES = {
         releasedAt: maybeNumber(),
         /** The Points to brief from with the next prompt. Not their text, which `forget` would miss here. */
         pending: z.optional(strings()),
+        reading: z.optional(reading()),
       }),
   },
   /** When each Session had a turn under way, oldest first. `to` is undefined until a hook says that it ended. */

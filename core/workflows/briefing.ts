@@ -1,6 +1,6 @@
 import { composeAbout, composeBriefing } from '../briefing/briefing';
 import { roomOf, type Budget } from '../briefing/fit';
-import { readHistory, type Direction } from '../briefing/reading';
+import { readHistory, type Direction, type Unnamed } from '../briefing/reading';
 import { latestHandoff, type Handed } from '../briefing/situation';
 import { notesFor } from '../briefing/standing-notes';
 import { driftSince } from '../checkpoints/drift';
@@ -8,11 +8,13 @@ import type { Repo } from '../git/repo';
 import type { PointWithEvents } from '../points/events';
 import { readPointFile, type Point } from '../points/log';
 import { standingNotes } from '../savepoints/decisions';
+import { CHECKPOINT } from '../savepoints/format/fields';
 import { parseSavepoint } from '../savepoints/format/parse';
 import { FROM_HANDOFF, readHandoffEvent } from '../savepoints/handoff-event';
 import { cleanInput, TEXTS } from '../savepoints/input';
-import { recallHandoff } from '../savepoints/recall';
-import { SAVEPOINT_IN_POINT } from '../savepoints/record';
+import { defaultSavepointPath } from '../savepoints/location';
+import { readWithMarker, recallHandoff, recallId } from '../savepoints/recall';
+import { SAVEPOINT_IN_POINT, stillDrafted } from '../savepoints/record';
 
 export const DEFAULT_BUDGET = { tokens: 20_000 };
 
@@ -23,13 +25,20 @@ export interface Briefing {
   points: number;
   /** What is wrong with those that could not be. */
   damaged: string[];
+  /** The Points whose handoffs it gives. */
+  handoffs?: string[];
 }
 
 /** What a fresh agent needs to know of the history of these Points. */
-export async function writeBriefing(repo: Repo, tips: string[], budget: Budget = DEFAULT_BUDGET): Promise<Briefing> {
+export async function writeBriefing(
+  repo: Repo,
+  tips: string[],
+  budget: Budget = DEFAULT_BUDGET,
+  unnamed?: Unnamed,
+): Promise<Briefing> {
   if (tips.length === 0) return { markdown: '', points: 0, damaged: [] };
   const room = roomOf(budget);
-  const reading = await readHistory(repo, tips, room.size);
+  const reading = await readHistory(repo, tips, room.size, unnamed);
   const { points, directions, damaged } = reading;
   const stages = directions.flatMap(({ threads }) => threads.slice(-3).flatMap(({ outline }) => outline));
   const files = new Set(stages.flatMap(({ edits }) => edits.map(({ path }) => path)));
@@ -37,7 +46,12 @@ export async function writeBriefing(repo: Repo, tips: string[], budget: Budget =
     standingNotes(repo, points).then((all) => notesFor(repo, all, { tips, points, files })),
     Promise.all(directions.map((direction) => handoffOf(repo, direction, points))),
   ]);
-  return { markdown: composeBriefing(reading, { tips, notes, handoffs }, room), points: points.length, damaged };
+  return {
+    markdown: composeBriefing(reading, { tips, notes, handoffs }, room),
+    points: points.length,
+    damaged,
+    handoffs: handoffs.flatMap((each) => each?.stage.address.replace(/:.*/, '') ?? []),
+  };
 }
 
 const PARTS = ['goal', 'currentState', 'unresolvedBlockers', 'nextAction'] as const;
@@ -47,12 +61,18 @@ async function handoffOf(repo: Repo, { threads }: Direction, points: Point[]): P
   const point = points.find(({ id }) => stage?.address.startsWith(id));
   if (!stage || !point?.manifest) return undefined;
   const { source, git } = point.manifest;
-  const [file, drift] = await Promise.all([
+  const [file, onDisk, drift] = await Promise.all([
     readPointFile(repo, point.id, SAVEPOINT_IN_POINT),
+    readWithMarker(defaultSavepointPath(repo)).catch(() => undefined),
     git.checkpoint ? driftSince(repo, git.checkpoint) : undefined,
   ]);
+  const saved = file === undefined ? undefined : parseSavepoint(file);
+  // The file may have been edited since.
+  const document = onDisk && recallId(onDisk, CHECKPOINT) === git.checkpoint ? onDisk : saved;
   const handoff =
-    file === undefined ? cleanInput(readHandoffEvent(stage.text)).handoff : recallHandoff(parseSavepoint(file));
+    saved && document
+      ? { ...recallHandoff(document, saved), drafted: stillDrafted(document, saved) }
+      : cleanInput(readHandoffEvent(stage.text)).handoff;
   const parts = PARTS.flatMap((name) => {
     const from = name === 'goal' || name === 'currentState' ? handoff.drafted[name] : undefined;
     const onlyQuotes = source !== null && from !== undefined && !from.startsWith(FROM_HANDOFF);

@@ -5,7 +5,7 @@ import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { requireFilesOfPoint } from '../points/files';
 import { readPoints } from '../points/log';
-import { resolvePoint } from '../points/refs';
+import { resolvePoint } from '../points/names';
 
 export interface ComparedPoint {
   point: string;

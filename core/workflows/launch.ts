@@ -3,18 +3,19 @@ import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { agentName, profileOf } from '../agents/profiles';
 import type { Agent } from '../agents/session';
+import { RESUME_OPENING } from '../agents/wording';
 import { quote } from '../briefing/markdown';
-import { RESUME_OPENING } from '../briefing/wording';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { ifExists, writeAtomic } from '../platform/files';
 import { findPrograms, searchFolders } from '../platform/programs';
-import { resolvePoint } from '../points/refs';
+import { resolvePoint } from '../points/names';
+import { savepointFor, type ChosenSavepoint } from '../savepoints/choose';
 import { SAVEPOINT_FOLDER } from '../savepoints/format/fields';
 import { defaultSavepointPath, prepareFolder, refuseLink } from '../savepoints/location';
 import { renderReport } from '../savepoints/report';
 import { handoffText } from '../savepoints/text';
-import { loadSavepoint } from '../savepoints/verify';
+import { loadChosen } from '../savepoints/verify';
 import { agentStatuses } from '../setup/connections';
 import { writeBriefing } from './briefing';
 
@@ -45,7 +46,8 @@ export async function prepareLaunch(repo: Repo, request: LaunchRequest): Promise
   const { markdown, damaged } = await writeBriefing(repo, tips);
   const name = `${FOLDER}/${randomBytes(4).toString('hex')}.md`;
   const file = join(repo.root, name);
-  const text = [...(savepoint === undefined ? [] : await savepointParts(savepoint)), markdown].join('\n');
+  const chosen = savepoint === undefined ? undefined : await savepointFor(repo, savepoint);
+  const text = [...(chosen ? await savepointParts(repo, chosen) : []), markdown].join('\n');
   await prepareBriefings(join(repo.root, FOLDER), file);
   await writeAtomic(file, text, 0o600);
 
@@ -56,14 +58,14 @@ export async function prepareLaunch(repo: Repo, request: LaunchRequest): Promise
     RESUME_OPENING,
     // An agent skips hooks that its user has not approved, and says nothing.
     hooked ? `Cairn has given you a briefing. If you see none, ${read}` : `For the briefing, ${read}`,
-    ...(hooked && savepoint !== undefined ? [`Read ${SAVEPOINT_FOLDER}/SAVEPOINT.md too.`] : []),
+    ...(hooked && chosen && chosen.heldBy === undefined ? [`Read ${SAVEPOINT_FOLDER}/SAVEPOINT.md too.`] : []),
     'Say where the work stands and what you would do next, then wait for me.',
   ].join(' ');
   return { prompt, file, damaged };
 }
 
-async function savepointParts(file: string): Promise<string[]> {
-  const [handoff, report] = await Promise.all([handoffText(file), loadSavepoint(file)]);
+async function savepointParts(repo: Repo, chosen: ChosenSavepoint): Promise<string[]> {
+  const [handoff, report] = [handoffText(chosen.document), await loadChosen(repo, chosen)];
   return [handoff, `# The Savepoint, checked against the files now\n\n${quote(renderReport(report), REPORT_LIMIT)}\n`];
 }
 

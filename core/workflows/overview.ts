@@ -1,15 +1,23 @@
+import { currentGitBranch } from '../git/branches';
+import { listRemotes } from '../git/remotes';
 import type { Repo } from '../git/repo';
+import { git } from '../git/run';
+import type { Action } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { shortId } from '../platform/text';
 import { listBranches, type Branch } from '../points/branches';
+import { currentPointBranch } from '../points/current';
 import { listPointIds } from '../points/events';
 import type { BranchLabel, GraphHistory, GraphPoint } from '../points/graph/model';
 import { commitLinks, type CommitLink } from '../points/links';
 import { logPoints, sessionKey, streamPoints, type LogQuery, type Point } from '../points/log';
-import { resolvePoint } from '../points/refs';
+import { resolvePoint } from '../points/names';
+import { branchRef, REMOTE_REFS } from '../points/refs';
 import { undoneWord } from '../points/undone';
 import { undoneReader } from '../recording/undoings';
+import { looseWork, workOn, type Work } from '../recording/work';
 import { defaultRemote, listRemoteBranches, type RemoteBranch } from '../sharing/remotes';
+import { fetchAdvice } from './log';
 
 export interface TrackedBranch extends Branch {
   /** How it stands to its namesake on the remote last used, else on any other. */
@@ -48,6 +56,46 @@ export async function branchOverview(repo: Repo): Promise<BranchOverview> {
   });
   const loose = (await logPoints(repo, { not: tipsOf({ local, remote }), limit: 1 })).length > 0;
   return { local, remote, loose };
+}
+
+/** What is this Git branch's. */
+export interface Here {
+  gitBranch: string | null;
+  /** The current Point branch, which need not exist yet. */
+  branch: string;
+  /** Newest first, each with how many of its Points no Point branch has. */
+  sessions: (Omit<Work, 'points' | 'gitBranch'> & { loose: number })[];
+  /** How many of the branch's Points no remote is known to have. Null without a remote. */
+  unpushed: number | null;
+  /** What would bring more, where there is nothing. */
+  next: Action[];
+}
+
+export async function readHere(repo: Repo): Promise<Here> {
+  const [gitBranch, branch] = await Promise.all([currentGitBranch(repo), currentPointBranch(repo)]);
+  const [work, loose, remotes] = await Promise.all([
+    workOn(repo, gitBranch),
+    looseWork(repo, branch),
+    listRemotes(repo),
+  ]);
+  const range = ['--ignore-missing', branchRef(branch), '--not', `--glob=${REMOTE_REFS}*`, '--'];
+  return {
+    gitBranch: gitBranch ?? null,
+    branch,
+    sessions: work.map(({ key, agent, id, title, tip, updatedAt }) => {
+      return {
+        key,
+        agent,
+        id,
+        title,
+        tip,
+        updatedAt,
+        loose: loose.find((each) => each.key === key)?.points.length ?? 0,
+      };
+    }),
+    unpushed: remotes.length > 0 ? Number(await git(repo, ['rev-list', '--count', ...range])) : null,
+    next: work.length === 0 ? await fetchAdvice(repo) : [],
+  };
 }
 
 /** `logPoints`, with what has become of each Point's commit. */

@@ -4,23 +4,19 @@ import { readLedger } from '../checkpoints/ledger';
 import { applyRestore } from '../checkpoints/restore/apply';
 import type { Kept } from '../checkpoints/restore/model';
 import { planRequest } from '../checkpoints/restore/plan';
-import { readObjects } from '../git/objects';
 import { listRefs, updateRefs } from '../git/refs';
 import { openRepo, textSetting, toRepoPath, type Repo } from '../git/repo';
 import { downloading, git } from '../git/run';
 import { CairnError, toCairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { isWithin } from '../platform/paths';
-import { formatBytes, shortId } from '../platform/text';
+import { shortId } from '../platform/text';
 import { checkBranchFits, createBranch } from '../points/branches';
 import { requireFilesOfPoint, type PointFiles } from '../points/files';
 import { streamPoints } from '../points/log';
 import { DEFAULT_BRANCH } from '../points/refs';
 import { bindResume } from '../recording/binding';
-import { MAX_FILE_BYTES } from '../savepoints/format/read';
-import { CHANGES_DETAIL, defaultSavepointPath } from '../savepoints/location';
-import { SAVEPOINT_IN_POINT } from '../savepoints/record';
-import { writeSavepoint } from '../savepoints/write/target';
+import { bringSavepoint } from '../savepoints/choose';
 import { everyWorktree } from '../state/store';
 import { resume, type Resumed, type ResumeRequest } from './resume';
 
@@ -43,16 +39,20 @@ export interface ResumedWorktree {
 export async function resumeInWorktree(
   repo: Repo,
   directory: string,
-  request: Pick<ResumeRequest, 'points' | 'branch'> = {},
+  request: Pick<ResumeRequest, 'points' | 'branch' | 'latest' | 'gitBranch'> = {},
 ): Promise<Resumed & { worktree: ResumedWorktree }> {
   const folder = resolve(repo.cwd, directory);
   requireFreeFolder(repo, folder);
-  const { tips, branch } = await resume(repo, { points: request.points, branch: request.branch, peek: true });
+  const { tips, branch, reading } = await resume(repo, { ...request, peek: true });
   const [tip] = tips;
   if (tip === undefined) {
-    throw new CairnError('unknown-point', `There are no Points on ${DEFAULT_BRANCH} to make a worktree from.`, {
-      next: [{ action: 'fetch' }, { action: 'list-points', lead: 'To name another' }],
-    });
+    throw new CairnError(
+      'unknown-point',
+      `There are no Points on ${branch ?? DEFAULT_BRANCH} to make a worktree from.`,
+      {
+        next: [{ action: 'fetch' }, { action: 'list-points', lead: 'To name another' }],
+      },
+    );
   }
   const isNew = branch !== null && !(await checkBranchFits(repo, branch)).some(({ name }) => name === branch);
   const { from, moment: source } = await requireFilesOfPoint(repo, tip);
@@ -67,12 +67,12 @@ export async function resumeInWorktree(
   return withNewWorktree(repo, { folder, head, gitBranch }, async (worktree) => {
     const restore = { source, staged: true, description: `Before bringing the files of ${source.name}` };
     const { kept } = await applyRestore(worktree, await planRequest(worktree, restore));
-    const savepoint = await bringSavepoint(worktree, tip);
-    await bindResume(worktree, undefined, { points: tips, branch });
+    const savepoint = await bringLatestSavepoint(worktree, tip);
+    await bindResume(worktree, undefined, { points: tips, branch, reading });
     // Last, since it is the one step that removing the worktree does not take back.
     if (isNew) await createBranch(repo, branch, tip);
     const made = { path: worktree.root, head, gitBranch, filesFrom: from, kept, savepoint };
-    return { tips, branch, bound: 'next-session', worktree: made };
+    return { tips, branch, reading, bound: 'next-session', worktree: made };
   });
 }
 
@@ -84,22 +84,10 @@ async function freeGitBranch(repo: Repo, name: string | undefined): Promise<stri
   return taken.some((other) => `${other}/`.startsWith(`${name}/`) || name.startsWith(`${other}/`)) ? null : name;
 }
 
-/** Only the two files that a save writes are taken, whatever else a fetched Point holds. */
-async function bringSavepoint(worktree: Repo, tip: string): Promise<string | null> {
-  for await (const { id, kind } of streamPoints(worktree, { from: [tip] })) {
-    if (kind !== 'savepoint') continue;
-    const names = [`${id}:${SAVEPOINT_IN_POINT}`, `${id}:savepoint/${CHANGES_DETAIL}`];
-    const [text, changes] = (await readObjects(worktree, names, MAX_FILE_BYTES)).map((file) => {
-      if (!file || (file.type === 'blob' && file.content)) return file?.content?.toString();
-      const problem = `is not a file of at most ${formatBytes(MAX_FILE_BYTES)}`;
-      throw new CairnError('damaged-point', `The Savepoint of Point ${shortId(id)} ${problem}.`);
-    });
-    // It was forgotten, and an earlier one would pass for it.
-    if (text === undefined) return null;
-    const details: Record<string, string> = changes === undefined ? {} : { [CHANGES_DETAIL]: changes };
-    await writeSavepoint(defaultSavepointPath(worktree), { text, details });
-    return id;
-  }
+/** Where the latest was forgotten, there is none: an earlier one would pass for it. */
+async function bringLatestSavepoint(worktree: Repo, tip: string): Promise<string | null> {
+  for await (const { id, kind } of streamPoints(worktree, { from: [tip] }))
+    if (kind === 'savepoint') return (await bringSavepoint(worktree, id)) ? id : null;
   return null;
 }
 

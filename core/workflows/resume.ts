@@ -3,17 +3,27 @@ import { planRequest } from '../checkpoints/restore/plan';
 import type { Repo } from '../git/repo';
 import { isReadOnly, toCairnError } from '../platform/errors';
 import { createBranch, freeRef, listBranches } from '../points/branches';
+import { currentPointBranch, followsGitBranch } from '../points/current';
 import { requireFilesOfPoint } from '../points/files';
-import { readPoints } from '../points/log';
-import { branchRef, DEFAULT_BRANCH, resolvePoint } from '../points/refs';
+import { readPoints, type Only } from '../points/log';
+import { resolvePoint } from '../points/names';
+import { branchRef } from '../points/refs';
 import { bindResume } from '../recording/binding';
 import { chooseSession } from '../recording/choose';
 import { restoreFiles } from '../recording/restore-files';
+import type { SessionName } from '../recording/standing';
+import { latestWork, looseWork, workOn, type Work } from '../recording/work';
 import { resumeOf } from './undo';
 
 export interface ResumeRequest {
-  /** Branches, `REMOTE/BRANCH` or ids. By default `branch` if it exists, else `master`. */
+  /** Branches, `REMOTE/BRANCH` or ids. By default `branch` if it exists, else the current Point branch. */
   points?: string[];
+  /** With none named: also the latest work, where no Point branch has it yet. */
+  withLoose?: boolean;
+  /** Instead, the latest work alone. */
+  latest?: boolean;
+  /** Instead, the Sessions that worked on this Git branch. */
+  gitBranch?: string;
   /** The branch to start or continue. */
   branch?: string;
   /** Only read. */
@@ -28,6 +38,8 @@ export interface Resumed {
   branch: string | null;
   /** Who continues from the tips: the calling Session, the next one in this worktree, or nobody. */
   bound: 'session' | 'next-session' | 'nobody';
+  /** How to read Points that nobody named. */
+  reading?: { only?: Only };
   /** Why nothing could be recorded, if that was the intent. */
   readOnly?: string;
 }
@@ -35,30 +47,64 @@ export interface Resumed {
 /** Finds the Points to continue from, and records that the calling Session does. `writeBriefing` reads them. */
 export async function resume(repo: Repo, request: ResumeRequest = {}): Promise<Resumed> {
   if (request.branch !== undefined) branchRef(request.branch);
+  const current = await currentPointBranch(repo);
   const local = new Map((await listBranches(repo)).map(({ name, tip }) => [name, tip]));
   const named = request.points ?? [];
-  const fallback = [request.branch ?? DEFAULT_BRANCH, DEFAULT_BRANCH].filter((name) => local.has(name)).slice(0, 1);
-  const names = named.length > 0 ? named : fallback;
-  const tips = [...new Set(await Promise.all(names.map(async (name) => local.get(name) ?? resolvePoint(repo, name))))];
-  const branch = request.branch ?? (named.length > 0 ? named.find((name) => local.has(name)) : DEFAULT_BRANCH) ?? null;
-  if (request.peek) return { tips, branch, bound: 'nobody' };
+  const caller =
+    request.peek && named.length > 0
+      ? undefined
+      : await chooseSession(repo, { session: request.session, newest: false });
+  const found =
+    named.length > 0 ? undefined : await unnamed(repo, request, { local, current, caller: caller?.session });
+  const tips = found?.tips ?? [
+    ...new Set(await Promise.all(named.map(async (name) => local.get(name) ?? resolvePoint(repo, name)))),
+  ];
+  const branch = request.branch ?? (found ? current : named.find((name) => local.has(name))) ?? null;
+  const read = { tips, branch, ...(found?.reading && { reading: found.reading }) };
+  if (request.peek) return { ...read, bound: 'nobody' };
 
   try {
-    const chosen = await chooseSession(repo, { session: request.session, newest: false });
-    if (branch !== null && !local.has(branch) && tips[0] !== undefined) await createBranch(repo, branch, tips[0]);
-    await bindResume(repo, chosen?.session, { points: tips, branch });
-    return { tips, branch, bound: chosen ? 'session' : 'next-session' };
+    const [start] = named.length > 0 || request.branch !== undefined ? tips : [];
+    if (branch !== null && !local.has(branch) && start !== undefined) await createBranch(repo, branch, start);
+    const follows = (found && request.branch === undefined && followsGitBranch(repo)) || undefined;
+    await bindResume(repo, caller?.session, { points: tips, branch, follows, reading: read.reading });
+    return { ...read, bound: caller ? 'session' : 'next-session' };
   } catch (error) {
     if (!isReadOnly(error)) throw error;
-    return { tips, branch, bound: 'nobody', readOnly: toCairnError(error).message };
+    return { ...read, bound: 'nobody', readOnly: toCairnError(error).message };
   }
+}
+
+interface Setting {
+  /** The tip of each local Point branch. */
+  local: Map<string, string>;
+  current: string;
+  caller: SessionName | undefined;
+}
+
+async function unnamed(
+  repo: Repo,
+  request: ResumeRequest,
+  { local, current, caller }: Setting,
+): Promise<Pick<Resumed, 'tips' | 'reading'>> {
+  const alone = (work: Work[], resumed?: boolean) => ({
+    tips: work.map(({ tip }) => tip),
+    reading: { only: { sessions: work.map(({ key }) => key), resumed } },
+  });
+  if (request.gitBranch !== undefined) return alone(await workOn(repo, request.gitBranch));
+  if (request.latest) return alone([(await latestWork(repo, caller)) ?? []].flat(), true);
+  const asked = local.get(request.branch ?? '');
+  const tips = [asked ?? local.get(current) ?? []].flat();
+  if (!request.withLoose || asked !== undefined) return { tips };
+  const [latest, loose] = await Promise.all([latestWork(repo, caller), looseWork(repo, current)]);
+  return { tips: [...tips, ...loose.filter(({ key }) => key === latest?.key).map(({ tip }) => tip)], reading: {} };
 }
 
 /** For a host that is no Session itself: leaves the Points to whichever Session starts next. `branch` may be new. */
 export async function resumeInNextSession(repo: Repo, names: string[], branch: string | null): Promise<void> {
   const points = [...new Set(await Promise.all(names.map((name) => resolvePoint(repo, name))))];
   const isNew = branch !== null && !(await listBranches(repo)).some(({ name }) => name === branch);
-  if (isNew) await createBranch(repo, branch, points[0]);
+  if (isNew) await createBranch(repo, branch, points[0] ?? (await currentPointBranch(repo)));
   await bindResume(repo, undefined, { points, branch });
 }
 

@@ -11,18 +11,25 @@ import type { Advice } from '../platform/actions';
 import { toCairnError } from '../platform/errors';
 import { listBranches, type Branch } from '../points/branches';
 import { nextSession, type NextSession } from '../recording/binding';
+import { chooseSavepoint, type ChosenSavepoint } from '../savepoints/choose';
 import { defaultSavepointPath } from '../savepoints/location';
 import type { SavepointReport } from '../savepoints/report';
-import { loadSavepoint } from '../savepoints/verify';
+import { loadChosen } from '../savepoints/verify';
 import { agentStatuses, type AgentStatus } from '../setup/connections';
 import { gitHookStatus, type GitHookStatus } from '../setup/git-hooks';
 import { stateProblems } from '../state/store';
+import { readHere, type Here } from './overview';
 
 export interface Status {
   root: string;
-  savepoint: Pick<SavepointReport, 'path' | 'state' | 'goal' | 'nextAction' | 'blockers' | 'drift'> | null;
+  savepoint:
+    | (Pick<SavepointReport, 'path' | 'state' | 'goal' | 'nextAction' | 'blockers' | 'drift'> &
+        Pick<ChosenSavepoint, 'heldBy' | 'otherBranch'>)
+    | null;
   checkpoints: { count: number; bytes: number; newest: Checkpoint | null } | null;
   branches: Branch[];
+  /** What is this Git branch's. */
+  here: Here | null;
   /** What was resumed here and waits for a Session. */
   nextSession: NextSession | null;
   evidence: Evidence[];
@@ -44,6 +51,8 @@ export async function readStatus(repo: Repo): Promise<Status> {
   const part = <T>(read: (repo: Repo) => T | Promise<T>) => Promise.resolve(repo).then(read).catch(report);
   for (const problem of [...((await part(stateProblems)) ?? []), ...staleLock(repo)]) report(problem);
   if (await part(isUnrecordedHome)) report(unrecordedHome());
+  // First, since it renames a Point branch whose Git branch was renamed.
+  const here = await part(readHere);
   const [savepoint, checkpoints, branches, next, evidence, milestone, gitHook, agents] = await Promise.all([
     part(savepointStatus),
     part(checkpointUsage),
@@ -59,6 +68,7 @@ export async function readStatus(repo: Repo): Promise<Status> {
     savepoint,
     checkpoints,
     branches: branches ?? [],
+    here,
     nextSession: next,
     evidence: evidence ?? [],
     milestone,
@@ -70,8 +80,9 @@ export async function readStatus(repo: Repo): Promise<Status> {
 
 async function savepointStatus(repo: Repo): Promise<Status['savepoint']> {
   if (!existsSync(defaultSavepointPath(repo))) return null;
-  const { path, state, goal, nextAction, blockers, drift } = await loadSavepoint(defaultSavepointPath(repo));
-  return { path, state, goal, nextAction, blockers, drift };
+  const chosen = await chooseSavepoint(repo);
+  const { path, state, goal, nextAction, blockers, drift } = await loadChosen(repo, chosen);
+  return { path, state, goal, nextAction, blockers, drift, heldBy: chosen.heldBy, otherBranch: chosen.otherBranch };
 }
 
 async function currentMilestone(repo: Repo): Promise<MilestoneStatus | null> {

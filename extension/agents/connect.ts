@@ -46,6 +46,7 @@ async function setUp(cairn: Cairn, target: SourceTarget, remove: boolean): Promi
       if (!(await previewSetup(title, preview, git ? gitEffect : undefined))) return;
       refuseUnsaved(preview);
       await cairn.core.call('applySetup', repository.root, preview.plan, thisInstallation(cairn.context));
+      if (preview.follows) await cairn.core.call('followGitBranch', repository.root);
     }
     try {
       if (git || !preview) await (remove ? uninstallGitHooks : installGitHooks)(cairn, { repository });

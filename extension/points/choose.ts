@@ -71,18 +71,26 @@ export async function choosePoints(
   return [picked ?? []].flat().map((item) => item.target);
 }
 
-/** The local branch that a command was run on, else one that the user picks. Undefined when they give up. */
+/**
+ * The local branch that a command was run on, else one that the user picks. Undefined when they give up.
+ * `orCurrent` puts the current one first, which need not exist while its Sessions are loose.
+ */
 export async function chooseBranch(
   cairn: Cairn,
   target: Target | { root: string; branch?: string },
   title: string,
+  { orCurrent = false } = {},
 ): Promise<{ root: string; branch: string } | undefined> {
   const root = (await chooseRepository(cairn, target))?.root;
   if (root === undefined) return undefined;
   if (target && 'branch' in target && target.branch !== undefined) return { root, branch: target.branch };
-  const branches = await cairn.core.call('listBranches', root);
-  if (branches.length === 0) throw refusal(root, 'no-point', 'There are no Point branches yet.', { action: 'stash' });
-  const items = branches.map(({ name }) => ({ ...entry('git-branch', name, ''), branch: name }));
+  const here = orCurrent ? await cairn.core.call('readHere', root) : undefined;
+  const local = (await cairn.core.call('listBranches', root)).map(({ name }) => name);
+  const first =
+    here && (local.includes(here.branch) || here.sessions.some(({ loose }) => loose > 0)) ? [here.branch] : [];
+  const names = [...new Set([...first, ...local])];
+  if (names.length === 0) throw refusal(root, 'no-point', 'There are no Point branches yet.', { action: 'stash' });
+  const items = names.map((name) => ({ ...entry('git-branch', name, ''), branch: name }));
   const options = { title: cairn.repositories.title(title, root), placeHolder: 'Choose a Point branch' };
   const picked = items.length === 1 ? items[0] : await pickOne(items, options);
   return picked && { root, branch: picked.branch };

@@ -5,11 +5,11 @@ import type { Branch } from '../../core/points/branches';
 import { sessionKey, type LogQuery } from '../../core/points/log';
 import type { NextSession } from '../../core/recording/binding';
 import type { RemoteBranch } from '../../core/sharing/remotes';
-import { tipsOf, type ListedPoint, type TrackedBranch } from '../../core/workflows/overview';
+import { tipsOf, type Here, type ListedPoint, type TrackedBranch } from '../../core/workflows/overview';
 import { viewItemOf } from '../../webview-ui/protocol';
 import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
-import { fullTime } from '../ui/text';
+import { fullTime, shortTime } from '../ui/text';
 import type { ListRows, Row } from '../ui/tree';
 import { badgeUri, KINDS, summarize } from './appearance';
 import type { PointTarget } from './choose';
@@ -35,17 +35,20 @@ export const isRowOf = ({ repository, item }: Row, { root, id }: PointTarget): b
   repository.root === root && item.id.endsWith(pointRowId('', id));
 
 export async function branchRows(cairn: Cairn, repository: Repository): Promise<Row[]> {
+  const here = await cairn.core.call('readHere', repository.root);
   const [overview, next, notes] = await Promise.all([
     cairn.core.call('branchOverview', repository.root),
     cairn.core.call('nextSession', repository.root),
     cairn.core.call('listNotes', repository.root),
   ]);
+  const hasWork = here.sessions.length > 0;
   return [
     ...(next ? [nextSessionRow(repository, next)] : []),
+    ...(hasWork ? [workRow(cairn, repository, here)] : []),
     ...(notes.length > 0 ? [notesRow(repository, notes)] : []),
-    ...overview.local.map((branch, index) => localRow(cairn, repository, branch, index === 0)),
+    ...overview.local.map((branch) => localRow(cairn, repository, branch, here)),
     ...overview.remote.map((branch) => remoteRow(cairn, repository, branch)),
-    ...(overview.loose ? [looseRow(cairn, repository, tipsOf(overview))] : []),
+    ...(overview.loose ? [looseRow(cairn, repository, tipsOf(overview), hasWork)] : []),
   ];
 }
 
@@ -67,12 +70,50 @@ function nextSessionRow(repository: Repository, { points, branch, at }: NextSess
   };
 }
 
-function localRow(cairn: Cairn, repository: Repository, branch: TrackedBranch, expanded: boolean): Row & PointTarget {
+/** The Sessions of this Git branch, with the turns of the newest on show. */
+function workRow(cairn: Cairn, repository: Repository, { gitBranch, sessions, unpushed }: Here): Row {
+  const id = `${repository.root}:work:${gitBranch ?? ''}`;
+  const waiting = unpushed === null ? 0 : unpushed + sessions.reduce((sum, { loose }) => sum + loose, 0);
+  const rows = sessions.map(({ key, agent, id: name, title, tip, updatedAt }, at): PointRow => {
+    const list = `${id}:${key}`;
+    return {
+      repository,
+      root: repository.root,
+      id: tip,
+      session: key,
+      item: {
+        id: list,
+        label: title,
+        description: `${agentName(agent)} · ${shortTime(updatedAt)}`,
+        tooltip: [title, `${agentName(agent)} Session ${name}`, fullTime(updatedAt)].join('\n'),
+        iconPath: new vscode.ThemeIcon('comment-discussion'),
+        contextValue: 'point.session',
+        collapsibleState: at === 0 ? Expanded : Collapsed,
+      },
+      children: pointRows(cairn, repository, list, { from: [tip], only: { sessions: [key] } }),
+    };
+  });
+  return {
+    repository,
+    item: {
+      id,
+      label: gitBranch === null ? 'Work here' : `Work on ${gitBranch}`,
+      description: waiting > 0 ? `${plural(waiting, 'Point')} not pushed` : undefined,
+      tooltip: `${plural(sessions.length, 'Session')} of this Git branch`,
+      iconPath: new vscode.ThemeIcon('target'),
+      collapsibleState: Expanded,
+    },
+    children: () => Promise.resolve(rows),
+  };
+}
+
+function localRow(cairn: Cairn, repository: Repository, branch: TrackedBranch, here: Here): Row & PointTarget {
   const { name, tip, upstream } = branch;
   const id = listId(repository, branch);
   const standing = upstream
     ? `${plural(upstream.ahead, 'Point')} ahead of ${upstream.remote}/${name}, and ${upstream.behind} behind`
     : 'Not pushed';
+  const apart = upstream && upstream.ahead + upstream.behind > 0 ? `${upstream.behind}↓ ${upstream.ahead}↑` : undefined;
   return {
     repository,
     root: repository.root,
@@ -81,12 +122,11 @@ function localRow(cairn: Cairn, repository: Repository, branch: TrackedBranch, e
     item: {
       id,
       label: name,
-      description:
-        upstream && upstream.ahead + upstream.behind > 0 ? `${upstream.behind}↓ ${upstream.ahead}↑` : undefined,
+      description: upstream ? apart : here.unpushed === null ? undefined : 'not pushed',
       tooltip: `Point branch ${name}, at ${shortId(tip)}\n${standing}`,
       iconPath: new vscode.ThemeIcon('git-branch'),
       contextValue: 'branch',
-      collapsibleState: expanded ? Expanded : Collapsed,
+      collapsibleState: name === here.branch ? Expanded : Collapsed,
     },
     children: pointRows(cairn, repository, id, { from: [tip] }),
   };
@@ -114,7 +154,7 @@ function remoteRow(cairn: Cairn, repository: Repository, branch: RemoteBranch): 
   };
 }
 
-function looseRow(cairn: Cairn, repository: Repository, tips: string[]): Row {
+function looseRow(cairn: Cairn, repository: Repository, tips: string[], hasWork: boolean): Row {
   const id = listId(repository);
   return {
     repository,
@@ -123,7 +163,7 @@ function looseRow(cairn: Cairn, repository: Repository, tips: string[]): Row {
       label: 'Loose Points',
       tooltip: "Points that no branch has. A turn joins its Session's branch when the Session is next saved.",
       iconPath: new vscode.ThemeIcon('circle-slash'),
-      collapsibleState: tips.length > 0 ? Collapsed : Expanded,
+      collapsibleState: tips.length > 0 || hasWork ? Collapsed : Expanded,
     },
     children: pointRows(cairn, repository, id, { not: tips }),
   };

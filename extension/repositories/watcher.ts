@@ -37,7 +37,8 @@ function targetsOf({ root, gitDir, commonDir }: Location): [target: string, topi
     [path.join(commonDir, 'packed-refs'), ANY_REF],
     [path.join(commonDir, 'reftable'), ANY_REF],
     [path.join(gitDir, 'reftable'), ANY_REF],
-    [path.join(gitDir, 'HEAD'), ['git']],
+    // Which Points are shown first goes by the Git branch.
+    [path.join(gitDir, 'HEAD'), ['git', 'points']],
     [path.join(gitDir, 'index'), ['git']],
     // These can begin and end with HEAD and the index as they were.
     [path.join(gitDir, 'MERGE_HEAD'), ['git']],

@@ -62,7 +62,7 @@ export async function loadSavepoint(cairn: Cairn, target: SavepointTarget): Prom
 const compare = ({ repository }: SavepointFile, checkpoint: string, drift: SavepointDrift[]) =>
   compareSides(repository, { id: checkpoint, name: 'Savepoint' }, WORKING_TREE, drift);
 
-const open = (file: SavepointFile) => () => vscode.commands.executeCommand('vscode.open', file.uri);
+const open = (file: SavepointFile) => () => vscode.commands.executeCommand('cairn.openSavepoint', file.uri);
 
 function blockerEntries(file: SavepointFile, blocker: Blocker): Entry[] {
   const buttons = remediesFor(file, blocker);
@@ -133,7 +133,10 @@ export async function restoreSavepointFiles(cairn: Cairn, target: SavepointTarge
 
 export async function openSavepoint(cairn: Cairn, target: SavepointTarget): Promise<void> {
   const file = await chooseSavepoint(cairn, target);
-  if (file) await vscode.commands.executeCommand('vscode.open', file.uri);
+  if (!file) return;
+  const { root } = file.repository;
+  const id = await cairn.core.call('savepointHolder', root, file.uri.fsPath);
+  await (id === undefined ? vscode.commands.executeCommand('vscode.open', file.uri) : openHandoff(cairn, { root, id }));
 }
 
 export async function copyHandoff(cairn: Cairn, target: SavepointTarget): Promise<void> {

@@ -7,6 +7,7 @@ import type { PushPlan } from '../../core/sharing/push';
 import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
 import { CHANGE_ICONS, compareSides } from '../revisions';
+import type { Button } from '../ui/advice';
 import { diffEntry, showPreview } from '../ui/preview';
 import { entry, section, type Entry } from '../ui/questions';
 import { literal } from '../ui/text';
@@ -16,7 +17,12 @@ export const countPush = ({ upToDate, points, files }: PushPlan): string =>
   [...(upToDate ? [] : [plural(points, 'Point')]), ...(files ? countFiles(files) : [])].join(', ');
 
 /** Lists all that would leave the machine. True when the user agrees, which they cannot while it holds a secret. */
-export function previewPush({ repositories }: Cairn, repository: Repository, plan: PushPlan): Promise<boolean> {
+export function previewPush(
+  { repositories }: Cairn,
+  repository: Repository,
+  plan: PushPlan,
+  [along, command, ...args]: Button,
+): Promise<boolean> {
   const { branch, remote, secrets, files } = plan;
   const title = repositories.title(`Push ${branch}${files ? ' and its files' : ''} to ${remote}`, repository.root);
   if (files?.secrets.length) {
@@ -37,17 +43,24 @@ export function previewPush({ repositories }: Cairn, repository: Repository, pla
   const placeholder = `The remote's readers will see ${files ? 'these files, and ' : ''}what these agents read and wrote.`;
   return showPreview(title, placeholder, (answer) => [
     entry('repo-push', `Push ${countPush(plan)}`, `to ${plan.urls.join(', ')}`, () => answer(true)),
+    ...section('Sessions of this Git branch that stay behind', [
+      ...plan.loose.slice(0, 1).map(() =>
+        entry('add', along, '', () => {
+          answer(false);
+          void vscode.commands.executeCommand(command, ...args);
+        }),
+      ),
+      ...plan.loose.map(sessionEntry),
+    ]),
     ...contents(repository, plan),
   ]);
 }
 
+const sessionEntry = ({ agent, title, points }: PushPlan['loose'][number]): Entry =>
+  entry('comment-discussion', title, `${agentName(agent)} · ${plural(points, 'Point')}`);
+
 function contents(repository: Repository, { remote, sessions, privateFiles, files }: PushPlan): Entry[] {
-  const listed = (wanted: boolean) =>
-    sessions
-      .filter(({ isNew }) => isNew === wanted)
-      .map(({ agent, title, points }) =>
-        entry('comment-discussion', title, `${agentName(agent)} · ${plural(points, 'Point')}`),
-      );
+  const listed = (wanted: boolean) => sessions.filter(({ isNew }) => isNew === wanted).map(sessionEntry);
   return [
     ...(files?.changedSince
       ? [entry('warning', 'The files go as they were at the last Point', 'Create a Savepoint to send later changes')]

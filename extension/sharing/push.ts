@@ -1,14 +1,16 @@
 import * as vscode from 'vscode';
-import { sendsNothing } from '../../core/sharing/push';
+import { plural } from '../../core/platform/text';
+import { sendsNothing, type PushOptions } from '../../core/sharing/push';
 import type { Cairn } from '../cairn';
 import { chooseBranch } from '../points/choose';
 import { chooseRepository, type Target } from '../repositories/choose';
+import type { Button } from '../ui/advice';
 import { notify } from '../ui/notifications';
 import { literal } from '../ui/text';
 import { countPush, previewPush } from './preview';
 import { chooseRemote, withRemote } from './remote';
 
-interface PushTarget {
+interface PushTarget extends Pick<PushOptions, 'asBranch' | 'withSessions'> {
   root: string;
   branch: string;
   remote?: string;
@@ -22,30 +24,43 @@ export const pushWithFiles = (cairn: Cairn, target: Target | PushTarget) => choo
 
 async function choosePush(cairn: Cairn, target: Target | PushTarget, withFiles: boolean): Promise<void> {
   const title = withFiles ? 'Push Branch with Files' : 'Push Branch';
-  const chosen = await chooseBranch(cairn, target, title);
+  const chosen = await chooseBranch(cairn, target, title, { orCurrent: true });
   if (!chosen) return;
   const { root, branch } = chosen;
-  const given = target && 'branch' in target ? target : undefined;
+  const given: Partial<PushTarget> | undefined = target && 'root' in target ? target : undefined;
   const remote = given?.remote ?? (await chooseRemote(cairn, root, title));
   if (remote === undefined) return;
-  await push(cairn, { root, branch, remote, verify: given?.verify ?? true }, withFiles);
+  const options = { asBranch: given?.asBranch, withSessions: given?.withSessions };
+  await push(cairn, { ...options, root, branch, remote, verify: given?.verify ?? true }, withFiles);
 }
 
 async function push(
   cairn: Cairn,
-  { root, branch, remote, verify }: Required<PushTarget>,
+  target: PushTarget & { branch: string; remote: string; verify: boolean },
   withFiles: boolean,
 ): Promise<void> {
+  const { root, verify, ...wanted } = target;
+  const { branch, remote } = wanted;
   const { core } = cairn;
   const repository = await chooseRepository(cairn, { root });
   if (!repository) return;
   const plan = await withRemote(`Asking ${remote} what it has`, (options) =>
-    core.callWith(options, 'planPush', root, branch, remote, withFiles),
+    core.callWith(options, 'planPush', root, { ...wanted, withFiles }),
   );
-  if (!sendsNothing(plan) && !(await previewPush(cairn, repository, plan))) return;
+  const along: Button = [
+    `Take ${plural(plan.loose.length, 'Session')} Along`,
+    withFiles ? 'cairn.pushWithFiles' : 'cairn.push',
+    { ...target, withSessions: true },
+  ];
+  if (!sendsNothing(plan) && !(await previewPush(cairn, repository, plan, along))) return;
   await withRemote(`Pushing ${branch} to ${remote}`, (options) =>
     core.callWith(options, 'applyPush', root, plan, verify),
   );
-  if (sendsNothing(plan)) notify('info', `${remote} has all of ${branch}${withFiles ? ' and its files' : ''} already.`);
+  if (sendsNothing(plan))
+    notify(
+      'info',
+      `${remote} has all of ${branch}${withFiles ? ' and its files' : ''} already.`,
+      ...(plan.loose.length > 0 ? [along] : []),
+    );
   else vscode.window.setStatusBarMessage(`$(check) ${countPush(plan)} pushed to ${literal(remote)}`, 6000);
 }

@@ -97,6 +97,11 @@ function offers(root: string): Wording<Offer> {
       }),
       say: 'The pre-push hook may have stopped it.',
     }),
+    'push-as-branch': ({ branch, remote }) => ({
+      ...run('Push as Branch…', 'cairn.push', { branch, remote, asBranch: true }),
+      say: 'It may take only branches and tags.',
+    }),
+    'take-sessions': () => run('Take Them Along…', 'cairn.push', { withSessions: true }),
     'choose-remote': ({ remotes }) => ({ say: remotes ? `There is ${remotes.join(', ')}.` : 'Or use another remote.' }),
     'preview-again': () => ({ say: 'Start again, to see what it would do now.' }),
     'allow-writing': () => ({ say: 'Check the permissions.' }),

@@ -27,11 +27,12 @@ import { milestoneStatus } from '../../core/milestones/status';
 import { lstatIfExists } from '../../core/platform/files';
 import { oneLine } from '../../core/platform/text';
 import { createBranch, freeRef, listBranches, planBranchDeletion } from '../../core/points/branches';
+import { followGitBranch, mayFollowGitBranch } from '../../core/points/current';
 import { addressOf, streamEvents } from '../../core/points/events';
 import { requireFilesOfPoint } from '../../core/points/files';
 import { readReplacements } from '../../core/points/forgotten';
 import { readPointFile, readPoints } from '../../core/points/log';
-import { resolvePoint } from '../../core/points/refs';
+import { resolvePoint } from '../../core/points/names';
 import { searchPoints, searchWithTitles } from '../../core/points/search';
 import { withTitles } from '../../core/points/titles';
 import { cancelResume, deleteBranch, nextSession, renameBranch } from '../../core/recording/binding';
@@ -39,29 +40,30 @@ import { stash } from '../../core/recording/stash';
 import { listUnderWay, underWayWarnings } from '../../core/recording/under-way';
 import { restoreFiles } from '../../core/recording/restore-files';
 import { listSessions } from '../../core/recording/unsaved';
+import { savepointFor } from '../../core/savepoints/choose';
 import { draftSavepoint } from '../../core/savepoints/draft';
 import type { SavepointInput } from '../../core/savepoints/input';
 import { refreshSavepoint, type RefreshOptions } from '../../core/savepoints/refresh';
 import { saveSavepoint, type SaveOptions } from '../../core/savepoints/save';
 import { handoffText } from '../../core/savepoints/text';
-import { loadSavepoint } from '../../core/savepoints/verify';
 import { agentStatuses } from '../../core/setup/connections';
 import { gitHookStatus, installGitHooks, uninstallGitHooks } from '../../core/setup/git-hooks';
 import { applySetup, changeOf, planSetup, shortPath } from '../../core/setup/plan';
 import type { SetupOptions } from '../../core/setup/settings';
 import { fetchPoints } from '../../core/sharing/fetch';
-import { applyPush, planPush, type PushPlan } from '../../core/sharing/push';
+import { applyPush, planPush, type PushOptions, type PushPlan } from '../../core/sharing/push';
 import { defaultRemote } from '../../core/sharing/remotes';
 import { findPrivateFiles } from '../../core/sharing/scan';
 import { writeBriefing, writeBriefingAbout } from '../../core/workflows/briefing';
 import { comparePoints } from '../../core/workflows/compare-points';
 import { commandLine, launchableAgents, prepareLaunch, type LaunchRequest } from '../../core/workflows/launch';
 import { addNote, listNotes } from '../../core/workflows/notes';
-import { branchOverview, listPoints, locatePoint, readGraph } from '../../core/workflows/overview';
+import { branchOverview, listPoints, locatePoint, readGraph, readHere } from '../../core/workflows/overview';
 import { applyRewind, planRewind, resumeInNextSession, type RewindPlan } from '../../core/workflows/resume';
 import { requireFreeFolder, resumeInWorktree } from '../../core/workflows/resume-worktree';
 import { applyUndo, planUndo } from '../../core/workflows/undo';
 import { SAVEPOINT_IN_POINT } from '../../core/savepoints/record';
+import { loadChosen } from '../../core/savepoints/verify';
 import { pointDocument } from '../../core/workflows/reader/read';
 import { readerOperations } from '../graph/reader-markdown';
 import type { OperationTable } from './protocol';
@@ -92,8 +94,10 @@ export const operations = {
     saveSavepoint(repo, input, { ...options, role: 'user' }),
   refreshSavepoint: (repo, file: string | undefined, options?: RefreshOptions) =>
     refreshSavepoint(repo, file, { ...options, role: 'user' }),
-  loadSavepoint: (_, file: string) => loadSavepoint(file),
-  handoffText: (_, file: string) => handoffText(file),
+  loadSavepoint: async (repo, file: string) => loadChosen(repo, await savepointFor(repo, file)),
+  handoffText: async (repo, file: string) => handoffText((await savepointFor(repo, file)).document),
+  // A file that cannot be read is opened all the same, to be mended.
+  savepointHolder: async (repo, file: string) => (await savepointFor(repo, file).catch(() => undefined))?.heldBy,
 
   beginTests,
   finishTests,
@@ -101,6 +105,7 @@ export const operations = {
   // An id that a command was given is resolved before it reaches Git: a link can hold any text.
   listBranches,
   branchOverview,
+  readHere,
   listPoints,
   locatePoint,
   freeRef,
@@ -131,8 +136,7 @@ export const operations = {
   listSessions: (repo, workspaceStorage: string[]) => listSessions(repo, { root: repo.root, workspaceStorage }),
 
   listRemotes: async (repo) => ({ remotes: await listRemotes(repo), usual: defaultRemote(repo) }),
-  planPush: (repo, branch: string, remote: string, withFiles: boolean) =>
-    planPush(repo, { ...attended(repo), branch, remote, withFiles }),
+  planPush: (repo, options: PushOptions) => planPush(repo, { ...attended(repo), ...options }),
   applyPush: (repo, plan: PushPlan, verify: boolean) => applyPush(repo, plan, { ...attended(repo), verify }),
   fetchPoints: (repo, remote: string, join: boolean) => fetchPoints(repo, { ...attended(repo), remote, join }),
 
@@ -195,9 +199,10 @@ export const operations = {
     const plan = await planSetup(repo, options);
     const named = <File extends { path: string }>(file: File) => ({ ...file, name: shortPath(plan, file.path) });
     const files = plan.files.map((file) => ({ ...named(file), change: changeOf(file) }));
-    return { plan, files, skipped: plan.skipped.map(named) };
+    return { plan, files, skipped: plan.skipped.map(named), follows: !options.remove && mayFollowGitBranch(repo) };
   },
   applySetup: (_, ...args: Parameters<typeof applySetup>) => applySetup(...args),
+  followGitBranch,
   launchableAgents,
   prepareLaunch: async (repo, { savepoint, ...request }: LaunchRequest) =>
     prepareLaunch(repo, { ...request, savepoint: savepoint && (await realpath(savepoint)) }),

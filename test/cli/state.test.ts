@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { listAllCheckpoints } from '../../core/checkpoints/find';
 import { logPoints } from '../../core/points/log';
-import { resolvePoint } from '../../core/points/refs';
+import { resolvePoint } from '../../core/points/names';
 import { FILES } from '../../core/state/declarations';
 import { branchOverview } from '../../core/workflows/overview';
 import { addWorktree, restore, undo } from '../support/checkpoints';

@@ -60,6 +60,8 @@ const SAMPLES: Record<Action['action'], object[]> = {
   'excuse-failure': [{}],
   'leave-commit': [{}, { instead: true }],
   'skip-hooks': [true, false].map((withFiles) => ({ of: 'push', remote: 'team', branch: 'master', withFiles })),
+  'push-as-branch': [{ of: 'push', remote: 'origin', branch: 'master' }],
+  'take-sessions': [{ of: 'push' }],
   'user-scope': [{ of: 'setup' }],
   'preview-again': [{}],
   'allow-writing': [{}],

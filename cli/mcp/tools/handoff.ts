@@ -1,12 +1,10 @@
-import { resolve } from 'node:path';
 import * as z from 'zod';
 import { CairnError } from '../../../core/platform/errors';
 import { VALIDATION_STATUSES, type ValidationStatus } from '../../../core/savepoints/format/validation';
-import { defaultSavepointPath } from '../../../core/savepoints/location';
 import { refreshSavepoint } from '../../../core/savepoints/refresh';
 import { renderReport } from '../../../core/savepoints/report';
 import { saveSavepoint } from '../../../core/savepoints/save';
-import { loadSavepoint } from '../../../core/savepoints/verify';
+import { loadNamed } from '../../../core/savepoints/verify';
 import { readStatus } from '../../../core/workflows/status';
 import { describeSaved, savedWarnings } from '../../reports/saving';
 import { describeStatus } from '../../reports/status';
@@ -107,12 +105,11 @@ export const load = defineTool({
     'Where the two disagree, the files are ' +
     'right. If it says RESUME_READY: no, tell the user why before you change anything.',
   effect: 'reads',
-  input: { file: optionalText('The Savepoint. By default, .savepoint/SAVEPOINT.md.'), offset: OFFSET },
+  input: {
+    file: optionalText("A Savepoint's file, or a Point that holds one. By default, this Git branch's."),
+    offset: OFFSET,
+  },
   async run(repo, { file, offset }) {
-    const path = file === undefined ? defaultSavepointPath(repo) : resolve(repo.root, file);
-    return page(
-      [renderReport(await loadSavepoint(path, { folder: repo.root, sentence: toolSentence }), Infinity)],
-      offset,
-    );
+    return page([renderReport(await loadNamed(repo.root, file, { sentence: toolSentence }), Infinity)], offset);
   },
 });

@@ -37,7 +37,14 @@ export const transcriptsIn = (projects: string): Transcripts => ({
       .map(asId)
       .find((other) => other !== undefined && other !== id && UUID.test(name));
     const title = latest('customTitle') ?? latest('aiTitle') ?? firstPrompt(head);
-    return { id, cwd: field('cwd'), title: titleFrom(title), version: latest('version'), forkedFrom };
+    return {
+      id,
+      cwd: field('cwd'),
+      gitBranch: latest('gitBranch'),
+      title: titleFrom(title),
+      version: latest('version'),
+      forkedFrom,
+    };
   },
 
   async locate({ root }) {

@@ -10,6 +10,7 @@ import { callLedger, FINISHED_CALLS, mediaLine, textOf } from './tools';
 export interface Header {
   id?: string;
   cwd?: string;
+  gitBranch?: string | undefined;
   version?: string;
   forkedFrom?: string;
   /** `items` has the clean stream of items; `events` repeats messages as events; `bare` has only the model's side. */

@@ -17,10 +17,17 @@ export const transcriptsIn = (home: string): Transcripts => ({
     (parseHeader(head[0]).format === 'bare' && typeof head[0]?.id === 'string' && 'timestamp' in head[0]),
 
   async describe(path, head) {
-    const { id, cwd, version, forkedFrom, isSubagent } = parseHeader(head[0]);
+    const { id, cwd, gitBranch, version, forkedFrom, isSubagent } = parseHeader(head[0]);
     if (isSubagent) return undefined;
     const named = /([^\\/]+?)(?:\.jsonl)?$/.exec(path)?.[1] ?? '';
-    return { id: id ?? named, cwd: cwd ?? cwdToldToModel(head), version, forkedFrom, title: await firstPrompt(path) };
+    return {
+      id: id ?? named,
+      cwd: cwd ?? cwdToldToModel(head),
+      gitBranch,
+      version,
+      forkedFrom,
+      title: await firstPrompt(path),
+    };
   },
 
   async locate() {
@@ -179,6 +186,7 @@ export function parseHeader(first: JsonRecord = {}): Header {
   return {
     id: asString(meta.id),
     cwd: asString(meta.cwd),
+    gitBranch: asString(asRecord(meta.git).branch),
     version: asString(meta.cli_version),
     forkedFrom: asString(meta.forked_from_id),
     format: isBare ? 'bare' : meta.history_mode === 'paginated' ? 'items' : 'events',

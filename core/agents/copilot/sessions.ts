@@ -29,6 +29,7 @@ export const transcriptsIn = (stateFolder: string): Transcripts => ({
     return {
       id,
       cwd: await recordedFolder(path, head),
+      gitBranch: asString(asRecord(start.context).branch),
       title: titleFrom(asString(prompt?.content) ?? ''),
       version: asString(start.copilotVersion),
       forkedFrom: origins.findLast((origin) => origin !== undefined && origin !== id),

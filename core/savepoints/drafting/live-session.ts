@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { formatWarning } from '../../agents/read';
 import { isPrompt, type SessionEvent } from '../../agents/session';
+import { classifyPrompt, isInterruption, isSaveCall, typedPart } from '../../agents/wording';
 import { addEvent, addPoint, newStage, settle, type Outline } from '../../briefing/outline';
-import { classifyPrompt, isInterruption, isSaveCall, typedPart } from '../../briefing/wording';
 import { trackActions, type Action } from '../../evidence/transcript';
 import { toRepoPath, type Repo } from '../../git/repo';
 import { hasCode, toCairnError } from '../../platform/errors';
@@ -11,7 +11,7 @@ import { storedId } from '../../points/encode';
 import { readEvents, streamEvents } from '../../points/events';
 import { logPoints, streamPoints, type Point } from '../../points/log';
 import { readBinding, readPendingResume } from '../../recording/binding';
-import { chooseSession, type ChosenSession, type SessionChoice } from '../../recording/choose';
+import { chooseSession, otherBranchWarnings, type ChosenSession, type SessionChoice } from '../../recording/choose';
 import { describeUnread, newFound } from '../../recording/new-events';
 import { currentName } from '../../recording/plain-file';
 import { readStanding, refOf, type Standing } from '../../recording/standing';
@@ -96,7 +96,11 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
     source,
     readUndoings(repo, points),
   );
-  const warnings = [formatWarning(session, found.tally, unsaved) ?? [], await describeUnread(session, found)].flat();
+  const warnings = [
+    formatWarning(session, found.tally, unsaved) ?? [],
+    await describeUnread(session, found),
+    otherBranchWarnings(chosen),
+  ].flat();
   const others = (await listUnderWay(repo)).filter(({ id }) => id !== session.id);
   const running = [...stillRunning(activity), ...others.map(({ agent, id }) => `${agent}/${id}`)];
   return { ...chosen, points, outline, actions, running, warnings };

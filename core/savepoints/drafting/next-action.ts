@@ -1,8 +1,8 @@
+import { isConsent } from '../../agents/wording';
 import { lastRuns } from '../../briefing/checks';
 import { hasRealAnswer, latestPlan, type Outline } from '../../briefing/outline';
 import { sentencesOf, withoutBold } from '../../briefing/passages';
 import { openItems } from '../../briefing/plan';
-import { isConsent } from '../../briefing/wording';
 import { FROM_HANDOFF, readHandoffEvent } from '../handoff-event';
 import type { Check } from '../write/validation';
 import { lasting, lastUndone, nameOf, type Quote } from './parts';

@@ -229,7 +229,7 @@ const onEnd: HookHandler = async (context) => {
   const { repo, payload, state, report } = context;
   if (!state.turn) {
     state.pending = undefined;
-    await (await import('../../recording/binding')).returnPendingResume(repo, payload).catch(report);
+    await (await import('../../recording/binding')).returnPendingResume(repo, payload, state.reading).catch(report);
   }
   const open = state.turn !== undefined && state.turn.stoppedAt === undefined;
   state.releasedAt = undefined;

@@ -1,16 +1,15 @@
-import { existsSync } from 'node:fs';
 import type { Reply } from '../../agents/profile';
 import { quote } from '../../briefing/markdown';
+import type { Unnamed } from '../../briefing/reading';
 import type { Repo } from '../../git/repo';
 import { typed } from '../../platform/actions';
-import { toCairnError } from '../../platform/errors';
 import { firstFew } from '../../platform/text';
 import { readReplacements } from '../../points/forgotten';
 import { claimPendingResume, readBinding } from '../../recording/binding';
 import { readStanding, refOf } from '../../recording/standing';
-import { defaultSavepointPath } from '../../savepoints/location';
-import { renderReport } from '../../savepoints/report';
-import { loadSavepoint } from '../../savepoints/verify';
+import { openSavepoint, type ChosenSavepoint } from '../../savepoints/choose';
+import { renderReport, type SavepointReport } from '../../savepoints/report';
+import { loadChosen } from '../../savepoints/verify';
 import { writeBriefing } from '../briefing';
 import {
   CAIRN_PREFIX,
@@ -24,13 +23,13 @@ import {
 
 const REPORT_BYTES = 2500;
 const LOAD = typed({ action: 'load' });
-const SAVEPOINT_EXISTS = `${CAIRN_PREFIX} This repository has a Savepoint, .savepoint/SAVEPOINT.md. If asked to continue earlier work, run ${LOAD} first.`;
 
 export const onStart: HookHandler = async (context) => {
   const { repo, payload, state } = context;
   state.releasedAt = undefined;
-  const tips =
-    payload.source === 'compact' ? await ownTips(context) : ((await claimPendingResume(repo, payload))?.points ?? []);
+  const resumed = payload.source === 'compact' ? undefined : await claimPendingResume(repo, payload);
+  const tips = payload.source === 'compact' ? await ownTips(context) : (resumed?.points ?? []);
+  if (tips.length > 0) state.reading = resumed?.reading;
   if (!hooksOf(payload).briefsAtPrompt) return openingReply(context, tips);
   if (tips.length > 0 || state.pending === undefined) state.pending = tips;
   return undefined;
@@ -45,10 +44,23 @@ export async function pendingReply(context: HookContext, tips: string[]): Promis
   );
 }
 
-async function openingReply({ repo, payload }: HookContext, tips: string[]): Promise<Reply | undefined> {
-  const hasSavepoint = existsSync(defaultSavepointPath(repo));
-  if (tips.length > 0) return contextReply(payload, await handOver(repo, tips, hasSavepoint));
-  return hasSavepoint ? contextReply(payload, SAVEPOINT_EXISTS) : undefined;
+async function openingReply({ repo, payload, state }: HookContext, tips: string[]): Promise<Reply | undefined> {
+  // One that cannot be read is still there, and `load` says what is wrong with it.
+  const savepoint = await openSavepoint(repo).catch(() => 'unread' as const);
+  if (tips.length > 0)
+    return contextReply(
+      payload,
+      await handOver(repo, tips, state.reading, savepoint === 'unread' ? undefined : savepoint),
+    );
+  if (!savepoint) return undefined;
+  const where =
+    savepoint !== 'unread' && savepoint.heldBy !== undefined
+      ? 'This Git branch has a Savepoint, which is not the one in'
+      : 'This repository has a Savepoint,';
+  return contextReply(
+    payload,
+    `${CAIRN_PREFIX} ${where} .savepoint/SAVEPOINT.md. If asked to continue earlier work, run ${LOAD} first.`,
+  );
 }
 
 async function ownTips(context: HookContext): Promise<string[]> {
@@ -58,22 +70,24 @@ async function ownTips(context: HookContext): Promise<string[]> {
   return tip === undefined ? points : [tip, ...points];
 }
 
-async function handOver(repo: Repo, tips: string[], hasSavepoint: boolean): Promise<string> {
-  const report = hasSavepoint
-    ? `\n## The Savepoint, checked against the files now\n\n${await driftReport(repo)}\n`
-    : '';
+/** One briefing has one next action, so the Savepoint is checked only if it is the handoff that the briefing gives. */
+async function handOver(
+  repo: Repo,
+  tips: string[],
+  reading: Unnamed | undefined,
+  savepoint: ChosenSavepoint | undefined,
+): Promise<string> {
+  const loaded = savepoint && (await loadChosen(repo, savepoint));
+  const report = loaded ? `\n## The Savepoint, checked against the files now\n\n${driftReport(loaded)}\n` : '';
   const bytes = CONTEXT_BYTES - Buffer.byteLength(report);
-  return (await writeBriefing(repo, tips, { bytes })).markdown + report;
+  const { markdown, handoffs } = await writeBriefing(repo, tips, { bytes }, reading);
+  return handoffs?.includes(loaded?.point ?? '') ? markdown + report : markdown;
 }
 
-async function driftReport(repo: Repo): Promise<string> {
-  const report = await loadSavepoint(defaultSavepointPath(repo)).then(
-    ({ lines }) =>
-      renderReport({
-        lines: lines.filter(({ level, label }) => level !== 'ok' || /drift|READY|Next/.test(label)).map(brief),
-      }),
-    (error: unknown) => toCairnError(error).message,
-  );
+function driftReport({ lines }: SavepointReport): string {
+  const report = renderReport({
+    lines: lines.filter(({ level, label }) => level !== 'ok' || /drift|READY/.test(label)).map(brief),
+  });
   let limit = REPORT_BYTES;
   while (Buffer.byteLength(quote(report.trim(), limit)) > REPORT_BYTES) limit >>= 1;
   return `${quote(report.trim(), limit)}\n\n${LOAD} gives the whole report.`;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { homedir } from 'node:os';
 import { applyForget } from '../../../core/forget/apply';
 import { planForget } from '../../../core/forget/plan';
-import { resolvePoint } from '../../../core/points/refs';
+import { resolvePoint } from '../../../core/points/names';
 import { saveSavepoint } from '../../../core/savepoints/save';
 import { writeBriefing } from '../../../core/workflows/briefing';
 import { addNote, listNotes } from '../../../core/workflows/notes';

@@ -9,7 +9,7 @@ import { inspectSavepoint } from '../../../core/savepoints/inspect';
 import { applyEdits } from '../../../core/savepoints/lint/fixes';
 import type { TextEdit } from '../../../core/savepoints/lint/problem';
 import { checkWorkspace, lintWorkspace } from '../../../core/savepoints/lint/workspace';
-import { recallFields } from '../../../core/savepoints/recall';
+import { readWithMarker, recallFields } from '../../../core/savepoints/recall';
 import { earlierText, refreshSavepoint } from '../../../core/savepoints/refresh';
 import { handoffText } from '../../../core/savepoints/text';
 import { composeSavepoint } from '../../../core/savepoints/write/compose';
@@ -138,11 +138,13 @@ describe('notes typed into a Savepoint', () => {
   it('go with the handoff as text', async () => {
     const repo = shop();
     await save(repo, { risks: ['a < b'], unresolvedBlockers: 'Ask Finance' });
-    assert.doesNotMatch(await handoffText(repo.path(SAVEPOINT)), /by hand/);
+    assert.doesNotMatch(handoffText(await readWithMarker(repo.path(SAVEPOINT))), /by hand/);
     edit(repo, '- Exact Risks', '  - Rounding\n$&');
     edit(repo, '## Validation Manifest', '- Do not deploy on Friday\n\n```py\nif a:\n    b()\n```\n\n$&');
     edit(repo, 'Then read', 'Answer in French.\n$&');
-    const [, notes] = /- Notes added by hand:\n([^]*)\n\nThis handoff/.exec(await handoffText(repo.path(SAVEPOINT)));
+    const [, notes] = /- Notes added by hand:\n([^]*)\n\nThis handoff/.exec(
+      handoffText(await readWithMarker(repo.path(SAVEPOINT))),
+    );
     const typed = '  - Rounding\n\n- Do not deploy on Friday\n\n```py\nif a:\n    b()\n```\n\nAnswer in French.';
     assert.equal(notes.replace(/^ {2}/gm, ''), typed);
   });
@@ -196,7 +198,7 @@ describe('a blocker typed into a Savepoint', () => {
       const { state, reasons } = await load(repo);
       assert.deepEqual([state, reasons.at(-1).message], ['blocked', 'Still open: Wait for approval'], place);
       assert.equal((await inspectSavepoint(repo.path(SAVEPOINT))).report.resume_ready, false, place);
-      assert.equal(count(await handoffText(repo.path(SAVEPOINT)), 'Wait for approval'), 1, place);
+      assert.equal(count(handoffText(await readWithMarker(repo.path(SAVEPOINT))), 'Wait for approval'), 1, place);
 
       for (const round of ['first', 'second']) {
         const { reasons } = await refresh(repo);

@@ -5,6 +5,7 @@ import { openRepo } from '../../../core/git/repo';
 import { logPoints } from '../../../core/points/log';
 import { draftSavepoint } from '../../../core/savepoints/draft';
 import { validateSavepoint } from '../../../core/savepoints/inspect';
+import { readWithMarker } from '../../../core/savepoints/recall';
 import { refreshSavepoint } from '../../../core/savepoints/refresh';
 import { saveSavepoint } from '../../../core/savepoints/save';
 import { handoffText } from '../../../core/savepoints/text';
@@ -335,7 +336,7 @@ describe('drafting and copying a handoff', () => {
     const repo = shop();
     await observe(repo, 'npm test', 0);
     await save(repo, { risks: ['Rounding'] }, { assertNoActiveCommands: false });
-    const text = await handoffText(repo.path(SAVEPOINT));
+    const text = handoffText(await readWithMarker(repo.path(SAVEPOINT)));
     for (const part of [/Goal: Cache the totals/, /- Rounding/, /may still be running/, /cannot recover files/]) {
       assert.match(text, part);
     }

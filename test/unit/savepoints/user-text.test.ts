@@ -5,7 +5,7 @@ import { isPlaceholder } from '../../../core/savepoints/format/fields';
 import { parseSavepoint } from '../../../core/savepoints/format/parse';
 import { readHandoffEvent } from '../../../core/savepoints/handoff-event';
 import { cleanInput } from '../../../core/savepoints/input';
-import { recallHandoff } from '../../../core/savepoints/recall';
+import { readWithMarker, recallHandoff } from '../../../core/savepoints/recall';
 import { renderReport } from '../../../core/savepoints/report';
 import { saveSavepoint } from '../../../core/savepoints/save';
 import { draftText, handoffText } from '../../../core/savepoints/text';
@@ -110,7 +110,7 @@ describe("users' text in a Savepoint", () => {
     const options = { ...choice, assertNoActiveCommands: true };
     const { point } = await saveSavepoint(opened, { validation: claimedPass() }, options);
 
-    for (const text of [repo.read(SAVEPOINT), drafted.text, await handoffText(repo.path(SAVEPOINT))]) {
+    for (const text of [repo.read(SAVEPOINT), drafted.text, handoffText(await readWithMarker(repo.path(SAVEPOINT)))]) {
       for (const part of [`Goal: ${request}\n`, code.replace(/^/gm, '  '), `Next action: ${step}\n`])
         assert.ok(text.includes(part), `${part} is not in ${text}`);
     }

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { classifyPrompt } from '../../../core/agents/wording';
 import { appendPoint } from '../../../core/points/store';
-import { classifyPrompt } from '../../../core/briefing/wording';
 import { commandLine, isOnPath, prepareLaunch } from '../../../core/workflows/launch';
 import { tempFolder } from '../../support/environment';
 import { tempRepo } from '../../support/repo';

@@ -1,0 +1,97 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { lstatIfExists } from '../platform/files';
+import { listRefs } from './refs';
+import { textSetting, type Repo } from './repo';
+import { git, type GitPlace } from './run';
+
+// The project's own branches, as Git's reflogs remember them.
+
+export const GIT_BRANCHES = 'refs/heads/';
+
+/** A checkout. A name is that of a branch, or of whatever a detached HEAD was given. */
+export interface Move {
+  /** Reflogs keep no finer time. */
+  second: number;
+  from: string;
+  to: string;
+  /** Where HEAD was until then. */
+  left: string | undefined;
+}
+
+const REFLOG = ['log', '--walk-reflogs', '--no-show-signature', '--date=unix', '--format=%H %gd %gs', '-1000'];
+
+const reflog = async (place: GitPlace, ...args: string[]) =>
+  [...(await git(place, [...REFLOG, ...args, '--'], { allow: [128] })).matchAll(/^(\w+) \S*\{(\d+)\} (.*)$/gm)].map(
+    ([, commit = '', second, subject = '']) => ({ commit, second: Number(second), subject }),
+  );
+
+/** The latest of one worktree, oldest first. */
+export async function movesOfHead(gitDir: string): Promise<Move[]> {
+  const entries = await reflog({ root: gitDir, env: { GIT_DIR: gitDir } }, 'HEAD');
+  const moves = entries.flatMap(({ second, subject }, at) => {
+    const [, from, to = ''] = /^checkout: moving from (\S+) to (\S+)$/.exec(subject) ?? [];
+    return from === undefined || from === to ? [] : { second, from, to, left: entries[at + 1]?.commit };
+  });
+  return moves.reverse();
+}
+
+/** Returns a function that gives the name which a branch has now, from the one that it had at some time. */
+export async function renamings(repo: Repo): Promise<(name: string, time?: number) => string> {
+  const entries = await reflog(repo, '--grep-reflog=^Branch: renamed', '--branches');
+  const renames = entries.reverse().map(({ second, subject }) => {
+    const [, from, to = ''] = /renamed refs\/heads\/(\S+) to refs\/heads\/(\S+)$/.exec(subject) ?? [];
+    return { second, from, to };
+  });
+  renames.sort((a, b) => a.second - b.second);
+  return (name, time = 0) =>
+    renames.reduce((now, { second, from, to }) => (from === now && second >= Math.floor(time / 1000) ? to : now), name);
+}
+
+export const listGitBranches = async (repo: Repo): Promise<Map<string, string>> =>
+  new Map([...(await listRefs(repo, GIT_BRANCHES))].map(([ref, tip]) => [ref.slice(GIT_BRANCHES.length), tip]));
+
+/** The branch that is checked out, or that a detached HEAD has left. Undefined where it never was on one. */
+export async function currentGitBranch(repo: Repo): Promise<string | undefined> {
+  const ref = await git(repo, ['symbolic-ref', '--quiet', 'HEAD'], { allow: [1] });
+  return ref === '' ? branchLeft(repo) : ref.slice(GIT_BRANCHES.length);
+}
+
+async function branchLeft(repo: Repo): Promise<string | undefined> {
+  const rebased = ['rebase-merge', 'rebase-apply']
+    .map((folder) => join(repo.gitDir, folder, 'head-name'))
+    .find(lstatIfExists);
+  const [moves, branches] = await Promise.all([movesOfHead(repo.gitDir), listGitBranches(repo)]);
+  const names = moves.map(({ from }) => from);
+  if (rebased !== undefined) names.push(readFileSync(rebased, 'utf8').trim().slice(GIT_BRANCHES.length));
+  return names.findLast((name) => branches.has(name));
+}
+
+/** The one that a remote's HEAD names, else the first of the usual names that is here, else the only one. */
+export async function defaultGitBranch(repo: Repo): Promise<string | undefined> {
+  const format = '--format=%(refname) %(symref)';
+  const [heads, branches] = await Promise.all([
+    git(repo, ['for-each-ref', format, 'refs/remotes/*/HEAD']),
+    listGitBranches(repo),
+  ]);
+  const named = [...heads.matchAll(/^refs\/remotes\/(\S+)\/HEAD refs\/remotes\/\1\/(\S+)$/gm)];
+  const [, , remote] = named.find(([, name]) => name === 'origin') ?? named[0] ?? [];
+  const usual = [textSetting(repo, 'init.defaultBranch'), 'main', 'master', 'trunk', 'develop'];
+  return (
+    remote ?? usual.find((name) => branches.has(name ?? '')) ?? (branches.size < 2 ? currentGitBranch(repo) : undefined)
+  );
+}
+
+/** When a branch was made here, as far as its reflog reaches, when it last moved, and whether a commit was made on it. */
+export async function lifeOf(
+  repo: Repo,
+  name: string,
+): Promise<{ createdAt: number; movedAt: number; hasCommits: boolean }> {
+  const entries = await reflog(repo, GIT_BRANCHES + name);
+  const first = entries.at(-1);
+  return {
+    createdAt: first?.subject.startsWith('branch: Created') ? first.second * 1000 : 0,
+    movedAt: 1000 * (entries[0]?.second ?? 0),
+    hasCommits: entries.some(({ subject }) => subject.startsWith('commit')),
+  };
+}
