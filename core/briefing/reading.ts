@@ -9,13 +9,13 @@ import { streamEvents, withEvents, type PointWithEvents } from '../points/events
 import { commitLinks, type CommitLink } from '../points/links';
 import { logPoints, sessionKey, type LogQuery, type Only, type Point } from '../points/log';
 import type { Manifest } from '../points/manifest';
+import { notedPoints } from '../points/noted';
 import { independent } from '../points/refs';
 import { gitBranchOf } from '../recording/carried';
 import { readUndoings } from '../recording/undoings';
 import { workIn } from '../recording/work';
 import { addPoint, isFull, newStage, settle, type Outline } from './outline';
 import { addClues, noClues, pathShortener, type Clues } from './roots';
-import { notedPoints } from './standing-notes';
 
 /** One Session, as far as it was read. */
 export interface Thread {

@@ -10,7 +10,6 @@ import { diffTrees, type TreeChange } from '../git/diff';
 import { importTree, Mode } from '../git/fast-import';
 import { committedAt, objectSizes, treeOf } from '../git/objects';
 import type { Repo } from '../git/repo';
-import { git } from '../git/run';
 import { oneLine, quotePath } from '../platform/text';
 import type { Capture, Turn } from '../recording/turn';
 import { redact } from '../redaction/redact';

@@ -1,12 +1,13 @@
 import type { NoteKind } from '../agents/session';
 import { shortAddress } from '../briefing/markdown';
 import { keyOf } from '../briefing/quotations';
-import { describeWhose, factsOf, notedHereBy, notedPoints, readNotes, standingAmong } from '../briefing/standing-notes';
+import { describeWhose, factsOf, notedHereBy, readNotes, standingAmong } from '../briefing/standing-notes';
 import type { StandingNote } from '../briefing/standing-notes';
 import { readObjects } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { oneLine, someOf } from '../platform/text';
 import type { Point } from '../points/log';
+import { notedPoints } from '../points/noted';
 import { markers } from '../state/store';
 import { parseSavepoint } from './format/parse';
 import { MAX_FILE_BYTES } from './format/read';

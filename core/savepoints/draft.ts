@@ -88,7 +88,7 @@ export async function fillIn(repo: Repo, input: SavepointInput, live: LiveSessio
   if (now && draft.nextAction === FINISHED) {
     const changedNothing = editedIn(live.outline).length + listChanges(now.scan, []).length + now.observed.length === 0;
     const isUnsaid =
-      input.validation?.status === undefined && !input.validation?.commands?.some(({ command }) => command?.trim());
+      input.validation?.status === undefined && !input.validation?.commands?.some(({ command }) => command.trim());
     if (changedNothing && isUnsaid) filled.validation = NOTHING_TO_CHECK;
   }
   for (const name of HANDOFF_PARTS) {

@@ -10,7 +10,6 @@ import { downloading, git } from '../git/run';
 import { CairnError, toCairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { isWithin } from '../platform/paths';
-import { shortId } from '../platform/text';
 import { checkBranchFits, createBranch } from '../points/branches';
 import { requireFilesOfPoint, type PointFiles } from '../points/files';
 import { streamPoints } from '../points/log';
