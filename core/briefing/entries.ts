@@ -116,7 +116,10 @@ function entryOf(
     answers.map((passage) => ({ passage: { ...passage, lead: undefined }, weight: 1 })),
   );
   const who = thread.teammate === undefined ? 'User' : `User (${inline(thread.teammate, 40)})`;
-  const request = quoted(stage.midTurn === 'rejection' ? `${who}, refusing a step:` : `${who}:`, chosen.words);
+  const request = quoted(
+    stage.midTurn === 'rejection' ? `${who}, refusing ${refusedStep(exchange)}:` : `${who}:`,
+    chosen.words,
+  );
   const [reply] = request.weighty;
   for (const piece of question.weighty) {
     // Together they are one statement. Where the agent went on to do it, its answer says as much.
@@ -165,6 +168,11 @@ function entryOf(
     ],
     binding: binds ? [...binding, ...completing].map(([, piece]) => piece) : [],
   };
+}
+
+function refusedStep({ thread: { outline, shorten }, stage }: Exchange): string {
+  const file = outline[outline.indexOf(stage) - 1]?.failedEdit;
+  return file === undefined ? 'a step' : `an edit of ${code(shorten(file))}`;
 }
 
 function warningsOf({ stage, outdated }: Exchange, corrections: Map<string, string>): string[] {

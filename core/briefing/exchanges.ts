@@ -72,7 +72,13 @@ export function exchangesOf(threads: Thread[]): Exchange[] {
 
 /** A rule on another matter refuses nothing. */
 function turnsDown(first: Passage, { midTurn }: Stage, before: Exchange | undefined): boolean {
-  if (midTurn === 'rejection' && !isQuestion(first)) return true;
+  // People also stop a call only to get a word in.
+  if (
+    midTurn === 'rejection' &&
+    !isQuestion(first) &&
+    (isBinding(first) || before?.stage.failedEdit !== undefined || first.worth < BARE)
+  )
+    return true;
   const said = [...(before?.words ?? []), ...(before?.messages.at(-1)?.passages ?? [])];
   const names = ([term, worth]: [string, number]) => worth > 0.2 && said.some(({ terms }) => terms.has(term));
   return isBinding(first) && (opensWithNo(first.text) || first.worth < BARE / 2 || [...first.terms].some(names));
@@ -98,12 +104,15 @@ function answeredBy(reply: Pick<Exchange, 'stage' | 'words' | 'messages' | 'refu
   const isBare = stage.kind === 'filler' || (!isQuestion(first) && worth + (second?.worth ?? 0) < 1.5 * BARE);
   if (!isBare && !(refuses && worth < 3 * BARE)) return [];
   const question = closingQuestion(before);
-  if (question.length > 0 || !refuses) return question;
+  // What is refused in mid-turn is a call, and not the words before it.
+  if (question.length > 0 || !refuses || stage.midTurn === 'rejection') return question;
   // Without a question, it refuses what it and the agent's first words after it name, else the last thing proposed.
   const named = [first, ...(messages[0]?.passages.slice(0, 2) ?? [])];
   const overlap = ({ terms }: Passage) =>
     [...terms].reduce((sum, [term, worth]) => sum + (named.some((each) => each.terms.has(term)) ? worth : 0), 0);
-  const proposals = before.filter((each) => each.kind === 'sentence' && each.worth > BARE);
+  const isOnIt = ({ terms }: Passage) =>
+    isBare || [...first.terms].some(([term, each]) => each >= 0.5 && terms.has(term));
+  const proposals = before.filter((each) => each.kind === 'sentence' && each.worth > BARE && isOnIt(each));
   return proposals.sort((a, b) => overlap(a) - overlap(b)).slice(-1);
 }
 

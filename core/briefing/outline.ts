@@ -38,6 +38,8 @@ export interface Stage extends Said {
   plan?: Plan;
   /** One a file, the latest last. A path is as its tool gave it, until `settle`. */
   edits: (Edit & { callId?: string | undefined; listed?: true })[];
+  /** The file that its latest call failed to edit. */
+  failedEdit?: string | undefined;
   runs: Run[];
   commits: Commit[];
   /** The user took this part of the conversation back. */
@@ -146,6 +148,7 @@ function addWork(outline: Outline, event: SessionEvent, origin: Origin & { at: n
   if (type === 'tool_call' && isSaveCall(event)) stage.saving = true;
   else if (type === 'tool_call') {
     stage.usedTools = true;
+    stage.failedEdit = undefined;
     if (tool?.edits) stage.saving = false;
     if (stage.answer) stage.answer.final = false;
   } else if (type === 'message' && role === 'assistant' && !stage.saving && /\S/.test(text)) {
@@ -158,7 +161,10 @@ function addWork(outline: Outline, event: SessionEvent, origin: Origin & { at: n
 
 function addResult(outline: Outline, stage: Stage, event: SessionEvent, { address, patterns }: Origin): void {
   const { failed, callId } = event.tool ?? {};
-  if (failed && callId !== undefined) stage.edits = stage.edits.filter((edit) => edit.callId !== callId);
+  if (failed && callId !== undefined) {
+    stage.failedEdit = stage.edits.find((edit) => edit.callId === callId)?.path;
+    stage.edits = stage.edits.filter((edit) => edit.callId !== callId);
+  }
   const run = runOf(event, address, patterns);
   if (run) stage.runs = [...stage.runs, run].slice(-KEPT.runs);
   if (dropsCommit(event)) outline.findLast(({ commits }) => commits.length > 0)?.commits.pop();

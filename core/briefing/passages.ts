@@ -217,8 +217,19 @@ export function passagesOf(text: string, typed = false): Passage[] {
     const words = row ?? number + prose.slice(bullet?.length ?? 0);
     const bold = [...words.matchAll(/\*\*(.{1,200}?)\*\*/g)].map(([, inner = '']) => plain(inner).slice(0, 20));
     const sentences = row === undefined ? sentencesOf(plain(words)).flatMap(inParts) : [plain(row)];
+    // A sentence can go on after a line break, a list or a block of code.
+    const last = passages.at(-1);
+    const begun =
+      !typed && !isItem && /^\p{Ll}+[ .,]/u.test(prose) && !ENDS_SENTENCE.test(last?.text ?? '.') ? last : undefined;
     const own = sentences.map((sentence, place): Passage => {
-      const where = { line, place, paragraph, lead, heading, item: isItem ? item : undefined };
+      const where = {
+        line,
+        place,
+        paragraph,
+        lead: place === 0 ? (begun ?? lead) : lead,
+        heading,
+        item: isItem ? item : undefined,
+      };
       return passageOf('sentence', sentence, { ...where, bold: bold.some((inner) => sentence.includes(inner)) });
     });
     passages.push(...own);

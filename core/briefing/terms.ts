@@ -17,7 +17,8 @@ function pairsOf(run: string): string[] {
 /** What a text is about, each term with how much it says. Short words are the common ones, and names the rarest. */
 export function termsOf(text: string): Map<string, number> {
   const terms = new Map<string, number>();
-  for (const [token, unspaced] of text.matchAll(TOKEN)) {
+  // All that a web address tells is in its last part.
+  for (const [token, unspaced] of text.replace(/https?:\/\/\S{1,300}\//g, '').matchAll(TOKEN)) {
     if (unspaced) for (const pair of pairsOf(unspaced)) terms.set(pair, /^\p{sc=Hiragana}+$/u.test(pair) ? 0.1 : 0.6);
     else if (token.length > 4 && IDENTIFIER.test(token)) terms.set(token.toLowerCase(), 2);
     else {

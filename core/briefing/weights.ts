@@ -1,6 +1,6 @@
 import { isBinding, type Exchange } from './exchanges';
 import { isLeadIn, isQuestion, passagesOf, type Passage } from './passages';
-import { announces, SUMMARY_WORDS } from './wording';
+import { announces, opensAsQuestion, SUMMARY_WORDS } from './wording';
 
 // How much a passage matters, judged by who said it and where it stands. Each number is a factor.
 
@@ -30,7 +30,7 @@ export function weighWords({ stage, words, opens, age }: Exchange): Weighed[] {
     if (isBinding(passage)) return { passage, weight: PERSON.rule * stress };
     // A long request says what it wants at its start, or at its end.
     const depth = at === words.length - 1 ? Math.min(at, 2) : at;
-    const asksOnly = isQuestion(passage) && stage.edits.length === 0;
+    const asksOnly = (isQuestion(passage) || opensAsQuestion(passage.text)) && stage.edits.length === 0;
     const sort = passage.kind === 'code' ? PERSON.code : asksOnly ? PERSON.question : 1;
     return {
       passage,

@@ -6,7 +6,7 @@ export const opensWithNo = (sentence: string): boolean => REFUSING.test(sentence
 
 const BINDING = [
   REFUSING,
-  /\b(?:(?:never|always)(?! (?:\w+(?:[^su]s|ed)|been|seen|got)\b)|must(?:n['’]?t)?|from now on|no longer|instead|rather|avoid|let['’]?s not|(?:don['’]?t|do not|shouldn['’]?t|should not)(?! (?:know|understand|see|get|remember)\b))\b/i,
+  /\b(?:(?:never|always)(?! (?:\w+(?:[^su]s|ed)|been|seen|got)\b)|must(?:n['’]?t)?|from now on|no longer|instead|rather|avoid|let['’]?s not|(?:don['’]?t|do not|shouldn['’]?t|should not)(?! (?:know|think|understand|see|get|remember)\b))\b/i,
   /(?<!\p{L})(?:nie(?:mals)?|immer(?! noch| wieder)|keinesfalls|(?:^|(?:bitte|verwende|benutze|nutze) )keine\p{L}*|bitte nicht|statt(?:dessen)?|nein|jamais|toujours|plutôt|ne \p{L}+ (?:pas|plus)|n['’]\p{L}+ (?:pas|plus)|nunca|siempre|sempre|en (?:vez|lugar) de|no (?:uses?|hagas|toques|cambies)|em vez de|não (?:use|faça|altere)|invece|никогда|всегда|нельзя|вместо|нет|не (?:надо|нужно|\p{L}+(?:ай|уй|яй)(?:те)?))(?!\p{L})/iu,
   /不要|不能(?=使?用|修?改|删|动|有)|不用|不准|不得|禁止|必须|必須|务必|一律|永远|始终|改用|改成|别[用改动再]|ないで|必ず|絶対|常に|代わりに|やめ|ではなく|지 ?마|말고|반드시|항상|절대|대신/,
 ];
@@ -25,6 +25,10 @@ export function ordinalIn(reply: string): number | undefined {
   const at = ORDINALS.findIndex((words) => words.test(reply));
   return at >= 0 ? at : /\bthe last (?:one|option)\b/i.test(reply) ? -1 : undefined;
 }
+
+/** People often leave out the question mark. */
+export const opensAsQuestion = (sentence: string): boolean =>
+  /^(?:also |so |and |but )*(?:what|how|why|is|does|do (?:we|you|I|they)|explain|has)\b/i.test(sentence);
 
 const ANNOUNCING =
   /^(?:(?:ok(?:ay)?|now|next|first|then|so)\W+)*(?:let me|let['’]s|I['’]ll|I will|I['’]m (?:now |also )?\w+ing|I am \w+ing|I need to)\b/i;

@@ -197,6 +197,21 @@ The last request:
     }
   });
 
+  it('names the edit that was refused, and quotes nothing that a refusal is not about', async () => {
+    const call = { name: 'Edit', callId: 'refused' };
+    const markdown = await briefing(
+      [prompt('Look at the cart.'), reply('The migration script will keep every tracker entry unchanged.')],
+      [
+        prompt("We don't need backward compatibility, since nobody depends on older exports."),
+        { role: 'assistant', type: 'tool_call', text: '', tool: { ...call, edits: true, paths: ['cart.js'] } },
+        { role: 'tool', type: 'tool_result', text: 'Refused', tool: { ...call, failed: true } },
+        { ...prompt('Not on this branch.'), midTurn: 'rejection' },
+      ],
+    );
+    assert.match(markdown, /User, refusing an edit of `cart.js`: Not on this branch/);
+    assert.doesNotMatch(markdown, /Agent had said|Files/);
+  });
+
   it('never has the thing that was reversed without its reversal', async () => {
     for (const [first, later, reversal] of [
       ['Always keep the sessions in Redis, with a daily expiry.', 'Actually, drop Redis.', 'drop Redis'],
