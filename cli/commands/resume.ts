@@ -84,7 +84,8 @@ export function addResumeCommand(program: Command): void {
       }
       const resumed = await resume(repo, { ...options, points, withLoose: !wantsJson(command) });
       // Beside the result, so that the budget is all the history's.
-      if (!options.peek) warn(describeResumed(resumed, '--branch NAME'));
+      if (!options.peek && (resumed.bound !== 'nobody' || resumed.readOnly !== undefined))
+        warn(describeResumed(resumed, '--branch NAME'));
       if (resumed.readOnly !== undefined) warn(sandboxHint('resume'));
       await printHistory(command, repo, resumed);
     });

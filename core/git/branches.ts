@@ -85,9 +85,9 @@ export async function defaultGitBranch(repo: Repo): Promise<string | undefined> 
 /** When a branch was made here, as far as its reflog reaches, when it last moved, and whether a commit was made on it. */
 export async function lifeOf(
   repo: Repo,
-  name: string,
+  ref: string,
 ): Promise<{ createdAt: number; movedAt: number; hasCommits: boolean }> {
-  const entries = await reflog(repo, GIT_BRANCHES + name);
+  const entries = await reflog(repo, ref);
   const first = entries.at(-1);
   return {
     createdAt: first?.subject.startsWith('branch: Created') ? first.second * 1000 : 0,

@@ -65,11 +65,13 @@ export async function findBranch(repo: Repo, name: string, advice?: Action): Pro
 /** Refuses a branch that Git could not keep beside the others, such as `try` beside `try/cache`. */
 export async function checkBranchFits(repo: Repo, name: string): Promise<Branch[]> {
   const branches = await listBranches(repo);
-  const ignoresCase = booleanSetting(repo, 'core.ignoreCase', false);
-  const clash = branches.find((other) => clashes(name, other.name, ignoresCase));
+  const clash = clashWith(repo, name, branches);
   if (clash) throw taken(clash.name, `, and Git cannot keep "${name}" beside it`);
   return branches;
 }
+
+export const clashWith = (repo: Repo, name: string, branches: Branch[]): Branch | undefined =>
+  branches.find((other) => clashes(name, other.name, booleanSetting(repo, 'core.ignoreCase', false)));
 
 /** A ref is a file. So it cannot be a folder too, and where names ignore case, `Try` is the file or folder `try`. */
 function clashes(name: string, other: string, ignoresCase: boolean): boolean {

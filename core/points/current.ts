@@ -2,7 +2,7 @@ import { currentGitBranch, defaultGitBranch, listGitBranches, renamings } from '
 import { booleanSetting, textSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { isReadOnly } from '../platform/errors';
-import { listBranches, renameBranchRef } from './branches';
+import { clashWith, listBranches, renameBranchRef } from './branches';
 import { DEFAULT_BRANCH, isBranchName } from './refs';
 
 const SETTING = 'cairn.followGitBranch';
@@ -25,7 +25,11 @@ export async function pointBranchFor(repo: Repo, gitBranch: string | undefined):
   if (!followsGitBranch(repo) || gitBranch === undefined || !isBranchName(gitBranch)) return DEFAULT_BRANCH;
   const [usual, branches] = await Promise.all([defaultGitBranch(repo), listBranches(repo)]);
   if (gitBranch === usual) return DEFAULT_BRANCH;
+  // `master` is taken, and Git cannot keep `fix/cart` beside an old `fix`.
+  const spare = `git-${gitBranch.replaceAll('/', '-')}`;
+  const isTaken = gitBranch === DEFAULT_BRANCH || clashWith(repo, gitBranch, branches) !== undefined;
   const others = branches.filter(({ name }) => name !== DEFAULT_BRANCH);
+  if (isTaken || others.some(({ name }) => name === spare)) return spare;
   if (others.length === 0 || branches.some(({ name }) => name === gitBranch)) return gitBranch;
 
   const [renamed, living] = await Promise.all([renamings(repo), listGitBranches(repo)]);

@@ -152,14 +152,24 @@ export function sessionKey({ manifest }: Point): string | undefined {
   return manifest?.source ? `${manifest.source.agent}/${manifest.source.session}` : undefined;
 }
 
-/** Takes Points newest first, and gives each Session the title of its oldest. */
+/** That of its oldest Point, but not a commit's subject. The Points are newest first. */
+export const sessionTitle = (points: Point[]): string =>
+  (points.findLast(({ kind }) => kind !== 'commit') ?? points.at(-1))?.title ?? '';
+
+/** Takes Points newest first. */
 export function summarizeSessions(points: Point[]): SessionSummary[] {
-  const sessions = new Map<string, SessionSummary>();
+  const sessions = new Map<string, { agent: string; id: string; own: Point[] }>();
   for (const point of points) {
     const [key, source] = [sessionKey(point), point.manifest?.source];
     if (key === undefined || !source) continue;
-    const count = (sessions.get(key)?.points ?? 0) + 1;
-    sessions.set(key, { key, agent: source.agent, id: source.session, title: point.title, points: count });
+    if (!sessions.get(key)?.own.push(point))
+      sessions.set(key, { agent: source.agent, id: source.session, own: [point] });
   }
-  return [...sessions.values()];
+  return [...sessions].map(([key, { agent, id, own }]) => ({
+    key,
+    agent,
+    id,
+    title: sessionTitle(own),
+    points: own.length,
+  }));
 }

@@ -32,6 +32,8 @@ export interface SavedPoint {
 export interface Moves {
   branch: string | null;
   session?: { ref: string; from: string | undefined };
+  /** The branch takes the Point by a join, so that the Session does not come to descend from others. */
+  apart?: boolean;
 }
 
 export type ManifestDraft = Omit<Manifest, 'format' | 'createdAt'>;
@@ -64,27 +66,38 @@ export async function commitPoint(
   repo: Repo,
   draft: ManifestDraft,
   files: Record<string, string | Uint8Array>,
-  { branch, session }: Moves,
+  { branch, session, apart }: Moves,
 ): Promise<{ id: string; parents: string[] }> {
   const ref = branch === null ? undefined : branchRef(branch);
   for (let attempt = 0; attempt < 100; attempt++) {
     const tip = ref && (await resolveCommit(repo, ref));
     const own = draft.parents;
-    const parents = tip === undefined || (await isReachable(repo, tip, own)) ? own : [tip, ...own];
+    const others = tip === undefined || (await isReachable(repo, tip, own)) ? [] : [tip];
+    const parents = apart ? own : [...others, ...own];
     const id = await writePoint(repo, draftManifest({ ...draft, parents }), files);
-    const moves = [...(ref ? [{ ref, from: tip }] : []), ...(session ? [session] : [])];
-    if (
-      await updateRefs(
-        repo,
-        moves.map((move) => ({ ...move, to: id })),
-      )
-    )
-      return { id, parents };
+    const to = apart && others.length > 0 ? await writeJoin(repo, branch, 'Accept a Session', [id, ...others]) : id;
+    const moves = [...(ref ? [{ ref, from: tip, to }] : []), ...(session ? [{ ...session, to: id }] : [])];
+    if (await updateRefs(repo, moves)) return { id, parents };
     if (session && (await resolveCommit(repo, session.ref)) !== session.from) {
       throw new CairnError('session-moved', "The Session's Points were rewritten meanwhile.", { hint: 'Try again.' });
     }
   }
   throw new CairnError('branch-busy', `Others keep moving the branch ${branch ?? ''}.`, { hint: 'Try again.' });
+}
+
+/** A Point that only has parents. It has the files of the first. */
+export function writeJoin(repo: Repo, branch: string | null, title: string, parents: string[]): Promise<string> {
+  const manifest = draftManifest({
+    kind: 'join',
+    title,
+    parents,
+    resumedFrom: [],
+    branch,
+    source: null,
+    git: {},
+    events: 0,
+  });
+  return writePoint(repo, manifest, { 'session.jsonl': '' });
 }
 
 /** Completes a manifest, and redacts what it quotes. */

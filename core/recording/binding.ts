@@ -106,7 +106,7 @@ async function bind(repo: Repo, session: SessionName, { points, branch, deleted 
 
 /** For a Session that is starting: binds to it what was resumed here, however long ago. Only one Session gets it. */
 export async function claimPendingResume(repo: Repo, session: SessionName): Promise<Resumed | undefined> {
-  const pending = await takePendingResume(repo);
+  const pending = await takeResumeMeantHere(repo);
   if (!pending) return undefined;
   const points = await stillHeld(repo, pending.points);
   await bind(repo, session, bindingFor({ ...pending, points }));
@@ -159,6 +159,12 @@ export async function nextSession(repo: Repo): Promise<NextSession | null> {
 export const cancelResume = async (repo: Repo): Promise<boolean> => (await takePendingResume(repo)) !== undefined;
 
 export const readPendingResume = (repo: Repo): PendingResume | undefined => stateFile(repo, 'pendingResume').glance();
+
+/** One that only meant the work of its Git branch waits while another is checked out. */
+export async function takeResumeMeantHere(repo: Repo): Promise<PendingResume | undefined> {
+  const { follows, reading, branch } = readPendingResume(repo) ?? {};
+  return follows && !reading?.only && branch !== (await currentPointBranch(repo)) ? undefined : takePendingResume(repo);
+}
 
 export async function takePendingResume(repo: Repo): Promise<PendingResume | undefined> {
   if (!readPendingResume(repo)) return undefined;

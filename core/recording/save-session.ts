@@ -23,7 +23,7 @@ import {
   branchOf,
   readBinding,
   staysDeleted,
-  takePendingResume,
+  takeResumeMeantHere,
   writeBinding,
   type Binding,
 } from './binding';
@@ -137,7 +137,7 @@ async function settleBinding(repo: Repo, ref: string, start: Start, known: Bindi
   let binding = known;
   if (start.previous.tip === undefined && known.points.length === 0) {
     const pending =
-      request.kind === 'stash' || request.kind === 'savepoint' ? await takePendingResume(repo) : undefined;
+      request.kind === 'stash' || request.kind === 'savepoint' ? await takeResumeMeantHere(repo) : undefined;
     const { agent, forkedFrom } = start.source;
     if (pending) {
       binding = bindingFor(pending);
@@ -238,7 +238,8 @@ async function store(
       events: lines,
     },
     { ...files, 'session.jsonl': content },
-    { branch: accepts ? branch : null, session: own },
+    // What begins on the default branch may yet be carried to another, and pushed from there.
+    { branch: accepts ? branch : null, session: own, apart: branch === DEFAULT_BRANCH && followsGitBranch(repo) },
   );
   return { ...point, ...result };
 }

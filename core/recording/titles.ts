@@ -55,12 +55,16 @@ const LOOKED_BACK = 8;
 async function lookBack(repo: Repo, tip: string): Promise<{ title?: string; said?: string }> {
   const points = await logPoints(repo, { from: [tip], limit: LOOKED_BACK });
   let said: string | undefined;
-  for (const point of points.filter((each) => each.manifest && sessionKey(each) === sessionKey(points[0] ?? each))) {
+  const own = points.filter((each) => each.manifest && sessionKey(each) === sessionKey(points[0] ?? each));
+  for (const [at, point] of own.entries()) {
     const events = await readEvents(repo, point.id).catch(() => []);
     said ??= events.findLast(isAnswer)?.text;
     if (point.kind === 'turn' && point.title !== FORGOTTEN) return { title: point.title, said };
-    const prompt = events.findLast(isPrompt)?.text;
-    if (prompt !== undefined) return { title: prompt, said };
+    const asked = events.findLastIndex(isPrompt);
+    if (asked < 0) continue;
+    const titler = new Titler();
+    titler.see(events.filter((event, line) => line === asked || (line < asked && isAnswer(event))));
+    return { title: await titler.title(repo, own[at + 1]?.id, true), said };
   }
   return { said };
 }

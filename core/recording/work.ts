@@ -3,9 +3,9 @@ import { currentGitBranch, listGitBranches, movesOfHead, renamings } from '../gi
 import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
-import { listBranches } from '../points/branches';
-import { currentPointBranch } from '../points/current';
-import { logPoints, sessionKey, type LogQuery, type Point } from '../points/log';
+import { listBranches, type Branch } from '../points/branches';
+import { currentPointBranch, followsGitBranch } from '../points/current';
+import { logPoints, sessionKey, sessionTitle, type Point } from '../points/log';
 import { SESSION_REFS, sessionRef } from '../points/refs';
 import { gitBranchesOf } from './carried';
 import { bindingFile, refOf, type SessionName } from './standing';
@@ -16,7 +16,6 @@ export interface Work {
   key: string;
   agent: string;
   id: string;
-  /** That of its first Point. */
   title: string;
   tip: string;
   updatedAt: string;
@@ -44,7 +43,7 @@ export async function workIn(repo: Repo, all: Point[]): Promise<Work[]> {
   return sorted.map(([key, points], at) => {
     const [{ id: tip, createdAt: updatedAt, manifest }] = points;
     const { agent = '', session: id = '' } = manifest?.source ?? {};
-    return { key, agent, id, title: points.at(-1)?.title ?? '', tip, updatedAt, gitBranch: branches[at], points };
+    return { key, agent, id, title: sessionTitle(points), tip, updatedAt, gitBranch: branches[at], points };
   });
 }
 
@@ -69,22 +68,27 @@ export async function latestWork(repo: Repo, caller?: SessionName): Promise<Work
   return undefined;
 }
 
-/** The Sessions of this Git branch that have turns on no Point branch, unless they were put on another by name. */
-export async function looseWork(repo: Repo, branch?: string): Promise<Work[]> {
-  const current = branch ?? (await currentPointBranch(repo));
-  const [gitBranch, branches, tips] = await Promise.all([
-    currentGitBranch(repo),
-    listBranches(repo),
-    listRefs(repo, SESSION_REFS),
-  ]);
-  const query: LogQuery = { from: [...tips.values()], not: branches.map(({ tip }) => tip), limit: SEARCHED };
-  const loose = new Set(tips.size > 0 ? (await logPoints(repo, query)).map(({ id }) => id) : []);
-  if (loose.size === 0) return [];
-  return (await workOn(repo, gitBranch)).flatMap((work) => {
+/** The Sessions of a Git branch, by default this one, with turns that its Point branch is yet to accept. */
+export async function looseWork(repo: Repo, pointBranch?: string, gitBranch?: string): Promise<Work[]> {
+  const current = pointBranch ?? (await currentPointBranch(repo));
+  const [branches, tips] = await Promise.all([listBranches(repo), listRefs(repo, SESSION_REFS)]);
+  const beyond = (from: string[], held: Branch[]) =>
+    logPoints(repo, { from, not: held.map(({ tip }) => tip), limit: SEARCHED });
+  const own = branches.filter(({ name }) => name === current);
+  const loose = new Set(tips.size > 0 ? (await beyond([...tips.values()], branches)).map(({ id }) => id) : []);
+  if (loose.size === 0 && !followsGitBranch(repo)) return [];
+  const found: Work[] = [];
+  for (const work of await workOn(repo, gitBranch ?? (await currentGitBranch(repo)))) {
     const { branch: named = current } = bindingFile(repo, sessionRef(work)).glance() ?? {};
-    const points = work.points.filter(({ id }) => loose.has(id));
-    return named === current && loose.has(work.tip) ? { ...work, points } : [];
-  });
+    if (named !== current || !tips.has(sessionRef(work))) continue;
+    if (loose.has(work.tip)) found.push({ ...work, points: work.points.filter(({ id }) => loose.has(id)) });
+    else if (followsGitBranch(repo) && work.points[0]?.manifest?.branch !== current) {
+      // It was saved before its work was carried here. It comes along unless it would bring others.
+      const points = await beyond([work.tip], own);
+      if (points.length > 0 && points.every((point) => sessionKey(point) === work.key)) found.push({ ...work, points });
+    }
+  }
+  return found;
 }
 
 const NEWEST = 30;

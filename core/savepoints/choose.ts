@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { currentGitBranch, defaultGitBranch, GIT_BRANCHES, lifeOf, renamings } from '../git/branches';
-import { readObjects, resolveCommit } from '../git/objects';
+import { readObjects } from '../git/objects';
 import { toRepoPath, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { formatBytes, shortId } from '../platform/text';
 import { logPoints, readPointFile, readPoints, sessionKey, type Point } from '../points/log';
-import { isReachable } from '../points/refs';
 import { gitBranchOf } from '../recording/carried';
 import { workIn } from '../recording/work';
 import type { SavepointDocument } from './format/document';
@@ -45,7 +44,7 @@ export async function chooseSavepoint(repo: Repo): Promise<ChosenSavepoint> {
   const [points, renamed, { createdAt }] = await Promise.all([
     logPoints(repo, { limit: SEARCHED }),
     renamings(repo),
-    lifeOf(repo, current),
+    lifeOf(repo, GIT_BRANCHES + current),
   ]);
   const work = await workIn(repo, points);
   /** It goes along with its Session's uncommitted work. */
@@ -112,17 +111,19 @@ export async function openSavepoint(repo: Repo): Promise<ChosenSavepoint | undef
   return chosen.otherBranch !== undefined || (await isMerged(repo, chosen.document)) ? undefined : chosen;
 }
 
-/** Whether this Git branch is in the default one, which has moved since the Savepoint was made. */
+/** Whether this Git branch is in the default one, here or on a remote, which has moved since the Savepoint was made. */
 async function isMerged(repo: Repo, document: SavepointDocument): Promise<boolean> {
   const [current, usual] = await Promise.all([currentGitBranch(repo), defaultGitBranch(repo)]);
   if (current === undefined || usual === undefined || current === usual) return false;
-  const [tip, target, { hasCommits }] = await Promise.all([
-    resolveCommit(repo, GIT_BRANCHES + current),
-    resolveCommit(repo, GIT_BRANCHES + usual),
-    lifeOf(repo, current),
+  const [{ hasCommits }, holders] = await Promise.all([
+    lifeOf(repo, GIT_BRANCHES + current),
+    git(
+      repo,
+      ['for-each-ref', '--format=%(refname)', '--contains=HEAD', GIT_BRANCHES + usual, `refs/remotes/*/${usual}`],
+      { allow: [129] },
+    ),
   ]);
-  if (!hasCommits || tip === undefined || target === undefined || !(await isReachable(repo, tip, [target])))
-    return false;
   const savedAt = Date.parse(recallName(document, CAPTURED_AT) ?? '');
-  return (await lifeOf(repo, usual)).movedAt >= savedAt - 1000;
+  const lives = await Promise.all((holders.match(/.+/g) ?? []).map((ref) => lifeOf(repo, ref)));
+  return hasCommits && lives.some(({ movedAt }) => movedAt >= savedAt - 1000);
 }

@@ -20,6 +20,7 @@ export function describePush(plan: PushPlan): string {
     `${plural(plan.points, 'Point')} of ${branch} for ${remote} (${plan.urls.join(', ')})`,
     ...section(`Sessions new to ${remote}:`, sessions.filter(({ isNew }) => isNew).map(describeSummary), Infinity),
     ...section('More of these Sessions:', sessions.filter(({ isNew }) => !isNew).map(describeSummary), Infinity),
+    ...section('Some of their turns were made on other Git branches:', plan.otherGitBranches, Infinity),
     ...section('They quote files that are ignored or outside the repository:', files, Infinity),
     ...carried,
     ...loose,

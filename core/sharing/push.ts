@@ -1,3 +1,4 @@
+import { renamings } from '../git/branches';
 import { objectSizes, resolveCommit } from '../git/objects';
 import { updateRefs } from '../git/refs';
 import {
@@ -13,11 +14,12 @@ import { CairnError, toCairnError } from '../platform/errors';
 import { shellQuote } from '../platform/shell';
 import { plural, section, shortId } from '../platform/text';
 import { checkBranchFits, findBranch } from '../points/branches';
-import { currentPointBranch, followsGitBranch } from '../points/current';
+import { currentPointBranch, followsGitBranch, pointBranchFor } from '../points/current';
 import { readReplacements } from '../points/forgotten';
 import { logPoints, sessionKey, summarizeSessions, type Point, type SessionSummary } from '../points/log';
-import { branchRef, independent, isReachable } from '../points/refs';
-import { draftManifest, writePoint } from '../points/store';
+import { branchRef, DEFAULT_BRANCH, independent, isReachable } from '../points/refs';
+import { writeJoin } from '../points/store';
+import { gitBranchOf } from '../recording/carried';
 import { looseWork } from '../recording/work';
 import { listFileSecrets, planFiles, type FilesPlan } from './files';
 import {
@@ -50,6 +52,8 @@ export interface PushPlan {
   points: number;
   /** The Sessions of those Points. `isNew` when the remote has nothing of one yet. */
   sessions: (SessionSummary & { isNew: boolean })[];
+  /** The other Git branches on which some of the turns were made, where context follows the Git branch. */
+  otherGitBranches: string[];
   privateFiles: PrivateFile[];
   /** Any of these stops the push. */
   secrets: FoundSecret[];
@@ -74,7 +78,9 @@ async function whatGoes(
 ): Promise<Pick<PushPlan, 'branch' | 'tip' | 'from' | 'loose'>> {
   const current = await currentPointBranch(repo);
   const { branch = current, withSessions = followsGitBranch(repo) } = options;
-  const work = branch === current ? await looseWork(repo, branch) : [];
+  const isOfGitBranch = branch !== DEFAULT_BRANCH && followsGitBranch(repo);
+  const work =
+    branch === current || isOfGitBranch ? await looseWork(repo, branch, branch === current ? undefined : branch) : [];
   const loose = work.map(({ key, agent, id, title, points }) => ({ key, agent, id, title, points: points.length }));
   if (!withSessions || work.length === 0) {
     const { tip } = await findBranch(repo, branch, loose.length > 0 ? { action: 'take-sessions' } : undefined);
@@ -85,17 +91,7 @@ async function whatGoes(
   // The newest first, since a join has the files of its first parent.
   const [first = '', ...others] = await independent(repo, all);
   const title = `Take ${plural(work.length, 'Session')} along`;
-  const join = {
-    kind: 'join' as const,
-    title,
-    parents: [first, ...others],
-    resumedFrom: [],
-    branch,
-    source: null,
-    git: {},
-    events: 0,
-  };
-  const tip = others.length === 0 ? first : await writePoint(repo, draftManifest(join), { 'session.jsonl': '' });
+  const tip = others.length === 0 ? first : await writeJoin(repo, branch, title, [first, ...others]);
   return { branch, tip, from, loose: [] };
 }
 
@@ -138,6 +134,7 @@ export async function planPush(repo: Repo, options: Connection & PushOptions = {
     upToDate,
     points: outgoing.size,
     sessions: summarizeSessions([...outgoing.values()]).map((each) => ({ ...each, isNew: newSessions.has(each.key) })),
+    otherGitBranches: await madeElsewhere(repo, branch, [...outgoing.values()]),
     privateFiles: await findPrivateFiles(repo, paths),
     secrets,
     ...(options.withFiles && {
@@ -146,9 +143,23 @@ export async function planPush(repo: Repo, options: Connection & PushOptions = {
   };
 }
 
+/** A Session goes whole, with what it resumed. */
+async function madeElsewhere(repo: Repo, branch: string, points: Point[]): Promise<string[]> {
+  if (!followsGitBranch(repo)) return [];
+  const renamed = await renamings(repo);
+  const names = new Set(
+    points.flatMap((point) => renamed(gitBranchOf(point) ?? '', Date.parse(point.createdAt)) || []),
+  );
+  const others = [];
+  for (const name of names) if ((await pointBranchFor(repo, name)) !== branch) others.push(name);
+  return others;
+}
+
 /** Whether the push shows the remote something of a kind that the user has not agreed to yet. */
 export const needsConsent = (plan: PushPlan): boolean =>
-  plan.sessions.some(({ isNew }) => isNew) || plan.privateFiles.length > 0 || plan.files?.upToDate === false;
+  plan.sessions.some(({ isNew }) => isNew) ||
+  plan.otherGitBranches.length + plan.privateFiles.length > 0 ||
+  plan.files?.upToDate === false;
 
 export const sendsNothing = ({ upToDate, files }: PushPlan): boolean => upToDate && files?.upToDate !== false;
 

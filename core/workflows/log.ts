@@ -97,6 +97,8 @@ async function choose(
     return { query: work ? { from: [work.tip], only: { sessions: [work.key], resumed: true } } : { from: [] }, loose };
   }
   const work = withLoose ? await looseWork(repo, branch) : [];
+  const other = withLoose && own.length + work.length === 0 ? await latestWork(repo) : undefined;
+  if (other) return { query: { from: [other.tip], only: { sessions: [other.key] } }, loose };
   for (const { id } of work.flatMap(({ points }) => points)) loose.add(id);
   return { query: { from: [...own, ...work.map(({ tip }) => tip)] }, loose };
 }

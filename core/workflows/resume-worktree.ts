@@ -11,6 +11,7 @@ import { CairnError, toCairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { isWithin } from '../platform/paths';
 import { checkBranchFits, createBranch } from '../points/branches';
+import { pointBranchFor } from '../points/current';
 import { requireFilesOfPoint, type PointFiles } from '../points/files';
 import { streamPoints } from '../points/log';
 import { DEFAULT_BRANCH } from '../points/refs';
@@ -42,7 +43,9 @@ export async function resumeInWorktree(
 ): Promise<Resumed & { worktree: ResumedWorktree }> {
   const folder = resolve(repo.cwd, directory);
   requireFreeFolder(repo, folder);
-  const { tips, branch, reading } = await resume(repo, { ...request, peek: true });
+  const { tips, reading, ...resumed } = await resume(repo, { ...request, peek: true });
+  const isOfOther = request.gitBranch !== undefined && request.branch === undefined;
+  const branch = isOfOther ? await pointBranchFor(repo, request.gitBranch) : resumed.branch;
   const [tip] = tips;
   if (tip === undefined) {
     throw new CairnError(
@@ -53,7 +56,10 @@ export async function resumeInWorktree(
       },
     );
   }
-  const isNew = branch !== null && !(await checkBranchFits(repo, branch)).some(({ name }) => name === branch);
+  const isNew =
+    branch !== null &&
+    branch === request.branch &&
+    !(await checkBranchFits(repo, branch)).some(({ name }) => name === branch);
   const { from, moment: source } = await requireFilesOfPoint(repo, tip);
   const { head } = source;
   if (head === null) {

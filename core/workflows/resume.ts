@@ -61,7 +61,7 @@ export async function resume(repo: Repo, request: ResumeRequest = {}): Promise<R
   ];
   const branch = request.branch ?? (found ? current : named.find((name) => local.has(name))) ?? null;
   const read = { tips, branch, ...(found?.reading && { reading: found.reading }) };
-  if (request.peek) return { ...read, bound: 'nobody' };
+  if (request.peek || (tips.length === 0 && read.reading?.only)) return { ...read, bound: 'nobody' };
 
   try {
     const [start] = named.length > 0 || request.branch !== undefined ? tips : [];
@@ -97,6 +97,8 @@ async function unnamed(
   const tips = [asked ?? local.get(current) ?? []].flat();
   if (!request.withLoose || asked !== undefined) return { tips };
   const [latest, loose] = await Promise.all([latestWork(repo, caller), looseWork(repo, current)]);
+  // A teammate's may be on a Point branch of another name.
+  if (tips.length === 0 && latest && !loose.some(({ key }) => key === latest.key)) return alone([latest], true);
   return { tips: [...tips, ...loose.filter(({ key }) => key === latest?.key).map(({ tip }) => tip)], reading: {} };
 }
 

@@ -59,7 +59,10 @@ export function previewPush(
 const sessionEntry = ({ agent, title, points }: PushPlan['loose'][number]): Entry =>
   entry('comment-discussion', title, `${agentName(agent)} · ${plural(points, 'Point')}`);
 
-function contents(repository: Repository, { remote, sessions, privateFiles, files }: PushPlan): Entry[] {
+function contents(
+  repository: Repository,
+  { remote, sessions, otherGitBranches, privateFiles, files }: PushPlan,
+): Entry[] {
   const listed = (wanted: boolean) => sessions.filter(({ isNew }) => isNew === wanted).map(sessionEntry);
   return [
     ...(files?.changedSince
@@ -69,6 +72,10 @@ function contents(repository: Repository, { remote, sessions, privateFiles, file
     ...section(
       'Private files that they quote',
       privateFiles.map(({ path, reason }) => entry('warning', quotePath(path), reason)),
+    ),
+    ...section(
+      'Other Git branches whose turns go too',
+      otherGitBranches.map((name) => entry('warning', name, '')),
     ),
     ...(files ? fileEntries(repository, files) : []),
     ...section(literal(`Sessions new to ${remote}`), listed(true)),

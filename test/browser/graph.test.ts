@@ -38,6 +38,7 @@ describe('the graph of the demo', () => {
     workbench = await openWorkbench(shop.root, { fresh });
     graph = graphIn(workbench);
     await workbench.showViews('Points');
+    await workbench.foldWork();
     await workbench.press(workbench.view('Points'), 'Show Graph');
     await graph.row(FLAT).waitFor();
   }

@@ -25,6 +25,7 @@ describe('the Points view on the demo', () => {
     shop = await ownDemo();
     workbench = await openWorkbench(shop.root, options);
     await workbench.showViews('Points');
+    await workbench.foldWork();
   }
 
   it('shows branches, agents and commits, and saves a Session each time that it grows', async () => {

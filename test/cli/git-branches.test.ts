@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { cairn, cairnJson } from '../support/cli';
 import { tempFolder } from '../support/environment';
@@ -66,7 +67,8 @@ describe('context and Git branches', function () {
       assert.match(out(mate, 'resume', '--peek', '--git-branch', 'one'), /cairn fetch/);
       cairnJson(mate, ['fetch']);
       only(reachableText(mate), 'apple');
-      only(out(mate, 'resume', '--git-branch', 'one'), 'apple');
+      for (const args of [['log'], ['resume', '--peek'], ['resume', '--git-branch', 'one']])
+        only(out(mate, ...args), 'apple');
       only(opening(mate), 'apple');
       assert.equal(cairnJson(mate, ['why', 'apple.js:1']).prompt, 'Build the apple page');
 
@@ -114,12 +116,72 @@ describe('context and Git branches', function () {
     assert.match(out(repo, 'save'), /The newest is from fruit/);
   });
 
+  it('pushes nothing of the default branch with work that was saved there, or resumed there, before a checkout', () => {
+    const { repo, remote } = project(true);
+    new HookedClaude(repo).turn('Draft my salary letter');
+    cairnJson(repo, ['stash']);
+    const agent = new HookedClaude(repo);
+    agent.turn('Build the apple page', { 'apple.js': 'apple\n' });
+    cairnJson(repo, ['stash', '--session', agent.id]);
+    assert.match(out(repo, 'resume'), /salary/);
+    repo.git('switch', '-qc', 'one');
+    repo.commit();
+    assert.equal(opening(repo), '""');
+    repo.git('switch', '-q', 'main');
+    assert.match(out(repo, 'push', 'one', '--yes'), /made on other Git branches:\s+main\n/);
+    only(reachableText(remote), 'apple');
+
+    const mate = remote.clone();
+    mate.git('switch', '-qc', 'two');
+    cairnJson(mate, ['fetch']);
+    assert.match(out(mate, 'resume', '--git-branch', 'typo'), /^No Session is known/);
+    assert.equal(cairnJson(mate, ['status']).nextSession, null);
+  });
+
+  it('gives a Git branch another Point branch where its name is taken, and a new worktree the one that it asked for', () => {
+    const { repo } = project(true);
+    const words = { fix: 'apple', 'fix/cart': 'berry', master: 'cherry' };
+    const saved = Object.entries(words).map(([name, word]) => {
+      if (name === 'fix/cart') repo.git('branch', '-D', 'fix');
+      repo.git('switch', '-qc', name);
+      task(repo, word);
+      const { branch } = cairnJson(repo, ['stash']);
+      repo.git('switch', '-q', 'main');
+      return branch;
+    });
+    assert.deepEqual(saved, ['fix', 'git-fix-cart', 'git-master']);
+    const args = ['resume', '--git-branch', 'fix/cart', '--worktree', join(tempFolder(), 'cart')];
+    assert.equal(cairnJson(repo, args).branch, 'git-fix-cart');
+    assert.deepEqual(cairnJson(repo, ['log']), []);
+  });
+
+  it('keeps the title of a turn in which the agent commits', () => {
+    const { repo } = project(false);
+    cairnJson(repo, ['hooks', 'install']);
+    const agent = new HookedClaude(repo);
+    for (const prompt of ['Build the apple page', 'yes']) {
+      agent.prompt(prompt);
+      agent.edit({ 'apple.js': `${prompt}\n` });
+      repo.git('add', '-A');
+      execFileSync('git', ['commit', '-qm', 'Work'], {
+        cwd: repo.root,
+        env: { ...process.env, CLAUDE_CODE_SESSION_ID: agent.id },
+      });
+      agent.stop('Shall I add tests?');
+    }
+    const titles = cairnJson(repo, ['log', '--latest']).map(({ title }) => title);
+    assert.deepEqual(titles, ['Shall I add tests? (yes)', 'Work', 'Build the apple page', 'Work']);
+    assert.equal(cairnJson(repo, ['status']).here.sessions[0].title, 'Build the apple page');
+  });
+
   it('stops telling new agents of a Savepoint whose branch was merged or deleted', () => {
     const { repo } = project(false);
     repo.git('switch', '-qc', 'one');
     task(repo, 'apple');
     save(repo);
     assert.match(opening(repo), /has a Savepoint/);
+    repo.git('push', '-q', 'origin', 'one:main');
+    assert.equal(opening(repo), '""');
     repo.git('branch', '-f', 'main', 'one');
     assert.equal(opening(repo), '""');
     repo.git('switch', '-q', 'main');

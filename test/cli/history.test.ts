@@ -71,7 +71,7 @@ describe('revert, why and note', function () {
     cairnJson(repo, ['undo', '--yes']);
     assert.equal(repo.read('a.js'), 'one\ntwo\n');
     assert.equal(cairnJson(repo, ['why', 'a.js:2:3']).point, turn);
-    assert.match(cairn(repo, ['push', '--with-files']).stderr, /no Point branch "master".*cairn stash/s);
+    assert.match(cairn(repo, ['push', '--with-files']).stderr, /no Point branch "master".*--with-sessions/s);
   });
 
   it('takes a turn that stopped twice as one, by the command line and by MCP', async () => {

@@ -178,6 +178,13 @@ export class Workbench {
     await row.and(this.page.locator('[aria-expanded=true]')).waitFor();
   }
 
+  /** Folds the Git branch's Sessions away. Their rows have the same names as those of the Point branches below. */
+  async foldWork() {
+    const row = this.treeRow(/^Work on/, 'Points');
+    await row.locator('.monaco-tl-twistie').click();
+    await row.and(this.page.locator('[aria-expanded=false]')).waitFor();
+  }
+
   activeTab(name: Text) {
     return this.page.locator('.editor-group-container.active .tab.active').filter({ hasText: name });
   }
