@@ -22,13 +22,25 @@ export async function confirm(command: Command, preview: string, question: strin
   if (!(await agrees(question))) throw new CairnError('not-confirmed', 'Nothing was changed.');
 }
 
-/** Asks at the terminal. */
-export async function agrees(question: string): Promise<boolean> {
-  const { createInterface } = await import('node:readline/promises');
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${printable(question)} [y/N] `).finally(() => terminal.close());
-  return /^y(es)?$/i.test(answer.trim());
+export type Ask = (question: string) => Promise<boolean>;
+
+/** Asks one question after another at the terminal. Answers can be typed ahead, and the end of input is a no. */
+export async function asking<T>(dialogue: (ask: Ask) => Promise<T>): Promise<T> {
+  const { createInterface } = await import('node:readline');
+  // The terminal's own line editing leaves Ctrl+C working between questions.
+  const terminal = createInterface({ input: process.stdin, terminal: false });
+  const answers: AsyncIterator<string, undefined> = terminal[Symbol.asyncIterator]();
+  try {
+    return await dialogue(async (question) => {
+      process.stderr.write(`${printable(question)} [y/N] `);
+      return /^y(es)?$/i.test((await answers.next()).value?.trim() ?? '');
+    });
+  } finally {
+    terminal.close();
+  }
 }
+
+export const agrees: Ask = (question) => asking((ask) => ask(question));
 
 /** The command's arguments before `--`, and the paths after it. */
 export function splitAtDashes(command: Command): [string[], string[]] {

@@ -44,3 +44,17 @@ export function table(rows: string[][]): string[] {
       .trimEnd(),
   );
 }
+
+const QUIET_MS = 2000;
+
+/** Counts up on one line of the terminal. A log gets a line now and then, and none from a short run. */
+export function progressLine(title: string): (done: number, total: number) => void {
+  let last = performance.now();
+  return (done, total) => {
+    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${done < total ? `${title}: ${done} of ${total}` : ''}`);
+    else if (performance.now() - last > QUIET_MS) {
+      last = performance.now();
+      warn(`${title}: ${done} of ${total}`);
+    }
+  };
+}

@@ -12,7 +12,8 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   inspect: async () => (await import('./commands/savepoint')).addInspectCommand,
   'init-input': async () => (await import('./commands/savepoint')).addInitInputCommand,
   setup: async () => (await import('./commands/setup')).addSetupCommand,
-  status: async () => (await import('./commands/setup')).addStatusCommand,
+  import: async () => (await import('./commands/sessions')).addImportCommand,
+  status: async () => (await import('./commands/status')).addStatusCommand,
   run: async () => (await import('./commands/run')).addRunCommand,
   checkpoint: async () => (await import('./commands/checkpoint')).addCheckpointCommand,
   undo: async () => (await import('./commands/going-back')).addUndoCommand,
@@ -34,6 +35,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   forget: async () => (await import('./commands/sharing')).addForgetCommand,
   milestone: async () => (await import('./commands/milestone')).addMilestoneCommand,
   mcp: async () => (await import('./commands/setup')).addMcpCommand,
+  uninstall: async () => (await import('./commands/setup')).addUninstallCommand,
 };
 
 /** The program with the command that `args` name, or with every command if they name none. */

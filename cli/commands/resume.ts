@@ -1,7 +1,9 @@
 import { Option, type Command } from 'commander';
+import { rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
+import { agentName, forgetCaller, PROFILES } from '../../core/agents/profiles';
 import { streamWholeHistory } from '../../core/briefing/document';
-import type { Repo } from '../../core/git/repo';
+import { openRepo, type Repo } from '../../core/git/repo';
 import { withAdvice } from '../../core/platform/actions';
 import { hasCode } from '../../core/platform/errors';
 import { printable } from '../../core/platform/text';
@@ -10,6 +12,7 @@ import { cancelResume } from '../../core/recording/binding';
 import { DEFAULT_BUDGET, writeBriefing, writeBriefingAbout } from '../../core/workflows/briefing';
 import { fetchAdvice } from '../../core/workflows/log';
 import { resume, type Resumed, type ResumeRequest } from '../../core/workflows/resume';
+import { execute } from '../execute';
 import { repoOf, wholeNumber } from '../input';
 import { respond, wantsJson, warn } from '../output';
 import { describeResumed, describeWorktree, noPoints } from '../reports/points';
@@ -21,6 +24,7 @@ interface Options extends ResumeRequest {
   about?: string;
   worktree?: string;
   cancel?: boolean;
+  in?: string;
 }
 
 export function addResumeCommand(program: Command): void {
@@ -38,6 +42,11 @@ export function addResumeCommand(program: Command): void {
       ]),
     )
     .addOption(new Option('--git-branch <name>', 'only the Sessions that worked on that Git branch').conflicts('about'))
+    .addOption(
+      new Option('--in <agent>', 'start that agent here, already briefed')
+        .choices(PROFILES.flatMap(({ name, program }) => (program ? name : [])))
+        .conflicts(['about', 'peek', 'full', 'budget', 'session', 'cancel']),
+    )
     .option('--branch <name>', 'start this branch here, or continue it')
     .option('--peek', 'only read')
     .option('--budget <tokens>', 'the most that the briefing may take', wholeNumber, DEFAULT_BUDGET.tokens)
@@ -73,6 +82,7 @@ export function addResumeCommand(program: Command): void {
         );
         return;
       }
+      if (options.in !== undefined) return continueIn(command, repo, options.in, { ...options, points });
       if (options.about !== undefined) return printAbout(command, repo, options.about, points);
       if (options.worktree !== undefined) {
         const { resumeInWorktree } = await import('../../core/workflows/resume-worktree');
@@ -89,6 +99,33 @@ export function addResumeCommand(program: Command): void {
       if (resumed.readOnly !== undefined) warn(sandboxHint('resume'));
       await printHistory(command, repo, resumed);
     });
+}
+
+async function continueIn(command: Command, here: Repo, agent: string, options: Options): Promise<void> {
+  const { launchFor, prepareContinuation, programWords, requireProgram } = await import('../../core/workflows/launch');
+  requireProgram(agent);
+  let [repo, launch] = [here, undefined as Awaited<ReturnType<typeof prepareContinuation>> | undefined];
+  if (options.worktree !== undefined) {
+    const { resumeInWorktree } = await import('../../core/workflows/resume-worktree');
+    const resumed = await resumeInWorktree(here, options.worktree, options);
+    repo = await openRepo(resumed.worktree.path);
+    launch = { ...(await launchFor(repo, agent, resumed)), resumed };
+  }
+  const { prompt, file, damaged, resumed } = launch ?? (await prepareContinuation(repo, agent, options));
+  damaged.forEach(warn);
+  warn(`Starting ${agentName(agent)} in ${repo.root}, briefed on the work so far.`);
+  forgetCaller();
+  try {
+    // With --json, standard output belongs to the one JSON value.
+    process.exitCode = await execute(
+      programWords(agent, prompt),
+      repo.root,
+      wantsJson(command) ? process.stderr : process.stdout,
+    );
+  } finally {
+    await rm(file, { force: true });
+  }
+  respond(command, { agent, tips: resumed.tips, branch: resumed.branch, exitCode: process.exitCode }, () => '');
 }
 
 async function printHistory(command: Command, repo: Repo, resumed: Resumed): Promise<void> {

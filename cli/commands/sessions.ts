@@ -1,9 +1,10 @@
 import { Option, type Command } from 'commander';
+import { CairnError } from '../../core/platform/errors';
 import { oneLine, timeAgo } from '../../core/platform/text';
 import { stash } from '../../core/recording/stash';
 import { listSessions, type ListedSession } from '../../core/recording/unsaved';
 import { repoOf } from '../input';
-import { respond, table, warn } from '../output';
+import { progressLine, respond, table, warn } from '../output';
 import { describeStashed, stashedWarnings } from '../reports/saving';
 
 export function addSessionsCommand(program: Command): void {
@@ -22,6 +23,36 @@ export function addSessionsCommand(program: Command): void {
 function row({ agent, id, updatedAt, unsavedEvents, title }: ListedSession): string[] {
   const state = unsavedEvents === 0 ? 'nothing new' : `${unsavedEvents} unsaved`;
   return [agent, oneLine(id), timeAgo(updatedAt), state, oneLine(title, 60)];
+}
+
+export function addImportCommand(program: Command): void {
+  program
+    .command('import')
+    .description("store every agent's past Sessions of this repository, one Point a turn")
+    .option('--since <date>', 'only the Sessions that were at work since then, as in 2026-01-31', date)
+    .option('--dry-run', 'only count')
+    .action(async (options: { since?: number; dryRun?: boolean }, command: Command) => {
+      const { describeImported, importSessions } = await import('../../core/recording/import');
+      const onProgress = progressLine(options.dryRun ? 'Reading Sessions' : 'Importing Sessions');
+      const imported = await importSessions(await repoOf(command), { ...options, onProgress });
+      const { warnings, ...counts } = imported;
+      warnings.forEach(warn);
+      respond(command, counts, () => [
+        describeImported(imported, options.dryRun),
+        ...(counts.points > 0 && !options.dryRun ? ['Try `cairn search WORDS`, or `cairn why FILE:LINE`.'] : []),
+      ]);
+    });
+}
+
+/** A day alone begins at midnight here. */
+function date(value: string): number {
+  const [, day, time = 'T00:00'] = /^(\d{4}-\d\d-\d\d)([T ].+)?$/.exec(value) ?? [];
+  const parsed = Date.parse(`${day ?? ''}${time}`);
+  // JavaScript takes the 30th of February for a day in March.
+  if (!Number.isNaN(parsed) && new Date(day ?? '').toJSON().startsWith(day ?? '')) return parsed;
+  throw new CairnError('invalid-argument', `"${value}" is not a date.`, {
+    hint: 'Write it as 2026-01-31, or 2026-01-31T14:00.',
+  });
 }
 
 interface Flags {

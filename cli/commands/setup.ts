@@ -1,18 +1,15 @@
 import { Argument, Option, type Command } from 'commander';
-import { realpathSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import type { Agent } from '../../core/agents/session';
+import { repoAt } from '../../core/git/repo';
 import { followGitBranch } from '../../core/points/current';
 import { onGitHook } from '../../core/recording/commits';
 import { GIT_HOOKS, installGitHooks, uninstallGitHooks, type GitHook } from '../../core/setup/git-hooks';
-import type { Installation } from '../../core/setup/launcher';
 import { applySetup, changeOf, describeSetup, diffOf, planSetup } from '../../core/setup/plan';
-import { isFailure, SCOPES, SETUP_AGENTS, type Scope } from '../../core/setup/settings';
-import { readStatus } from '../../core/workflows/status';
-import manifest from '../../package.json';
-import { folderOf, repoOf } from '../input';
-import { respond, warn } from '../output';
-import { describeStatus } from '../reports/status';
+import { isFailure, SCOPES, SETUP_AGENTS, type Scope, type SetupPlan } from '../../core/setup/settings';
+import { confirm, folderOf, repoOf } from '../input';
+import { thisInstallation } from '../installation';
+import { respond, wantsJson, warn } from '../output';
 
 interface Options {
   agent?: Agent[];
@@ -28,7 +25,7 @@ export function addSetupCommand(program: Command): void {
     .description('connect coding agents: hooks, the skill, slash commands and the MCP server')
     .addOption(new Option('--agent <names...>', 'which agents (default: those installed)').choices(SETUP_AGENTS))
     .addOption(new Option('--scope <scope>', 'for you, or for this repository').choices(SCOPES).default('user'))
-    .option('--apply', 'make the changes instead of showing them')
+    .option('--apply', 'make the changes without asking')
     .addOption(
       new Option('--follow-git-branch', 'give each Git branch of this repository a Point branch of its own').conflicts(
         'remove',
@@ -38,6 +35,11 @@ export function addSetupCommand(program: Command): void {
     .action(async ({ agent: agents, scope, apply = false, remove, ...options }: Options, command: Command) => {
       const repo = scope === 'repo' || options.followGitBranch ? await repoOf(command) : undefined;
       const plan = await planSetup(scope === 'repo' ? repo : undefined, { agents, scope, remove });
+      if (!apply && process.stdin.isTTY && process.stderr.isTTY && !wantsJson(command)) {
+        const { walkThrough } = await import('../welcome');
+        await walkThrough(plan, repo ?? (await repoAt(folderOf(command))), options);
+        return reportSkipped(plan);
+      }
       if (apply) await applySetup(plan, thisInstallation());
       if (apply && repo && options.followGitBranch) await followGitBranch(repo);
       // Not the files' whole text, which may hold credentials.
@@ -47,18 +49,48 @@ export function addSetupCommand(program: Command): void {
         command,
         { agents: plan.agents, scope, remove: plan.remove, applied: apply, files, skipped, steps },
         () => [
-          describeSetup(plan, apply),
+          describeSetup(plan, apply ? 'applied' : 'preview'),
           ...(options.followGitBranch
             ? [`Context ${apply ? 'now follows' : 'would follow'} the Git branch in this repository.`]
             : []),
           ...(apply || files.length === 0 ? [] : ['', 'Nothing was changed. Add --apply to go ahead.']),
         ],
       );
-      const failures = skipped.filter(isFailure);
-      if (failures.length === 0) return;
-      for (const { path, reason } of failures) warn(`cairn: ${path} was left alone. ${reason}`);
-      warn('Fix that, then run this again.');
-      process.exitCode = 1;
+      reportSkipped(plan);
+    });
+}
+
+function reportSkipped({ skipped }: SetupPlan): void {
+  const failures = skipped.filter(isFailure);
+  if (failures.length === 0) return;
+  for (const { path, reason } of failures) warn(`cairn: ${path} was left alone. ${reason}`);
+  warn('Fix that, then run this again.');
+  process.exitCode = 1;
+}
+
+export function addUninstallCommand(program: Command): void {
+  program
+    .command('uninstall')
+    .description('disconnect every agent and Git hook, so that no repository records anything')
+    .option('--delete-history', "also delete this repository's Points, Checkpoints, state and Savepoints")
+    .option('--dry-run', 'only show what would go')
+    .option('-y, --yes', 'do not ask')
+    .action(async ({ deleteHistory, dryRun }: { deleteHistory?: boolean; dryRun?: boolean }, command: Command) => {
+      const { applyUninstall, describeUninstall, planUninstall } = await import('../../core/workflows/uninstall');
+      const repo = deleteHistory ? await repoOf(command) : await repoAt(folderOf(command));
+      const plan = await planUninstall(repo, { deleteHistory });
+      const { removed, kept } = plan;
+      if (dryRun || removed.length === 0) return respond(command, { removed, kept }, describeUninstall);
+      const question = deleteHistory
+        ? 'Remove all this? Uncommitted work that only a Checkpoint holds is lost.'
+        : 'Disconnect Cairn?';
+      await confirm(command, describeUninstall(plan), question);
+      await applyUninstall(repo, plan, thisInstallation());
+      respond(command, { removed, kept }, () => [
+        ...(command.opts<{ yes?: boolean }>().yes ? [describeUninstall(plan, true), ''] : []),
+        'No repository records anything now. Restart any agent that is running, then remove the extension or package.',
+      ]);
+      if (plan.incomplete) process.exitCode = 1;
     });
 }
 
@@ -93,15 +125,6 @@ export function addHooksCommand(program: Command): void {
     });
 }
 
-export function addStatusCommand(program: Command): void {
-  program
-    .command('status')
-    .description('show the Savepoint, Checkpoints, Points, observed results and agents of this worktree')
-    .action(async (_options: unknown, command: Command) => {
-      respond(command, await readStatus(await repoOf(command)), describeStatus);
-    });
-}
-
 export function addMcpCommand(program: Command): void {
   program
     .command('mcp')
@@ -112,10 +135,3 @@ export function addMcpCommand(program: Command): void {
       await serve(command.optsWithGlobals<{ repo?: string }>().repo === undefined ? undefined : folderOf(command));
     });
 }
-
-/** This very copy of the CLI, for the launcher. */
-const thisInstallation = (): Installation => ({
-  node: process.execPath,
-  cli: realpathSync(process.argv[1] ?? ''),
-  version: manifest.version,
-});

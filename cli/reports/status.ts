@@ -1,10 +1,11 @@
 import { agentName } from '../../core/agents/profiles';
 import { summarizeStatus } from '../../core/milestones/model';
-import { withAdvice } from '../../core/platform/actions';
+import { withAdvice, wordAdvice } from '../../core/platform/actions';
 import { formatBytes, oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
-import type { Activity } from '../../core/recording/activity';
+import { describeUnrecorded, type Activity } from '../../core/recording/activity';
 import { describeSession } from '../../core/recording/save-session';
 import type { AgentStatus } from '../../core/setup/connections';
+import type { Check } from '../../core/workflows/check';
 import type { Status } from '../../core/workflows/status';
 import { table } from '../output';
 
@@ -99,6 +100,7 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
     if (!installed) return [`not installed. ${problem ?? '`cairn hooks install` gives commits their Points.'}`];
     return [problem ?? `installed, ${lastRecorded(gitHook)}`, ...lastFailure(gitHook)];
   },
+  'Not recorded': ({ unrecorded }) => (unrecorded ? [describeUnrecorded(unrecorded)] : []),
   Problems: ({ problems }) => problems.map((problem) => withAdvice(problem)),
 };
 
@@ -108,3 +110,15 @@ export const describeStatus = (status: Status): string[] =>
       lines(status).map((line, index) => [index === 0 ? label : '', line]),
     ),
   );
+
+export const describeCheck = ({ problems, working }: Check): string[] => [
+  ...table([
+    ...working.map((line) => ['ok', line]),
+    ...problems.flatMap((problem) => [
+      ['PROBLEM', problem.message],
+      ...[wordAdvice(problem) ?? []].flat().map((fix) => ['', fix]),
+    ]),
+  ]),
+  '',
+  problems.length === 0 ? 'No problem was found.' : `${plural(problems.length, 'problem')} found.`,
+];

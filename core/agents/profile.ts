@@ -190,8 +190,8 @@ export type SetupEntry =
 export interface Setup {
   userFolder: () => string;
   repoFolder: string;
-  /** `file` is inside either folder. */
-  hooks: { file: string } & (HookSettings | HookPlugin);
+  /** `file` is inside either folder. `offSwitch` is its key that, when true, turns every hook off. */
+  hooks: { file: string; offSwitch?: string } & (HookSettings | HookPlugin);
   entries: (folder: string, place: SetupPlace) => SetupEntry[];
   /** What is left to the user. */
   steps?: Partial<Record<SetupPlace['scope'] | 'any', string>>;

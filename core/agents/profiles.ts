@@ -55,9 +55,14 @@ export const callsUnnamed = (): boolean => insideUnnamed() || Boolean(process.en
 export const lastActive = (sessions: Session[]): Session | undefined =>
   sessions.toSorted((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt))[0];
 
-/** For a process that serves many Sessions, to which the one that started it means nothing. */
-export function serveUnnamedCallers(env = process.env): void {
+/** Takes the marks of any calling agent out of the environment. */
+export function forgetCaller(env = process.env): void {
   for (const { shell: { sessionVariables = [], agentVariable = [] } = {} } of PROFILES)
     for (const variable of sessionVariables.concat(agentVariable)) Reflect.deleteProperty(env, variable);
+}
+
+/** For a process that serves many Sessions, to which the one that started it means nothing. */
+export function serveUnnamedCallers(env = process.env): void {
+  forgetCaller(env);
   env[MCP_VARIABLE] = '1';
 }

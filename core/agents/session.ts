@@ -71,6 +71,8 @@ export interface SessionEvent {
   };
   /** On a person's message that starts no turn: typed while the agent worked, given for refusing a call, or asked for. */
   midTurn?: (typeof MID_TURN)[number];
+  /** Where the agent records it with each event. A Point keeps it in its manifest. */
+  gitBranch?: string;
   /** Names the subagent whose event this is. */
   subagent?: string;
   /** On a note: the address of the event that it is about, and of the note that it takes the place of. */

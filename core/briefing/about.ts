@@ -8,6 +8,7 @@ import { escapePattern, MB } from '../platform/text';
 import { listPointIds, parseEvents, streamEventFiles, streamEvents, withEvents } from '../points/events';
 import type { PointWithEvents } from '../points/events';
 import { readPoints, sessionKey, streamPoints } from '../points/log';
+import { changedPaths } from '../points/manifest';
 import { POINT_REFS } from '../points/refs';
 import { ONLY_IF_NEEDED } from './fit';
 import { addPoint, type Outline, type Stage } from './outline';
@@ -180,7 +181,7 @@ async function searchHistory(repo: Repo, subject: Subject, tips: string[]): Prom
       const [, file] = (await files.next()).value as [string, Parameters<typeof parseEvents>[0]];
       const follower = newer.get(sessionKey(point));
       newer.set(sessionKey(point), point.id);
-      const changed = point.manifest?.changes?.files.map(({ path }) => path) ?? [];
+      const changed = changedPaths(point.manifest);
       if (point.kind === 'note' || !subject.mayBeIn(`${changed.join(' ')} ${file?.content?.toString() ?? ''}`))
         continue;
       const events = parseEvents(file);

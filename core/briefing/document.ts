@@ -4,6 +4,7 @@ import type { Repo } from '../git/repo';
 import { shortId } from '../platform/text';
 import { addressOf, streamHistory, type PointWithEvents } from '../points/events';
 import type { Only } from '../points/log';
+import { changedPaths } from '../points/manifest';
 import { describeUndone, undoneIn } from '../points/undone';
 import { readAnnotations, type Annotations, type Note } from './annotations';
 import { cite, code, inline, quote, utcTime } from './markdown';
@@ -42,7 +43,7 @@ export async function* streamWholeHistory(repo: Repo, tips: string[], only?: Onl
 export function* pointBlocks(point: PointWithEvents, annotations: Annotations, level = 1): Generator<string> {
   yield `${'#'.repeat(level)} ${point.manifest ? inline(point.title) || 'Untitled' : 'Unreadable Point'}\n\n${facts(point, annotations)}`;
   if (point.damage !== undefined) yield `**Not read.** ${inline(point.damage)}`;
-  const changed = changedPaths(point);
+  const changed = changedPaths(point.manifest);
   if (changed.length > 0) yield `Files changed: ${changed.map((path) => code(path)).join(', ')}`;
   const undone = undoneIn(annotations.undoings, point.manifest);
   if (undone) yield `**Undone.** ${describeUndone(undone, code)}`;
@@ -52,9 +53,6 @@ export function* pointBlocks(point: PointWithEvents, annotations: Annotations, l
     yield heading + renderEvent({ address: addressOf(point.id, index), event }, annotations);
   }
 }
-
-const changedPaths = ({ manifest }: PointWithEvents): string[] =>
-  manifest?.changes?.files.map(({ path }) => path) ?? [];
 
 /** An event under its label, then the notes that correct it. */
 export function renderEvent(placed: PlacedEvent, annotations: Annotations): string {

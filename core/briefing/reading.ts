@@ -139,7 +139,7 @@ export async function threadReader(repo: Repo, all: Point[]): Promise<(points: P
       for (const name of names) seen.add(name);
       addPoint(outline, { ...point, events }, patterns);
       sessions.delete(key);
-      sessions.set(key, { last: point, outline, clues: addClues(clues, events, point.manifest?.changes), seen });
+      sessions.set(key, { last: point, outline, clues: addClues(clues, events, point.manifest), seen });
     }
     return [...sessions].map(([key, { last, outline, clues }]) => {
       const { manifest, author } = last;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SessionEvent } from '../agents/session';
 import { escapePattern } from '../platform/text';
-import type { Changes } from '../points/manifest';
+import { changedPaths, type Manifest } from '../points/manifest';
 
 // Agents name files in full, and a Point does not say which folder it was made in. That folder may be another
 // worktree, or on another machine, so no such path is ever looked up.
@@ -22,7 +22,7 @@ export interface Clues {
 
 export const noClues = (): Clues => ({ paths: new Set(), changed: new Set(), printed: new Set() });
 
-export function addClues(clues: Clues, events: SessionEvent[], changes: Changes | undefined): Clues {
+export function addClues(clues: Clues, events: SessionEvent[], manifest: Manifest | undefined): Clues {
   for (const { type, tool, text } of events) {
     if (
       type === 'tool_result' &&
@@ -35,7 +35,7 @@ export function addClues(clues: Clues, events: SessionEvent[], changes: Changes 
     const paths = [...(tool?.paths ?? []), ...(workdir === undefined ? [] : [`${workdir}/`])];
     for (const path of paths.slice(0, SAMPLE)) if (ABSOLUTE.test(path)) clues.paths.add(path.replaceAll('\\', '/'));
   }
-  for (const { path } of changes?.files.slice(0, 20) ?? []) if (clues.changed.size < SAMPLE) clues.changed.add(path);
+  for (const path of changedPaths(manifest).slice(0, 20)) if (clues.changed.size < SAMPLE) clues.changed.add(path);
   return clues;
 }
 

@@ -7,7 +7,7 @@ import { HOME, scopeFolder } from '../state/store';
  * Gives the agent's own folder, or Cairn's, that a path of the worktree is in. Such a folder holds credentials and live
  * transcripts, so it is neither captured nor written to. A project that an agent keeps inside it is a project like any other.
  */
-export function agentFolders(repo: Repo): (path: string) => string | undefined {
+export function agentFolders(repo: Pick<Repo, 'root'>): (path: string) => string | undefined {
   const own = PROFILES.flatMap(({ setup, ownPaths }) => [setup?.userFolder() ?? [], ownPaths?.() ?? []].flat());
   const inside = [...own, scopeFolder(HOME, 'home')]
     .flatMap((path) => [path, resolveLinks(path)])

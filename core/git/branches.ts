@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { lstatIfExists } from '../platform/files';
+import { lstatIfExists, modifiedAt } from '../platform/files';
+import { isObjectId, resolveCommit } from './objects';
 import { listRefs } from './refs';
 import { textSetting, type Repo } from './repo';
 import { git, type GitPlace } from './run';
@@ -34,6 +35,31 @@ export async function movesOfHead(gitDir: string): Promise<Move[]> {
     return from === undefined || from === to ? [] : { second, from, to, left: entries[at + 1]?.commit };
   });
   return moves.reverse();
+}
+
+/** The commit that HEAD was on at a time, or that a later clone or worktree began with. Undefined before the first. */
+export async function headAt(repo: Repo, time: number): Promise<string | undefined> {
+  const entries = await reflog(repo, 'HEAD');
+  // Within one second, only the file tells whether its last entry came first.
+  const hasMoved = (modifiedAt(join(repo.gitDir, 'logs', 'HEAD')) ?? 0) >= time;
+  const entry = entries.slice(hasMoved ? 1 : 0).find(({ second }) => second <= time / 1000);
+  const first = entries.at(-1);
+  if (!entry && first?.subject.startsWith('commit (initial)')) return undefined;
+  return (entry ?? first)?.commit ?? resolveCommit(repo, 'HEAD');
+}
+
+/** Returns a function that gives the branch which a worktree had checked out at a time, as far as its reflog reaches. */
+export async function pastBranches(repo: Repo): Promise<(time: number) => string | undefined> {
+  const [entries, moves, now] = await Promise.all([
+    reflog(repo, 'HEAD'),
+    movesOfHead(repo.gitDir),
+    currentGitBranch(repo),
+  ]);
+  return (time) => {
+    if ((entries.at(-1)?.second ?? Infinity) > time / 1000) return undefined;
+    const name = moves.find(({ second }) => second > time / 1000)?.from ?? now;
+    return isObjectId(name ?? '') ? undefined : name;
+  };
 }
 
 /** Returns a function that gives the name which a branch has now, from the one that it had at some time. */

@@ -96,9 +96,8 @@ async function withoutAbsent(repo: Repo, commit: NewCommit): Promise<NewCommit> 
 function* commands(commits: NewCommit[]): Generator<string | Uint8Array> {
   for (const [index, commit] of commits.entries()) {
     const mark = `:${index + 1}`;
-    const { name, email } = commit.author;
     yield `reset ${SCRATCH_REF}\ncommit ${SCRATCH_REF}\nmark ${mark}\n`;
-    yield `committer ${identityPart(name)} <${identityPart(email)}> ${Math.floor(commit.time.getTime() / 1000)} +0000\n`;
+    yield `committer ${signature(commit.author, commit.time)}\n`;
     yield* data(Buffer.from(commit.message.replaceAll('\0', '')));
     for (const [position, parent] of commit.parents.entries()) {
       yield `${position === 0 ? 'from' : 'merge'} ${typeof parent === 'number' ? `:${parent + 1}` : parent}\n`;
@@ -116,6 +115,10 @@ function* commands(commits: NewCommit[]): Generator<string | Uint8Array> {
 }
 
 const data = (bytes: Uint8Array) => [`data ${bytes.length}\n`, bytes, '\n'];
+
+/** As a commit's header has it. */
+export const signature = ({ name, email }: NewCommit['author'], time: Date): string =>
+  `${identityPart(name)} <${identityPart(email)}> ${Math.floor(time.getTime() / 1000)} +0000`;
 
 const identityPart = (text: string) => text.replace(/[<>\p{Cc}]/gu, '').trim();
 

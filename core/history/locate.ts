@@ -9,7 +9,7 @@ export interface LineInText {
 }
 
 /** With this many letters and digits, text is unlikely to have been written twice by chance. */
-const DISTINCTIVE = 16;
+export const DISTINCTIVE = 16;
 /** How far off a neighbour may stand and still vouch for a line. */
 const NEAR = 3;
 
@@ -20,7 +20,7 @@ export function textLines(text: string): string[] {
   return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
 }
 
-const weight = (text = '') => text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
+export const weight = (text = ''): number => text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
 
 /** The hashes that a Point may hold for a line. An editor's text lacks the file's byte order mark. */
 export const hashesOf = (line: string): string[] => [lineHash(line), lineHash(BOM + line)];

@@ -5,11 +5,13 @@ import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { formatBytes, plural, quotePath } from '../platform/text';
+import { addressOf } from '../points/events';
 import { readPoints, sessionKey, streamPoints } from '../points/log';
 import { capturedChanges } from './captured';
-import { hashesOf, textLines } from './locate';
+import { hashesOf, textLines, type LineInText } from './locate';
 import { MAX_TEXT_BYTES, traceLine } from './trace';
 import { lastPrompt } from './turns';
+import { findWriter } from './written';
 
 export interface LineQuery {
   /** Absolute, or relative to the user's folder. */
@@ -45,8 +47,26 @@ export async function whyLine(repo: Repo, { file, line, text: unsaved }: LineQue
     );
   }
   const points = await readSteps(repo, hashesOf(wanted));
+  const found =
+    (await byChanges(repo, points, path, text, line - 1)) ??
+    (await byCalls(repo, points, path, { lines, at: line - 1 }));
+  if (!found) return undefined;
+  const { id: point, agent, createdAt, concurrent } = found.writer;
+  return {
+    point,
+    address: found.prompt?.address ?? null,
+    prompt: found.prompt?.text ?? null,
+    agent,
+    createdAt,
+    concurrent,
+  };
+}
+
+type Steps = Awaited<ReturnType<typeof readSteps>>;
+
+async function byChanges(repo: Repo, points: Steps, path: string, text: string, at: number) {
   if (!points.some(({ files }) => files.some((each) => each.lines.length > 0))) return undefined;
-  const writer = points[(await traceLine(repo, points, path, text, line - 1)) ?? -1];
+  const writer = points[(await traceLine(repo, points, path, text, at)) ?? -1];
   if (!writer) return undefined;
   const { kept } = await capturedChanges(repo, await readPoints(repo, [writer.id]));
   if (kept.some((each) => each.path === path && each.reason === 'unseen-before')) return undefined;
@@ -54,12 +74,27 @@ export async function whyLine(repo: Repo, { file, line, text: unsaved }: LineQue
   const session = points.filter((point) => point.session === writer.session);
   // Earlier turns that changed nothing have this baseline too.
   const turnStart = session.findLastIndex(({ baseline, files }) => baseline === writer.baseline && files.length > 0);
-  const prompt = await lastPrompt(
-    repo,
-    session.slice(turnStart).map(({ id }) => id),
-  );
-  const { id: point, agent, createdAt, concurrent } = writer;
-  return { point, address: prompt?.address ?? null, prompt: prompt?.text ?? null, agent, createdAt, concurrent };
+  return {
+    writer,
+    prompt: await lastPrompt(
+      repo,
+      session.slice(turnStart).map(({ id }) => id),
+    ),
+  };
+}
+
+async function byCalls(repo: Repo, points: Steps, path: string, place: LineInText) {
+  const { point: writer, prompt } = (await findWriter(repo, points, path, place)) ?? {};
+  if (!writer) return undefined;
+  if (prompt) return { writer, prompt: { address: addressOf(writer.id, prompt.index), text: prompt.text } };
+  const session = points.filter((point) => point.session === writer.session);
+  return {
+    writer,
+    prompt: await lastPrompt(
+      repo,
+      session.slice(session.indexOf(writer)).map(({ id }) => id),
+    ),
+  };
 }
 
 function readText(repo: Repo, path: string): string {
@@ -77,7 +112,7 @@ function readText(repo: Repo, path: string): string {
 async function readSteps(repo: Repo, hashes: string[]) {
   const steps = [];
   for await (const point of streamPoints(repo)) {
-    const { changes, source, git } = point.manifest ?? {};
+    const { changes, written = [], source, git } = point.manifest ?? {};
     steps.push({
       id: point.id,
       createdAt: point.createdAt,
@@ -87,6 +122,7 @@ async function readSteps(repo: Repo, hashes: string[]) {
       branch: git?.branch,
       baseline: changes?.baseline,
       concurrent: changes?.concurrent === true,
+      written,
       files: (changes?.files ?? []).map((each) =>
         hashes.some((hash) => each.lines.includes(hash)) ? each : { ...each, lines: [] },
       ),

@@ -3,6 +3,9 @@ import { shellQuote } from './shell';
 /** Something to run. A value in capitals, such as `POINT`, is for the reader to fill in. */
 export type Command = (
   | { action: 'save' | 'stash' | 'load' | 'write-input' | 'list-sessions' | 'status' }
+  | { action: 'import' | 'check' }
+  | { action: 'why' }
+  | { action: 'continue'; agent: string }
   | { action: 'refresh'; missing?: 'follow' | 'drop' }
   | { action: 'run'; command?: string }
   | { action: 'create-checkpoint' | 'list-checkpoints' | 'undo' }
@@ -74,6 +77,10 @@ const COMMAND_LINES: Wording<string, Command> = {
   'write-input': () => 'cairn init-input',
   'list-sessions': () => 'cairn sessions',
   status: () => 'cairn status',
+  import: () => 'cairn import',
+  check: () => 'cairn status --check',
+  why: () => 'cairn why FILE:LINE',
+  continue: ({ agent }) => line('cairn resume --in', agent),
   run: ({ command }) => line('cairn run', ...option('--', command)),
   stash: () => 'cairn stash',
   'create-checkpoint': () => 'cairn checkpoint create',

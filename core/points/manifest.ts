@@ -73,6 +73,8 @@ export const manifestSchema = z.object({
     replaces: z.optional(z.array(objectId)),
   }),
   changes: z.optional(changesSchema),
+  /** Files that the turn wrote where no baseline saw them before, so that only its edit calls tell of the lines. */
+  written: z.optional(z.array(z.string())),
   /** What was reverted, restored or rewound in its worktree since the Session's last Point. */
   undone: z.optional(z.array(undoingShape())),
   /** How many lines `session.jsonl` has. */
@@ -87,6 +89,11 @@ export type FileChange = Changes['files'][number];
 export type Undoing = NonNullable<Manifest['undone']>[number];
 
 export type PointKind = Manifest['kind'];
+
+/** The files that a Point's turn changed, from the root. */
+export const changedPaths = (manifest: Manifest | undefined): string[] => [
+  ...new Set([...(manifest?.changes?.files.map(({ path }) => path) ?? []), ...(manifest?.written ?? [])]),
+];
 
 export function damagedPoint(id: string, cause: string): CairnError {
   return new CairnError('damaged-point', `Point ${shortId(id)} is damaged: ${cause}.`);

@@ -1,12 +1,14 @@
 import type { SessionEvent } from '../agents/session';
-import { importCommits, Mode, userIdentity } from '../git/fast-import';
+import { importCommits, Mode, signature, userIdentity } from '../git/fast-import';
 import { resolveCommit } from '../git/objects';
+import type { PackWriter } from '../git/pack';
 import { updateRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
 import { redact } from '../redaction/redact';
+import { encodeTree, EVENTS_FILE, MANIFEST_FILE } from './contents';
 import { cleanTitle, encodeEvent } from './encode';
 import { POINT_FORMAT, type Manifest } from './manifest';
 import { branchRef, DEFAULT_BRANCH, isReachable } from './refs';
@@ -100,16 +102,18 @@ export function writeJoin(repo: Repo, branch: string | null, title: string, pare
   return writePoint(repo, manifest, { 'session.jsonl': '' });
 }
 
+const MAX_WRITTEN = 10_000;
+
 /** Completes a manifest, and redacts what it quotes. */
-export function draftManifest(draft: ManifestDraft): Manifest {
-  const { kind, parents, resumedFrom, branch, source, git, changes, undone, events } = draft;
+export function draftManifest(draft: ManifestDraft, time = new Date()): Manifest {
+  const { kind, parents, resumedFrom, branch, source, git, changes, written, undone, events } = draft;
   // A position cannot be redacted. Without one, the next read starts over and drops what is stored.
   const unsafe = source?.position !== undefined && stringsOf(source.position).some((text) => redact(text).count > 0);
   return {
     format: POINT_FORMAT,
     kind,
     title: cleanTitle(draft.title),
-    createdAt: new Date().toISOString(),
+    createdAt: time.toISOString(),
     parents,
     resumedFrom,
     branch,
@@ -120,6 +124,7 @@ export function draftManifest(draft: ManifestDraft): Manifest {
       files: changes.files.map(redactPath),
       uncaptured: changes.uncaptured?.map(redactPath),
     },
+    written: written?.length ? written.slice(0, MAX_WRITTEN).map((path) => redact(path).text) : undefined,
     undone,
     events,
   };
@@ -142,16 +147,15 @@ export async function writePoint(
   manifest: Manifest,
   files: Record<string, string | Uint8Array>,
 ): Promise<string> {
-  const tree = { ...files, 'manifest.json': `${JSON.stringify(manifest, null, 2)}\n` };
+  const tree = { ...files, [MANIFEST_FILE]: manifestText(manifest) };
   const isLarge = Object.values(files).some(({ length }) => length > MB);
-  const trailer = manifest.source ? `\n${KIN_TRAILER}${kinOf(manifest.source).join(' ')}\n` : '';
   const [commit] = await importCommits(
     repo,
     [
       {
         author: userIdentity(repo),
         time: new Date(manifest.createdAt),
-        message: `${manifest.title.trim() || manifest.kind}\n${trailer}`,
+        message: messageOf(manifest),
         parents: manifest.parents,
         edits: Object.entries(tree).map(([path, content]) => ({
           path,
@@ -165,3 +169,20 @@ export async function writePoint(
   if (!commit) throw new CairnError('git-failed', 'Git did not report the new Point.');
   return commit.id;
 }
+
+/** The same for one of many, whose id the next needs at once. Git has it when the pack is flushed. */
+export async function packPoint(repo: Repo, pack: PackWriter, manifest: Manifest, events: Buffer): Promise<string> {
+  const tree = encodeTree([
+    { mode: Mode.file, name: MANIFEST_FILE, id: await pack.add('blob', Buffer.from(manifestText(manifest))) },
+    { mode: Mode.file, name: EVENTS_FILE, id: await pack.add('blob', events) },
+  ]);
+  const who = signature(userIdentity(repo), new Date(manifest.createdAt));
+  const parents = manifest.parents.map((id) => `parent ${id}\n`).join('');
+  const head = `tree ${await pack.add('tree', tree)}\n${parents}author ${who}\ncommitter ${who}\n`;
+  return pack.add('commit', Buffer.from(`${head}\n${messageOf(manifest)}`));
+}
+
+const manifestText = (manifest: Manifest) => `${JSON.stringify(manifest, null, 2)}\n`;
+
+const messageOf = ({ title, kind, source }: Manifest) =>
+  `${title.trim() || kind}\n${source ? `\n${KIN_TRAILER}${kinOf(source).join(' ')}\n` : ''}`;

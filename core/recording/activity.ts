@@ -1,6 +1,7 @@
+import { agentName } from '../agents/profiles';
 import type { Repo } from '../git/repo';
 import { toCairnError } from '../platform/errors';
-import { oneLine } from '../platform/text';
+import { oneLine, quotePath, someOf, timeAgo } from '../platform/text';
 import type { State } from '../state/declarations';
 import { stateFile } from '../state/store';
 
@@ -31,3 +32,16 @@ export async function recordFailure(repo: Repo, source: string, event: string, e
   };
   return stateFile(repo, 'lastFailure', source).writeUnlessNewer(failure);
 }
+
+const SHOWN_MS = 7 * 24 * 60 * 60_000;
+
+/** The latest turn near this worktree that no repository could record, if that was this week. */
+export function unrecordedTurn(repo: Repo): State<'unrecorded'> | undefined {
+  const turn = stateFile(repo, 'unrecorded').glance();
+  return turn && Date.now() - Date.parse(turn.at) < SHOWN_MS ? turn : undefined;
+}
+
+export const describeUnrecorded = ({ at, agent, folder, files }: State<'unrecorded'>): string =>
+  files.length > 0
+    ? `${agentName(agent)} changed files that are in no repository, ${timeAgo(at)}: ${someOf(files.map(quotePath))}.`
+    : `A turn of ${agentName(agent)} in ${quotePath(folder)}, ${timeAgo(at)}, changed no repository's files. Start the agent in a repository to have every turn recorded.`;

@@ -42,7 +42,7 @@ export async function gitBranchesOf(repo: Repo, sessions: Point[][]): Promise<(s
   const found: (string | undefined)[] = [];
   for (const points of sessions) {
     const placed = points.filter(gitBranchOf);
-    const changing = placed.findIndex(({ manifest }) => manifest?.changes?.files.length);
+    const changing = placed.findIndex(({ manifest }) => manifest?.changes?.files.length || manifest?.written);
     const committed = placed.slice(0, Math.max(changing, 0)).findLast(({ kind }) => kind === 'commit');
     // Any other Point says where the Session was saved, which need not be where it worked.
     const point = committed ?? placed[changing] ?? placed.find(({ kind }) => kind === 'turn') ?? placed[0];

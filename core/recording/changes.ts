@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { editsBetween } from '../checkpoints/between';
 import type { FileEdit, Sighting } from '../checkpoints/model';
 import { importTree, Mode } from '../git/fast-import';
@@ -5,6 +6,7 @@ import { emptyTree, objectSizes } from '../git/objects';
 import { comparable } from '../git/partial';
 import { withoutIndex, type Repo } from '../git/repo';
 import { startGit } from '../git/run';
+import { lstatIfExists } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
 import type { Changes, FileChange } from '../points/manifest';
@@ -38,6 +40,14 @@ export async function changesBetween(
     omitted: edits.length > MAX_FILES ? edits.length - MAX_FILES : undefined,
     uncaptured: uncaptured.length > 0 ? uncaptured.slice(0, MAX_UNCAPTURED) : undefined,
   };
+}
+
+/** When a path last changed. A deletion leaves its time on the folder, and a move shows only in the change time. */
+export function changedAt(repo: Repo, path: string): number {
+  let file = join(repo.root, path);
+  let stat;
+  while (!(stat = lstatIfExists(file))) file = join(file, '..');
+  return Math.max(Number(stat.mtimeMs), Number(stat.ctimeMs));
 }
 
 const isRetraced = ({ before, after }: FileEdit) => (before ?? after)?.raw !== undefined;

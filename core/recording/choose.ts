@@ -14,6 +14,7 @@ import { listWorktrees, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { withoutForgottenTitles } from '../points/forgotten';
 import { listUnderWay } from './under-way';
+import { sessionsHere } from './whereabouts';
 import { gitBranchesOfLive } from './work';
 
 export interface SessionChoice {
@@ -53,7 +54,7 @@ async function choose(repo: Repo, choice: SessionChoice): Promise<ChosenSession 
   const underWay = (callsUnnamed() ? await listUnderWay(repo) : []).filter(mayBeCalling);
   if (choice.session === undefined && named.length + underWay.length === 0 && !choice.newest) return undefined;
 
-  const { sessions: here } = await findSessions({ root: repo.root, workspaceStorage: choice.workspaceStorage });
+  const { sessions: here } = await sessionsHere(repo, choice.workspaceStorage);
   if (choice.session !== undefined) return { session: await byName(repo, here, choice.session), foundBy: 'name' };
 
   const running = here.filter(isAmong(underWay));

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { findSessions } from '../agents/read';
 import type { Session } from '../agents/session';
 import { isUnrecordedHome } from '../checkpoints/settings';
 import { diffTrees } from '../git/diff';
@@ -13,6 +12,7 @@ import { chooseSession } from './choose';
 import { settleEdits, uncommittedEdits } from './edits';
 import { saveSession, type SavedSession } from './save-session';
 import { readStanding, refOf } from './standing';
+import { sessionsHere } from './whereabouts';
 
 interface Commit {
   id: string;
@@ -32,7 +32,7 @@ export async function recordCommit(repo: Repo, committer?: Session): Promise<Sav
   const [commit, caller, { sessions }] = await Promise.all([
     readHead(repo),
     committer ?? attempt(chooseSession(repo, { newest: false })).then((chosen) => chosen?.session),
-    findSessions({ root: repo.root }),
+    sessionsHere(repo),
   ]);
   const paths = (await diffTrees(repo, commit.base ?? emptyTree(repo), commit.id)).map(({ path }) => path);
   const committed = new Set(paths);
@@ -48,7 +48,7 @@ export async function recordCommit(repo: Repo, committer?: Session): Promise<Sav
 
   const saved: SavedSession[] = [];
   for (const session of [...authors.map(([author]) => author).reverse(), ...(caller ? [caller] : [])]) {
-    const point = await attempt(savePoint(repo, session, commit));
+    const point = await attempt(savePoint(repo, session, commit, session.id === caller?.id));
     if (point?.id) saved.push(point);
   }
   for (const session of edits.keys()) await settleEdits(repo, session, paths);
@@ -56,9 +56,14 @@ export async function recordCommit(repo: Repo, committer?: Session): Promise<Sav
   return saved;
 }
 
-async function savePoint(repo: Repo, session: Session, { id, subject, branch }: Commit) {
+async function savePoint(repo: Repo, session: Session, { id, subject, branch }: Commit, ranIt: boolean) {
   if ((await readStanding(repo, refOf(session))).manifest?.git.commit === id) return undefined;
-  return saveSession(repo, session, { kind: 'commit', title: subject, git: { head: id, branch, commit: id } });
+  return saveSession(repo, session, {
+    kind: 'commit',
+    title: subject,
+    git: { head: id, branch, commit: id },
+    worksHere: ranIt,
+  });
 }
 
 async function readHead(repo: Repo): Promise<Commit> {

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { newTally } from '../agents/profile';
 import { readSession } from '../agents/read';
 import type { Session } from '../agents/session';
-import { toRepoPath, type Repo } from '../git/repo';
+import type { Repo } from '../git/repo';
 import { SESSION_REFS, sessionRef } from '../points/refs';
 import type { State } from '../state/declarations';
 import { stateFile, stateKeys } from '../state/store';
+import { pathFinder } from './whereabouts';
 
 /** Kept up as the transcript grows, so that a commit never waits for a whole transcript to be read twice. */
 type EditLog = State<'edits'>;
@@ -58,9 +58,10 @@ export async function uncommittedEdits(repo: Repo, session: Session): Promise<Ma
         else if (tool?.edits) calls.set(tool.callId ?? id, { paths: tool.paths ?? [], at: Date.parse(at) || 0 });
       }
     }
+    const find = pathFinder(repo, session);
     for (const { paths, at } of calls.values()) {
       for (const given of paths) {
-        const path = toRepoPath(repo, resolve(session.cwd ?? repo.root, given));
+        const path = find(given);
         if (path) edits.set(path, Math.max(edits.get(path) ?? 0, at));
       }
     }

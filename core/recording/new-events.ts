@@ -30,7 +30,7 @@ export interface Start {
   index(): Promise<IndexedPoint[]>;
 }
 
-/** What a read found besides events. It is complete when the read ends. */
+/** What a read found besides events. It is complete when the read ends, and `links` holds those so far. */
 export interface Found {
   tally: Tally;
   position?: unknown;
@@ -112,6 +112,7 @@ export async function* readNewEvents(repo: Repo, start: Start, found: Found): As
       }
       const kept = next.value.filter((event) => start.isKept(event) && skip-- <= 0);
       const events = isPlain(session) ? kept : await stored.drop(kept, found.tally.restarted);
+      if (events.length < kept.length) found.links = stored.outcome().links;
       if (events.length > 0) yield events;
     }
   } finally {

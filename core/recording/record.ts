@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { shellOf } from '../agents/profiles';
 import type { Session } from '../agents/session';
@@ -6,10 +5,10 @@ import { recordTranscriptRuns, trackActions, type Action } from '../evidence/tra
 import { diffTrees } from '../git/diff';
 import { objectSizes } from '../git/objects';
 import type { Repo } from '../git/repo';
-import { lstatIfExists } from '../platform/files';
 import type { Changes } from '../points/manifest';
-import { changesBetween } from './changes';
+import { changedAt, changesBetween } from './changes';
 import { addEdits } from './edits';
+import type { Hindsight } from './hindsight';
 import { saveSession, type SavedSession } from './save-session';
 import type { Capture, Turn } from './turn';
 import { othersActive } from './under-way';
@@ -19,6 +18,8 @@ export interface TurnEnd {
   files: Promise<Capture | undefined>;
   /** No hook said when the agent stopped, so a person may have edited since. */
   interrupted: boolean;
+  /** For a turn that has no baseline here: what can be told of its work afterwards. */
+  hindsight?: Hindsight | undefined;
 }
 
 /** A file written this long after the agent's last event may still be its work. */
@@ -36,6 +37,8 @@ export async function recordTurn(
   const actions: Action[] = [];
   const saved = await saveSession(repo, session, {
     kind: 'turn',
+    worksHere: true,
+    written: () => end.hindsight?.written ?? [],
     onEvents: (events) => {
       trackActions(actions, events);
       for (const { role, at } of events)
@@ -46,14 +49,16 @@ export async function recordTurn(
       return { head, branch, checkpoint };
     },
     changes: async () => {
-      const changes = turn && (await changesOf(repo, turn, await end.files));
+      const changes = turn ? await changesOf(repo, turn, await end.files) : end.hindsight?.changes;
       if (changes && end.interrupted)
-        changes.files = changes.files.filter(({ path }) => writtenBy(repo, path, lastActive));
+        changes.files = changes.files.filter(({ path }) => changedAt(repo, path) <= lastActive + SETTLING_MS);
       // These hold with or without the Point, so they are written while Git stores it.
       const now = await end.files;
       extras = setImmediate().then(() =>
         Promise.allSettled([
-          uncommitted(repo, changes, turn, now).then((paths) => addEdits(repo, session, paths)),
+          uncommitted(repo, changes, turn, now).then((paths) =>
+            addEdits(repo, session, [...paths, ...(end.hindsight?.written ?? [])]),
+          ),
           recordTranscriptRuns(repo, shellOf(session), actions, now?.fingerprint),
         ]),
       );
@@ -73,7 +78,7 @@ async function uncommitted(repo: Repo, changes?: Changes, turn?: Turn, now?: Cap
   return paths.filter((path) => dirty.has(path));
 }
 
-async function changesOf(repo: Repo, turn: Turn, now: Capture | undefined): Promise<Changes | undefined> {
+export async function changesOf(repo: Repo, turn: Turn, now: Capture | undefined): Promise<Changes | undefined> {
   const { baseline, recorded = baseline } = turn;
   if (!baseline || !recorded || !now) return undefined;
   const difference = await changesBetween(repo, recorded, now).catch(async (error: unknown) => {
@@ -83,12 +88,4 @@ async function changesOf(repo: Repo, turn: Turn, now: Capture | undefined): Prom
   });
   const others = await othersActive(repo, turn.session.id, turn.startedAt);
   return difference && { baseline: baseline.checkpoint, ...difference, concurrent: others.length > 0 || undefined };
-}
-
-/** A deletion leaves its time on the folder, and a move shows only in the change time. */
-function writtenBy(repo: Repo, path: string, time: number): boolean {
-  let file = join(repo.root, path);
-  let stat;
-  while (!(stat = lstatIfExists(file))) file = join(file, '..');
-  return Math.max(Number(stat.mtimeMs), Number(stat.ctimeMs)) <= time + SETTLING_MS;
 }

@@ -1,4 +1,3 @@
-import { findSessions } from '../agents/read';
 import { applyRestore } from '../checkpoints/restore/apply';
 import type { RestorePlan, RestoreRequest, RestoreResult } from '../checkpoints/restore/model';
 import { listCheckpoints } from '../checkpoints/store';
@@ -9,6 +8,7 @@ import { sessionHash } from '../points/store';
 import { pathHash } from '../points/undone';
 import { stateFile } from '../state/store';
 import { undoneHereSince } from './undoings';
+import { sessionsHere } from './whereabouts';
 
 const KEPT = 200;
 /** Past this many, a restore counts as one of every file. */
@@ -44,7 +44,7 @@ function howOf({ reverts, resumes, undo }: RestoreRequest) {
 
 /** The Sessions that have worked in this worktree since then, saved or not, and those whose work was undone since. */
 async function sessionsSince(repo: Repo, time: number): Promise<string[]> {
-  const [{ sessions }, checkpoints] = await Promise.all([findSessions({ root: repo.root }), listCheckpoints(repo)]);
+  const [{ sessions }, checkpoints] = await Promise.all([sessionsHere(repo), listCheckpoints(repo)]);
   const live = sessions.filter(({ updatedAt }) => Date.parse(updatedAt) >= time);
   const hashes = new Set(live.map(({ agent, id }) => sessionHash(agent, storedId(id))));
   for (const hash of undoneHereSince(repo, time).flatMap(({ undoing }) => undoing.sessions)) hashes.add(hash);

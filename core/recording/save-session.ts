@@ -1,10 +1,11 @@
 import { agentName } from '../agents/profiles';
 import { formatWarning } from '../agents/read';
 import type { Session, SessionEvent } from '../agents/session';
+import { byTurn } from '../agents/turns';
 import { currentGitBranch } from '../git/branches';
 import { objectSizes, resolveCommit } from '../git/objects';
 import { listRefs } from '../git/refs';
-import type { Repo } from '../git/repo';
+import { listWorktrees, type Repo } from '../git/repo';
 import { shortHash } from '../platform/hash';
 import { shortId } from '../platform/text';
 import { acceptedTurns, titleFromTurns } from '../points/accepted';
@@ -32,6 +33,7 @@ import { currentName } from './plain-file';
 import { indexPoints, readStanding, refOf, withSessionLock, type IndexedPoint, type Standing } from './standing';
 import { Titler } from './titles';
 import { undoingsToCarry } from './undoings';
+import { isGuest, pathFinder, writtenPaths } from './whereabouts';
 import { gitBranchesOfLive } from './work';
 
 export interface SaveRequest {
@@ -48,6 +50,10 @@ export interface SaveRequest {
   files?: Record<string, string>;
   /** A function is called once the transcript has been read. */
   changes?: Changes | (() => Promise<Changes | undefined>);
+  /** Called once the transcript has been read. */
+  written?: () => string[];
+  /** Whether its latest turn works in this repository. Where given, a guest's other turns are stored only if they did. */
+  worksHere?: boolean;
   /** Sees each batch of the transcript's new events, redacted, before it is stored. */
   onEvents?: (events: SessionEvent[]) => void;
 }
@@ -194,7 +200,7 @@ async function store(
   });
   const counts = { events: 0, redactions: 0 };
   const clean = (event: SessionEvent) => {
-    const cleaned = cleanEvent(withoutQuotations(event, isAnyForgotten(forgotten)));
+    const cleaned = eventToStore(event, forgotten);
     counts.events++;
     counts.redactions += cleaned.redactions;
     return cleaned.event;
@@ -202,7 +208,10 @@ async function store(
   const add = (events: SessionEvent[]) => chain.add(events.map((event) => `${JSON.stringify(event)}\n`));
 
   const found = newFound();
-  for await (const batch of readNewEvents(repo, start, found)) {
+  const { worksHere } = request;
+  const all = readNewEvents(repo, start, found);
+  const isVisit = worksHere !== undefined && (await isGuest(repo, session));
+  for await (const batch of isVisit ? turnsHere(repo, session, all, worksHere) : all) {
     const events = batch.map(clean);
     titler.see(events);
     request.onEvents?.(events);
@@ -234,6 +243,7 @@ async function store(
       parents: [...new Set([...last.parents, ...found.links])],
       source: { ...source, position: found.position },
       changes,
+      written: request.written?.(),
       undone,
       events: lines,
     },
@@ -242,6 +252,12 @@ async function store(
     { branch: accepts ? branch : null, session: own, apart: branch === DEFAULT_BRANCH && followsGitBranch(repo) },
   );
   return { ...point, ...result };
+}
+
+async function* turnsHere(repo: Repo, session: Session, batches: AsyncIterable<SessionEvent[]>, worksHere: boolean) {
+  const find = pathFinder(repo, session, await listWorktrees(repo));
+  for await (const { events, isLatest } of byTurn(batches))
+    if ((isLatest && worksHere) || writtenPaths(events, find).length > 0) yield events;
 }
 
 async function whereProjectStands(repo: Repo, request: SaveRequest): Promise<Manifest['git']> {
@@ -300,6 +316,9 @@ async function findDestination(
   if (branch !== (previous.manifest?.branch ?? DEFAULT_BRANCH)) await checkBranchFits(repo, branch);
   return { branch, resumedFrom, warnings };
 }
+
+export const eventToStore = (event: SessionEvent, forgotten: Forgotten): ReturnType<typeof cleanEvent> =>
+  cleanEvent(withoutQuotations(event, isAnyForgotten(forgotten)));
 
 const isAnyForgotten = ({ sessions, events }: Forgotten): boolean => sessions.length + events.length > 0;
 

@@ -1,4 +1,3 @@
-import { findSessions } from '../agents/read';
 import type { Session } from '../agents/session';
 import { createCheckpoint } from '../checkpoints/create';
 import { SKIP_REASONS } from '../checkpoints/model';
@@ -11,6 +10,7 @@ import { cleanTitle } from '../points/encode';
 import type { Manifest } from '../points/manifest';
 import { chooseSession, otherBranchWarnings, type ChosenSession, type SessionChoice } from './choose';
 import { saveSession, type SavedSession, type SaveRequest } from './save-session';
+import { noteWhereabouts, sessionsHere } from './whereabouts';
 
 export interface Stashed extends SavedSession {
   session: Pick<Session, 'agent' | 'id' | 'path' | 'title'> & Pick<ChosenSession, 'foundBy'>;
@@ -23,7 +23,7 @@ export async function stash(
 ): Promise<Stashed> {
   const chosen = await chooseSession(repo, { ...choice, newest: true });
   if (!chosen) {
-    const { warnings } = await findSessions({ root: repo.root });
+    const { warnings } = await sessionsHere(repo);
     throw new CairnError('no-session', [`No agent's Session was found for ${repo.root}.`, ...warnings].join(' '), {
       hint: 'Talk to an agent in this folder first.',
       next: { action: 'name-transcript' },
@@ -33,6 +33,7 @@ export async function stash(
   const warnings = otherBranchWarnings(chosen);
   const git = () => captureFiles(repo, warnings);
   const saved = await saveSession(repo, session, { kind: 'stash', title, branch, git });
+  if (saved.id !== null) await noteWhereabouts(repo);
   return {
     ...saved,
     warnings: [...saved.warnings, ...warnings],

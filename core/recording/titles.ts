@@ -6,6 +6,12 @@ import { readEvents } from '../points/events';
 import { FORGOTTEN } from '../points/forgotten';
 import { logPoints, sessionKey } from '../points/log';
 
+/** The title of a Session's last turn, and the last thing that its agent said. */
+export interface Earlier {
+  title?: string | undefined;
+  said?: string | undefined;
+}
+
 /** Sees a Session's new events, and says what their Point is called. */
 export class Titler {
   private prompt: string | undefined;
@@ -23,9 +29,14 @@ export class Titler {
   /** The first prompt, unless that needs what came before it, from the Session's Point `previous`. */
   async title(repo: Repo, previous: string | undefined, isTurn: boolean): Promise<string | undefined> {
     const { prompt } = this;
-    const agrees = prompt !== undefined && classifyPrompt(prompt) === 'filler' && !DECLINES.test(prompt);
-    if (previous === undefined || (prompt === undefined ? !isTurn : !agrees)) return prompt;
-    const earlier = await lookBack(repo, previous);
+    if (previous === undefined || (prompt === undefined ? !isTurn : !agrees(prompt))) return prompt;
+    return this.titleAfter(await lookBack(repo, previous));
+  }
+
+  /** The same for a turn, where what came before it is at hand. */
+  titleAfter(earlier: Earlier): string | undefined {
+    const { prompt } = this;
+    if (prompt !== undefined && !agrees(prompt)) return prompt;
     // A commit or a save in mid-turn has the turn's prompt in its own Point.
     if (prompt === undefined) return earlier.title;
     const subject = agreedTo(prompt, this.said ?? earlier.said ?? '') ?? earlier.title?.replace(REPLY, '');
@@ -38,7 +49,9 @@ export const REPLY = / \([^()]{1,24}\)$/;
 
 const DECLINES = /^\W*(?:no|nope|hi|hello|hey|thanks?|thx|谢谢)(?![a-z])/i;
 
-const isAnswer = ({ role, type, subagent }: SessionEvent) =>
+const agrees = (prompt: string) => classifyPrompt(prompt) === 'filler' && !DECLINES.test(prompt);
+
+export const isAnswer = ({ role, type, subagent }: SessionEvent): boolean =>
   role === 'assistant' && type === 'message' && subagent === undefined;
 
 /** The option that a reply names, else the question that the message ends on. */
@@ -52,7 +65,7 @@ function agreedTo(reply: string, message: string): string | undefined {
 
 const LOOKED_BACK = 8;
 
-async function lookBack(repo: Repo, tip: string): Promise<{ title?: string; said?: string }> {
+export async function lookBack(repo: Repo, tip: string): Promise<Earlier> {
   const points = await logPoints(repo, { from: [tip], limit: LOOKED_BACK });
   let said: string | undefined;
   const own = points.filter((each) => each.manifest && sessionKey(each) === sessionKey(points[0] ?? each));

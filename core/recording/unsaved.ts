@@ -1,5 +1,4 @@
-import type { Scope } from '../agents/profile';
-import { findSessions, formatWarning, growthOf } from '../agents/read';
+import { formatWarning, growthOf } from '../agents/read';
 import type { Session, SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { hasCode, isMissing, isReadOnly, toCairnError } from '../platform/errors';
@@ -20,6 +19,7 @@ import {
   type IndexedPoint,
   type Standing,
 } from './standing';
+import { sessionsHere } from './whereabouts';
 
 /** A Session, with its title redacted. */
 export interface ListedSession extends Session {
@@ -50,11 +50,11 @@ export async function* readUnsavedEvents(
 /** This worktree's Sessions, newest first, less the forgotten ones. */
 export async function listSessions(
   repo: Repo,
-  scope: Scope = { root: repo.root },
+  workspaceStorage?: string[],
 ): Promise<{ sessions: ListedSession[]; warnings: string[] }> {
   const file = stateFile(repo, 'unsaved');
   const [forgotten, cache] = [readForgotten(repo), file.glance()];
-  const [all, index] = await Promise.all([findSessions(scope), indexPoints(repo)]);
+  const [all, index] = await Promise.all([sessionsHere(repo, workspaceStorage), indexPoints(repo)]);
   const sessions = withoutForgottenTitles(
     repo,
     all.sessions.filter((session) => !isForgotten(forgotten, session)),

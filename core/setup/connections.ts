@@ -6,7 +6,8 @@ import type { Repo } from '../git/repo';
 import type { Advice } from '../platform/actions';
 import { toCairnError } from '../platform/errors';
 import { readActivity, type Activity } from '../recording/activity';
-import { LEADS_NOWHERE, workingLauncher } from './launcher';
+import { valueAt } from './json-edit';
+import { LEADS_NOWHERE, NOT_SET_UP, workingLauncher } from './launcher';
 import { hooksPartOf } from './parts';
 import { CONNECTABLE, destination, isInstalled, readSettings, type Connectable, type Scope } from './settings';
 
@@ -19,8 +20,6 @@ export interface AgentStatus extends Activity, Advice {
   problem: string | null;
 }
 
-const NOT_SET_UP = 'These hooks record nothing until you have run set-up yourself.';
-
 /** Whether an agent's settings in one place hold any of Cairn's hooks. */
 export async function connection(
   { name: agent, setup }: Connectable,
@@ -29,7 +28,11 @@ export async function connection(
   const hooks = hooksPartOf(setup, place);
   const { path } = hooks;
   try {
-    const { connected, missing } = hooks.inspect(await readSettings(await destination(path, place)));
+    const text = await readSettings(await destination(path, place));
+    const { connected, missing } = hooks.inspect(text);
+    const { offSwitch } = setup.hooks;
+    if (connected && offSwitch !== undefined && valueAt(text, [offSwitch]) === true)
+      return { connected, problem: `${path} turns every hook off.`, hint: `Take "${offSwitch}" out of it.` };
     if (!connected || missing.length === 0) return { connected };
     const problem = `${path} has no hook for ${missing.join(', ')}.`;
     return { connected, problem, next: [{ action: 'connect', agent, scope: place.scope }] };
@@ -50,7 +53,7 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
       const found = await Promise.all(places.map((place) => connection(profile, place)));
       const scopes = places.filter((_, index) => found[index]?.connected).map(({ scope }) => scope);
       const connected = scopes.length > 0;
-      const { problem, next }: { problem?: string } & Advice =
+      const { problem, hint, next }: { problem?: string } & Advice =
         connected && !launcher?.agents
           ? { problem: launcher ? NOT_SET_UP : LEADS_NOWHERE, next: [{ action: 'connect', agent, scope: scopes[0] }] }
           : (found.find((place) => place.problem) ?? {});
@@ -60,6 +63,7 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
         connected,
         scopes,
         problem: problem ?? null,
+        ...(hint && { hint }),
         next,
         ...activity(repo, agent),
       };

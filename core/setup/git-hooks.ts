@@ -8,7 +8,8 @@ import { CairnError } from '../platform/errors';
 import { ifExists, lstatIfExists, makeFolder, writeAtomic } from '../platform/files';
 import { isWithin } from '../platform/paths';
 import { readActivity, type Activity } from '../recording/activity';
-import { LAUNCHER, LEADS_NOWHERE, updateLauncher, workingLauncher, type Installation } from './launcher';
+import { intendGitHooks, readIntended } from './intended';
+import { LAUNCHER, LEADS_NOWHERE, NOT_SET_UP, updateLauncher, workingLauncher, type Installation } from './launcher';
 
 export interface GitHookStatus extends Activity, Advice {
   installed: boolean;
@@ -37,8 +38,9 @@ export async function installGitHooks(
       next: [{ action: 'install-hooks', shared: true }],
     });
   }
-  await updateLauncher(installation);
+  await updateLauncher(installation, { commits: true });
   if (!folder.shared || shared) for (const hook of GIT_HOOKS) await install(folder, hook);
+  await intendGitHooks(repo.commonDir, true);
   return gitHookStatus(repo);
 }
 
@@ -58,7 +60,18 @@ export async function uninstallGitHooks(repo: Repo): Promise<GitHookStatus> {
     const aside = folder + MOVED_SUFFIX;
     if (!GIT_HOOKS.some((hook) => lstatIfExists(join(aside, hook)))) await rm(aside, { recursive: true, force: true });
   }
+  await intendGitHooks(repo.commonDir, false);
   return gitHookStatus(repo);
+}
+
+/** The scripts that hold Cairn's lines, whether or not Git runs them. `shared` is true if others may use them too. */
+export async function gitHookScripts(repo: Repo): Promise<{ scripts: string[]; shared: boolean }> {
+  const { path, shared } = await hooksFolder(repo);
+  const scripts = [];
+  for (const folder of new Set([path, join(repo.commonDir, 'hooks')]))
+    for (const hook of GIT_HOOKS)
+      if (hasBlock((await readScript(join(folder, hook))) ?? '')) scripts.push(join(folder, hook));
+  return { scripts, shared };
 }
 
 export async function gitHookStatus(repo: Repo): Promise<GitHookStatus> {
@@ -66,8 +79,10 @@ export async function gitHookStatus(repo: Repo): Promise<GitHookStatus> {
   const [installed, activity] = [await isInstalled(folder), readActivity(repo, 'git')];
   let problem = null;
   if (!installed && folder.shared) problem = whyShared(folder);
-  else if (!installed && activity.recordedAt) problem = 'It was removed or replaced.';
+  else if (!installed && (activity.recordedAt || readIntended().gitHooks.includes(repo.commonDir)))
+    problem = 'It was removed or replaced.';
   else if (installed && !workingLauncher()) problem = LEADS_NOWHERE;
+  else if (installed && !workingLauncher()?.commits) problem = NOT_SET_UP;
   const next: Action[] = [{ action: 'install-hooks', shared: folder.shared && !installed }];
   return { installed, folder: folder.path, problem, ...(problem !== null && { next }), ...activity };
 }

@@ -6,6 +6,7 @@ import type { HookCommand, HookEvent } from '../agents/profile';
 import { commandLine } from '../platform/actions';
 import { ifExists, writeAtomic } from '../platform/files';
 import { pathInside } from '../platform/paths';
+import { findPrograms } from '../platform/programs';
 import { shellQuote } from '../platform/shell';
 import { HOME, stateFile, stateFolder } from '../state/store';
 
@@ -21,6 +22,8 @@ interface Launcher {
   installations: Installation[];
   /** The user has run set-up. Until then, hooks that came with a cloned repository record nothing. */
   agents: boolean;
+  /** The user has run set-up, or installed a Git hook. So an editor that writes the launcher anew wakes no old hook. */
+  commits?: boolean;
 }
 
 /** How a POSIX shell finds the launcher. It names no machine's path, so files that hold it can be shared and never change. */
@@ -28,22 +31,31 @@ export const LAUNCHER = '"$HOME/.cairn/bin/cairn"';
 
 export const LEADS_NOWHERE = 'The launcher in ~/.cairn/bin leads nowhere.';
 
+export const NOT_SET_UP = 'These hooks record nothing until you have run set-up yourself.';
+
 const KEPT_INSTALLATIONS = 4;
 
 export const launcherFolder = (): string => stateFolder(HOME, 'bin');
 
 const IGNORE_HOOKS = '[ "$1" != hook ] || exit 0';
 
-/** Where the record is lost, the script still tells whether the user has run set-up. */
-function scriptRecords(): boolean {
+const IGNORE_COMMITS = '[ "$1 $2" != "hooks run" ] || exit 0';
+
+/** Where the record is lost, or is older than a choice, the script still tells what the user chose. */
+function scriptLacks(line: string): boolean {
   const script = join(launcherFolder(), 'cairn');
   const text = existsSync(script) ? readFileSync(script, 'utf8') : '';
-  return text.includes(GONE) && !text.includes(IGNORE_HOOKS);
+  return text.includes(GONE) && !text.includes(line);
 }
 
 function readLauncher(): Launcher {
-  const { installations = [], agents = scriptRecords() } = stateFile(HOME, 'launcher').read() ?? {};
-  return { installations: installations.filter(({ cli }) => existsSync(cli)), agents };
+  const known = stateFile(HOME, 'launcher').read();
+  const {
+    installations = [],
+    agents = scriptLacks(IGNORE_HOOKS),
+    commits = known !== undefined || scriptLacks(IGNORE_COMMITS),
+  } = known ?? {};
+  return { installations: installations.filter(({ cli }) => existsSync(cli)), agents, commits };
 }
 
 /** The launcher, if it is there and leads somewhere. */
@@ -53,15 +65,19 @@ export function workingLauncher(): Launcher | undefined {
 }
 
 /** Puts this installation first in the launcher, but for any newer one. */
-export async function updateLauncher(installation: Installation, { agents = false } = {}): Promise<void> {
+export async function updateLauncher(
+  installation: Installation,
+  { agents = false, commits = agents }: Partial<Launcher> = {},
+): Promise<void> {
   const current = readLauncher();
   const installations = [installation, ...current.installations.filter(({ cli }) => cli !== installation.cli)]
     .sort((a, b) => b.version.localeCompare(a.version, 'en', { numeric: true }))
     .slice(0, KEPT_INSTALLATIONS);
-  const launcher = { installations, agents: agents || current.agents };
+  const launcher = { installations, agents: agents || current.agents, commits: commits || current.commits };
   for (const [name, script] of Object.entries(launcherScripts(launcher, process.platform))) {
     const path = join(launcherFolder(), name);
-    if ((await ifExists(readFile(path, 'utf8'))) !== script) await writeAtomic(path, script, 0o755);
+    const isReady = process.platform === 'win32' || findPrograms(name, [launcherFolder()]).length > 0;
+    if (!isReady || (await ifExists(readFile(path, 'utf8'))) !== script) await writeAtomic(path, script, 0o755);
   }
   if (JSON.stringify(current) !== JSON.stringify(launcher)) await stateFile(HOME, 'launcher').write(launcher);
 }
@@ -70,7 +86,7 @@ const GONE = `The Cairn that this launcher starts is gone. Open an editor that h
 
 /** The launcher's files, by name. Git for Windows runs hooks with its own `sh`, so Windows has both kinds. */
 export function launcherScripts(
-  { installations, agents }: Launcher,
+  { installations, agents, commits = true }: Launcher,
   platform: NodeJS.Platform,
   home = homedir(),
 ): Record<string, string> {
@@ -81,6 +97,7 @@ export function launcherScripts(
     '#!/bin/sh',
     '# Cairn rewrites this file when it moves, so that hooks need never change.',
     ...(agents ? [] : [IGNORE_HOOKS]),
+    ...(commits ? [] : [IGNORE_COMMITS]),
     'export ELECTRON_RUN_AS_NODE=1',
     ...installations.flatMap(({ node, cli }) => [
       `node=${forShell(node)}`,

@@ -12,6 +12,7 @@ import { pathInside } from '../platform/paths';
 import { redact } from '../redaction/redact';
 import { HOME, stateFile } from '../state/store';
 import { connection } from './connections';
+import { intendAgents } from './intended';
 import { updateLauncher, type Installation } from './launcher';
 import { partsOf } from './parts';
 import {
@@ -134,6 +135,7 @@ export async function applySetup(plan: SetupPlan, installation: Installation): P
     });
   }
   const empties = readEmpties();
+  if (plan.scope === 'user') await intendAgents(plan.agents, !plan.remove);
   if (plan.remove) return applyRemoval(plan, empties);
 
   await updateLauncher(installation, { agents: true });
@@ -208,14 +210,19 @@ export function shortPath({ root, scope }: SetupPlan, path: string): string {
 /** A skill or command that comes or goes whole is only named. */
 const showsDiff = (file: SettingsEdit) => changeOf(file) === 'change' || /(\.json|config\.toml)$/.test(file.path);
 
-/** The plan for a person: with diffs as a preview, or in short once it is `applied`. */
-export function describeSetup(plan: SetupPlan, applied = false): string {
+/**
+ * The plan for a person. A `preview` has the diff of each settings file, and a `question` only of those that the user
+ * has already. Once it is `applied`, it has none.
+ */
+export function describeSetup(plan: SetupPlan, stage: 'preview' | 'question' | 'applied' = 'preview'): string {
+  const applied = stage === 'applied';
   const names = new Intl.ListFormat('en').format(plan.agents.map(agentName));
   const where = plan.scope === 'user' ? 'for this user' : 'in this repository';
   const heading = `${plan.remove ? 'Disconnecting' : 'Connecting'} ${names} ${where}`;
   const files = plan.files.map((file) => {
     const line = `${changeOf(file)}${applied ? 'd' : ''} ${shortPath(plan, file.path)}`;
-    return applied || !showsDiff(file) ? line : `${line}\n${diffOf(file).replace(/^/gm, '    ')}`;
+    const isShown = stage === 'preview' ? showsDiff(file) : !applied && changeOf(file) === 'change';
+    return !isShown ? line : `${line}\n${diffOf(file).replace(/^/gm, '    ')}`;
   });
   const list = (title: string, items: string[]) => (items.length > 0 ? [[title, ...items].join('\n  ')] : []);
   return [
@@ -224,6 +231,6 @@ export function describeSetup(plan: SetupPlan, applied = false): string {
       'Left alone:',
       plan.skipped.map(({ path, reason }) => `${shortPath(plan, path)}: ${reason}`),
     ),
-    ...list('Left to you:', plan.steps),
+    ...list('Left to you:', stage === 'question' ? [] : plan.steps),
   ].join('\n\n');
 }

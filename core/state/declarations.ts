@@ -226,6 +226,23 @@ export const FILES = {
     loss: 'Turns that were under way together are not known to have been',
     shape: () => z.array(z.object({ ...sessionName(), from: z.number(), to: maybeNumber() })),
   },
+  /** What ties Sessions to this worktree, besides the folder that their agent recorded. */
+  whereabouts: {
+    scope: 'worktree',
+    name: 'whereabouts.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'Sessions that began elsewhere, or before this folder was renamed, are not listed until their next turn here',
+    shape: () => z.object({ roots: strings(), visitors: z.array(z.object(sessionName())) }),
+  },
+  /** The latest turn near here that no repository could record, whole or in part. `files` are in none. */
+  unrecorded: {
+    scope: 'worktree',
+    name: 'unrecorded.json',
+    version: 1,
+    damaged: 'rebuilt',
+    shape: () => z.object({ at: z.string(), agent: z.string(), id: z.string(), folder: z.string(), files: strings() }),
+  },
   /** The files that a Session has changed and that no commit has been credited with yet. */
   edits: {
     scope: 'worktree',
@@ -392,7 +409,36 @@ export const FILES = {
         installations: z.optional(z.array(z.object({ node: z.string(), cli: z.string(), version: z.string() }))),
         /** The user has run set-up. Until then, hooks that came with a cloned repository record nothing. */
         agents: z.optional(z.boolean()),
+        /** False while only an editor has written the launcher. Git's hooks then record nothing either. */
+        commits: z.optional(z.boolean()),
       }),
+  },
+  /** Where a Session's latest turn began, which is known to no one repository. */
+  journey: {
+    scope: 'home',
+    name: 'journeys/*.json',
+    version: 1,
+    damaged: 'rebuilt',
+    shape: () =>
+      z.object({
+        startedAt: z.number(),
+        /** No hook has said yet that it is over. */
+        open: z.boolean(),
+        /** The worktree whose hooks ran at the prompt, and the others that have a baseline of it. */
+        began: maybeString(),
+        roots: strings(),
+        /** Where to read on in the transcript. */
+        position: z.optional(z.unknown()),
+      }),
+  },
+  /** What is meant to be connected: since when each agent is, and the repositories that set-up has changed. */
+  connected: {
+    scope: 'home',
+    name: 'connected.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: 'A hook that was removed is not missed, and uninstalling leaves idle lines in the Git hooks of other repositories',
+    shape: () => z.object({ agents: z.record(z.string(), z.number()), gitHooks: strings() }),
   },
   /** By settings file: the empty folders, files, objects and lists that set-up found and filled, each with its text. */
   empties: {

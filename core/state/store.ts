@@ -160,7 +160,8 @@ export function stateProblems(repo: Owner): CairnError[] {
 }
 
 /** The key of each file of this kind that is there. */
-export const stateKeys = (repo: Owner, kind: FileKind): string[] => keysOf(repo, FILES[kind]);
+export const stateKeys = <Kind extends FileKind>(owner: OwnerOf<(typeof FILES)[Kind]>, kind: Kind): string[] =>
+  keysOf(owner, FILES[kind]);
 
 export function markers(repo: Owner, kind: keyof typeof MARKERS) {
   const path = (key: string) => pathOf(repo, MARKERS[kind], key);
@@ -189,6 +190,16 @@ export const withStateLock = <Kind extends keyof typeof LOCKS, T>(
 export function everyWorktree({ commonDir }: Owner): Owner[] {
   const linked = join(commonDir, 'worktrees');
   return [commonDir, ...namesIn(linked).map((name) => join(linked, name))].map((gitDir) => ({ gitDir, commonDir }));
+}
+
+/** What Cairn has put in the user's own folder, with any lock or damaged copy beside it. */
+export function homeEntries(): string[] {
+  const folder = scopeFolder(HOME, 'home');
+  const declared = [...Object.values(FILES), ...Object.values(FOLDERS)].filter(({ scope }) => scope === 'home');
+  const own = declared.map(({ name }) => name.split('/')[0] ?? '');
+  return namesIn(folder)
+    .filter((name) => own.some((each) => name === each || name.startsWith(`${each}.`)))
+    .map((name) => join(folder, name));
 }
 
 /** What a killed `writeAtomic` or `withLock` made here, and did not get to rename. */

@@ -10,7 +10,9 @@ import { CairnError } from '../platform/errors';
 import { ifExists, writeAtomic } from '../platform/files';
 import { findPrograms, searchFolders } from '../platform/programs';
 import { resolvePoint } from '../points/names';
-import { savepointFor, type ChosenSavepoint } from '../savepoints/choose';
+import { chooseSession } from '../recording/choose';
+import { importSession } from '../recording/import';
+import { openSavepoint, savepointFor, type ChosenSavepoint } from '../savepoints/choose';
 import { SAVEPOINT_FOLDER } from '../savepoints/format/fields';
 import { defaultSavepointPath, prepareFolder, refuseLink } from '../savepoints/location';
 import { renderReport } from '../savepoints/report';
@@ -18,9 +20,13 @@ import { handoffText } from '../savepoints/text';
 import { loadChosen } from '../savepoints/verify';
 import { agentStatuses } from '../setup/connections';
 import { writeBriefing } from './briefing';
+import { fetchAdvice } from './log';
+import { resume, type Resumed, type ResumeRequest } from './resume';
 
 export interface LaunchRequest {
   points: string[];
+  /** How to read them, where nobody named them. */
+  reading?: Resumed['reading'];
   /** The path of a Savepoint to hand over as well. */
   savepoint?: string;
   /** Whether the agent runs Cairn's start hook. */
@@ -43,7 +49,7 @@ const REPORT_LIMIT = 20_000;
 export async function prepareLaunch(repo: Repo, request: LaunchRequest): Promise<Launch> {
   const { savepoint, connected } = request;
   const tips = await Promise.all(request.points.map((id) => resolvePoint(repo, id)));
-  const { markdown, damaged } = await writeBriefing(repo, tips);
+  const { markdown, damaged } = await writeBriefing(repo, tips, undefined, request.reading);
   const name = `${FOLDER}/${randomBytes(4).toString('hex')}.md`;
   const file = join(repo.root, name);
   const chosen = savepoint === undefined ? undefined : await savepointFor(repo, savepoint);
@@ -62,6 +68,49 @@ export async function prepareLaunch(repo: Repo, request: LaunchRequest): Promise
     'Say where the work stands and what you would do next, then wait for me.',
   ].join(' ');
   return { prompt, file, damaged };
+}
+
+/**
+ * Readies the next Session here to go on with this Git branch's work, or with what `request` names. The latest Session
+ * may be one that no hook recorded, so its turns are stored first.
+ */
+export async function prepareContinuation(
+  repo: Repo,
+  agent: Agent,
+  request: ResumeRequest & { workspaceStorage?: string[] } = {},
+): Promise<Launch & { resumed: Resumed }> {
+  const isNamed = Boolean(request.points?.length) || request.gitBranch !== undefined;
+  const latest = isNamed
+    ? undefined
+    : await chooseSession(repo, { newest: true, workspaceStorage: request.workspaceStorage });
+  if (latest && latest.otherBranch === undefined) await importSession(repo, latest.session);
+
+  const asked = { ...request, withLoose: true, forNext: true };
+  const { tips } = await resume(repo, { ...asked, peek: true });
+  const savepoint =
+    tips.length === 0 && !isNamed && (await openSavepoint(repo)) ? defaultSavepointPath(repo) : undefined;
+  if (tips.length === 0 && savepoint === undefined) {
+    throw new CairnError(
+      'nothing-to-resume',
+      `No work is recorded on ${request.gitBranch ?? 'this Git branch'}, so there is nothing to continue.`,
+      {
+        next: [{ action: 'import', lead: 'For past Sessions' }, ...(await fetchAdvice(repo))],
+      },
+    );
+  }
+  const resumed = await resume(repo, { ...asked, peek: tips.length === 0 });
+  return { ...(await launchFor(repo, agent, resumed, savepoint)), resumed };
+}
+
+/** For what has been resumed already. */
+export async function launchFor(
+  repo: Repo,
+  agent: Agent,
+  { tips, reading }: Resumed,
+  savepoint?: string,
+): Promise<Launch> {
+  const connected = (await launchableAgents(repo)).some((each) => each.agent === agent && each.connected);
+  return prepareLaunch(repo, { points: tips, reading, savepoint, connected });
 }
 
 async function savepointParts(repo: Repo, chosen: ChosenSavepoint): Promise<string[]> {
@@ -85,9 +134,27 @@ export function commandLine(agent: Agent, prompt: string): string {
   if (!/^[A-Za-z][\w .,/]*$/.test(prompt)) {
     throw new CairnError('unsafe-prompt', 'An opening prompt may hold only plain words.');
   }
+  return programWords(agent, `"${prompt}"`).join(' ');
+}
+
+/** The program that starts an agent on a prompt, and its arguments. */
+export function programWords(agent: Agent, prompt: string): string[] {
   const program = profileOf(agent)?.program;
   if (!program) throw new CairnError('no-program', `${agentName(agent)} cannot be started in a terminal.`);
-  return [program.name, program.promptFlag ?? [], `"${prompt}"`].flat().join(' ');
+  return [program.name, program.promptFlag ?? [], prompt].flat();
+}
+
+/** Refuses an agent that a shell here would not find. */
+export function requireProgram(agent: Agent): void {
+  const program = profileOf(agent)?.program;
+  if (!program || isOnPath(program.name)) return;
+  throw new CairnError(
+    'agent-not-found',
+    `${agentName(agent)} does not seem to be installed: there is no "${program.name}" on the PATH.`,
+    {
+      hint: `\`npm install --global ${program.package}\` installs it.`,
+    },
+  );
 }
 
 /** Whether a shell with this PATH would find a program. */

@@ -7,6 +7,7 @@ import { listBranches } from '../points/branches';
 import { currentPointBranch } from '../points/current';
 import { commitLinksFrom } from '../points/links';
 import { streamPoints, type LogQuery, type Point } from '../points/log';
+import { changedPaths } from '../points/manifest';
 import { resolvePoint } from '../points/names';
 import { REMOTE_REFS } from '../points/refs';
 import type { Undone } from '../points/undone';
@@ -55,7 +56,7 @@ export async function readLog(
   const [rows, citing, undoneOf] = [[] as LogRow[], [] as Point[], undoneReader(repo)];
   for await (const point of streamPoints(repo, { ...query, limit: isWanted ? undefined : request.limit })) {
     const { manifest, ...facts } = point;
-    const [undone = null, files = []] = [undoneOf(point), manifest?.changes?.files.map(({ path }) => path)];
+    const [undone = null, files] = [undoneOf(point), changedPaths(manifest)];
     if (isWanted && !files.some(isWanted)) continue;
     if (rows.length === request.limit) break;
     const [{ agent = null, session = null } = {}, commit = null] = [

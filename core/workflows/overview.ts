@@ -11,6 +11,7 @@ import { listPointIds } from '../points/events';
 import type { BranchLabel, GraphHistory, GraphPoint } from '../points/graph/model';
 import { commitLinks, type CommitLink } from '../points/links';
 import { logPoints, sessionKey, streamPoints, type LogQuery, type Point } from '../points/log';
+import { changedPaths } from '../points/manifest';
 import { resolvePoint } from '../points/names';
 import { branchRef, REMOTE_REFS } from '../points/refs';
 import { undoneWord } from '../points/undone';
@@ -143,7 +144,8 @@ async function readRows(repo: Repo, limit?: number): Promise<GraphPoint[]> {
   for await (const point of streamPoints(repo, { limit })) {
     const { manifest, ...row } = point;
     const undone = undoneWord(undoneOf(point));
-    const files = manifest?.changes && manifest.changes.files.length + (manifest.changes.omitted ?? 0);
+    const files =
+      (manifest?.changes ?? manifest?.written) && changedPaths(manifest).length + (manifest?.changes?.omitted ?? 0);
     rows.push({
       ...row,
       agent: manifest?.source?.agent,

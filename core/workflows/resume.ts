@@ -29,6 +29,8 @@ export interface ResumeRequest {
   /** Only read. */
   peek?: boolean;
   session?: string;
+  /** For the next Session here, even if one is calling. */
+  forNext?: boolean;
 }
 
 export interface Resumed {
@@ -51,7 +53,7 @@ export async function resume(repo: Repo, request: ResumeRequest = {}): Promise<R
   const local = new Map((await listBranches(repo)).map(({ name, tip }) => [name, tip]));
   const named = request.points ?? [];
   const caller =
-    request.peek && named.length > 0
+    request.forNext || (request.peek && named.length > 0)
       ? undefined
       : await chooseSession(repo, { session: request.session, newest: false });
   const found =

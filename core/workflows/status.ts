@@ -10,6 +10,7 @@ import { hasOptedIn, type MilestoneStatus } from '../milestones/model';
 import type { Advice } from '../platform/actions';
 import { toCairnError } from '../platform/errors';
 import { listBranches, type Branch } from '../points/branches';
+import { unrecordedTurn } from '../recording/activity';
 import { nextSession, type NextSession } from '../recording/binding';
 import { chooseSavepoint, type ChosenSavepoint } from '../savepoints/choose';
 import { defaultSavepointPath } from '../savepoints/location';
@@ -17,6 +18,7 @@ import type { SavepointReport } from '../savepoints/report';
 import { loadChosen } from '../savepoints/verify';
 import { agentStatuses, type AgentStatus } from '../setup/connections';
 import { gitHookStatus, type GitHookStatus } from '../setup/git-hooks';
+import type { State } from '../state/declarations';
 import { stateProblems } from '../state/store';
 import { readHere, type Here } from './overview';
 
@@ -37,6 +39,8 @@ export interface Status {
   milestone: MilestoneStatus | null;
   gitHook: GitHookStatus | null;
   agents: AgentStatus[];
+  /** The latest turn near here that no repository could record, whole or in part. */
+  unrecorded: State<'unrecorded'> | null;
   /** Damaged state, and what could not be looked at. One broken part does not hide the others. */
   problems: ({ code: string; message: string } & Advice)[];
 }
@@ -74,6 +78,7 @@ export async function readStatus(repo: Repo): Promise<Status> {
     milestone,
     gitHook,
     agents: agents ?? [],
+    unrecorded: unrecordedTurn(repo) ?? null,
     problems,
   };
 }

@@ -133,7 +133,7 @@ export const operations = {
   ...readerOperations,
 
   stash,
-  listSessions: (repo, workspaceStorage: string[]) => listSessions(repo, { root: repo.root, workspaceStorage }),
+  listSessions: (repo, workspaceStorage: string[]) => listSessions(repo, workspaceStorage),
 
   listRemotes: async (repo) => ({ remotes: await listRemotes(repo), usual: defaultRemote(repo) }),
   planPush: (repo, options: PushOptions) => planPush(repo, { ...attended(repo), ...options }),

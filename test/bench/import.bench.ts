@@ -25,7 +25,7 @@ const SOURCES = readdirSync(CORE, { recursive: true, encoding: 'utf8' })
 
 class BufferedTranscript extends ClaudeTranscript {
   private pending: string[] = [];
-  private turns = 0;
+  turns = 0;
 
   override raw(record: object) {
     this.pending.push(`${JSON.stringify(record)}\n`);
@@ -58,6 +58,23 @@ function sessionOf(megabytes: number) {
   return { transcript, stash, startOver };
 }
 
+/** 2,000 turns in a home folder of their own, divided among this many Sessions. */
+function pastOf(sessions: number, env: NodeJS.ProcessEnv) {
+  const [repo, home] = [tempRepo({ 'app.ts': 'one' }), tempFolder()];
+  let transcript: BufferedTranscript;
+  for (let turn = 0; turn < 2000; turn++) {
+    if (turn % (2000 / sessions) === 0)
+      transcript = Object.assign(new BufferedTranscript(home, repo.root), { turns: turn });
+    transcript.addTurn();
+  }
+  const before = () => {
+    rmSync(repo.path('.git'), { recursive: true });
+    repo.git('init', '--quiet');
+  };
+  const argv: Command['argv'] = ['env', `HOME=${home}`, ...cairnIn(repo.root)('import').argv];
+  return { run: { argv, cwd: repo.root, before }, env: { ...env, HOME: home }, repo, transcript };
+}
+
 function peakMemory({ argv: [, , ...args], cwd }: Command, env: NodeJS.ProcessEnv) {
   const { code, stderr, peakMb } = measureCairn(cwd, args, { env });
   assert.equal(code, 0, stderr);
@@ -65,8 +82,16 @@ function peakMemory({ argv: [, , ...args], cwd }: Command, env: NodeJS.ProcessEn
 }
 
 export default {
-  title: 'saving a Claude Code transcript against parsing its lines, and one more turn of 100 MB against 1 MB',
+  title:
+    'importing 2,000 past turns; saving a Claude Code transcript against parsing its lines, and one more turn of 100 MB against 1 MB',
   *comparisons(env) {
+    const [many, one] = [pastOf(200, env), pastOf(1, env)];
+    yield { name: 'import 200 Sessions, against one', subject: many.run, baseline: [one.run], target: 2 };
+    const whole = { ...cairnIn(one.repo.root)('stash', '--session-file', one.transcript.path), before: one.run.before };
+    yield { name: 'the same, against one Point', subject: many.run, baseline: [whole] };
+    many.run.before();
+    yield { name: 'peak memory, 200 Sessions', ...peakMemory(cairnIn(many.repo.root)('import'), many.env) };
+
     const [small, large] = [sessionOf(1), sessionOf(100)];
     yield {
       name: 'import 100 MB',

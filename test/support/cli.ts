@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { chmodSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { shellQuote } from '../../core/platform/shell';
 import { tempFolder } from './environment';
 
 export const CLI = join(__dirname, '../../dist/cli.js');
@@ -32,6 +33,18 @@ export function cairnJson(place: Place, args: string[], options: Options = {}) {
   const { code, stdout, stderr } = cairn(place, ['--json', ...args], options);
   assert.equal(code, 0, stderr + stdout);
   return JSON.parse(stdout);
+}
+
+/** Runs the CLI at a terminal, which util-linux's `script` provides, with these answers typed ahead. */
+export function cairnAtTerminal(place: Place, args: string[], answers: string[], options: Options = {}) {
+  const line = [process.execPath, CLI, ...args].map(shellQuote).join(' ');
+  const input = answers.map((answer) => `${answer}\n`).join('');
+  const { status, stdout } = spawnSync('script', ['-qec', line, '/dev/null'], {
+    ...spawnOptions(place, options),
+    input,
+    encoding: 'utf8',
+  });
+  return { code: status, screen: stdout.replaceAll('\r\n', '\n') };
 }
 
 /** Runs the CLI bound by file permissions. Root is not, so it hands the repository and a copy of the CLI to another user. */

@@ -20,3 +20,10 @@ export function tempFolder(name = 'folder'): string {
   }
   return mkdtempSync(join(root, `${name}-`));
 }
+
+/** Gives each test of a suite a home folder of its own. */
+export function useFreshHome() {
+  const { HOME, USERPROFILE } = process.env;
+  beforeEach(() => void (process.env.HOME = process.env.USERPROFILE = tempFolder('home')));
+  afterEach(() => void Object.assign(process.env, { HOME, USERPROFILE }));
+}

@@ -51,7 +51,9 @@ export function useEverything() {
   repo.git('remote', 'add', 'origin', bareRemote().root);
 
   const [agent, other] = [new HookedClaude(repo), new HookedClaude(repo)];
-  other.turn('Say nothing of this');
+  other.prompt('Say nothing of this');
+  other.transcript.write('../in-no-repository.md', '');
+  other.stop();
   agent.turn('Round the totals', { 'app.txt': 'two\n' });
   run('checkpoint', 'restore', '1', '--yes');
   run('undo', '--yes');

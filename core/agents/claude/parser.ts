@@ -51,12 +51,13 @@ export function claudeParser(owner?: string): RecordParser {
     if (subagent !== undefined) parts = parts.map((part) => (part.role === 'user' ? notice(part.text) : part));
 
     const id = asId(record.uuid) ?? `${asId(record.sessionId)?.slice(0, 8) ?? 'byte'}@${context.offset}`;
-    const at = asTime(record.timestamp);
+    const [at, gitBranch] = [asTime(record.timestamp), asString(record.gitBranch)];
     const events = parts.map((part, index): SessionEvent => ({
       id: index ? `${id}:${index}` : id,
       at,
       ...part,
       subagent,
+      ...(gitBranch && { gitBranch }),
     }));
 
     // Some versions append earlier records again, with their old ids and times.

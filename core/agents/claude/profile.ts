@@ -23,6 +23,7 @@ export const claude: Profile = {
     repoFolder: '.claude',
     hooks: {
       file: 'settings.json',
+      offSwitch: 'disableAllHooks',
       events: {
         SessionStart: 'start',
         UserPromptSubmit: 'prompt',

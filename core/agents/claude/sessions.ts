@@ -1,7 +1,8 @@
-import { realpath, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { isReadOnly } from '../../platform/errors';
 import { ifExists } from '../../platform/files';
+import { resolveLinks } from '../../platform/paths';
 import { followFile, isInWorktree, listFolder, readHead, readTail } from '../files';
 import { asId, asRecord, asString, type JsonRecord } from '../json';
 import { subagentFiles } from '../parsing';
@@ -53,7 +54,7 @@ export const transcriptsIn = (projects: string): Transcripts => ({
         .replace(/[^A-Za-z0-9]/g, '-')
         .slice(0, MAX_FOLDER_NAME)
         .toLowerCase();
-    const prefixes = [root, await realpath(root)].map(encode);
+    const prefixes = [root, resolveLinks(root)].map(encode);
     const found: string[] = [];
     for (const folder of await listFolder(projects)) {
       const isNamed = prefixes.some((prefix) => basename(folder).toLowerCase().startsWith(prefix));

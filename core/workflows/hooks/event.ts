@@ -1,13 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { asId, asString, parseRecord } from '../../agents/json';
-import type { CommonPayload, Hooks, Payload, Reply } from '../../agents/profile';
+import type { CommonPayload, HookEvent, Hooks, Payload, Reply } from '../../agents/profile';
 import { profileOf, PROFILES, shortAgentName } from '../../agents/profiles';
+import { endsWithAnswer } from '../../agents/read';
 import type { Session } from '../../agents/session';
 import { autoCheckpointsEnabled } from '../../checkpoints/settings';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
-import { recordSuccess } from '../../recording/activity';
+import { recordFailure, recordSuccess } from '../../recording/activity';
 import type { TurnEnd } from '../../recording/record';
-import { captureFiles, type Capture, type HookState } from '../../recording/turn';
+import { captureFiles, withHookState, type Capture, type HookState } from '../../recording/turn';
 
 /** The same event reaches us through two settings files well within this time. */
 export const REPEAT_MS = 10_000;
@@ -68,6 +70,32 @@ export interface HookContext {
 }
 
 export type HookHandler = (context: HookContext) => Promise<Reply | undefined>;
+
+/** Runs an event's work with the Session's state in one worktree. A failure is kept there for `status`. */
+export async function inRepository<T>(
+  repo: Repo,
+  event: HookEvent,
+  { payload, session }: Pick<HookContext, 'payload' | 'session'>,
+  work: (context: HookContext) => Promise<T>,
+): Promise<T | undefined> {
+  const [failures, writes] = [[] as unknown[], [] as Promise<void>[]];
+  const report = (error: unknown) => void failures.push(error);
+  const alongside = (write: Promise<void>) => void writes.push(write.catch(report));
+  const result = await withHookState(repo, payload.id, (state) =>
+    work({ repo, payload, session, state, report, alongside }),
+  ).catch(report);
+  await Promise.all(writes);
+  if (failures.length > 0) await recordFailure(repo, payload.agent, event, failures[0]);
+  return result;
+}
+
+export const PATIENCE_MS = 1000;
+
+/** The stop hook can fire before the last message is on disk. One that comes even later goes into the next Point. */
+export async function awaitLastMessage(payload: Payload): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!(await endsWithAnswer(payload, payload.lastMessage)) && Date.now() < deadline) await sleep(25);
+}
 
 /** A Checkpoint that cannot be taken is reported. It does not cost the conversation its Point. */
 export async function tryCapture(

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HookEvent, Payload, Reply } from '../../agents/profile';
 import { agentName, PROFILES } from '../../agents/profiles';
-import { endsWithAnswer, openSession } from '../../agents/read';
+import { openSession } from '../../agents/read';
 import type { Session } from '../../agents/session';
 import { isUnrecordedHome } from '../../checkpoints/settings';
 import { repoAt, type Repo } from '../../git/repo';
@@ -10,16 +10,19 @@ import { hasOptedIn } from '../../milestones/model';
 import { CairnError, hasCode } from '../../platform/errors';
 import { shortHash } from '../../platform/hash';
 import { someOf } from '../../platform/text';
-import { recordFailure } from '../../recording/activity';
 import { captionBaseline } from '../../recording/captions';
-import { saysNotToCommit, withHookState, type Turn } from '../../recording/turn';
+import { saysNotToCommit, type Turn } from '../../recording/turn';
 import { recordSpan } from '../../recording/under-way';
 import { undoneHereSince } from '../../recording/undoings';
+import { noteWhereabouts } from '../../recording/whereabouts';
 import {
+  awaitLastMessage,
   CAIRN_PREFIX,
   contextReply,
   hooksOf,
+  inRepository,
   parsePayload,
+  PATIENCE_MS,
   REPEAT_MS,
   saveEvents,
   tryCapture,
@@ -27,6 +30,7 @@ import {
   type HookContext,
   type HookHandler,
 } from './event';
+import { followSession, type Step } from './journey';
 import type { Offer } from './milestone';
 
 /**
@@ -47,19 +51,28 @@ export async function runHook(
   const find = event === 'stop' ? awaitSession : sessionOf;
   const [here, session, handle] = await Promise.all([open(cwd), find(given).catch(report), handlerOf(event)]);
   const repo = await homeOf(session, cwd, here);
-  // A new Session's start records nothing, and briefs it only with what somebody resumed.
-  if (!repo || (isUnrecordedHome(repo) && (event !== 'start' || given.source === 'compact'))) return undefined;
-
   const payload: Payload = { ...given, agent: session?.agent ?? given.agent, id: session?.id ?? given.id };
-  const writes: Promise<void>[] = [];
-  const alongside = (write: Promise<void>) => void writes.push(write.catch(report));
-  const reply = await withHookState(repo, payload.id, (state) =>
-    handle({ repo, payload, session, state, report, alongside }),
-  ).catch(report);
-  await Promise.all(writes);
-  if (failures.length > 0) await recordFailure(repo, payload.agent, event, failures[0]);
-  return reply;
+  const home = repo && !isUnrecordedHome(repo) ? repo : undefined;
+  const step = stepOf(event, payload);
+  if (step) await followSession(step, { payload, session, cwd, home }).catch(report);
+  // A new Session's start records nothing, and briefs it only with what somebody resumed.
+  if (!repo || (!home && (event !== 'start' || given.source === 'compact'))) return undefined;
+
+  return inRepository(repo, event, { payload, session }, (context) => {
+    for (const failure of failures) context.report(failure);
+    if (home && event !== 'start') context.alongside(noteWhereabouts(home, session));
+    return handle(context);
+  });
 }
+
+function stepOf(event: HookEvent, payload: Payload): Step | undefined {
+  if (event === 'prompt') return isFromHarness(payload) ? 'continue' : 'begin';
+  if (event === 'stop' || (event === 'compact' && payload.interrupted)) return 'stop';
+  return event === 'end' ? 'leave' : undefined;
+}
+
+const isFromHarness = ({ prompt }: Payload) =>
+  prompt.startsWith(CAIRN_PREFIX) || PROFILES.some(({ wording }) => wording?.harnessPrompt?.test(prompt));
 
 /** The start of a Session needs briefings and Savepoints, which no turn should pay to load. */
 const handlerOf = async (event: HookEvent): Promise<HookHandler> =>
@@ -72,8 +85,6 @@ async function homeOf(session: Session | undefined, cwd: string, here: Repo | un
   const began = session?.cwd === undefined || session.cwd === cwd ? undefined : await repoAt(session.cwd);
   return began && began.commonDir !== here?.commonDir && !isUnrecordedHome(began) ? began : here;
 }
-
-const PATIENCE_MS = 1000;
 
 /** Undefined while the agent has not written it yet. */
 async function sessionOf(payload: Payload): Promise<Session | undefined> {
@@ -100,20 +111,13 @@ async function awaitSession(payload: Payload): Promise<Session | undefined> {
   return session;
 }
 
-/** The stop hook can fire before the last message is on disk. One that comes even later goes into the next Point. */
-async function awaitLastMessage(payload: Payload): Promise<void> {
-  const deadline = Date.now() + PATIENCE_MS;
-  while (!(await endsWithAnswer(payload, payload.lastMessage)) && Date.now() < deadline) await sleep(25);
-}
-
 /** A prompt this soon after a stop is more likely a hook's reason for blocking it than a person's. */
 const BLOCKED_MS = 700;
 
 const onPrompt: HookHandler = async (context) => {
   const { payload, state } = context;
   const since = state.turn?.startedAt;
-  const isHarness = PROFILES.some(({ wording }) => wording?.harnessPrompt?.test(payload.prompt));
-  if (isHarness || payload.prompt.startsWith(CAIRN_PREFIX)) await continueTurn(context);
+  if (isFromHarness(payload)) await continueTurn(context);
   else if (!isRepeat(context)) await beginTurn(context);
   const { pending } = state;
   state.pending = undefined;

@@ -1,12 +1,13 @@
-import type { Reply } from '../../agents/profile';
+import type { Payload, Reply } from '../../agents/profile';
 import { quote } from '../../briefing/markdown';
 import type { Unnamed } from '../../briefing/reading';
 import type { Repo } from '../../git/repo';
 import { typed } from '../../platform/actions';
-import { firstFew } from '../../platform/text';
+import { firstFew, timeAgo } from '../../platform/text';
 import { readReplacements } from '../../points/forgotten';
 import { claimPendingResume, readBinding } from '../../recording/binding';
 import { readStanding, refOf } from '../../recording/standing';
+import { latestWork } from '../../recording/work';
 import { openSavepoint, type ChosenSavepoint } from '../../savepoints/choose';
 import { renderReport, type SavepointReport } from '../../savepoints/report';
 import { loadChosen } from '../../savepoints/verify';
@@ -52,7 +53,7 @@ async function openingReply({ repo, payload, state }: HookContext, tips: string[
       payload,
       await handOver(repo, tips, state.reading, savepoint === 'unread' ? undefined : savepoint),
     );
-  if (!savepoint) return undefined;
+  if (!savepoint) return earlierWorkReply(repo, payload);
   const where =
     savepoint !== 'unread' && savepoint.heldBy !== undefined
       ? 'This Git branch has a Savepoint, which is not the one in'
@@ -60,6 +61,20 @@ async function openingReply({ repo, payload, state }: HookContext, tips: string[
   return contextReply(
     payload,
     `${CAIRN_PREFIX} ${where} .savepoint/SAVEPOINT.md. If asked to continue earlier work, run ${LOAD} first.`,
+  );
+}
+
+/** It quotes nothing, since a title may be a teammate's text. */
+async function earlierWorkReply(repo: Repo, payload: Payload): Promise<Reply | undefined> {
+  const isNew = payload.source !== 'resume' && payload.source !== 'compact';
+  const work = isNew ? await latestWork(repo, payload) : undefined;
+  const read = typed({ action: 'resume' });
+  return (
+    work &&
+    contextReply(
+      payload,
+      `${CAIRN_PREFIX} This Git branch has earlier work, last ${timeAgo(work.updatedAt)}. If asked to continue it, run ${read} first.`,
+    )
   );
 }
 

@@ -104,7 +104,7 @@ async function eventsOf(repo: Repo, id: string): Promise<PointEvents> {
 async function readConversation(repo: Repo, id: string) {
   const point = withEvents(...(await Promise.all([requirePoint(repo, id), eventsOf(repo, id)])));
   const handoff = point.kind === 'savepoint' ? handoffOf(point.events) : undefined;
-  const shorten = pathShortener([repo.root], addClues(noClues(), point.events, point.manifest?.changes));
+  const shorten = pathShortener([repo.root], addClues(noClues(), point.events, point.manifest));
   return { point, handoff, page: (query: PageQuery) => pageOf(point.events, query, shorten, handoff?.line) };
 }
 

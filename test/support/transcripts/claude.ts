@@ -5,11 +5,15 @@ import { dirname, join } from 'node:path';
 /** A Claude Code transcript that grows as a test goes on, where Claude Code would keep it under `home`. */
 export class ClaudeTranscript {
   readonly home: string;
-  readonly cwd: string;
+  /** Where it is now. The file stays where it began. */
+  cwd: string;
   readonly id: string;
   readonly path: string;
   /** The record that the next one hangs from. Set it to an earlier one to rewind. */
   tip: string | null = null;
+  /** Set these for a Session of the past, or one that records its Git branch. */
+  daysAgo = 0;
+  gitBranch?: string;
   private time = Date.now();
   private readonly agentId: string | undefined;
 
@@ -31,7 +35,7 @@ export class ClaudeTranscript {
     const { cwd, id: sessionId, tip: parentUuid, agentId } = this;
     const uuid = (this.tip = randomUUID());
     this.time = Math.max(this.time + 1, Date.now());
-    const timestamp = new Date(this.time).toISOString();
+    const timestamp = new Date(this.time - this.daysAgo * 86_400_000).toISOString();
     const isSidechain = agentId !== undefined;
     return this.raw({
       parentUuid,
@@ -40,6 +44,7 @@ export class ClaudeTranscript {
       cwd,
       sessionId,
       version: '2.1.358',
+      gitBranch: this.gitBranch,
       uuid,
       timestamp,
       ...fields,

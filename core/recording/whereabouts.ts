@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { isInWorktree } from '../agents/files';
+import { findSessions, openSession } from '../agents/read';
+import type { Session, SessionEvent } from '../agents/session';
+import { editedPaths } from '../agents/writings';
+import { isSafePath } from '../checkpoints/paths';
+import { repoAt, toRepoPath, type Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { pathInside } from '../platform/paths';
+import { stateFile } from '../state/store';
+
+// Which Sessions are a worktree's. Most say so by the folder that their agent recorded. The others began somewhere
+// else, or here before the folder was renamed.
+
+const KEPT = { roots: 10, visitors: 100 };
+
+const read = (repo: Repo) => stateFile(repo, 'whereabouts').glance() ?? { roots: [], visitors: [] };
+
+/** Where this worktree once was, unless another is there now. */
+const formerRoots = (repo: Repo) => read(repo).roots.filter((root) => !existsSync(join(root, '.git')));
+
+/** Remembers where the worktree is now, and that this Session has worked in it. */
+export async function noteWhereabouts(repo: Repo, session?: Session): Promise<void> {
+  const visitor = session?.cwd !== undefined && !isInWorktree(repo.root, session.cwd) ? session : undefined;
+  const others = (known: ReturnType<typeof read>) => known.visitors.filter(({ id }) => id !== visitor?.id);
+  const isKnown = ({ roots, visitors }: ReturnType<typeof read>) =>
+    roots.includes(repo.root) &&
+    (!visitor || visitors.some(({ id, path }) => id === visitor.id && path === visitor.path));
+  if (isKnown(read(repo))) return;
+  const file = stateFile(repo, 'whereabouts');
+  await file.locked(() => {
+    const known = read(repo);
+    const added = visitor ? [{ agent: visitor.agent, id: visitor.id, path: visitor.path }] : [];
+    return file.writeUnlessNewer({
+      roots: [...new Set([...known.roots, repo.root])].slice(-KEPT.roots),
+      visitors: [...others(known), ...added].slice(-KEPT.visitors),
+    });
+  });
+}
+
+/** This worktree's Sessions, newest first. */
+export async function sessionsHere(
+  repo: Repo,
+  workspaceStorage?: string[],
+): Promise<{ sessions: Session[]; warnings: string[] }> {
+  const { sessions, warnings } = await findSessions({ root: repo.root, workspaceStorage });
+  const add = (session: Session) => {
+    if (!sessions.some(({ agent, id }) => agent === session.agent && id === session.id)) sessions.push(session);
+  };
+  for (const root of formerRoots(repo)) {
+    for (const session of (await findSessions({ root, workspaceStorage })).sessions)
+      if (isInWorktree(repo.root, join(repo.root, pathInside(root, session.cwd ?? root) ?? ''))) add(session);
+  }
+  for (const key of read(repo).visitors) {
+    // Agents delete old transcripts.
+    await openSession(key).then(add, (error: unknown) => {
+      if (!(error instanceof CairnError)) throw error;
+    });
+  }
+  return { sessions: sessions.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt)), warnings };
+}
+
+/** Whether a Session is another repository's, or no repository's. Only its turns that work here are stored here. */
+export async function isGuest(repo: Repo, { cwd }: Session): Promise<boolean> {
+  if (cwd === undefined || isInWorktree(repo.root, cwd) || !existsSync(cwd)) return false;
+  if (formerRoots(repo).some((root) => pathInside(root, cwd) !== undefined)) return false;
+  return (await repoAt(cwd))?.commonDir !== repo.commonDir;
+}
+
+/** Returns a function that gives a path from the root for one that a Session named, if it is in one of `worktrees`. */
+export function pathFinder(
+  repo: Repo,
+  { cwd = repo.root }: Session,
+  worktrees = [repo.root],
+): (given: string) => string | undefined {
+  // A folder that is gone was this one before it was renamed, or a worktree that has been removed.
+  const former = [...formerRoots(repo), ...(existsSync(cwd) ? [] : [cwd])];
+  const known = new Map<string, string | undefined>();
+  const find = (file: string) => {
+    const root = worktrees.find((each) => isInWorktree(each, file));
+    const paths = [root && toRepoPath({ ...repo, root }, file), ...former.map((each) => pathInside(each, file))];
+    const fitting = paths.filter((path): path is string => Boolean(path) && isSafePath(path ?? ''));
+    return fitting.length > 1 ? (fitting.find((path) => existsSync(join(repo.root, path))) ?? fitting[0]) : fitting[0];
+  };
+  return (given) => {
+    if (!known.has(given)) known.set(given, given.includes('\0') ? undefined : find(resolve(cwd, given)));
+    return known.get(given);
+  };
+}
+
+/** The files here that these events' edit calls wrote. */
+export const writtenPaths = (events: SessionEvent[], find: ReturnType<typeof pathFinder>): string[] => [
+  ...new Set(editedPaths(events).flatMap((path) => find(path) ?? [])),
+];
