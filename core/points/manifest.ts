@@ -49,6 +49,17 @@ const sourceSchema = z.object({
   forkedFrom: z.optional(z.string()),
 });
 
+const tokens = z.int().check(z.gte(0));
+
+const usageSchema = z.object({
+  /** Empty where the agent did not name it. It is shown as it is, so it can hold no markup or control character. */
+  model: z.string().check(z.regex(/^[\w .:/@+-]{0,100}$/)),
+  input: tokens,
+  output: tokens,
+  cacheRead: tokens,
+  cacheWrite: tokens,
+});
+
 export const manifestSchema = z.object({
   format: z.literal(POINT_FORMAT),
   kind: z.enum(POINT_KINDS),
@@ -77,6 +88,8 @@ export const manifestSchema = z.object({
   written: z.optional(z.array(z.string())),
   /** What was reverted, restored or rewound in its worktree since the Session's last Point. */
   undone: z.optional(z.array(undoingShape())),
+  /** The tokens of its own events, by model. The main conversation's model is first. */
+  usage: z.optional(z.array(usageSchema)),
   /** How many lines `session.jsonl` has. */
   events: z.optional(z.number()),
 });
