@@ -3,6 +3,8 @@ import { dirname } from 'node:path';
 import { newTally } from '../agents/profile';
 import { findSessions, readSession } from '../agents/read';
 import type { Session } from '../agents/session';
+import { byTurn } from '../agents/turns';
+import { classifyPrompt } from '../agents/wording';
 import { pastBranches } from '../git/branches';
 import { PackWriter } from '../git/pack';
 import { updateRefs } from '../git/refs';
@@ -18,7 +20,7 @@ import { packTurns, type Packed, type Whence } from './past-turns';
 import { describeSession } from './save-session';
 import { indexPoints, readStandings, refOf, withSessionLock } from './standing';
 import { listUnderWay } from './under-way';
-import { isGuest, noteWhereabouts, pathFinder, sessionsHere } from './whereabouts';
+import { isGuest, noteWhereabouts, pathFinder, sessionsHere, writtenPaths } from './whereabouts';
 
 /** Counts of what was new. */
 export interface Imported {
@@ -68,15 +70,32 @@ export function describeImported({ sessions, points }: Imported, dryRun = false)
 export const importSession = (repo: Repo, session: Session): Promise<Imported> =>
   storePast(repo, [{ session, worktree: repo }], {});
 
-/** How many Sessions have no Point at all. It reads only the ends of their transcripts. */
+/** How many Sessions have no Point at all. Only a guest's transcript is read beyond its ends. */
 export async function countUnimported(repo: Repo, workspaceStorage?: string[]): Promise<number> {
   const forgotten = readForgotten(repo);
-  const sessions: Session[] = [];
-  for (const { session } of (await findPast(repo, { workspaceStorage })).past) {
-    if (session.title === '' || isForgotten(forgotten, session) || (await isGuest(repo, session))) continue;
-    sessions.push(session);
+  const [{ past }, roots] = await Promise.all([findPast(repo, { workspaceStorage }), listWorktrees(repo)]);
+  const standings = await readStandings(
+    repo,
+    past.map(({ session }) => refOf(session)),
+  );
+  let count = 0;
+  for (const [at, { session, worktree }] of past.entries()) {
+    if (standings[at]?.tip !== undefined || isForgotten(forgotten, session)) continue;
+    if (session.title === '' || classifyPrompt(session.title) === 'housekeeping') continue;
+    if (!(await isGuest(worktree, session)) || (await wroteIn(worktree, session, roots))) count++;
   }
-  return (await readStandings(repo, sessions.map(refOf))).filter(({ tip }) => tip === undefined).length;
+  return count;
+}
+
+async function wroteIn(worktree: Repo, session: Session, roots: string[]): Promise<boolean> {
+  const find = pathFinder(worktree, session, roots);
+  try {
+    for await (const { events } of byTurn(readSession(session, undefined, newTally())))
+      if (writtenPaths(events, find).length > 0) return true;
+  } catch (error) {
+    if (!isUnreadable(error)) throw error;
+  }
+  return false;
 }
 
 /** Oldest first, and an origin before its forks. */
@@ -109,6 +128,12 @@ async function storePast(repo: Repo, past: Past[], options: ImportOptions): Prom
   const whenceOf = await whenceFinder(repo);
   // A dry run stores nothing by which a fork could tell what its origin holds.
   const counted = new Map<string, Set<string>>();
+  const countedFor = ({ id, forkedFrom }: Session, root: string | undefined) => {
+    const names = [forkedFrom, root, id].filter((name) => name !== undefined);
+    const seen = names.map((name) => counted.get(name)).find(Boolean) ?? new Set<string>();
+    for (const name of names) counted.set(name, seen);
+    return seen;
+  };
   const waiting = [...past];
 
   const storeBatch = async () => {
@@ -132,8 +157,7 @@ async function storePast(repo: Repo, past: Past[], options: ImportOptions): Prom
         // A fork is compared with what Git has of its origin.
         if (pack && batch.some((each) => each.root === root || each.session.id === session.forkedFrom)) break;
         if (!isForgotten(forgotten, session) && (await isActiveSince(session, options.since))) {
-          const seen = pack ? undefined : (counted.get(root ?? '') ?? new Set<string>());
-          if (seen) counted.set(root ?? '', seen);
+          const seen = pack ? undefined : countedFor(session, root);
           const known = { standing, root, forgotten, index, seen };
           const packed = await packTurns(repo, pack, session, known, await whenceOf(worktree, session));
           total.warnings.push(...packed.warnings);
@@ -182,7 +206,11 @@ async function whenceFinder(repo: Repo): Promise<(worktree: Repo, session: Sessi
   const roots = await listWorktrees(repo);
   const once = <Key, Value>(make: (key: Key) => Value) => {
     const known = new Map<Key, Value>();
-    return (key: Key) => known.get(key) ?? (known.set(key, make(key)).get(key) as Value);
+    return (key: Key) => {
+      const value = known.get(key) ?? make(key);
+      known.set(key, value);
+      return value;
+    };
   };
   const pointBranch = once((gitBranch: string | undefined) => pointBranchFor(repo, gitBranch));
   const factsOf = once((worktree: Repo) => Promise.all([pastBranches(worktree), listUnderWay(worktree)]));

@@ -70,10 +70,9 @@ export async function packTurns(
   let time = 0;
   let recorded = session.gitBranch;
 
-  const store = async (turn: SessionEvent[], position: unknown) => {
-    const events = seen ? turn.filter(({ id }) => !seen.has(id) && seen.add(id)) : turn;
+  const store = async (events: SessionEvent[], position: unknown) => {
     counts.events += events.length;
-    if (!pack || events.length === 0) return void (counts.points += Math.sign(events.length));
+    if (!pack) return void counts.points++;
     const stored = events.map((event) => eventToStore(event, forgotten).event);
     earlier ??= tip === undefined ? {} : await lookBack(repo, tip);
     const titler = new Titler();
@@ -105,7 +104,8 @@ export async function packTurns(
   // Only the last Point can say where to read on, so each turn waits for the next.
   let waiting: SessionEvent[] | undefined;
   let isWhole = true;
-  for await (const { events, isLatest } of byTurn(readNewEvents(repo, start, found))) {
+  const batches = readNewEvents(repo, start, found);
+  for await (const { events, isLatest } of byTurn(seen ? unseen(batches, seen) : batches)) {
     isWhole &&= !(isLatest && isUnderWay(events, whence.underWaySince));
     if (!isWhole || (whence.isGuest && writtenPaths(events, whence.find).length === 0)) continue;
     if (waiting) await store(waiting, undefined);
@@ -121,6 +121,10 @@ export async function packTurns(
   ].flat();
   const move = { ref: refOf(session), from: standing.tip, to: tip };
   return { move, root, relatives: found.relatives, ...counts, warnings: whence.isGuest ? [] : warnings };
+}
+
+async function* unseen(batches: AsyncIterable<SessionEvent[]>, seen: Set<string>): AsyncGenerator<SessionEvent[]> {
+  for await (const events of batches) yield events.filter(({ id }) => !seen.has(id) && seen.add(id));
 }
 
 function isUnderWay(turn: SessionEvent[], since: number | undefined): boolean {

@@ -20,6 +20,10 @@ const read = (repo: Repo) => stateFile(repo, 'whereabouts').glance() ?? { roots:
 /** Where this worktree once was, unless another is there now. */
 const formerRoots = (repo: Repo) => read(repo).roots.filter((root) => !existsSync(join(root, '.git')));
 
+/** Once its folder is gone, only this tells a guest from a Session of a removed worktree. */
+const cameAsGuest = (repo: Repo, session: Session) =>
+  read(repo).visitors.some(({ id, guest }) => id === session.id && guest);
+
 /** Remembers where the worktree is now, and that this Session has worked in it. */
 export async function noteWhereabouts(repo: Repo, session?: Session): Promise<void> {
   const visitor = session?.cwd !== undefined && !isInWorktree(repo.root, session.cwd) ? session : undefined;
@@ -28,10 +32,11 @@ export async function noteWhereabouts(repo: Repo, session?: Session): Promise<vo
     roots.includes(repo.root) &&
     (!visitor || visitors.some(({ id, path }) => id === visitor.id && path === visitor.path));
   if (isKnown(read(repo))) return;
+  const guest = visitor && (await isGuest(repo, visitor));
   const file = stateFile(repo, 'whereabouts');
   await file.locked(() => {
     const known = read(repo);
-    const added = visitor ? [{ agent: visitor.agent, id: visitor.id, path: visitor.path }] : [];
+    const added = visitor ? [{ agent: visitor.agent, id: visitor.id, path: visitor.path, guest }] : [];
     return file.writeUnlessNewer({
       roots: [...new Set([...known.roots, repo.root])].slice(-KEPT.roots),
       visitors: [...others(known), ...added].slice(-KEPT.visitors),
@@ -52,9 +57,9 @@ export async function sessionsHere(
     for (const session of (await findSessions({ root, workspaceStorage })).sessions)
       if (isInWorktree(repo.root, join(repo.root, pathInside(root, session.cwd ?? root) ?? ''))) add(session);
   }
-  for (const key of read(repo).visitors) {
+  for (const { agent, id, path } of read(repo).visitors) {
     // Agents delete old transcripts.
-    await openSession(key).then(add, (error: unknown) => {
+    await openSession({ agent, id, path }).then(add, (error: unknown) => {
       if (!(error instanceof CairnError)) throw error;
     });
   }
@@ -62,7 +67,9 @@ export async function sessionsHere(
 }
 
 /** Whether a Session is another repository's, or no repository's. Only its turns that work here are stored here. */
-export async function isGuest(repo: Repo, { cwd }: Session): Promise<boolean> {
+export async function isGuest(repo: Repo, session: Session): Promise<boolean> {
+  const { cwd } = session;
+  if (cameAsGuest(repo, session)) return true;
   if (cwd === undefined || isInWorktree(repo.root, cwd) || !existsSync(cwd)) return false;
   if (formerRoots(repo).some((root) => pathInside(root, cwd) !== undefined)) return false;
   return (await repoAt(cwd))?.commonDir !== repo.commonDir;
@@ -71,11 +78,12 @@ export async function isGuest(repo: Repo, { cwd }: Session): Promise<boolean> {
 /** Returns a function that gives a path from the root for one that a Session named, if it is in one of `worktrees`. */
 export function pathFinder(
   repo: Repo,
-  { cwd = repo.root }: Session,
+  session: Session,
   worktrees = [repo.root],
 ): (given: string) => string | undefined {
+  const { cwd = repo.root } = session;
   // A folder that is gone was this one before it was renamed, or a worktree that has been removed.
-  const former = [...formerRoots(repo), ...(existsSync(cwd) ? [] : [cwd])];
+  const former = [...formerRoots(repo), ...(existsSync(cwd) || cameAsGuest(repo, session) ? [] : [cwd])];
   const known = new Map<string, string | undefined>();
   const find = (file: string) => {
     const root = worktrees.find((each) => isInWorktree(each, file));

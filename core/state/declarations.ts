@@ -233,7 +233,8 @@ export const FILES = {
     version: 1,
     damaged: 'set aside',
     loss: 'Sessions that began elsewhere, or before this folder was renamed, are not listed until their next turn here',
-    shape: () => z.object({ roots: strings(), visitors: z.array(z.object(sessionName())) }),
+    shape: () =>
+      z.object({ roots: strings(), visitors: z.array(z.object({ ...sessionName(), guest: z.optional(z.boolean()) })) }),
   },
   /** The latest turn near here that no repository could record, whole or in part. `files` are in none. */
   unrecorded: {

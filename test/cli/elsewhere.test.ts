@@ -54,6 +54,21 @@ describe('a turn outside the folder where its agent began', () => {
     assert.deepEqual([api.read('a.js'), api.read('b.js')], [BEFORE, AFTER]);
   });
 
+  it("brings no other repository's turns along once that folder is renamed", () => {
+    const { parent } = projects();
+    const agent = new HookedClaude(parent);
+    for (const path of ['api/a.js', 'web/b.js']) {
+      agent.prompt(`Raise the limit in ${path}`);
+      edit(agent, path);
+      agent.stop();
+    }
+    const moved = new TestRepo(tempFolder()).path('work');
+    renameSync(parent.root, moved);
+    const api = new TestRepo(`${moved}/api`);
+    cairnJson(api, ['import']);
+    assert.deepEqual(turnsOf(api), [['Raise the limit in api/a.js', 'a.js']]);
+  });
+
   it('says in status what no repository could record', () => {
     const { parent, api } = projects();
     const agent = new HookedClaude(parent);

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { importSessions } from '../../core/recording/import';
+import { countUnimported, importSessions } from '../../core/recording/import';
 import { cairn, cairnJson } from '../support/cli';
 import { tempFolder, useFreshHome } from '../support/environment';
 import { HookedClaude } from '../support/hooked';
@@ -11,6 +12,8 @@ import { fakeToken } from '../support/secrets';
 import { reachableText } from '../support/team';
 import { ClaudeTranscript } from '../support/transcripts/claude';
 import { CopilotTranscript } from '../support/transcripts/copilot';
+import { writeTranscript } from '../support/transcripts/files';
+import { gemini } from '../support/transcripts/gemini';
 
 const NOTHING = { sessions: 0, points: 0, events: 0 };
 const pointsOf = (repo) => cairnJson(repo, ['log', '--all']).reverse();
@@ -134,6 +137,30 @@ describe('cairn import', () => {
     const [plan, agreed, forked] = pointsOf(repo);
     assert.deepEqual(titlesOf(repo), ['Plan the cache', 'Shall I use Redis? (yes)', 'Use a map instead']);
     assert.deepEqual([agreed.parents, forked.parents], [[plan.id], [plan.id]]);
+  });
+
+  it('counts in a dry run as it would store, where a fork begins otherwise than its origin', () => {
+    const repo = tempRepo({ 'a.js': '' });
+    const write = (path, content) => writeTranscript(`.gemini/tmp/shop/${path}`, content, process.env.HOME);
+    write('.project_root', repo.root);
+    const shared = gemini.turn('one', 1);
+    write('chats/session-1.jsonl', [gemini.header(randomUUID()), ...shared]);
+    const notice = { id: 'i', type: 'info', content: 'Imported session from session-1.jsonl' };
+    write('chats/session-2.jsonl', [gemini.header(randomUUID()), notice, ...shared, ...gemini.turn('two', 9)]);
+    const counts = cairnJson(repo, ['import', '--dry-run']);
+    assert.deepEqual([cairnJson(repo, ['import']), counts.points], [counts, 2]);
+  });
+
+  it('offers the Sessions that it would import, those from the folder above too', async () => {
+    const parent = new TestRepo(tempFolder());
+    tempRepo({ 'a.js': '' }).git('clone', '-q', '.', parent.path('api'));
+    const repo = new TestRepo(parent.path('api'));
+    for (const path of ['api/a.js', 'api/b.js', 'web/a.js'])
+      pastSession(parent.root).prompt('Change it').write(path, 'a').answer('Done.');
+    pastSession(repo.root).prompt('<command-name>/exit</command-name>');
+    assert.equal(await countUnimported(await repo.open()), 2);
+    assert.equal(cairnJson(repo, ['import']).sessions, 2);
+    assert.equal(await countUnimported(await repo.open()), 0);
   });
 
   it('redacts, takes only Sessions since a date, and refuses what is no date', () => {
