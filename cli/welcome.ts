@@ -5,6 +5,7 @@ import { plural, printable } from '../core/platform/text';
 import { followGitBranch } from '../core/points/current';
 import { describeImported, importSessions } from '../core/recording/import';
 import { installGitHooks } from '../core/setup/git-hooks';
+import { workingLauncher } from '../core/setup/launcher';
 import { applySetup, describeSetup } from '../core/setup/plan';
 import type { SetupPlan } from '../core/setup/settings';
 import { readOffers, thingsToTry } from '../core/workflows/welcome';
@@ -22,14 +23,22 @@ export function walkThrough(
 ): Promise<void> {
   return asking(async (ask) => {
     say(describeSetup(plan, 'question'), '');
-    if (plan.files.length > 0 && !(await ask(plan.remove ? 'Disconnect?' : 'Connect?')))
+    // Hooks that are there already, as from a clone, begin to record with the launcher.
+    const changes = plan.files.length > 0 || (!plan.remove && !workingLauncher()?.agents);
+    if (changes && !(await ask(plan.remove ? 'Disconnect?' : 'Connect?')))
       throw new CairnError('not-confirmed', 'Nothing was changed.');
     await applySetup(plan, thisInstallation());
-    if (plan.remove) return say('Disconnected.');
+    if (plan.remove) {
+      if (changes) say('Disconnected.');
+      return;
+    }
 
     if (repo) await offer(repo, ask, options.followGitBranch);
     if (plan.steps.length > 0) say('', 'Left to you:', ...plan.steps.map((step) => `  ${step}`));
-    if (!repo) return say('', 'Try next: run `cairn setup` in a repository, to import its past Sessions.');
+    if (!repo) {
+      say('', 'Try next: run `cairn setup` in a repository, to import its past Sessions.');
+      return;
+    }
     const ideas = (await thingsToTry(repo)).map((each) => [`  ${commandLine(each)}`, each.lead]);
     say('', 'Try next:', ...table(ideas));
   });

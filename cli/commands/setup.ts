@@ -1,7 +1,8 @@
 import { Argument, Option, type Command } from 'commander';
 import { text } from 'node:stream/consumers';
 import type { Agent } from '../../core/agents/session';
-import { repoAt } from '../../core/git/repo';
+import { repoAt, type Repo } from '../../core/git/repo';
+import { toCairnError } from '../../core/platform/errors';
 import { followGitBranch } from '../../core/points/current';
 import { onGitHook } from '../../core/recording/commits';
 import { GIT_HOOKS, installGitHooks, uninstallGitHooks, type GitHook } from '../../core/setup/git-hooks';
@@ -37,8 +38,9 @@ export function addSetupCommand(program: Command): void {
       const plan = await planSetup(scope === 'repo' ? repo : undefined, { agents, scope, remove });
       if (!apply && process.stdin.isTTY && process.stderr.isTTY && !wantsJson(command)) {
         const { walkThrough } = await import('../welcome');
-        await walkThrough(plan, repo ?? (await repoAt(folderOf(command))), options);
-        return reportSkipped(plan);
+        await walkThrough(plan, repo ?? (await repoIfSound(command)), options);
+        reportSkipped(plan);
+        return;
       }
       if (apply) await applySetup(plan, thisInstallation());
       if (apply && repo && options.followGitBranch) await followGitBranch(repo);
@@ -60,6 +62,13 @@ export function addSetupCommand(program: Command): void {
     });
 }
 
+/** A repository that Git refuses to open is no reason to leave the user's own settings as they are. */
+const repoIfSound = (command: Command): Promise<Repo | undefined> =>
+  repoAt(folderOf(command)).catch((error: unknown) => {
+    warn(`This repository is left alone. ${toCairnError(error).message}`);
+    return undefined;
+  });
+
 function reportSkipped({ skipped }: SetupPlan): void {
   const failures = skipped.filter(isFailure);
   if (failures.length === 0) return;
@@ -77,10 +86,13 @@ export function addUninstallCommand(program: Command): void {
     .option('-y, --yes', 'do not ask')
     .action(async ({ deleteHistory, dryRun }: { deleteHistory?: boolean; dryRun?: boolean }, command: Command) => {
       const { applyUninstall, describeUninstall, planUninstall } = await import('../../core/workflows/uninstall');
-      const repo = deleteHistory ? await repoOf(command) : await repoAt(folderOf(command));
+      const repo = await (deleteHistory ? repoOf(command) : repoIfSound(command));
       const plan = await planUninstall(repo, { deleteHistory });
       const { removed, kept } = plan;
-      if (dryRun || removed.length === 0) return respond(command, { removed, kept }, describeUninstall);
+      if (dryRun || removed.length === 0) {
+        respond(command, { removed, kept }, describeUninstall);
+        return;
+      }
       const question = deleteHistory
         ? 'Remove all this? Uncommitted work that only a Checkpoint holds is lost.'
         : 'Disconnect Cairn?';

@@ -11,7 +11,10 @@ export function addStatusCommand(program: Command): void {
     .option('--check', 'test that turns and commits are recorded, and give each problem its fix; exits 1 on any')
     .action(async ({ check }: { check?: boolean }, command: Command) => {
       const repo = await repoOf(command);
-      if (!check) return respond(command, await readStatus(repo), describeStatus);
+      if (!check) {
+        respond(command, await readStatus(repo), describeStatus);
+        return;
+      }
       const result = await (await import('../../core/workflows/check')).checkRecording(repo);
       respond(command, result, describeCheck);
       if (result.problems.length > 0) process.exitCode = 1;

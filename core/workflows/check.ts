@@ -2,7 +2,7 @@ import spawn from 'cross-spawn';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { agentName, connectedWith } from '../agents/profiles';
-import type { Session } from '../agents/session';
+import type { Session, SessionEvent } from '../agents/session';
 import { byTurn, isAnswered, isRequest } from '../agents/turns';
 import { isUnrecordedHome, unrecordedHome } from '../checkpoints/settings';
 import { staleLock } from '../git/locks';
@@ -130,7 +130,7 @@ async function unrecorded(
     for (const session of sessions) {
       const isOwn = [name, ...connectedWith(name).map((each) => each.name)].includes(session.agent);
       if (!isOwn || Date.parse(session.updatedAt) <= since || underWay.some(({ id }) => id === session.id)) continue;
-      if (!(await isGuest(repo, session)) && (await hasUnsavedTurn(repo, session))) missed.push(session);
+      if (!(await isGuest(repo, session)) && (await hasUnsavedTurn(repo, session, since))) missed.push(session);
     }
     const [newest] = missed;
     if (!newest) continue;
@@ -147,8 +147,10 @@ async function unrecorded(
 }
 
 /** An answer that was written after its stop hook is none: it goes into the next Point. */
-async function hasUnsavedTurn(repo: Repo, session: Session): Promise<boolean> {
+async function hasUnsavedTurn(repo: Repo, session: Session, since: number): Promise<boolean> {
+  // A transcript also grows when an old Session is only opened.
+  const isSince = ({ at = '' }: SessionEvent) => !(Date.parse(at) < since);
   for await (const { events } of byTurn(readUnsavedEvents(repo, session)))
-    if (events.some(isRequest) && isAnswered(events)) return true;
+    if (events.filter(isRequest).some(isSince) && isAnswered(events)) return true;
   return false;
 }

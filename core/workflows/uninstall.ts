@@ -3,9 +3,10 @@ import { rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { CHECKPOINT_REFS } from '../checkpoints/model';
 import { listRefs, updateRefs } from '../git/refs';
-import { listWorktrees, repoAt, type Repo } from '../git/repo';
+import { listWorktrees, openRepo, repoAt, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { SCRATCH_REF } from '../git/scratch';
+import { toCairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { plural } from '../platform/text';
 import { listPointIds } from '../points/events';
@@ -69,10 +70,16 @@ export async function planUninstall(repo: Repo | undefined, { deleteHistory = fa
 }
 
 async function planGitHooks(plan: UninstallPlan, worktrees: Repo[]): Promise<void> {
-  const known = readIntended().gitHooks.filter((each) => each !== worktrees[0]?.commonDir && basename(each) === '.git');
-  const others = await Promise.all(known.map((gitDir) => repoAt(dirname(gitDir))));
+  const known = readIntended().gitHooks.filter((each) => each !== worktrees[0]?.commonDir && lstatIfExists(each));
+  const others: Repo[] = [];
+  for (const gitDir of known) {
+    // A submodule's Git directory knows where its worktree is.
+    const other = await openRepo(basename(gitDir) === '.git' ? dirname(gitDir) : gitDir).catch(toCairnError);
+    if (!(other instanceof Error)) others.push(other);
+    else plan.kept.push(`Cairn's lines in the Git hooks of ${gitDir}, which cannot be opened. They do nothing now.`);
+  }
   const seen = new Set<string>();
-  for (const repo of [...worktrees, ...others.filter((each) => each !== undefined)]) {
+  for (const repo of [...worktrees, ...others]) {
     const found = await gitHookScripts(repo);
     const scripts = found.scripts.filter((script) => !seen.has(script) && seen.add(script));
     if (found.shared && !worktrees.includes(repo)) {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { updateLauncher } from '../../core/setup/launcher';
 import { cairn, cairnAtTerminal, cairnJson, CLI } from '../support/cli';
@@ -84,6 +84,15 @@ describe('the first day, at a terminal', () => {
     assert.ok(repo.exists('.git/hooks/post-commit'));
   });
 
+  it('asks before hooks that are there already begin to record', () => {
+    const repo = tempRepo({ 'a.js': '' });
+    const setup = ['setup', '--scope', 'repo', '--agent', 'claude'];
+    cairnJson(repo, [...setup, '--apply']);
+    rmSync(home().path('.cairn'), { recursive: true });
+    const { code, screen } = cairnAtTerminal(repo, setup, ['n']);
+    assert.deepEqual([code, screen.includes('Connect?'), home().exists('.cairn')], [1, true, false]);
+  });
+
   it('asks nothing with --apply, and only connects', () => {
     const { repo } = projectWithPast();
     assert.doesNotMatch(cairnAtTerminal(repo, ['setup', '--apply'], []).screen, /\[y\/N\]/);
@@ -162,6 +171,13 @@ describe('cairn status --check', () => {
     );
   });
 
+  it('takes no turn from before set-up for a missed one, although its Session is opened again', () => {
+    const repo = connected();
+    const old = Object.assign(new ClaudeTranscript(home().root, repo.root), { daysAgo: 5 }).turn('Long ago', 'Done.');
+    Object.assign(old, { daysAgo: 0 }).prompt('<command-name>/exit</command-name>');
+    assert.equal(check(repo), '');
+  });
+
   it('takes neither a turn under way nor a deliberate removal for a problem', () => {
     const repo = connected();
     const agent = new HookedClaude(repo);
@@ -204,8 +220,21 @@ describe('cairn uninstall', () => {
     await updateLauncher({ node: process.execPath, cli: CLI, version: '0.1.0' });
     shared.commit({ 'a.js': 'a' });
     const payload = { session_id: sessions[1].id, transcript_path: sessions[1].path, cwd: shared.root };
-    execFileSync(home().path('.cairn/bin/cairn'), ['hook', 'stop'], { input: JSON.stringify(payload) });
+    // It may exit before its input is written, so only its status counts.
+    const hook = spawnSync(home().path('.cairn/bin/cairn'), ['hook', 'stop'], { input: JSON.stringify(payload) });
+    assert.equal(hook.status, 0);
     assert.deepEqual(refsOf(shared), ['refs/heads/main']);
+  });
+
+  it("takes a submodule's hook out, and is not stopped by a repository that Git cannot open", () => {
+    const [repo, broken] = [tempRepo({ 'a.js': '' }), tempRepo({ 'a.js': '' })];
+    repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', broken.root, 'lib');
+    for (const each of [new TestRepo(repo.path('lib')), broken]) cairnJson(each, ['hooks', 'install']);
+    broken.write({ '.git/config': '[core' });
+    const { code, stdout, stderr } = cairn(broken, ['uninstall', '--yes']);
+    assert.equal(code, 0, stderr);
+    assert.match(stdout, /Kept:\n.*which cannot be opened/);
+    assert.deepEqual([repo.exists('.git/modules/lib/hooks/post-commit'), home().exists('.cairn')], [false, false]);
   });
 
   it("with --delete-history removes every worktree's traces, and none of the user's work", () => {
