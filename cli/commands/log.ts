@@ -3,6 +3,7 @@ import { withAdvice } from '../../core/platform/actions';
 import { oneLine, quotePath, shortId, someOf, timeAgo } from '../../core/platform/text';
 import { drawGraph } from '../../core/points/graph/text';
 import { undoneWord } from '../../core/points/undone';
+import { describeUsage, hasTokens } from '../../core/points/usage';
 import { fetchAdvice, readLog, type LogRequest, type LogRow } from '../../core/workflows/log';
 import { repoOf, splitAtDashes, wholeNumber } from '../input';
 import { respond, table, wantsJson } from '../output';
@@ -34,7 +35,8 @@ export function addLogCommand(program: Command): void {
           paths.length > 0 ? 'No turn listed here changed that.' : noPoints(options.all ? undefined : branch);
         if (rows.length === 0) return withAdvice({ message: none, next });
         const lines = describeRows(rows);
-        return options.graph && paths.length === 0 && !options.latest ? drawGraph(rows, lines, trunk) : lines;
+        const isDrawn = options.graph && paths.length === 0 && !options.latest;
+        return [isDrawn ? drawGraph(rows, lines, trunk) : lines, describeTotals(rows)].flat();
       });
     });
 }
@@ -45,20 +47,30 @@ function describeRows(rows: LogRow[]): string[] {
   return table(
     rows.map((row) => [
       ...[shortId(row.id), row.kind, timeAgo(row.createdAt)],
-      ...(sessions ? [row.session === null ? '' : oneLine(`${row.agent ?? ''}/${shortId(row.session)}`, 40)] : []),
+      ...(sessions ? [sessionName(row)] : []),
       ...(branches ? [oneLine(row.gitBranch ?? '', 30)] : []),
       describe(row),
     ]),
   );
 }
 
-function describe({ branches, kind, commit, linked, undone, loose, title, files }: LogRow): string {
+const sessionName = ({ agent, session }: LogRow) =>
+  session === null ? '' : oneLine(`${agent ?? ''}/${shortId(session)}`, 40);
+
+function describeTotals(rows: LogRow[]): string[] {
+  const sessions = new Map(rows.filter((row) => hasTokens(row.sessionUsage)).map((row) => [row.session, row]));
+  const totals = [...sessions.values()].map((row) => [`  ${sessionName(row)}`, describeUsage(row.sessionUsage)]);
+  return totals.length === 0 ? [] : ['', 'Tokens by Session:', ...table(totals)];
+}
+
+function describe({ branches, kind, commit, linked, undone, loose, title, files, usage }: LogRow): string {
   const link = commit !== null && kind !== 'link' && `${shortId(commit)}${linked ? '' : ', unlinked'}`;
   return [
     branches.length > 0 && `(${branches.join(', ')})`,
     ...[loose && 'loose', link, undoneWord(undone ?? undefined)].map((mark) => mark && `[${mark}]`),
     title,
     files.length > 0 && `· ${someOf(files.slice(0, 3).map(quotePath).concat(files.slice(3)), 3)}`,
+    usage.length > 0 && `· ${describeUsage(usage)}`,
   ]
     .filter(Boolean)
     .join(' ');

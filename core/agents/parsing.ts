@@ -8,6 +8,7 @@ import { asInteger, asRecord, parseRecord, type JsonRecord } from './json';
 import { newTally, type Tally } from './profile';
 import { carrierOf } from './replies';
 import type { SessionEvent } from './session';
+import { isEvent } from './usage';
 
 export type Tool = NonNullable<SessionEvent['tool']>;
 
@@ -138,7 +139,7 @@ export function* eventsAfter(
   tally: Tally,
 ): Generator<SessionEvent[], EventPosition> {
   // A reply goes with the event that carried it, so a position means the same to versions that do not tell it apart.
-  const counted = events.filter(({ id }) => carrierOf(id) === id);
+  const counted = events.filter((event) => isEvent(event) && carrierOf(event.id) === event.id);
   const checkAt = (count: number) => shortHash(JSON.stringify(counted.slice(0, count).map(({ id }) => id)));
   const { count, check } = asRecord(position);
   const known = Math.max(0, asInteger(count) ?? 0);

@@ -18,7 +18,8 @@ import {
   type Transcripts,
 } from './profile';
 import { agentName, profileOf, PROFILES } from './profiles';
-import type { Agent, Session, SessionEvent, SessionKey } from './session';
+import type { Agent, Session, SessionEvent, SessionKey, Spent } from './session';
+import { foldUsage, isEvent } from './usage';
 
 interface Format<Files = Transcripts> {
   agent: Agent;
@@ -190,11 +191,13 @@ async function describeSession(
 /**
  * Yields a Session's events after `position`, a batch at a time, and returns where to read on. They are not redacted.
  * `tally.restarted` can turn true at any batch; from then on the caller drops the events it has, by id.
+ * Given `late`, events come with their tokens, and it receives those of an event that came before `position`.
  */
 export async function* readSession(
   session: Session,
   position: unknown,
   tally: Tally,
+  late?: Spent[],
 ): AsyncGenerator<SessionEvent[], unknown> {
   const reader = (await storeOf(session.agent)) ?? (await filesOf(session.agent)) ?? jsonl;
   const batches = reader.read(session, position, tally);
@@ -204,12 +207,14 @@ export async function* readSession(
     if (latest.add(id).size >= REMEMBERED_IDS) [earlier, latest] = [latest, new Set()];
     return true;
   };
+  const fold = late && foldUsage(late);
   try {
     for (;;) {
       const next = await batches.next();
-      if (next.done) return next.value;
-      const events = next.value.filter(isNew).map(applyContentRules);
+      const batch = next.done ? fold?.rest() : (fold?.take(next.value, tally.restarted) ?? next.value.filter(isEvent));
+      const events = batch?.filter(isNew).map(applyContentRules) ?? [];
       if (events.length > 0) yield events;
+      if (next.done) return next.value;
     }
   } finally {
     await batches.return(undefined);

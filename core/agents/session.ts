@@ -84,6 +84,27 @@ export interface SessionEvent {
   paths?: string[];
   /** On a rewind, where the agent recorded it. */
   undoes?: Extent;
+  /** Only between a parser and `readSession`, on what is no event but tells of tokens. */
+  mark?: Usage;
+  /** The tokens that go with it, where a read asked for them. A Point keeps their sum in its manifest. */
+  spent?: Spent[];
+}
+
+/** The tokens that one model took. All are 0 where an agent records only the model. */
+export interface Usage {
+  /** Empty where the agent did not name it. */
+  model: string;
+  /** Without the cached tokens. */
+  input: number;
+  /** With reasoning. */
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+export interface Spent extends Usage {
+  /** By a subagent. */
+  delegated: boolean;
 }
 
 /** What a rewind took back, up to the rewind itself. The first of these that names a stored event counts. */

@@ -6,9 +6,12 @@ import { addressOf, readEvents, resolveAddress } from '../points/events';
 import type { CommitLink } from '../points/links';
 import { readPoints, type Point } from '../points/log';
 import { resolvePoint } from '../points/names';
+import { usageUpTo } from '../points/session-usage';
 import { undoneIn, type Undone } from '../points/undone';
+import { describeSpending, type Usage } from '../points/usage';
 import { readAnnotations, type Note } from './annotations';
 import { pointBlocks, renderEvent } from './document';
+import { inline } from './markdown';
 
 export interface ShownEvent extends SessionEvent {
   address: string;
@@ -22,6 +25,8 @@ export interface ShownPoint extends Point {
   /** Its commit as amended or rebased. */
   link?: CommitLink;
   undone?: Undone;
+  /** Its Session's total, up to and with it. Not for a single event. */
+  sessionUsage?: Usage[];
   markdown: string;
 }
 
@@ -31,16 +36,19 @@ export async function showPoint(repo: Repo, name: string): Promise<ShownPoint> {
   const id = single?.point ?? (await resolvePoint(repo, name));
   const [point] = await readPoints(repo, [id]);
   if (!point?.manifest) throw new CairnError('damaged-point', point?.title ?? `Point ${name} cannot be read.`);
-  const [events, annotations] = await Promise.all([
+  const [events, annotations, sessionUsage] = await Promise.all([
     single ? [single.event] : readEvents(repo, id),
     readAnnotations(repo, point.parents),
+    single ? undefined : usageUpTo(repo, point),
   ]);
   const shorten = (event: SessionEvent) => withShortPaths(event, repo.root);
   const blocks = single
     ? [renderEvent({ ...single, event: shorten(single.event) }, annotations)]
     : [...pointBlocks({ ...point, events: events.map(shorten) }, annotations)];
+  if (!single) blocks.splice(1, 0, ...describeSpending(point.manifest.usage, sessionUsage).map((line) => inline(line)));
   return {
     ...point,
+    sessionUsage,
     link: annotations.commits.get(id),
     undone: undoneIn(annotations.undoings, point.manifest),
     events: events.map((event, index) => {

@@ -171,7 +171,8 @@ function rewriteManifest(point: Candidate, content: Buffer | undefined, rename: 
       manifest[key] = [...new Set(ids.map((id: unknown) => (typeof id === 'string' ? rename(id) : id)))];
   }
   if (point.losesTitle) manifest['title'] = FORGOTTEN;
-  if (point.lines === 'all') Object.assign(manifest, { events: 0, changes: undefined, written: undefined });
+  if (point.lines === 'all')
+    Object.assign(manifest, { events: 0, changes: undefined, written: undefined, usage: undefined });
   const clean = (_key: string, value: unknown) =>
     point.losesTitle && typeof value === 'string' ? redact(value).text : value;
   return Buffer.from(`${JSON.stringify(manifest, clean, 2)}\n`);

@@ -106,7 +106,7 @@ const MAX_WRITTEN = 10_000;
 
 /** Completes a manifest, and redacts what it quotes. */
 export function draftManifest(draft: ManifestDraft, time = new Date()): Manifest {
-  const { kind, parents, resumedFrom, branch, source, git, changes, written, undone, events } = draft;
+  const { kind, parents, resumedFrom, branch, source, git, changes, written, undone, usage, events } = draft;
   // A position cannot be redacted. Without one, the next read starts over and drops what is stored.
   const unsafe = source?.position !== undefined && stringsOf(source.position).some((text) => redact(text).count > 0);
   return {
@@ -126,6 +126,7 @@ export function draftManifest(draft: ManifestDraft, time = new Date()): Manifest
     },
     written: written?.length ? written.slice(0, MAX_WRITTEN).map((path) => redact(path).text) : undefined,
     undone,
+    usage,
     events,
   };
 }

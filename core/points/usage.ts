@@ -1,9 +1,11 @@
+import type { Usage } from '../agents/session';
 import type { Manifest } from './manifest';
 
-/** The tokens that one model took. `input` leaves out the cached ones. All are 0 where an agent records only the model. */
-export type Usage = NonNullable<Manifest['usage']>[number];
+export type { Usage };
 
 const totalOf = ({ input, output, cacheRead, cacheWrite }: Usage): number => input + output + cacheRead + cacheWrite;
+
+export const hasTokens = (usage: Usage[] | undefined): boolean => usage?.some((each) => totalOf(each) > 0) ?? false;
 
 /** One entry a model, in the order in which they first appear. */
 export function sumUsage(lists: (Usage[] | undefined)[]): Usage[] {
@@ -38,4 +40,13 @@ export function describeUsage(usage: Usage[] | undefined): string {
   const counts = [`${compact(all.input + all.cacheWrite)} in`, `${compact(all.output)} out`];
   if (all.cacheRead > 0) counts.push(`${compact(all.cacheRead)} cached`);
   return [models.join(', '), counts.join(', ')].filter(Boolean).join(': ');
+}
+
+/** A line for a Point's own usage, and one for its Session's where that is more. */
+export function describeSpending(own: Usage[] | undefined, session?: Usage[]): string[] {
+  const [point, total] = [describeUsage(own), describeUsage(session)];
+  return [
+    ...(point === '' ? [] : [`Used ${point}`]),
+    ...(hasTokens(session) && total !== point ? [`Session so far, ${total}`] : []),
+  ];
 }

@@ -2,7 +2,7 @@ import { describeGaps } from '../agents/jsonl';
 import { newTally, type Tally } from '../agents/profile';
 import { readSession } from '../agents/read';
 import { carrierOf } from '../agents/replies';
-import type { Session, SessionEvent } from '../agents/session';
+import type { Session, SessionEvent, Spent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { shortHash } from '../platform/hash';
 import { plural } from '../platform/text';
@@ -38,9 +38,11 @@ export interface Found {
   links: string[];
   /** The hashes of its forks and origin. */
   relatives: string[];
+  /** Tokens that the agent recorded only after their event was stored. The next Point takes them. */
+  late: Spent[];
 }
 
-export const newFound = (): Found => ({ tally: newTally(), links: [], relatives: [] });
+export const newFound = (): Found => ({ tally: newTally(), links: [], relatives: [], late: [] });
 
 /** What a read had to pass over. */
 export async function describeUnread(session: Session, { tally, position }: Found): Promise<string[]> {
@@ -101,7 +103,7 @@ async function newestPoint(repo: Repo, index: IndexedPoint[], source: Source, ow
 export async function* readNewEvents(repo: Repo, start: Start, found: Found): AsyncGenerator<SessionEvent[]> {
   const { session, previous } = start;
   const stored = new StoredEvents(repo, start);
-  const reading = readSession(session, previous.manifest?.source?.position, found.tally);
+  const reading = readSession(session, previous.manifest?.source?.position, found.tally, found.late);
   let { skip } = start;
   try {
     for (;;) {

@@ -11,6 +11,7 @@ import { draftManifest, packPoint } from '../points/store';
 import { branchOf, readBinding } from './binding';
 import { describeUnread, findStart, newFound, readNewEvents } from './new-events';
 import { describeSession, eventToStore } from './save-session';
+import { Spending } from './spending';
 import { refOf, type IndexedPoint, type Standing } from './standing';
 import { isAnswer, lookBack, Titler, type Earlier } from './titles';
 import { writtenPaths } from './whereabouts';
@@ -91,12 +92,18 @@ export async function packTurns(
       git: { branch: gitBranch },
       written: writtenPaths(events, whence.find),
     };
+    const spending = new Spending().add(events.flatMap(({ spent = [] }) => spent));
+    if (!whence.isGuest) spending.add(found.late.splice(0));
     const parts = inParts(stored);
     for (const [at, lines] of parts.entries()) {
       // A fork's first Point follows the one that holds what it shares with its origin.
       const parents = [...new Set([tip ?? [], counts.points++ === 0 ? found.links : []].flat())];
-      const own = { ...source, position: at === parts.length - 1 ? position : undefined };
-      const manifest = draftManifest({ ...draft, parents, source: own, events: lines.length }, new Date(time));
+      const isLast = at === parts.length - 1;
+      const [own, usage] = [
+        { ...source, position: isLast ? position : undefined },
+        isLast ? spending.total() : undefined,
+      ];
+      const manifest = draftManifest({ ...draft, parents, source: own, usage, events: lines.length }, new Date(time));
       tip = await packPoint(repo, pack, manifest, Buffer.concat(lines));
     }
   };

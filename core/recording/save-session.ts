@@ -18,6 +18,7 @@ import type { Changes, Manifest } from '../points/manifest';
 import { withoutQuotations } from '../points/quotations';
 import { branchRef, DEFAULT_BRANCH, isReachable, REMOTE_REFS, sessionRef } from '../points/refs';
 import { commitPoint, draftManifest, sessionHash, writePoint } from '../points/store';
+import { hasTokens } from '../points/usage';
 import { markers, withStateLock } from '../state/store';
 import {
   bindingFor,
@@ -30,6 +31,7 @@ import {
 } from './binding';
 import { describeUnread, findRoot, findStart, isForgotten, newFound, readNewEvents, type Start } from './new-events';
 import { currentName } from './plain-file';
+import { Spending } from './spending';
 import { indexPoints, readStanding, refOf, withSessionLock, type IndexedPoint, type Standing } from './standing';
 import { Titler } from './titles';
 import { undoingsToCarry } from './undoings';
@@ -76,8 +78,8 @@ export interface SavedSession {
 
 /**
  * Stores a Session's new events, and moves its ref and, but for a `turn`, its branch.
- * With nothing new, a `turn` makes a Point only for its `changes`, and a `stash` only to accept earlier turns
- * or to say that some were undone.
+ * With nothing new, a `turn` makes a Point only for its `changes`, and a `stash` only to accept earlier turns,
+ * to say that some were undone, or for tokens that were recorded late.
  */
 export async function saveSession(repo: Repo, session: Session, request: SaveRequest): Promise<SavedSession> {
   if (request.branch !== undefined) branchRef(request.branch);
@@ -207,16 +209,19 @@ async function store(
   };
   const add = (events: SessionEvent[]) => chain.add(events.map((event) => `${JSON.stringify(event)}\n`));
 
-  const found = newFound();
+  const [found, spending] = [newFound(), new Spending()];
   const { worksHere } = request;
   const all = readNewEvents(repo, start, found);
   const isVisit = worksHere !== undefined && (await isGuest(repo, session));
   for await (const batch of isVisit ? turnsHere(repo, session, all, worksHere) : all) {
     const events = batch.map(clean);
+    spending.add(batch.flatMap(({ spent = [] }) => spent));
     titler.see(events);
     request.onEvents?.(events);
     await add(events);
   }
+  // A guest's late tokens may be of a turn that was stored elsewhere.
+  const usage = spending.add(isVisit ? [] : found.late).total();
   const warning = formatWarning(session, found.tally, counts.events);
   await add((request.extraEvents ?? []).map(clean));
   const { content, lines } = await chain.finish();
@@ -228,7 +233,7 @@ async function store(
   const earlier = [...(previous.tip === undefined ? [] : [previous.tip]), ...found.links];
   const changes = typeof request.changes === 'function' ? await request.changes() : request.changes;
   const undone = undoingsToCarry(repo, previous.manifest);
-  if (counts.events === 0 && !(await isNeededEmpty(repo, { kind, changes, undone }, destination, earlier))) {
+  if (counts.events === 0 && !(await isNeededEmpty(repo, { kind, changes, undone, usage }, destination, earlier))) {
     return { id: null, parents: [], ...result };
   }
   if (previous.tip === undefined) for (const hash of found.relatives) await markers(repo, 'overtaken').add(hash);
@@ -245,6 +250,7 @@ async function store(
       changes,
       written: request.written?.(),
       undone,
+      usage,
       events: lines,
     },
     { ...files, 'session.jsonl': content },
@@ -269,12 +275,12 @@ async function whereProjectStands(repo: Repo, request: SaveRequest): Promise<Man
 
 async function isNeededEmpty(
   repo: Repo,
-  { kind, changes, undone }: Pick<Manifest, 'kind' | 'changes' | 'undone'>,
+  { kind, changes, undone, usage }: Pick<Manifest, 'kind' | 'changes' | 'undone' | 'usage'>,
   { branch }: Destination,
   earlier: string[],
 ) {
   if (kind === 'turn') return (changes?.files.length ?? 0) > 0;
-  if (kind !== 'stash' || (undone && earlier.length > 0)) return true;
+  if (kind !== 'stash' || ((undone || hasTokens(usage)) && earlier.length > 0)) return true;
   if (branch === null) return false;
   const tip = await resolveCommit(repo, branchRef(branch));
   for (const id of earlier) if (tip === undefined || !(await isReachable(repo, id, [tip]))) return true;

@@ -6,11 +6,13 @@ import type { Action } from '../platform/actions';
 import { listBranches } from '../points/branches';
 import { currentPointBranch } from '../points/current';
 import { commitLinksFrom } from '../points/links';
-import { streamPoints, type LogQuery, type Point } from '../points/log';
+import { sessionKey, streamPoints, type LogQuery, type Point } from '../points/log';
 import { changedPaths } from '../points/manifest';
 import { resolvePoint } from '../points/names';
 import { REMOTE_REFS } from '../points/refs';
+import { readSessionUsage, usageBySession } from '../points/session-usage';
 import type { Undone } from '../points/undone';
+import { modelOf, type Usage } from '../points/usage';
 import { gitBranchOf } from '../recording/carried';
 import { chooseSession } from '../recording/choose';
 import { undoneReader } from '../recording/undoings';
@@ -37,6 +39,10 @@ export interface LogRow extends Pick<Point, 'id' | 'parents' | 'kind' | 'title' 
   commit: string | null;
   linked: boolean | null;
   undone: Undone | null;
+  model: string | null;
+  usage: Usage[];
+  /** Its Session's total, up to the newest of the Session's Points that is listed. */
+  sessionUsage: Usage[];
   /** Those whose tip it is. */
   branches: string[];
   /** Set where it was listed although no Point branch has it. */
@@ -54,6 +60,7 @@ export async function readLog(
   const { query, loose } = await choose(repo, request, own, branch);
   const isWanted = request.paths?.length ? within(toRepoPaths(repo, request.paths)) : undefined;
   const [rows, citing, undoneOf] = [[] as LogRow[], [] as Point[], undoneReader(repo)];
+  const listed: Point[] = [];
   for await (const point of streamPoints(repo, { ...query, limit: isWanted ? undefined : request.limit })) {
     const { manifest, ...facts } = point;
     const [undone = null, files] = [undoneOf(point), changedPaths(manifest)];
@@ -74,12 +81,20 @@ export async function readLog(
       gitBranch: gitBranchOf(point) ?? null,
       files,
       undone,
+      model: modelOf(manifest),
+      usage: manifest?.usage ?? [],
+      sessionUsage: [],
       ...(loose.has(point.id) && { loose: true }),
     });
+    listed.push({ ...facts, manifest: manifest && { ...manifest, changes: undefined } });
     if (commit !== null) citing.push(point);
   }
   const links = await commitLinksFrom(repo, query.from, citing);
   for (const row of rows) Object.assign(row, links.get(row.id));
+  const isPart = isWanted !== undefined || rows.length === request.limit;
+  const totals = isPart ? await readSessionUsage(repo, listed) : usageBySession(listed);
+  for (const [at, point] of listed.entries())
+    Object.assign(rows[at] ?? {}, { sessionUsage: totals.get(sessionKey(point) ?? '') ?? [] });
   return { rows, branch, trunk: (query.from ?? own)[0] };
 }
 

@@ -4,6 +4,7 @@ import { asId, asRecord, asString, asTime, type JsonRecord } from '../json';
 import { openCalls, subagentLink } from '../parsing';
 import { countUnknown } from '../profile';
 import { rewindEvent, type SessionEvent } from '../session';
+import { gainOf, tokensOf, usageMark } from '../usage';
 import {
   blocksOf,
   blockText,
@@ -76,8 +77,33 @@ export function claudeParser(owner?: string): RecordParser {
     // A subagent's work goes before the event in which it reports back.
     const reporter = first?.role === 'system' ? element(first.text, 'task-id') : finishedAgent(record);
     const queued = subagent === undefined ? queue.before(events, context) : [];
-    return [...queued, ...subagentLink(reporter), ...events.flatMap((event) => withReply(event, record))];
+    // A copy that gives no event has no id to be known by, only its time.
+    const isOld = events.length === 0 && at !== undefined && `${at}~` < (asString(memory.latest) ?? '');
+    const usage = record.type === 'assistant' && !isOld ? usageIn(record, id, memory, subagent, owner) : [];
+    return [...queued, ...subagentLink(reporter), ...events.flatMap((event) => withReply(event, record)), ...usage];
   };
+}
+
+/** Each block of a message is a record, with the message's counts so far. */
+function usageIn(
+  record: JsonRecord,
+  id: string,
+  memory: JsonRecord,
+  subagent?: string,
+  owner?: string,
+): SessionEvent[] {
+  const message = asRecord(record.message);
+  if (message.model === '<synthetic>') return [];
+  const usage = asRecord(message.usage);
+  const total = tokensOf({
+    input: usage.input_tokens,
+    output: usage.output_tokens,
+    cacheRead: usage.cache_read_input_tokens,
+    cacheWrite: usage.cache_creation_input_tokens,
+  });
+  // Where subagents share the file, their messages interleave.
+  const keep = subagent !== owner ? REMEMBERED_SIDECHAINS : undefined;
+  return usageMark(message.model, gainOf(memory, asString(message.id) ?? id, total, keep), subagent);
 }
 
 function partsOf(record: JsonRecord, calls: Calls, context: RecordContext): Part[] {

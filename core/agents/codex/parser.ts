@@ -6,6 +6,7 @@ import { subagentLink } from '../parsing';
 import { countUnknown } from '../profile';
 import type { SessionEvent } from '../session';
 import { callLedger, FINISHED_CALLS, mediaLine, textOf } from './tools';
+import { usageIn } from './usage';
 
 export interface Header {
   id?: string;
@@ -121,6 +122,8 @@ export function rolloutParser(header: Header, chain: IdChain): RecordParser {
 
   return (record, context) => {
     if (context.offset === 0 && !context.replayed) chain.last = `-${shortHash(header.id ?? '', 24)}`;
+    // A thread with no history has no total to inherit.
+    if (context.offset === 0 && !context.replayed && !header.base && !header.forkedFrom) context.memory.total = 0;
     if (header.isSubagent && (asInteger(record.ordinal) ?? Infinity) < (header.firstOrdinal ?? 0)) return [];
     if (inherited) {
       // Ids begin with the time, so the subagent's own first turn is the first that is younger than the subagent.
@@ -133,7 +136,8 @@ export function rolloutParser(header: Header, chain: IdChain): RecordParser {
     const at = asString(record.timestamp);
     if (at !== undefined) for (const event of events) event.at = at;
     const spawned = events.find(({ type, tool }) => type === 'tool_result' && tool?.name === 'spawn_agent');
-    return spawned ? [...events, ...subagentLink(/"agent_id":\s*"([\w-]+)"/.exec(spawned.text)?.[1])] : events;
+    const usage = context.replayed ? [] : usageIn(record, events, context.memory);
+    return [...events, ...usage, ...subagentLink(spawned && /"agent_id":\s*"([\w-]+)"/.exec(spawned.text)?.[1])];
   };
 }
 

@@ -16,6 +16,7 @@ import { openCalls, patchedPaths, type Tool } from '../parsing';
 import { countUnknown } from '../profile';
 import { withAnswers, withRejection } from '../replies';
 import type { SessionEvent } from '../session';
+import { usageIn } from './usage';
 
 type Part = Pick<SessionEvent, 'role' | 'type' | 'text' | 'tool'>;
 
@@ -83,18 +84,23 @@ export function copilotParser(): RecordParser {
     return undefined;
   }
 
-  return (record, context) => {
+  function eventsOf(record: JsonRecord, subagent: string | undefined, context: RecordContext): SessionEvent[] {
     const data = asRecord(record.data);
     const part = partOf(record.type, data, context);
     if (!part) return [];
-    const subagent =
-      asId(record.agentId) ?? (data.parentToolCallId ? (asId(data.parentToolCallId) ?? 'subagent') : undefined);
     if (subagent !== undefined && part.role === 'user') part.role = 'system';
     const event = { id: asId(record.id) ?? `byte@${context.offset}`, at: asTime(record.timestamp), ...part, subagent };
     // What a rewind took back is gone from the file, but a Point may have it.
     if (part.type === 'rewind') return [{ ...event, undoes: { after: asString(context.memory.last) ?? '' } }];
     if (part.role === 'user' && data.delivery === 'steering') return told([{ ...event, midTurn: 'steering' }], context);
     return told(withReply(event), context);
+  }
+
+  return (record, context) => {
+    const data = asRecord(record.data);
+    const subagent =
+      asId(record.agentId) ?? (data.parentToolCallId ? (asId(data.parentToolCallId) ?? 'subagent') : undefined);
+    return [...eventsOf(record, subagent, context), ...usageIn(record.type, data, context.memory, subagent)];
   };
 }
 

@@ -5,10 +5,11 @@ import { subagentLink } from '../parsing';
 import { countUnknown } from '../profile';
 import { withAnswers, withRejection } from '../replies';
 import { rewindEvent, type SessionEvent } from '../session';
+import { usageMark } from '../usage';
 
 interface Recent {
   message: JsonRecord;
-  /** The ids of the events that this message has given. */
+  /** The ids of the events that this message has given, and whether it has given its model and tokens. */
   told: Set<string>;
 }
 
@@ -121,7 +122,7 @@ export function chatParser(): RecordParser {
       told.add(event.id);
       if (at !== undefined) event.at = at;
     }
-    return fresh;
+    return type === 'gemini' ? [...fresh, ...usageIn(message, told)] : fresh;
   }
 
   /** A whole history again, of which only the end can be new. */
@@ -147,6 +148,15 @@ export function chatParser(): RecordParser {
     if (from !== undefined) return [rewindEvent(from, { from, prompts: 1 })];
     return 'sessionId' in record && !('type' in record) ? replace(record.messages, context) : upsert(record, context);
   };
+}
+
+/** A message can be written first without its tokens, and then several times with them. */
+function usageIn({ model, tokens }: JsonRecord, told: Set<string>): SessionEvent[] {
+  const news = isRecord(tokens) ? 'tokens' : 'model';
+  if (told.has(news)) return [];
+  told.add(news).add('model');
+  const { input, output, cached, thoughts, tool } = asRecord(tokens);
+  return usageMark(model, { prompt: input, input: tool, output, reasoning: thoughts, cacheRead: cached });
 }
 
 const EDITORS = new Set(['replace', 'edit', 'write_file']);

@@ -7,6 +7,7 @@ import { patchedPaths } from '../parsing';
 import { countUnknown, type Tally } from '../profile';
 import { withAnswers } from '../replies';
 import { rewindEvent, type SessionEvent } from '../session';
+import { usageMark } from '../usage';
 
 /** A request as it last stood. */
 export interface Turn {
@@ -107,15 +108,23 @@ export function chatEvents(turns: Turn[], whole: boolean, tally: Tally): Session
     const ended = request.modelState
       ? ENDED.has(asRecord(request.modelState).value)
       : request.result !== undefined || request.isCanceled === true;
+    const isOver = rewound !== undefined || index < turns.length - 1 || (ended && whole);
     const events: SessionEvent[] = [
       ...(text ? [{ id, role, type: 'message', text } as const] : []),
-      ...(rewound || index < turns.length - 1 || (ended && whole) ? responseEvents(request, id, tally) : []),
+      ...(isOver ? [...responseEvents(request, id, tally), ...usageIn(request)] : []),
     ];
     const time = new Date(asInteger(request.timestamp) ?? NaN).toJSON() as string | null;
     if (time) for (const event of events) event.at = time;
     if (rewound) events.push(rewindEvent(id, { from: rewound }));
     return events;
   });
+}
+
+/** The editor keeps one count for a request, however many calls it took, and none of the cache. */
+function usageIn({ modelId, result }: JsonRecord): SessionEvent[] {
+  const { promptTokens, completionTokens } = asRecord(asRecord(result).usage);
+  // The id begins with the vendor that serves the model.
+  return usageMark(asString(modelId)?.replace(/^[^/]*\//, ''), { input: promptTokens, output: completionTokens });
 }
 
 function responseEvents(request: JsonRecord, requestId: string, tally: Tally): SessionEvent[] {

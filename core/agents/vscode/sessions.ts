@@ -6,6 +6,7 @@ import { isInWorktree } from '../files';
 import { asRecord, asRecords, asString, parseRecord, type JsonRecord } from '../json';
 import { eventsAfter, readDocument } from '../parsing';
 import { newTally, type Scope, type Tally, type Transcripts } from '../profile';
+import { isEvent } from '../usage';
 import { chatEvents, promptOf, replayLog } from './parser';
 import { storageFolders } from './storage';
 
@@ -36,7 +37,8 @@ export const chats: Transcripts = {
     const counts = newTally();
     const { turns, whole } = await (path.endsWith('.json') ? readTurns : replayLog)(path, counts);
     const events = chatEvents(turns, whole, counts);
-    if (asRecord(position).count !== events.length || events.length === 0) {
+    const { length } = events.filter(isEvent);
+    if (asRecord(position).count !== length || length === 0) {
       tally.unreadable += counts.unreadable;
       Object.assign(tally.unknown, counts.unknown);
     }
