@@ -8,7 +8,7 @@ import { readPoints, type Point } from '../points/log';
 import { resolvePoint } from '../points/names';
 import { usageUpTo } from '../points/session-usage';
 import { undoneIn, type Undone } from '../points/undone';
-import { describeSpending, type Usage } from '../points/usage';
+import { describeSessionUsage, describeUsage, type Usage } from '../points/usage';
 import { readAnnotations, type Note } from './annotations';
 import { pointBlocks, renderEvent } from './document';
 import { inline } from './markdown';
@@ -45,7 +45,9 @@ export async function showPoint(repo: Repo, name: string): Promise<ShownPoint> {
   const blocks = single
     ? [renderEvent({ ...single, event: shorten(single.event) }, annotations)]
     : [...pointBlocks({ ...point, events: events.map(shorten) }, annotations)];
-  if (!single) blocks.splice(1, 0, ...describeSpending(point.manifest.usage, sessionUsage).map((line) => inline(line)));
+  const { usage } = point.manifest;
+  const spending = [usage?.length && `Used ${describeUsage(usage)}`, describeSessionUsage(usage, sessionUsage)];
+  if (!single) blocks.splice(1, 0, ...spending.flatMap((line) => (line ? inline(line) : [])));
   return {
     ...point,
     sessionUsage,

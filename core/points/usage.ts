@@ -42,11 +42,8 @@ export function describeUsage(usage: Usage[] | undefined): string {
   return [models.join(', '), counts.join(', ')].filter(Boolean).join(': ');
 }
 
-/** A line for a Point's own usage, and one for its Session's where that is more. */
-export function describeSpending(own: Usage[] | undefined, session?: Usage[]): string[] {
-  const [point, total] = [describeUsage(own), describeUsage(session)];
-  return [
-    ...(point === '' ? [] : [`Used ${point}`]),
-    ...(hasTokens(session) && total !== point ? [`Session so far, ${total}`] : []),
-  ];
+/** Empty unless the Session's total says more than the Point's own usage. */
+export function describeSessionUsage(own: Usage[] | undefined, session: Usage[] | undefined): string {
+  const total = describeUsage(session);
+  return hasTokens(session) && total !== describeUsage(own) ? `Session so far, ${total}` : '';
 }

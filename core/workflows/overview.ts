@@ -15,6 +15,7 @@ import { changedPaths } from '../points/manifest';
 import { resolvePoint } from '../points/names';
 import { branchRef, REMOTE_REFS } from '../points/refs';
 import { undoneWord } from '../points/undone';
+import { sumUsage, type Usage } from '../points/usage';
 import { undoneReader } from '../recording/undoings';
 import { looseWork, workOn, type Work } from '../recording/work';
 import { defaultRemote, listRemoteBranches, type RemoteBranch } from '../sharing/remotes';
@@ -65,7 +66,7 @@ export interface Here {
   /** The current Point branch, which need not exist yet. */
   branch: string;
   /** Newest first, each with how many of its Points no Point branch has. */
-  sessions: (Omit<Work, 'points' | 'gitBranch'> & { loose: number })[];
+  sessions: (Omit<Work, 'points' | 'gitBranch'> & { loose: number; usage: Usage[] })[];
   /** How many of the branch's Points no remote is known to have. Null without a remote. */
   unpushed: number | null;
   /** What would bring more, where there is nothing. */
@@ -83,7 +84,7 @@ export async function readHere(repo: Repo): Promise<Here> {
   return {
     gitBranch: gitBranch ?? null,
     branch,
-    sessions: work.map(({ key, agent, id, title, tip, updatedAt }) => {
+    sessions: work.map(({ key, agent, id, title, tip, updatedAt, points }) => {
       return {
         key,
         agent,
@@ -91,6 +92,7 @@ export async function readHere(repo: Repo): Promise<Here> {
         title,
         tip,
         updatedAt,
+        usage: sumUsage(points.map(({ manifest }) => manifest?.usage)),
         loose: loose.find((each) => each.key === key)?.points.length ?? 0,
       };
     }),

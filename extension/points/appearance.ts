@@ -3,6 +3,7 @@ import { agentName, profileOf } from '../../core/agents/profiles';
 import { shortId } from '../../core/platform/text';
 import { KIND_NAMES } from '../../core/points/graph/model';
 import type { Point } from '../../core/points/log';
+import { modelOf } from '../../core/points/usage';
 import type { ListedPoint } from '../../core/workflows/overview';
 import { shortTime } from '../ui/text';
 
@@ -17,11 +18,13 @@ export const KINDS: Record<Point['kind'], { icon: string; name: string }> = {
   damaged: { icon: 'warning', name: KIND_NAMES.damaged },
 };
 
-/** Agent, kind, commit and time, on one line. */
+/** Agent, kind, commit, time and model, on one line. */
 export function summarize({ kind, manifest, link, undone, createdAt }: ListedPoint): string {
   const commit = link && `${shortId(link.commit)}${link.linked ? '' : ' (unlinked)'}`;
   const agent = manifest?.source && agentName(manifest.source.agent);
-  return [undone, agent, [KINDS[kind].name, commit].join(' ').trim(), shortTime(createdAt)].filter(Boolean).join(' · ');
+  return [undone, agent, [KINDS[kind].name, commit].join(' ').trim(), shortTime(createdAt), modelOf(manifest)]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 const BADGE_SCHEME = 'cairn-agent';

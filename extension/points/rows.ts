@@ -3,6 +3,7 @@ import { agentName } from '../../core/agents/profiles';
 import { plural, shortId } from '../../core/platform/text';
 import type { Branch } from '../../core/points/branches';
 import { sessionKey, type LogQuery } from '../../core/points/log';
+import { describeUsage } from '../../core/points/usage';
 import type { NextSession } from '../../core/recording/binding';
 import type { RemoteBranch } from '../../core/sharing/remotes';
 import { tipsOf, type Here, type ListedPoint, type TrackedBranch } from '../../core/workflows/overview';
@@ -74,7 +75,7 @@ function nextSessionRow(repository: Repository, { points, branch, at }: NextSess
 function workRow(cairn: Cairn, repository: Repository, { gitBranch, sessions, unpushed }: Here): Row {
   const id = `${repository.root}:work:${gitBranch ?? ''}`;
   const waiting = unpushed === null ? 0 : unpushed + sessions.reduce((sum, { loose }) => sum + loose, 0);
-  const rows = sessions.map(({ key, agent, id: name, title, tip, updatedAt }, at): PointRow => {
+  const rows = sessions.map(({ key, agent, id: name, title, tip, updatedAt, usage }, at): PointRow => {
     const list = `${id}:${key}`;
     return {
       repository,
@@ -85,7 +86,9 @@ function workRow(cairn: Cairn, repository: Repository, { gitBranch, sessions, un
         id: list,
         label: title,
         description: `${agentName(agent)} · ${shortTime(updatedAt)}`,
-        tooltip: [title, `${agentName(agent)} Session ${name}`, fullTime(updatedAt)].join('\n'),
+        tooltip: [title, `${agentName(agent)} Session ${name}`, describeUsage(usage), fullTime(updatedAt)]
+          .filter(Boolean)
+          .join('\n'),
         iconPath: new vscode.ThemeIcon('comment-discussion'),
         contextValue: 'point.session',
         collapsibleState: at === 0 ? Expanded : Collapsed,
@@ -208,6 +211,7 @@ function tooltip({ id, title, kind, author, createdAt, manifest, link, undone }:
     title,
     `${KINDS[kind].name} ${shortId(id)}${manifest?.events ? `, ${plural(manifest.events, 'event')}` : ''}`,
     manifest?.source && `${agentName(manifest.source.agent)} Session ${manifest.source.session}`,
+    describeUsage(manifest?.usage),
     undone && `Its changes were ${undone}`,
     link && `Commit ${shortId(link.commit)}${link.linked ? '' : ', which no branch or tag here has'}`,
     `${author}, ${fullTime(createdAt)}`,

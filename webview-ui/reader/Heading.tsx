@@ -22,10 +22,13 @@ const ICONS: Record<ReaderPoint['kind'], string> = {
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 export function Heading({
-  point: { id, kind, title, agent, author, branch, createdAt, events, accepts },
+  point: { id, kind, title, agent, author, branch, createdAt, events, accepts, usage },
+  sessionUsage,
 }: {
   point: ReaderPoint;
+  sessionUsage?: string | undefined;
 }) {
+  const spending = [usage, sessionUsage].filter(Boolean).join(' · ');
   const facts = [
     agent && agentName(agent),
     author,
@@ -50,6 +53,7 @@ export function Heading({
         <Text text={kind === 'damaged' ? `Point ${shortId(id)}` : title || 'Untitled'} />
       </h2>
       <p class="facts">{facts.filter(Boolean).join(' · ')}</p>
+      {spending && <p class="facts">{spending}</p>}
     </header>
   );
 }

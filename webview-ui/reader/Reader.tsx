@@ -49,7 +49,7 @@ function PointReader({ point: id, event, find }: ReaderProps) {
     () =>
       point && (
         <div class="sheet">
-          <Heading point={point} />
+          <Heading point={point} sessionUsage={hindsight.answer?.sessionUsage} />
           {point.damage && <Notice level="warning">{point.damage}</Notice>}
           {hindsight.failure && <Notice level="warning">Notes cannot be shown. {hindsight.failure}</Notice>}
           {hindsight.answer?.undone && <Notice level="warning">{hindsight.answer.undone}</Notice>}

@@ -102,6 +102,8 @@ export interface ReaderPoint extends Pick<Point, 'id' | 'kind' | 'title' | 'auth
   /** Its title was forgotten. */
   forgotten: boolean;
   events: number;
+  /** Its models and tokens, in words. Empty where the agent recorded none. */
+  usage: string;
   /** Oldest first, and only for a stash that has no prompt of its own to show. */
   accepts: AcceptedTurn[];
   files: ChangedFile[];
@@ -123,4 +125,6 @@ export interface Hindsight {
   /** What has become of its changes, if they are gone. */
   undone?: string;
   link?: CommitLink;
+  /** Its Session's models and tokens up to and with it, in words, where they are more than its own. */
+  sessionUsage?: string;
 }

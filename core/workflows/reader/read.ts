@@ -9,7 +9,9 @@ import { acceptedTurns, titleFromTurns } from '../../points/accepted';
 import { addressOf, resolveAddress, streamEvents, withEvents, type PointEvents } from '../../points/events';
 import { FORGOTTEN } from '../../points/forgotten';
 import { readPoints, type Point } from '../../points/log';
+import { usageUpTo } from '../../points/session-usage';
 import { describeUndone, undoneIn } from '../../points/undone';
+import { describeSessionUsage, describeUsage } from '../../points/usage';
 import { describeSession } from '../../recording/save-session';
 import { readHandoffEvent, splitGoal } from '../../savepoints/handoff-event';
 import { TEXTS } from '../../savepoints/input';
@@ -31,7 +33,11 @@ export async function openReader(repo: Repo, id: string, event?: number): Promis
     manifest?.git.commit ? describeCommit(repo, manifest.git.commit) : undefined,
     turnsShownFor(repo, point),
   ]);
-  const origin = { agent: manifest?.source?.agent, branch: manifest?.branch ?? undefined };
+  const origin = {
+    agent: manifest?.source?.agent,
+    branch: manifest?.branch ?? undefined,
+    usage: describeUsage(manifest?.usage),
+  };
   const title = printable(titleOf(point, turns));
   const facts = { id, kind, title, author, createdAt, damage, forgotten: title === FORGOTTEN, events: events.length };
   return { ...facts, ...origin, ...files, commit, handoff, accepts: turns.map(describeTurn), page: page({ event }) };
@@ -73,8 +79,13 @@ export async function readEventText(repo: Repo, id: string, line: number): Promi
 
 /** This reads every later Point, so the reader does not wait for it. */
 export async function readHindsight(repo: Repo, id: string): Promise<Hindsight> {
-  const { parents, manifest } = await requirePoint(repo, id);
-  const { notes, rewound, commits, undoings } = await readAnnotations(repo, parents);
+  const point = await requirePoint(repo, id);
+  const { parents, manifest } = point;
+  const [{ notes, rewound, commits, undoings }, total] = await Promise.all([
+    readAnnotations(repo, parents),
+    usageUpTo(repo, point),
+  ]);
+  const sessionUsage = describeSessionUsage(manifest?.usage, total);
   const undone = undoneIn(undoings, manifest);
   const isOwn = (address: string) => address.startsWith(`${id}:`);
   const lineOf = (address: string) => Number(address.slice(id.length + 1));
@@ -86,6 +97,7 @@ export async function readHindsight(repo: Repo, id: string): Promise<Hindsight> 
       ),
     rewound: [...rewound].filter(isOwn).map(lineOf),
     link: commits.get(id),
+    ...(sessionUsage && { sessionUsage }),
     undone: undone && describeUndone(undone, printable),
   };
 }

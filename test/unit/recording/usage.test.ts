@@ -12,6 +12,7 @@ import { describeUsage, modelOf, sumUsage } from '../../../core/points/usage';
 import { importSession } from '../../../core/recording/import';
 import { saveSession } from '../../../core/recording/save-session';
 import { readLog } from '../../../core/workflows/log';
+import { openReader, readHindsight } from '../../../core/workflows/reader/read';
 import { tempFolder, useFreshHome } from '../../support/environment';
 import { tempRepo } from '../../support/repo';
 import { jsonLines, writeTranscript } from '../../support/transcripts/files';
@@ -218,8 +219,10 @@ describe('the models and tokens of Points', () => {
       const [{ model, usage, sessionUsage }] = (await readLog(opened, { all: true, limit })).rows;
       assert.deepEqual([model, usage, sorted([sessionUsage])], ['medium', [SECOND], [FIRST, SECOND]]);
     }
-    const { markdown } = await showPoint(opened, 'claude/one');
+    const { id, markdown } = await showPoint(opened, 'claude/one');
     assert.match(markdown, /Used medium: 11 in, 7 out, 100 cached\n\nSession so far, .*: 22 in, 47 out, 200 cached/);
+    assert.equal((await openReader(opened, id)).usage, 'medium: 11 in, 7 out, 100 cached');
+    assert.match((await readHindsight(opened, id)).sessionUsage, /22 in, 47 out/);
 
     const tombstones = { sessions: ['claude/one'], events: [], quotations: [], titles: [], attachments: [] };
     await rewriteRefs(opened, POINT_REFS, await addTombstones(opened, tombstones));
