@@ -3,7 +3,7 @@ import type { ListedCheckpoint } from '../core/checkpoints/find';
 import { describeResume, HEAD_CHANGED, listRestore, summarizeRestore } from '../core/checkpoints/restore/describe';
 import { changesNothing, isIdle, type RestorePlan, type RestoreResult } from '../core/checkpoints/restore/model';
 import type { Repo } from '../core/git/repo';
-import { timeAgo } from '../core/platform/text';
+import { quotePath, section, timeAgo } from '../core/platform/text';
 import { underWayWarnings } from '../core/recording/under-way';
 import { restoreFiles } from '../core/recording/restore-files';
 import { confirm } from './input';
@@ -43,8 +43,8 @@ export async function warnOfTurns(repo: Repo, plan: RestorePlan): Promise<void> 
 export const resumeLines = ({ request }: RestorePlan): string[] => request.resumes?.map(describeResume) ?? [];
 
 function showPlan(command: Command, plan: RestorePlan, title: string): void {
-  const { written, merged, deleted, edited, kept, staged, headChanged } = plan;
-  respond(command, { written, merged, deleted, edited, kept, staged, headChanged, safety: null }, () =>
+  const { written, merged, conflicted, deleted, edited, kept, staged, headChanged } = plan;
+  respond(command, { written, merged, conflicted, deleted, edited, kept, staged, headChanged, safety: null }, () =>
     describePlan(plan, title),
   );
 }
@@ -63,7 +63,8 @@ export const describePlan = (plan: RestorePlan, title: string, limit?: number): 
 export const describeRestored = (result: RestoreResult, title: string, undo: string): string[] => [
   `${title}: ${summarizeRestore(result, 'done')}.`,
   ...files({ ...result, kept: [] }, PREVIEWED),
-  ...files({ ...result, written: [], merged: [], deleted: [], staged: [] }),
+  ...files({ ...result, written: [], merged: [], conflicted: [], deleted: [], staged: [] }),
   ...(result.headChanged ? [HEAD_CHANGED] : []),
+  ...section('Resolve the conflict markers in:', result.conflicted?.map(quotePath) ?? [], Infinity),
   ...(changesNothing(result) ? [] : [`${undo} takes this back.`]),
 ];

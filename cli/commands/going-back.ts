@@ -27,12 +27,14 @@ export function addRevertCommand(program: Command): void {
     .command('revert')
     .description('take back what one turn did to the files, and keep every later edit')
     .argument('<point>', 'a turn Point, from `cairn log`')
+    .argument('[paths...]', 'only these files and folders, after --')
+    .option('--merge', 'write conflict markers where later edits conflict')
     .option('-p, --patch', 'print the diff that it would apply')
     .option('--dry-run', 'only say what would change')
     .option('-y, --yes', 'do not ask')
-    .action(async (point: string, options: { patch?: boolean }, command: Command) => {
+    .action(async (point: string, paths: string[], options: { patch?: boolean; merge?: boolean }, command: Command) => {
       const repo = await repoOf(command);
-      const plan = await planRevert(repo, point);
+      const plan = await planRevert(repo, point, { paths, merge: options.merge });
       plan.warnings.forEach(warn);
       if (options.patch && !wantsJson(command)) respond(command, await patchOfPlan(repo, plan), String);
       await carryOutRestore(command, repo, plan, revertTitle(plan));

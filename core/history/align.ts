@@ -74,20 +74,33 @@ export function sameText(a: Buffer, b: Buffer): boolean {
   return a.equals(b) || (!isBinary(a) && !isBinary(b) && text(a) === text(b));
 }
 
+/** Both sides of a conflict between Git's markers: the lines as they are, then those that `label` names. */
+export function withMarkers(
+  now: string[],
+  wanted: string[],
+  label: string,
+  ending = endingOf(now[0] ?? wanted[0]) ?? '\n',
+): string[] {
+  const ended = (line: string) => (endingOf(line) ? line : line + ending);
+  const restyled = wanted.map((line) => line.replace(/\r?\n$/, ending));
+  return ['<<<<<<< now', ...now, '=======', ...restyled, `>>>>>>> ${label}`].map(ended);
+}
+
 /**
  * Takes the change from `before` to `after` out of `now`, whose other lines keep their bytes. Undefined on a conflict:
- * as in Git, a later edit of the same lines or of one next to them.
+ * as in Git, a later edit of the same lines or of one next to them. With a `label`, a conflict in text gets markers.
  *
  * `git merge-file` would see a change in every line whose ending is not the one that a checkout gives it.
  */
-export function takeBack(before: Buffer, after: Buffer, now: Buffer): Buffer | undefined {
+export function takeBack(before: Buffer, after: Buffer, now: Buffer, label?: string): Buffer | undefined {
   if (now.equals(after) || now.equals(before)) return before;
   if ([before, after, now].some(isBinary)) return undefined;
   const [wanted, base, lines] = [byteLines(before), byteLines(after), byteLines(now)];
   const later = hunksBetween(base.map(withLf), lines.map(withLf));
   const pieces: string[][] = [];
   let [copied, next, shift] = [0, 0, 0];
-  for (const hunk of hunksBetween(base, wanted)) {
+  const waiting = hunksBetween(base, wanted).reverse();
+  for (let hunk; (hunk = waiting.pop());) {
     let edit: Hunk | undefined;
     for (; (edit = later[next]) && edit.end < hunk.start; next++) shift = edit.newEnd - edit.end;
     const restored = wanted.slice(hunk.newStart, hunk.newEnd);
@@ -95,7 +108,23 @@ export function takeBack(before: Buffer, after: Buffer, now: Buffer): Buffer | u
       const written = lines.slice(edit.newStart, edit.newEnd);
       const sameLines = written.map(withLf).join('') === restored.map(withLf).join('');
       if (edit.start === hunk.start && edit.end === hunk.end && sameLines) continue;
-      return undefined;
+      if (label === undefined) return undefined;
+      // The conflict takes in every change of either side that touches it.
+      const start = Math.min(hunk.start, edit.start);
+      const from = start + shift;
+      let [last, end] = [hunk, hunk.end];
+      for (let size = -1; size !== waiting.length;) {
+        size = waiting.length;
+        for (; (edit = later[next]) && edit.start <= end; next++)
+          [end, shift] = [Math.max(end, edit.end), edit.newEnd - edit.end];
+        if ((waiting.at(-1)?.start ?? Infinity) <= end) last = waiting.pop() ?? last;
+        end = Math.max(end, last.end);
+      }
+      const earlier = wanted.slice(hunk.newStart - (hunk.start - start), last.newEnd + (end - last.end));
+      const ending = endingOf(lines[from]) ?? endingOf(lines[0]);
+      pieces.push(lines.slice(copied, from), withMarkers(lines.slice(from, end + shift), earlier, label, ending));
+      copied = end + shift;
+      continue;
     }
     // Where the file's endings are not those of a checkout, the lines that come back follow the file.
     const inFileStyle = (line: string, step: number) => {

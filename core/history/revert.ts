@@ -1,16 +1,20 @@
+import { toRepoPaths, within } from '../checkpoints/paths';
 import { diskReader } from '../checkpoints/restore/disk';
 import { KEEP_REASONS, type Kept, type RestorePlan } from '../checkpoints/restore/model';
 import { planRequest } from '../checkpoints/restore/plan';
 import { MAX_BYTES } from '../checkpoints/settings';
 import { readRaw } from '../checkpoints/snapshot';
-import { importTree, Mode } from '../git/fast-import';
+import { importTree } from '../git/fast-import';
 import { emptyTree, objectId, resolveCommit } from '../git/objects';
-import { booleanSetting, type Repo } from '../git/repo';
+import type { Repo } from '../git/repo';
+import type { Action } from '../platform/actions';
 import { CairnError } from '../platform/errors';
-import { plural, quotePath, shortId } from '../platform/text';
+import { plural, quotePath, shortId, someOf } from '../platform/text';
+import type { FileChange } from '../points/manifest';
 import { sessionHash } from '../points/store';
-import { byteLines, isBinary, resembles, sameText, takeBack } from './align';
+import { sameText } from './align';
 import { capturedChanges, repositoriesAround } from './captured';
+import { revertEdits, type Conflict, type Files } from './revert-edits';
 import { findTurn } from './turns';
 import { readEdits, type Edit, type Version } from './versions';
 
@@ -22,16 +26,18 @@ export interface RevertPlan extends RestorePlan {
   warnings: string[];
 }
 
-/** By path. Undefined where there is no file. */
-type Files = Map<string, Version | undefined>;
-
-/** Why each file cannot be reverted, by path. */
-type Conflicts = Map<string, string>;
+export interface RevertOptions {
+  /** Only these files and folders. As the user gave them: absolute, or relative to their folder. */
+  paths?: string[] | undefined;
+  /** Writes conflict markers into text files, where it would otherwise refuse. */
+  merge?: boolean | undefined;
+}
 
 const CONCURRENT = 'Another Session was active during that turn, so some of these changes may be its work.';
 
 /** Plans taking back what one turn did to the files, keeping every later edit. `restoreFiles` carries it out. */
-export async function planRevert(repo: Repo, point: string): Promise<RevertPlan> {
+export async function planRevert(repo: Repo, point: string, options: RevertOptions = {}): Promise<RevertPlan> {
+  const paths = options.paths?.length ? toRepoPaths(repo, options.paths) : undefined;
   const points = await findTurn(repo, point);
   const name = `turn ${shortId(points[0].id)}`;
   const changes = points.flatMap(({ manifest }) => manifest?.changes ?? []);
@@ -46,13 +52,13 @@ export async function planRevert(repo: Repo, point: string): Promise<RevertPlan>
       },
     );
   }
-  const captured = await capturedChanges(repo, points);
+  const captured = chooseChanges(name, await capturedChanges(repo, points), paths ?? ['']);
   const edits = await readEdits(repo, captured.files);
   if (edits.length === 0) refuseUncaptured(name, captured.kept);
-  const conflicts: Conflicts = new Map();
-  const found = readFiles(repo, edits, conflicts);
-  const wanted = revertEdits(repo, edits, found, conflicts);
-  refuseConflicts(name, conflicts);
+  const { found, unsavable } = readFiles(repo, edits);
+  const { files: wanted, conflicts } = revertEdits(repo, edits, found, `before ${name}`);
+  const refused = [...conflicts, ...asConflicts(unsavable)].filter(([, { marked }]) => !(marked && options.merge));
+  refuseConflicts(name, new Map(refused), { action: 'mark-conflicts', point: points[0].id, paths: options.paths });
 
   const files = [...wanted.keys()].filter((path) => !sameVersion(wanted.get(path), found.get(path))).sort();
   const written = files.flatMap((path) => {
@@ -65,6 +71,7 @@ export async function planRevert(repo: Repo, point: string): Promise<RevertPlan>
   ]);
   const plan = await planRequest(repo, {
     source: { name, tree, head, raw: written.map(({ path }) => path), skipped: [], index: [] },
+    paths,
     exactly: { files, index: [] },
     reverts: {
       sessions: points.flatMap(({ manifest: { source } = {} }) =>
@@ -75,108 +82,53 @@ export async function planRevert(repo: Repo, point: string): Promise<RevertPlan>
     },
     description: `Before reverting ${name}`,
   });
-  refuseConflicts(name, new Map(plan.kept.map(({ path, reason }) => [path, KEEP_REASONS[reason]])));
+  refuseConflicts(name, new Map(asConflicts(plan.kept)));
   requireUnchanged(repo, plan, found);
   const warnings = changes.some(({ concurrent }) => concurrent) ? [CONCURRENT] : [];
   const earlier = new Map(edits.map(({ path, before }) => [path, before]));
   const merged = plan.written.filter((path) => {
     const [then, next] = [earlier.get(path), wanted.get(path)];
-    return then && next && !sameText(then.content, next.content);
+    return conflicts.has(path) || (then && next && !sameText(then.content, next.content));
   });
+  const conflicted = options.merge ? merged.filter((path) => conflicts.has(path)) : undefined;
   const kept =
     edits.length > 0
       ? captured.kept.filter(({ path }) => !files.includes(path))
       : await repositoriesAround(repo, points[0]);
-  return { ...plan, merged, kept, points: points.map(({ id }) => id), title: points[0].title, warnings };
+  return { ...plan, merged, conflicted, kept, points: points.map(({ id }) => id), title: points[0].title, warnings };
 }
 
 const sameVersion = (a?: Version, b?: Version) => (a && b ? a.mode === b.mode && a.content.equals(b.content) : a === b);
 
-function readFiles(repo: Repo, edits: Edit[], conflicts: Conflicts): Files {
+/** The changes at these paths. A mistyped one must not pass for one that needs no reverting. */
+function chooseChanges(name: string, all: { files: FileChange[]; kept: Kept[] }, paths: string[]) {
+  const changed = [...all.files, ...all.kept].map(({ path }) => path);
+  const unknown = paths.find((path) => path !== '' && !changed.some(within([path])));
+  if (unknown !== undefined) {
+    const hint = changed.length > 0 ? `It changed ${someOf([...new Set(changed)].map(quotePath))}.` : undefined;
+    throw new CairnError('unknown-path', `The ${name} did not change ${quotePath(unknown)}.`, {
+      hint,
+      next: { action: 'check-paths' },
+    });
+  }
+  const chosen = within(paths);
+  return { files: all.files.filter(({ path }) => chosen(path)), kept: all.kept.filter(({ path }) => chosen(path)) };
+}
+
+function readFiles(repo: Repo, edits: Edit[]): { found: Files; unsavable: Kept[] } {
   const look = diskReader(repo);
-  const files: Files = new Map();
+  const found: Files = new Map();
+  const unsavable: Kept[] = [];
   for (const { path } of edits) {
     const disk = look(path, MAX_BYTES);
-    if (disk.type === 'unsavable') conflicts.set(path, KEEP_REASONS[disk.reason]);
-    files.set(path, disk.type === 'file' ? { mode: disk.file.mode, content: readRaw(repo, path) } : undefined);
+    if (disk.type === 'unsavable') unsavable.push({ path, reason: disk.reason });
+    found.set(path, disk.type === 'file' ? { mode: disk.file.mode, content: readRaw(repo, path) } : undefined);
   }
-  return files;
+  return { found, unsavable };
 }
 
-function revertEdits(repo: Repo, edits: Edit[], found: Files, conflicts: Conflicts): Files {
-  const files = new Map(found);
-  const renamed = findRenames(edits, found);
-  const origins = new Set(renamed.values());
-  const hasLinks = booleanSetting(repo, 'core.symlinks', true);
-  for (const edit of edits) {
-    if (origins.has(edit) || conflicts.has(edit.path)) continue;
-    const { path, before } = renamed.get(edit) ?? edit;
-    // A renamed file may have its old name back already.
-    const at = files.get(edit.path) ? edit.path : path;
-    const result = revertFile(before, edit.after, files.get(at), hasLinks);
-    if (typeof result === 'string') conflicts.set(at, result);
-    else files.set(edit.path, undefined).set(path, result);
-  }
-  return files;
-}
-
-/** Comparing every added file with every deleted one takes too long past this many. */
-const MAX_RENAME_PAIRS = 10_000;
-
-/**
- * For a file that the turn renamed and that was edited since, the deletion of its old name. The edits go back with it,
- * or have done so already.
- */
-function findRenames(edits: Edit[], found: Files): Map<Edit, Edit> {
-  const [deleted, added] = [edits.filter(({ after }) => !after), edits.filter(({ before }) => !before)];
-  const absent = ({ path }: Edit) => !found.get(path);
-  const edited = ({ path, before, after }: Edit) => {
-    const [now, then] = [found.get(path), before ?? after];
-    return now && then && !sameText(now.content, then.content);
-  };
-  return new Map([
-    ...pairUp(added.filter(edited), deleted.filter(absent)),
-    ...pairUp(added.filter(absent), deleted.filter(edited)),
-  ]);
-}
-
-function pairUp(added: Edit[], deleted: Edit[]): Map<Edit, Edit> {
-  const gone = new Set(deleted);
-  const compare = added.length * gone.size <= MAX_RENAME_PAIRS;
-  const alike = (a?: Version, b?: Version) =>
-    compare && a && b && resembles(byteLines(a.content), byteLines(b.content));
-  const renames = new Map<Edit, Edit>();
-  for (const edit of added) {
-    const origin =
-      [...gone].find(({ before }) => before?.id === edit.after?.id) ??
-      [...gone].find(({ before }) => alike(before, edit.after));
-    if (origin && gone.delete(origin)) renames.set(edit, origin);
-  }
-  return renames;
-}
-
-/** What the file becomes, or why it cannot. */
-function revertFile(
-  before: Version | undefined,
-  after: Version | undefined,
-  now: Version | undefined,
-  hasLinks: boolean,
-): Version | undefined | string {
-  if (!now) return before && after ? 'deleted or renamed since' : before;
-  const isLink = ({ mode }: Version) => hasLinks && mode === Mode.link;
-  const isStill = (then: Version) => isLink(then) === isLink(now) && sameText(then.content, now.content);
-  if (!after) return before && isStill(before) ? now : 'the turn deleted it, and another file is there now';
-  if (!before) return isStill(after) ? undefined : 'the turn added it, and it was edited since';
-  if ([before, after, now].some(isLink)) {
-    if (isStill(after)) return before;
-    return isStill(before) ? now : 'a link that changed since';
-  }
-  const content = before.content.equals(after.content)
-    ? now.content
-    : takeBack(before.content, after.content, now.content);
-  if (content) return { mode: before.mode === after.mode ? now.mode : before.mode, content };
-  return isBinary(now.content) ? 'a binary file that changed since' : 'edited since, in or next to the same lines';
-}
+const asConflicts = (kept: Kept[]) =>
+  kept.map(({ path, reason }): [string, Conflict] => [path, { reason: KEEP_REASONS[reason], marked: false }]);
 
 function refuseUncaptured(name: string, kept: Kept[]): void {
   if (kept.length === 0) return;
@@ -188,13 +140,17 @@ function refuseUncaptured(name: string, kept: Kept[]): void {
   );
 }
 
-function refuseConflicts(name: string, conflicts: Conflicts): void {
+function refuseConflicts(name: string, conflicts: Map<string, Conflict>, withMarkers?: Action): void {
   if (conflicts.size === 0) return;
-  const lines = [...conflicts].map(([path, reason]) => `\n  ${quotePath(path)}: ${reason}`).sort();
+  const lines = [...conflicts].map(([path, { reason }]) => `\n  ${quotePath(path)}: ${reason}`).sort();
+  const canMark = [...conflicts.values()].every(({ marked }) => marked);
   throw new CairnError(
     'revert-conflict',
     `Reverting ${name} conflicts in ${plural(conflicts.size, 'file')}. Nothing was changed.${lines.join('')}`,
-    { hint: 'Revert the later turns first, or take the change back by hand.' },
+    {
+      hint: 'Revert the later turns first, revert only the other files, or take the change back by hand.',
+      next: canMark ? withMarkers : undefined,
+    },
   );
 }
 

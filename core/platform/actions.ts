@@ -14,6 +14,7 @@ export type Command = (
   | { action: 'search'; text: string }
   | { action: 'resume'; points?: string[]; everything?: boolean }
   | { action: 'rewind'; point: string }
+  | { action: 'revert'; point: string }
   | { action: 'forget'; address: string }
   | { action: 'fetch'; remote?: string; join?: boolean }
   | { action: 'choose-mode'; mode?: string }
@@ -41,6 +42,7 @@ export type Retry =
   | { action: 'skip-hooks'; remote: string; branch: string; withFiles: boolean }
   | { action: 'push-as-branch'; remote: string; branch: string }
   | { action: 'take-sessions' | 'user-scope' | 'preview-again' | 'allow-writing' }
+  | { action: 'mark-conflicts'; point: string; paths?: string[] | undefined }
   | { action: 'name-agent'; agents: readonly string[] }
   | { action: 'choose-remote'; remotes?: string[] };
 
@@ -95,6 +97,7 @@ const COMMAND_LINES: Wording<string, Command> = {
   search: ({ text }) => line('cairn search', text),
   resume: ({ points = [], everything }) => line(everything ? 'cairn resume --peek --full' : 'cairn resume', ...points),
   rewind: ({ point }) => line('cairn rewind', point, '--branch', 'NAME'),
+  revert: ({ point }) => line('cairn revert', point),
   forget: ({ address }) => line('cairn forget', address),
   fetch: ({ remote, join }) =>
     line('cairn fetch', join && '--join', ...option('--remote', remote === 'origin' ? undefined : remote)),
@@ -134,6 +137,7 @@ const RETRIES: Wording<string, Retry> = {
   'skip-hooks': () => 'If the pre-push hook stopped it, --no-verify skips the hook.',
   'push-as-branch': () => 'If it takes only branches and tags, push with --as-branch.',
   'take-sessions': () => 'This Git branch has loose Sessions. To take them along, push with --with-sessions.',
+  'mark-conflicts': () => 'To get conflict markers instead, add --merge.',
   'user-scope': () => 'Or use --scope user.',
   'preview-again': () => 'Start again, to see what it would do now.',
   'name-agent': ({ agents }) => `Name one with --agent: ${agents.join(', ')}.`,

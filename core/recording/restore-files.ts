@@ -11,7 +11,7 @@ import { undoneHereSince } from './undoings';
 import { sessionsHere } from './whereabouts';
 
 const KEPT = 200;
-/** Past this many, a restore counts as one of every file. */
+/** Past this many, a restore that was given no paths counts as one of every file. */
 const MAX_PATHS = 500;
 const NAMED_PATHS = 20;
 
@@ -28,7 +28,7 @@ export async function restoreFiles(repo: Repo, plan: RestorePlan): Promise<Resto
     how: howOf(request),
     ...span,
     sessions: request.reverts?.sessions ?? (await sessionsSince(repo, span.after)),
-    paths: files.length > MAX_PATHS ? undefined : files.map(pathHash),
+    paths: files.length > MAX_PATHS && !request.paths ? undefined : files.map(pathHash),
   };
   const entry = { undoing, worktree: repo.gitDir, files: files.slice(0, NAMED_PATHS), undo: request.undo };
   const file = stateFile(repo, 'undone');

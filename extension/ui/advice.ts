@@ -59,6 +59,7 @@ function offers(root: string): Wording<Offer> {
     resume: ({ points = [] }) =>
       run('Continue from Points…', 'cairn.continueFromPoints', points[0] ? { id: points[0], selected: points } : {}),
     rewind: ({ point }) => run('Rewind to Here…', 'cairn.rewind', { id: point }),
+    revert: ({ point }) => run('Revert Turn…', 'cairn.revertTurn', { id: point }),
     forget: ({ address }) => run('Forget…', 'cairn.forget', address === 'ADDRESS' ? {} : { address }),
     fetch: ({ remote, join }) => run(join ? 'Fetch and Join' : 'Fetch Points', 'cairn.fetch', { remote, join }),
     'choose-mode': () => run('Choose Milestone Mode…', 'cairn.chooseMilestoneMode'),
@@ -105,6 +106,8 @@ function offers(root: string): Wording<Offer> {
       ...run('Push as Branch…', 'cairn.push', { branch, remote, asBranch: true }),
       say: 'It may take only branches and tags.',
     }),
+    'mark-conflicts': ({ point, paths }) =>
+      run('Revert with Conflict Markers…', 'cairn.revertTurn', { id: point, paths, merge: true }),
     'take-sessions': () => run('Take Them Along…', 'cairn.push', { withSessions: true }),
     'choose-remote': ({ remotes }) => ({ say: remotes ? `There is ${remotes.join(', ')}.` : 'Or use another remote.' }),
     'preview-again': () => ({ say: 'Start again, to see what it would do now.' }),

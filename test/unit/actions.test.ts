@@ -31,6 +31,8 @@ const SAMPLES: Record<Action['action'], object[]> = {
   search: [{ text: 'two words' }],
   resume: [{}, { points: ['4f2a9c1e', '5e3b8d2f'], everything: true }],
   rewind: [{ point: '4f2a9c1e' }],
+  revert: [{ point: '4f2a9c1e' }],
+  'mark-conflicts': [{ of: 'revert', point: '4f2a9c1e' }],
   forget: [{ address: '4f2a9c1e:12' }],
   fetch: [{}, { remote: 'team', join: true }],
   'choose-mode': [{}, { mode: 'smart', byUser: true }],

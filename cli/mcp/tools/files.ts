@@ -121,13 +121,18 @@ export const revert = defineTool({
   name: 'revert',
   title: 'Revert one turn',
   description:
-    'Takes back what one turn did to the files, and keeps every later edit. On a conflict it changes nothing. Only ' +
-    'when the user asks for it. It takes two calls: the first gives a preview to show the user and a token; the ' +
+    'Takes back what one turn did to the files, and keeps every later edit. On a conflict it changes nothing, ' +
+    'unless `merge` is set. Only when the user asks for it. It takes two calls: the first gives a preview to show the user and a token; the ' +
     'second, with that token as `confirm`, does exactly what was previewed.',
   effect: 'changes-files',
-  input: { point: z.string().describe("The id of the turn's Point, as `why` or `search` gives it."), ...CONFIRMATION },
-  async run(repo, { point, ...confirmation }) {
-    const plan = await planRevert(repo, point);
+  input: {
+    point: z.string().describe("The id of the turn's Point, as `why` or `search` gives it."),
+    paths: z.array(z.string()).min(1).optional().describe("Only these files and folders, from the repository's root."),
+    merge: optionalFlag('Write conflict markers into text files that conflict, for you to resolve.'),
+    ...CONFIRMATION,
+  },
+  async run(repo, { point, paths, merge, ...confirmation }) {
+    const plan = await planRevert({ ...repo, cwd: repo.root }, point, { paths, merge });
     return [...plan.warnings, ...(await previewOrRestore(repo, plan, revertTitle(plan), confirmation))];
   },
 });

@@ -31,7 +31,7 @@ export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<Restor
     if (plan.staged.length > 0) requireFreeIndex(repo);
     const { written, deleted, staged, headChanged } = plan;
     // A revert's preview names more than its request does.
-    const { merged } = previewed;
+    const { merged, conflicted } = previewed;
     const kept = [...new Map([...previewed.kept, ...plan.kept].map((each) => [each.path, each])).values()];
     if (isIdle(plan)) return { written, ...(merged && { merged }), deleted, kept, staged, headChanged, safety: null };
 
@@ -61,6 +61,7 @@ export function applyRestore(repo: Repo, previewed: RestorePlan): Promise<Restor
       return {
         written: written.filter(done),
         ...(merged && { merged: merged.filter(done) }),
+        ...(conflicted && { conflicted: conflicted.filter(done) }),
         deleted: deleted.filter(done),
         kept: [...kept, ...late],
         staged,

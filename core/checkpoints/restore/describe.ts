@@ -2,10 +2,14 @@ import { firstFew, plural, quotePath } from '../../platform/text';
 import type { ResumeChange } from '../model';
 import { changesNothing, KEEP_REASONS, type RestorePlan } from './model';
 
-type Outcome = Pick<RestorePlan, 'written' | 'merged' | 'deleted' | 'edited' | 'kept' | 'staged' | 'headChanged'>;
+type Outcome = Pick<
+  RestorePlan,
+  'written' | 'merged' | 'conflicted' | 'deleted' | 'edited' | 'kept' | 'staged' | 'headChanged'
+>;
 
 export const HEAD_CHANGED = 'HEAD has changed since then. It stays where it is.';
 export const MERGED = 'later edits stay';
+export const CONFLICTED = 'with conflict markers';
 export const EDITED = 'edited since';
 
 function replaced({ written, merged }: Outcome): string[] {
@@ -29,7 +33,7 @@ export function summarizeRestore(outcome: Outcome, tense: 'planned' | 'done'): s
 /** What happens to each file, a line each, with at most `limit` of a kind. */
 export function listRestore(outcome: Outcome, limit = Infinity): string[] {
   const { merged = [], deleted, kept, staged } = outcome;
-  const edited = new Set(outcome.edited);
+  const [edited, conflicted] = [new Set(outcome.edited), new Set(outcome.conflicted)];
   // What would lose an edit comes first, so that a limit does not hide it.
   const marked = (paths: string[]) => [
     ...paths.filter((path) => edited.has(path)).map((path) => `${quotePath(path)} (${EDITED})`),
@@ -37,7 +41,10 @@ export function listRestore(outcome: Outcome, limit = Infinity): string[] {
   ];
   const groups = {
     write: marked(replaced(outcome)),
-    merge: merged.map((path) => `${quotePath(path)} (${MERGED})`),
+    merge: [
+      ...[...conflicted].map((path) => `${quotePath(path)} (${CONFLICTED})`),
+      ...merged.filter((path) => !conflicted.has(path)).map((path) => `${quotePath(path)} (${MERGED})`),
+    ],
     delete: marked(deleted),
     restage: staged.map(quotePath),
     keep: kept.map(({ path, reason }) => `${quotePath(path)} (${KEEP_REASONS[reason]})`),

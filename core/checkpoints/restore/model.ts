@@ -75,6 +75,8 @@ export interface RestorePlan {
   written: string[];
   /** Those of `written` in which a revert keeps later edits. */
   merged?: string[];
+  /** Those of `merged` that get conflict markers. */
+  conflicted?: string[] | undefined;
   deleted: string[];
   /** For an undo: those of `written` and `deleted` that were edited after the restore. */
   edited?: string[];
@@ -91,7 +93,7 @@ export interface RestorePlan {
 
 export interface RestoreResult extends Pick<
   RestorePlan,
-  'written' | 'merged' | 'deleted' | 'kept' | 'staged' | 'headChanged'
+  'written' | 'merged' | 'conflicted' | 'deleted' | 'kept' | 'staged' | 'headChanged'
 > {
   /** The id of the Checkpoint that holds what was there before. Null where there is nothing to undo. */
   safety: string | null;

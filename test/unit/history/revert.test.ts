@@ -155,6 +155,55 @@ describe('reverting a turn', () => {
     });
   });
 
+  it('takes back only the given paths, and refuses one that the turn did not change', async () => {
+    const repo = tempRepo({ 'src/a': TEXT, b: TEXT });
+    const point = await turnIn(repo, 'Edit', { 'src/a': 'x\n', b: 'x\n' });
+    repo.write({ b: 'conflicts\n' });
+    const open = await repo.open();
+    assert.deepEqual((await planRevert({ ...open, cwd: repo.path('src') }, point, { paths: ['.'] })).written, [
+      'src/a',
+    ]);
+    await assert.rejects(planRevert(open, point, { paths: ['src', 'c'] }), { code: 'unknown-path' });
+  });
+
+  it('writes conflict markers on request, but not into a binary file nor twice, and can be undone', async () => {
+    const repo = tempRepo({ same: TEXT, gone: 'old\n', back: 'old', binary: '\0a' });
+    const point = await turnIn(repo, 'Edit', {
+      same: 'A\nb\nc\nd\nE\n',
+      gone: 'x\n',
+      back: null,
+      added: '1\n',
+      binary: '\0b',
+    });
+    const later = { added: '2\r\n', back: 'new', gone: null, same: 'mine\nb\nc\nd\nE\n' };
+    repo.write({ ...later, binary: '\0c' });
+    const [open, paths] = [await repo.open(), Object.keys(later)];
+    await assert.rejects(planRevert(open, point, { merge: true }), {
+      message: /1 file.*\n {2}binary/,
+      next: undefined,
+    });
+    const result = await applyRestore(open, await planRevert(open, point, { merge: true, paths }));
+    const marked = (now, then) => `<<<<<<< now\n${now}=======\n${then}>>>>>>> before turn ${point.slice(0, 8)}\n`;
+    assert.deepEqual(result.conflicted, paths);
+    assert.deepEqual(
+      paths.map((path) => repo.read(path)),
+      [
+        marked('2\n', '').replaceAll('\n', '\r\n'),
+        marked('new\n', 'old\n'),
+        marked('', 'old\n'),
+        `${marked('mine\n', 'a\n')}b\nc\nd\ne\n`,
+      ],
+    );
+    await assert.rejects(planRevert(open, point, { merge: true, paths }), {
+      message: /still has the conflict markers/,
+    });
+    await undo(repo);
+    assert.deepEqual(
+      paths.map((path) => (repo.exists(path) ? repo.read(path) : null)),
+      Object.values(later),
+    );
+  });
+
   it('warns of another Session, and refuses a stale plan or a turn whose versions are gone', async () => {
     const repo = tempRepo({ file: TEXT });
     const point = await turnIn(repo, 'Edit', { file: TEXT.replace('a', 'A') }, { concurrent: true });

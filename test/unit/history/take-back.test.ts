@@ -34,6 +34,31 @@ describe('taking a change out of a file', () => {
     assert.ok(merged > 1000, `only ${merged} merged`);
   });
 
+  it('puts between markers the lines as they are, and as they were before the turn', () => {
+    const edit = fc.constantFrom('keep', 'keep', 'replace', 'delete', 'insert');
+    fc.assert(
+      fc.property(fc.array(fc.tuple(edit, edit), { maxLength: 12 }), (slots) => {
+        const file = (side?: 0 | 1) =>
+          slots
+            .map((edits, at) => {
+              const [old, fresh] = [`line ${at}\n`, `side ${side} ${at}\n`];
+              return { keep: old, replace: fresh, delete: '', insert: old + fresh }[edits[side] ?? 'keep'];
+            })
+            .join('');
+        const [before, after, now] = [file(0), file(), file(1)];
+        const result = takeBack(Buffer.from(before), Buffer.from(after), Buffer.from(now), 'then').toString();
+        const resolved = (side: string) => result.replace(/<{7} now\n([^]*?)={7}\n([^]*?)>{7} then\n/g, side);
+        const of = (text: string, side: number) => text.match(new RegExp(`side ${side}.*`, 'g'));
+        assert.deepEqual([of(resolved('$1'), 1), of(resolved('$2'), 0)], [of(now, 1), of(before, 0)]);
+        for (const [at, edits] of slots.entries()) {
+          const isKept = edits.every((each) => each === 'keep' || each === 'insert');
+          for (const side of isKept ? ['$1', '$2'] : []) assert.equal(resolved(side).split(`line ${at}\n`).length, 2);
+        }
+      }),
+      SEEDED,
+    );
+  });
+
   it('leaves the rest alone among lines that repeat, and does nothing a second time', () => {
     const lines = fc.array(fc.constantFrom('}\n', '\n', 'x\n'), { maxLength: 8 }).map((each) => each.join(''));
     fc.assert(
