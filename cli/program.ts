@@ -25,6 +25,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   show: async () => (await import('./commands/reading')).addShowCommand,
   search: async () => (await import('./commands/reading')).addSearchCommand,
   revert: async () => (await import('./commands/going-back')).addRevertCommand,
+  bisect: async () => (await import('./commands/bisect')).addBisectCommand,
   why: async () => (await import('./commands/reading')).addWhyCommand,
   note: async () => (await import('./commands/reading')).addNoteCommand,
   hook: async () => (await import('./commands/hook')).addHookCommand,

@@ -1,5 +1,6 @@
 import type { Repo } from '../git/repo';
 import { typed } from '../platform/actions';
+import { parseShellLine, shellQuote } from '../platform/shell';
 import { redact } from '../redaction/redact';
 import type { State } from '../state/declarations';
 import { stateFile } from '../state/store';
@@ -21,10 +22,24 @@ export const WHERE_SEEN: Record<Run['source'], string> = {
 
 const KEPT_RUNS = 500;
 
-const commandKey = (run: Run) => `${run.folder}\0${run.command}`;
+const commandKey = (run: Run) => `${run.copy ? 'copy' : ''}\0${run.folder}\0${run.command}`;
 
-/** Every run kept for this worktree, oldest first. */
-export const listRuns = (repo: Repo): Run[] => stateFile(repo, 'evidence').glance()?.runs ?? [];
+const keptRuns = (repo: Repo): Run[] => stateFile(repo, 'evidence').glance()?.runs ?? [];
+
+/** Every run kept that was made in this worktree itself, oldest first. */
+export const listRuns = (repo: Repo): Run[] => keptRuns(repo).filter(({ copy }) => !copy);
+
+/** One command's latest exit code on each fingerprint, here or on a copy. Its words may have been quoted in any way. */
+export function exitCodesOf(repo: Repo, words: string[], folder: string): Map<string, number> {
+  const line = words.map(shellQuote).join(' ');
+  const isSame = (command: string) => {
+    // A shell may have expanded these.
+    const steps = /[$*?~]/.test(command) ? undefined : parseShellLine(command);
+    return command === line || (steps?.length === 1 && steps[0]?.words.join('\0') === words.join('\0'));
+  };
+  const runs = keptRuns(repo).filter((run) => run.folder === folder && isSame(run.command));
+  return new Map(runs.map(({ fingerprint, exitCode }) => [fingerprint, exitCode]));
+}
 
 export async function recordRun(repo: Repo, observed: Run): Promise<Run> {
   const run = { ...observed, command: redact(observed.command).text };

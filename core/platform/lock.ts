@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CairnError, hasCode, isMissing, isReadOnly, readOnly } from './errors';
 import { isInUse, lstatIfExists, makeFolder, uniqueName, whenFree } from './files';
+import { shortHash } from './hash';
 
 const WAIT_MS = 60_000;
 /** How long a lock counts as held when there is no way to see whether its owner still runs. */
@@ -82,13 +83,29 @@ function isAlive(file: string, owner: string): boolean {
   const [, started, table] = owner.split('~');
   if (table === processTable()) {
     if (started) return startTime(pid) === started;
-    try {
-      process.kill(pid, 0);
-    } catch (error) {
-      if (hasCode(error, 'ESRCH')) return false;
-    }
+    if (isGone(pid)) return false;
   }
   return Math.abs(Date.now() - Number(lstatIfExists(file)?.mtimeMs ?? 0)) < UNSEEN_OWNER_MS;
+}
+
+/** Names this process, for what it may leave behind. */
+export const processMark = (): string =>
+  [process.pid, startTime(process.pid) ?? '', shortHash(processTable(), 6)].join('-');
+
+/** Whether the process of that mark is known to have ended. */
+export function hasEnded(mark: string): boolean {
+  const [pid, started, table] = mark.split('-');
+  if (table !== shortHash(processTable(), 6)) return false;
+  return started ? startTime(Number(pid)) !== started : isGone(Number(pid));
+}
+
+function isGone(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return hasCode(error, 'ESRCH');
+  }
 }
 
 /** Names the set of processes whose ids mean the same as ours: a container or sandbox has its own. */

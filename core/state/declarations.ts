@@ -164,6 +164,8 @@ export const FILES = {
             fingerprint: z.string(),
             at: z.string(),
             source: z.enum(['run', 'transcript', 'editor']),
+            /** It ran on a copy of the files, for a bisect. */
+            copy: z.optional(z.boolean()),
           }),
         ),
       }),
