@@ -11,6 +11,7 @@ import './reader.css';
 import { ReadingContext, useAnswer, withHindsight } from './reading';
 import { keepAnchor, keptAnchor, returnTo, stepThrough, useJump } from './scrolling';
 import { Thread } from './Thread';
+import { Written } from './Written';
 
 export interface ReaderProps {
   point: string;
@@ -56,7 +57,8 @@ function PointReader({ point: id, event, find }: ReaderProps) {
           {point.handoff && <Handoff handoff={point.handoff} />}
           {point.commit && <Commit commit={point.commit} link={hindsight.answer?.link} />}
           {point.files.length > 0 && <Files point={point} />}
-          {point.files.length === 0 && point.filesMissing && (
+          {point.written.length > 0 && <Written paths={point.written} />}
+          {point.files.length + point.written.length === 0 && point.filesMissing && (
             <Notice>The files of this Point were pruned or never fetched.</Notice>
           )}
           {point.events + point.accepts.length === 0 && !point.damage && (

@@ -14,7 +14,7 @@ const blobsOf = ({ before, after }: FileChange): string[] => [before ?? [], afte
 export async function describeFiles(
   repo: Repo,
   manifest: Manifest | undefined,
-): Promise<Pick<ReaderPoint, 'files' | 'moreFiles' | 'concurrent' | 'filesMissing'>> {
+): Promise<Pick<ReaderPoint, 'files' | 'moreFiles' | 'written' | 'concurrent' | 'filesMissing'>> {
   const { files: all = [], omitted = 0, concurrent = false } = manifest?.changes ?? {};
   const listed = all.slice(0, LISTED_FILES);
   const checkpoint = manifest?.git.checkpoint;
@@ -28,7 +28,9 @@ export async function describeFiles(
     available: blobsOf(file).every((id) => present.has(id)),
   }));
   const filesMissing = wanted.some((id) => !present.has(id));
-  return { files, moreFiles: all.length - listed.length + omitted, concurrent, filesMissing };
+  const compared = new Set(all.map(({ path }) => path));
+  const written = (manifest?.written ?? []).filter((path) => !compared.has(path));
+  return { files, moreFiles: all.length - listed.length + omitted, written, concurrent, filesMissing };
 }
 
 /** Both sides of each file that a Point changed and that can be shown, or of the one at `path`. */

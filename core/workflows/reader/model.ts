@@ -109,6 +109,8 @@ export interface ReaderPoint extends Pick<Point, 'id' | 'kind' | 'title' | 'auth
   files: ChangedFile[];
   /** How many more files changed than `files` lists. */
   moreFiles: number;
+  /** Paths that only its edit calls tell of, and that `files` lacks. */
+  written: string[];
   /** Another Session was at work, so some changes may be its own. */
   concurrent: boolean;
   /** Its Checkpoint, or a side of a changed file, was pruned or never fetched. */

@@ -10,6 +10,7 @@ import { addressOf, resolveAddress, streamEvents, withEvents, type PointEvents }
 import { FORGOTTEN } from '../../points/forgotten';
 import { readPoints, type Point } from '../../points/log';
 import { usageUpTo } from '../../points/session-usage';
+import { changedPaths } from '../../points/manifest';
 import { describeUndone, undoneIn } from '../../points/undone';
 import { describeSessionUsage, describeUsage } from '../../points/usage';
 import { describeSession } from '../../recording/save-session';
@@ -64,8 +65,8 @@ function titleOf({ title, manifest }: Point, turns: Point[]): string {
 }
 
 function describeTurn({ id, title, manifest }: Point): AcceptedTurn {
-  const { files = [], omitted = 0 } = manifest?.changes ?? {};
-  return { id, title: printable(title), agent: manifest?.source?.agent, files: files.length + omitted };
+  const files = changedPaths(manifest).length + (manifest?.changes?.omitted ?? 0);
+  return { id, title: printable(title), agent: manifest?.source?.agent, files };
 }
 
 export async function readPage(repo: Repo, id: string, query: PageQuery): Promise<ReaderPage> {
