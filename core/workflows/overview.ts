@@ -65,8 +65,8 @@ export interface Here {
   gitBranch: string | null;
   /** The current Point branch, which need not exist yet. */
   branch: string;
-  /** Newest first, each with how many of its Points no Point branch has. */
-  sessions: (Omit<Work, 'points' | 'gitBranch'> & { loose: number; usage: Usage[] })[];
+  /** Newest first, each with how many Points it has, and how many of them no Point branch has. */
+  sessions: (Omit<Work, 'points' | 'gitBranch'> & { size: number; loose: number; usage: Usage[] })[];
   /** How many of the branch's Points no remote is known to have. Null without a remote. */
   unpushed: number | null;
   /** What would bring more, where there is nothing. */
@@ -93,6 +93,7 @@ export async function readHere(repo: Repo): Promise<Here> {
         tip,
         updatedAt,
         usage: sumUsage(points.map(({ manifest }) => manifest?.usage)),
+        size: points.length,
         loose: loose.find((each) => each.key === key)?.points.length ?? 0,
       };
     }),

@@ -71,11 +71,14 @@ function nextSessionRow(repository: Repository, { points, branch, at }: NextSess
   };
 }
 
-/** The Sessions of this Git branch, with the turns of the newest on show. */
+/** The Sessions of this Git branch, with the turns of the newest on show. A Session of one Point is that Point's row. */
 function workRow(cairn: Cairn, repository: Repository, { gitBranch, sessions, unpushed }: Here): Row {
   const id = `${repository.root}:work:${gitBranch ?? ''}`;
   const waiting = unpushed === null ? 0 : unpushed + sessions.reduce((sum, { loose }) => sum + loose, 0);
-  const rows = sessions.map(({ key, agent, id: name, title, tip, updatedAt, usage }, at): PointRow => {
+  const sessionRow = (
+    { key, agent, id: name, title, tip, updatedAt, usage }: Here['sessions'][number],
+    at: number,
+  ): PointRow => {
     const list = `${id}:${key}`;
     return {
       repository,
@@ -95,7 +98,17 @@ function workRow(cairn: Cairn, repository: Repository, { gitBranch, sessions, un
       },
       children: pointRows(cairn, repository, list, { from: [tip], only: { sessions: [key] } }),
     };
-  });
+  };
+  const rows: ListRows = async (limit) => {
+    const shown = sessions.slice(0, limit);
+    const lone = shown.filter(({ size }) => size === 1);
+    const query = { from: lone.map(({ tip }) => tip), only: { sessions: lone.map(({ key }) => key) } };
+    const points = lone.length > 0 ? await cairn.core.call('listPoints', repository.root, query) : [];
+    return shown.map((session, at) => {
+      const point = points.find((each) => each.id === session.tip);
+      return point ? pointRow(repository, `${id}:${session.key}`, point) : sessionRow(session, at);
+    });
+  };
   return {
     repository,
     item: {
@@ -104,9 +117,10 @@ function workRow(cairn: Cairn, repository: Repository, { gitBranch, sessions, un
       description: waiting > 0 ? `${plural(waiting, 'Point')} not pushed` : undefined,
       tooltip: `${plural(sessions.length, 'Session')} of this Git branch`,
       iconPath: new vscode.ThemeIcon('target'),
+      contextValue: 'work',
       collapsibleState: Expanded,
     },
-    children: () => Promise.resolve(rows),
+    children: rows,
   };
 }
 

@@ -24,7 +24,7 @@ describe('context and Git branches', () => {
         await workbench.treeRow(`Work on ${word}`).waitFor();
         await rows
           .filter({ hasText: `Build the ${word} page` })
-          .nth(1)
+          .first()
           .waitFor();
         assert.equal(await rows.filter({ hasText: new RegExp(`salary|${other}`) }).count(), 0);
       };

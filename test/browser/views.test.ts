@@ -83,6 +83,7 @@ describe('the Cairn views', () => {
     const shop = await ownDemo();
     const workbench = await openWorkbench(shop.root);
     await workbench.showViews('Points', 'Checkpoints');
+    await workbench.foldWork();
     await workbench.treeRow('Ship orders over $50 for free', 'Points').waitFor();
     const drawings = await workbench.treeRow('master', 'Points').evaluateHandle((row) => {
       const seen = { count: 0 };
