@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
+import { checkRecording } from './agents/check';
 import { connectAgents, disconnectAgents } from './agents/connect';
 import { installGitHooks, uninstallGitHooks } from './agents/launcher';
-import { resumeIn, resumeSavepointIn } from './agents/resume';
+import { continueIn, resumeIn, resumeSavepointIn } from './agents/resume';
+import { uninstall } from './agents/uninstall';
 import { compareCheckpoints, compareWithWorkingTree, openCheckpointChange } from './checkpoints/compare';
 import { createCheckpoint } from './checkpoints/create';
 import { deleteCheckpoint, pruneCheckpoints } from './checkpoints/remove';
@@ -22,6 +24,7 @@ import { searchPoints } from './points/search';
 import { undoRestore } from './restore/flow';
 import { copyHandoff, loadSavepoint, openHandoff, openSavepoint, restoreSavepointFiles } from './savepoints/load';
 import { createSavepoint, refreshSavepoint } from './savepoints/save';
+import { importSessions } from './sessions/import';
 import { saveSession } from './sessions/save';
 import { fetchPoints } from './sharing/fetch';
 import { pushBranch, pushWithFiles } from './sharing/push';
@@ -68,6 +71,7 @@ const HANDLERS: Record<`cairn.${string}`, (cairn: Cairn, ...args: never[]) => un
   'cairn.comparePoints': comparePoints,
 
   'cairn.saveSession': saveSession,
+  'cairn.importSessions': importSessions,
 
   'cairn.push': pushBranch,
   'cairn.pushWithFiles': pushWithFiles,
@@ -105,6 +109,9 @@ const HANDLERS: Record<`cairn.${string}`, (cairn: Cairn, ...args: never[]) => un
 
   'cairn.connectAgents': connectAgents,
   'cairn.disconnectAgents': disconnectAgents,
+  'cairn.checkRecording': checkRecording,
+  'cairn.uninstall': uninstall,
+  'cairn.continueIn': continueIn,
   'cairn.resumeIn': resumeIn,
   'cairn.resumeSavepointIn': resumeSavepointIn,
 

@@ -32,7 +32,7 @@ const FEATURES: Feature[] = [
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Cairn', { log: true });
-  const core = new Core(context.asAbsolutePath('dist/worker.js'), log);
+  const core = new Core(context.asAbsolutePath('dist/worker.js'), log, context.workspaceState);
   const cairn: Cairn = { context, core, log, repositories: new Repositories(core, log, context.workspaceState) };
   context.subscriptions.push(...FEATURES.flatMap((start) => start(cairn)), cairn.repositories, core, log);
 }

@@ -1,15 +1,19 @@
 import * as vscode from 'vscode';
 import { connectedWith } from '../../core/agents/profiles';
 import { CairnError } from '../../core/platform/errors';
-import { isFailure, SCOPES, type Scope } from '../../core/setup/settings';
+import { SCOPES, type Scope } from '../../core/setup/settings';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { notify } from '../ui/notifications';
 import { choicesStep, choiceStep, runSteps, type Choice } from '../ui/steps';
 import type { ResultOf } from '../worker/operations';
 import { installGitHooks, thisInstallation, uninstallGitHooks } from './launcher';
+import { makeOffers } from './offers';
 import { previewSetup } from './preview';
+import { reportSetup, type Welcome } from './report';
 import { SCOPE_NAMES, sourcesOf, type Source } from './rows';
+import { terminalPath } from './start';
+import { switchOn } from './uninstall';
 
 /** A row of the Agents view also names its source. */
 type SourceTarget = Target | (Target & Pick<Source, 'source'>);
@@ -19,7 +23,11 @@ const SCOPE_CHOICES: Choice<Scope>[] = [
   { value: 'repo', icon: 'repo', label: 'For This Repository', description: 'In files that you can commit' },
 ];
 
-export const connectAgents = (cairn: Cairn, target: SourceTarget) => setUp(cairn, target, false);
+export async function connectAgents(cairn: Cairn, target: SourceTarget): Promise<void> {
+  await switchOn(cairn);
+  await setUp(cairn, target, false);
+}
+
 export const disconnectAgents = (cairn: Cairn, target: SourceTarget) => setUp(cairn, target, true);
 
 async function setUp(cairn: Cairn, target: SourceTarget, remove: boolean): Promise<void> {
@@ -27,35 +35,45 @@ async function setUp(cairn: Cairn, target: SourceTarget, remove: boolean): Promi
   if (!repository) return;
   const title = cairn.repositories.title(remove ? 'Disconnect Agents' : 'Connect Agents', repository.root);
   const all = sourcesOf(await cairn.core.call('connections', repository.root));
-  const offered = all.filter(({ connected }) => connected || !remove);
+  const only = target && 'source' in target ? target.source : undefined;
+  // Unless it is asked for by name, the Git hook is among the offers that follow.
+  const offered = all.filter(({ source, connected }) => (remove ? connected : source !== 'git' || only === 'git'));
   if (offered.length === 0) {
     notify('info', 'No agent is connected.');
     return;
   }
-  const answers = await ask(title, offered, target && 'source' in target ? target.source : undefined, remove);
+  const answers = await ask(title, offered, only, remove);
   if (!answers) return;
 
   const { chosen, scope } = answers;
   const agents = chosen.flatMap(({ source }) => (source === 'git' ? [] : [source]));
-  const git = chosen.some(({ source, connected, problem }) => source === 'git' && (remove || !connected || problem));
+  const git = chosen.some(({ source }) => source === 'git');
   const preview =
     agents.length > 0 ? await cairn.core.call('previewSetup', repository.root, { agents, scope, remove }) : undefined;
-  const gitEffect = `${remove ? "take Cairn's lines out of" : "add Cairn's lines to"} the hooks of ${repository.name}`;
+  const names = chosen.filter(({ source }) => source !== 'git').map(({ name }) => name);
+  const gitEffect = git ? `take Cairn's lines out of the hooks of ${repository.name}` : undefined;
   try {
-    if (preview?.files.length) {
-      if (!(await previewSetup(title, preview, git ? gitEffect : undefined))) return;
+    if (preview) {
+      if (preview.files.length > 0 && !(await previewSetup(title, preview, gitEffect))) return;
       refuseUnsaved(preview);
+      // Even with no file to change, since it also mends the launcher.
       await cairn.core.call('applySetup', repository.root, preview.plan, thisInstallation(cairn.context));
-      if (preview.follows) await cairn.core.call('followGitBranch', repository.root);
     }
+    let welcome: Welcome | undefined;
     try {
       if (git || !preview) await (remove ? uninstallGitHooks : installGitHooks)(cairn, { repository });
+      else if (!remove) welcome = await welcomeTo(cairn, repository.root, title);
     } finally {
-      if (preview) report(preview, chosen);
+      if (preview) reportSetup(preview, names, welcome);
     }
   } finally {
     await vscode.commands.executeCommand('_cairn.agents.refresh');
   }
+}
+
+async function welcomeTo(cairn: Cairn, root: string, title: string): Promise<Welcome> {
+  const done = await makeOffers(cairn, root, title);
+  return { root, done, ideas: await cairn.core.call('thingsToTry', root, terminalPath()) };
 }
 
 async function ask(title: string, offered: Source[], only: Source['source'] | undefined, remove: boolean) {
@@ -88,7 +106,6 @@ async function ask(title: string, offered: Source[], only: Source['source'] | un
 
 function describeChoice({ source, connected, installed, scopes }: Source): string {
   if (connected) return `Connected ${scopes.map((scope) => SCOPE_NAMES[scope]).join(' and ')}`;
-  if (source === 'git') return 'Gives a Point to each commit that a Session worked on';
   return [installed ? 'Installed' : 'Not installed', ...connectedWith(source).map(({ label }) => `also ${label}`)].join(
     ' · ',
   );
@@ -102,24 +119,4 @@ function refuseUnsaved({ files }: ResultOf<'previewSetup'>): void {
   throw new CairnError('unsaved-settings', `${file.name} has unsaved changes, so nothing was written.`, {
     hint: 'Save it, then try again.',
   });
-}
-
-function report({ plan, files, skipped }: ResultOf<'previewSetup'>, chosen: Source[]): void {
-  const names = chosen.filter(({ source }) => source !== 'git').map(({ name }) => name);
-  const subject = `${new Intl.ListFormat('en').format(names)} ${names.length > 1 ? 'are' : 'is'}`;
-  const state = `${plan.remove ? 'disconnected' : 'connected'} ${SCOPE_NAMES[plan.scope]}`;
-  const failed = skipped.some(isFailure);
-  const heading = failed
-    ? 'Some settings could not be changed.'
-    : `${subject} ${files.length ? '' : 'already '}${state}.`;
-  if (skipped.length === 0 && plan.steps.length <= 1) {
-    notify('info', [heading, ...plan.steps].join(' '));
-    return;
-  }
-  const list = (name: string, lines: string[]) => (lines.length > 0 ? [[name, ...lines].join('\n• ')] : []);
-  const leftAlone = skipped.map(({ name, reason }) => `${name}: ${reason}`);
-  // A notification would run the steps into one line, and go away before they are done.
-  const detail = [...list('Left alone:', leftAlone), ...list('Left to you:', plan.steps)].join('\n\n');
-  const show = failed ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
-  void show(heading, { modal: true, detail });
 }

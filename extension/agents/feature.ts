@@ -6,13 +6,14 @@ import { RepositoryTree } from '../ui/tree';
 import { tickConnectStep } from '../walkthrough';
 import { offerMcpServer } from './mcp';
 import { serveSetupPreviews } from './preview';
-import { connectionRows, isTroubled, sourcesOf } from './rows';
+import { connectionRows, isTroubled, sourcesOf, unrecordedRows } from './rows';
 
 export const agents: Feature = (cairn) => {
   const troubled = new Map<string, string[]>();
   let ticked: Promise<void> | undefined;
   const load = async (repository: Repository) => {
-    const sources = sourcesOf(await cairn.core.call('connections', repository.root));
+    const connections = await cairn.core.call('connections', repository.root);
+    const sources = sourcesOf(connections);
     troubled.set(
       repository.root,
       sources.filter(isTroubled).map(({ name }) => name),
@@ -20,7 +21,7 @@ export const agents: Feature = (cairn) => {
     if (sources.some(({ source, connected }) => connected && source !== 'git'))
       await (ticked ??= tickConnectStep(cairn));
     await showBadge();
-    return sources;
+    return [...connectionRows(repository, sources), ...unrecordedRows(repository, connections)];
   };
   const showBadge = async () => {
     const names = (await cairn.repositories.list()).flatMap(({ root }) => troubled.get(root) ?? []);
@@ -30,7 +31,7 @@ export const agents: Feature = (cairn) => {
   const tree: RepositoryTree = new RepositoryTree(cairn, {
     id: 'cairn.agents',
     follows: 'agents',
-    rows: async (_, repository) => connectionRows(repository, await load(repository)),
+    rows: (_, repository) => load(repository),
   });
   // A hook cannot speak up, so the badge does, even while the view is hidden.
   const checkHidden = (repositories: Repository[]) =>

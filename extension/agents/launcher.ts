@@ -9,9 +9,9 @@ import { logError, notify } from '../ui/notifications';
 import { confirm } from '../ui/questions';
 
 /** An upgrade moves the extension's folder, so every activation points the launcher at it again. */
-async function offerCli({ context, log }: Cairn): Promise<void> {
+export async function offerCli({ context, core, log }: Cairn): Promise<void> {
   const variables = context.environmentVariableCollection;
-  if (!vscode.workspace.isTrusted) {
+  if (!vscode.workspace.isTrusted || core.isOff) {
     variables.clear();
     return;
   }

@@ -6,7 +6,7 @@ import { diffEntry, showPreview } from '../ui/preview';
 import { entry, section } from '../ui/questions';
 import type { ResultOf } from '../worker/operations';
 
-type Preview = Pick<ResultOf<'previewSetup'>, 'files' | 'skipped' | 'follows'>;
+type Preview = Pick<ResultOf<'previewSetup'>, 'files' | 'skipped'>;
 type File = Preview['files'][number];
 
 const SCHEME = 'cairn-setup';
@@ -64,9 +64,6 @@ export async function previewSetup(title: string, preview: Preview, gitHook: str
     return await showPreview(title, 'Nothing has been changed yet. Choose a file to see its diff.', (answer) => [
       entry('check', 'Apply', summary.join(' and '), () => answer(true)),
       ...(gitHook ? [entry('git-commit', 'Git hook', gitHook)] : []),
-      ...(preview.follows
-        ? [entry('git-branch', 'Git branches', 'give each a Point branch of its own in this repository')]
-        : []),
       ...section(
         'Left alone',
         preview.skipped.map(({ name, reason }) => entry('warning', name, reason)),

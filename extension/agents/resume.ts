@@ -1,20 +1,35 @@
 import { agentName, PROFILES } from '../../core/agents/profiles';
 import { plural } from '../../core/platform/text';
+import type { Launch } from '../../core/workflows/launch';
 import type { Cairn } from '../cairn';
 import { choosePoints, type PointTarget } from '../points/choose';
 import { askDestination } from '../points/resume';
 import { chooseRepository, type Target } from '../repositories/choose';
 import type { Repository } from '../repositories/repositories';
 import { chooseSavepoint, type SavepointTarget } from '../savepoints/locate';
+import { workspaceStorage } from '../sessions/list';
 import { notify } from '../ui/notifications';
 import { withCancel, withStatus } from '../ui/progress';
 import { confirm, entry, pickOne } from '../ui/questions';
 import { hasChat, openChat, startInTerminal, terminalPath } from './start';
 
 type Chosen = Target | PointTarget;
+type ChosenAgent = NonNullable<Awaited<ReturnType<typeof chooseAgent>>>;
 
 const TITLE = 'Resume in…';
 const LAST_AGENT = 'lastResumedAgent';
+
+/** Hands this Git branch's work to an agent, with nothing else to choose. */
+export async function continueIn(cairn: Cairn, target: Target): Promise<void> {
+  const repository = await chooseRepository(cairn, target);
+  const chosen = repository && (await chooseAgent(cairn, repository.root, 'Continue in…'));
+  if (!chosen) return;
+  const request = { workspaceStorage: workspaceStorage(cairn) };
+  const launch = await withCancel('Writing the briefing', (signal) =>
+    cairn.core.callWith({ signal }, 'prepareContinuation', repository.root, chosen.agent, request),
+  );
+  await start(cairn, repository, chosen, launch);
+}
 
 export async function resumeIn(cairn: Cairn, target: Chosen, selection?: Chosen[]): Promise<void> {
   const points = await choosePoints(cairn, target, TITLE, { selection });
@@ -37,7 +52,7 @@ export async function resumeSavepointIn(cairn: Cairn, target: SavepointTarget): 
 
 async function resume(cairn: Cairn, repository: Repository, points: PointTarget[], savepoint?: string): Promise<void> {
   const { root } = repository;
-  const chosen = await chooseAgent(cairn, root);
+  const chosen = await chooseAgent(cairn, root, TITLE);
   if (!chosen) return;
   const named = points.length === 1 ? points[0]?.branch : undefined;
   const branch = points.length === 0 ? null : (named ?? (await askDestination(cairn, root, points, TITLE)));
@@ -46,14 +61,18 @@ async function resume(cairn: Cairn, repository: Repository, points: PointTarget[
   const launch = await withCancel('Writing the briefing', (signal) =>
     cairn.core.callWith({ signal }, 'prepareLaunch', root, { points: ids, savepoint, connected: chosen.connected }),
   );
+  if (ids.length > 0) await cairn.core.call('resumeInNextSession', root, ids, branch);
+  await start(cairn, repository, chosen, launch);
+}
+
+async function start(cairn: Cairn, repository: Repository, chosen: ChosenAgent, launch: Launch): Promise<void> {
   const [damaged] = launch.damaged;
   if (damaged) notify('warning', `The briefing leaves out ${plural(launch.damaged.length, 'Point')}. ${damaged}`);
-  if (ids.length > 0) await cairn.core.call('resumeInNextSession', root, ids, branch);
   await cairn.context.globalState.update(LAST_AGENT, chosen.agent);
   await (chosen.program ? startInTerminal(cairn, repository, chosen.agent, launch) : openChat(launch));
 }
 
-async function chooseAgent(cairn: Cairn, root: string) {
+async function chooseAgent(cairn: Cairn, root: string, title: string) {
   const agents = await cairn.core.call('launchableAgents', root, terminalPath());
   const chat = ((await hasChat()) ? PROFILES : [])
     .filter(({ isEditorChat }) => isEditorChat)
@@ -71,7 +90,7 @@ async function chooseAgent(cairn: Cairn, root: string) {
       };
     });
   const picked = await pickOne(items, {
-    title: cairn.repositories.title(TITLE, root),
+    title: cairn.repositories.title(title, root),
     placeHolder: 'Choose the agent to start',
   });
   if (!picked?.choice.program || picked.choice.found) return picked?.choice;

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { agentName, connectedWith, shortAgentName } from '../../core/agents/profiles';
 import type { Advice } from '../../core/platform/actions';
 import { oneLine } from '../../core/platform/text';
-import type { Activity } from '../../core/recording/activity';
+import { describeUnrecorded, type Activity } from '../../core/recording/activity';
 import type { Scope } from '../../core/setup/settings';
 import type { Repository } from '../repositories/repositories';
 import { explain } from '../ui/advice';
@@ -67,6 +67,20 @@ function remarksOf({ problem, hint, next, failure }: Source) {
     remarks.push({ icon: 'error', label: message, description: shortTime(at), text });
   }
   return remarks;
+}
+
+/** The latest turn nearby that no repository could record. */
+export function unrecordedRows(repository: Repository, { unrecorded }: ResultOf<'connections'>): Row[] {
+  if (!unrecorded) return [];
+  const text = describeUnrecorded(unrecorded);
+  const item = {
+    id: `${repository.root}:agents:unrecorded`,
+    label: 'Not recorded',
+    description: oneLine(text, 300),
+    tooltip: text,
+    iconPath: new vscode.ThemeIcon('info'),
+  };
+  return [{ repository, item }];
 }
 
 export function connectionRows(repository: Repository, sources: Source[]): (Row & Pick<Source, 'source'>)[] {

@@ -6,7 +6,7 @@ import { Batch } from '../ui/batch';
 async function publishState({ repositories }: Cairn): Promise<void> {
   const found = (await repositories.list()).length > 0;
   const { code } = repositories.absence;
-  const absence = code === 'no-git' || code === 'no-repository' ? code : 'failed';
+  const absence = ['no-git', 'no-repository', 'switched-off'].includes(code) ? code : 'failed';
   const state = !vscode.workspace.isTrusted ? 'restricted' : found ? 'ready' : absence;
   await vscode.commands.executeCommand('setContext', 'cairn.state', state);
 }

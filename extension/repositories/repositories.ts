@@ -65,7 +65,7 @@ export class Repositories implements vscode.Disposable {
         try {
           gone.delete((await this.open(folder)).root);
         } catch (error) {
-          const expected = hasCode(error, 'no-repository', 'restricted-mode');
+          const expected = hasCode(error, 'no-repository', 'restricted-mode', 'switched-off');
           this.absence = expected ? toCairnError(error) : logError(this.log, error);
           if (lookInside && hasCode(error, 'no-repository')) for (const root of await rootsIn(folder)) await find(root);
         }

@@ -50,6 +50,7 @@ function targetsOf({ root, gitDir, commonDir }: Location): [target: string, topi
     [path.join(gitDir, 'cairn', 'milestone-policy.json'), ['turns']],
     [path.join(gitDir, 'cairn', 'evidence.json'), ['evidence']],
     [path.join(gitDir, 'cairn', 'activity'), ['agents']],
+    [path.join(gitDir, 'cairn', 'unrecorded.json'), ['agents']],
     [path.join(commonDir, 'hooks'), ['agents']],
     [path.join(root, '.savepoint'), ['savepoint']],
   ];

@@ -32,6 +32,7 @@ export function sessionRows(repository: Repository, { unsaved, warnings }: Found
     label: 'Unsaved Sessions',
     description: [unsaved.length, warnings.length && plural(warnings.length, 'warning')].filter(Boolean).join(', '),
     iconPath: new vscode.ThemeIcon('inbox'),
+    contextValue: 'unsavedSessions',
     // A month of Sessions would push the branches out of sight.
     collapsibleState: unsaved.length > 5 ? Collapsed : Expanded,
   };

@@ -137,6 +137,12 @@ function sentence(action: Action): string {
   return say ?? (button && 'lead' in action ? `${action.lead}, use ${button[0].replace('…', '')}.` : '');
 }
 
+/** Something to try: what it is for, and how. */
+export function describeIdea(idea: Action & { lead: string }): string {
+  const { say, button } = word(offers(''), idea);
+  return button ? `${idea.lead}: ${button[0]}` : `${idea.lead}. ${say ?? ''}`;
+}
+
 /** What to do, in the editor's words. */
 export const advise = (advice: Advice): string => wordAdvice(advice, sentence) ?? '';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type CairnError, toCairnError } from '../../core/platform/errors';
-import { buttonsOf, explain, SHOW_LOG, type Button } from './advice';
+import { asCommand, buttonsOf, explain, SHOW_LOG, type Button } from './advice';
 import { literal } from './text';
 
 const SHOW = { info: 'showInformationMessage', warning: 'showWarningMessage', error: 'showErrorMessage' } as const;
@@ -24,4 +24,12 @@ export function logError(log: vscode.LogOutputChannel, thrown: unknown): CairnEr
 export function showError(log: vscode.LogOutputChannel, thrown: unknown): void {
   const error = logError(log, thrown);
   notify('error', explain(error), ...buttonsOf(error), SHOW_LOG);
+}
+
+/** For what must stay until it is read, or has several lines. A dialog shows its text as text. */
+export async function showDialog(severity: keyof typeof SHOW, message: string, detail: string, actions: Button[]) {
+  const close = { title: 'Close', isCloseAffordance: true, command: undefined };
+  const buttons = [...actions.map(asCommand), close];
+  const chosen = await vscode.window[SHOW[severity]](message, { modal: true, detail }, ...buttons);
+  if (chosen?.command !== undefined) await vscode.commands.executeCommand(chosen.command, ...chosen.arguments);
 }

@@ -20,3 +20,22 @@ export async function withCancel<T>(title: string, work: (signal: AbortSignal) =
   }, QUIET_MS);
   return result.finally(() => clearTimeout(timer));
 }
+
+/** For work that counts its steps, and can be cancelled. */
+export function withCount<T>(
+  title: string,
+  work: (watching: { signal: AbortSignal; onProgress: (done: number, total: number) => void }) => Promise<T>,
+): Thenable<T> {
+  const options = { location: vscode.ProgressLocation.Notification, title: literal(title), cancellable: true };
+  return vscode.window.withProgress(options, (progress, token) => {
+    const controller = new AbortController();
+    token.onCancellationRequested(() => controller.abort());
+    let shown = 0;
+    const onProgress = (done: number, total: number) => {
+      const percent = Math.max(shown, (100 * done) / Math.max(total, 1));
+      progress.report({ message: `${done} of ${total}`, increment: percent - shown });
+      shown = percent;
+    };
+    return work({ signal: controller.signal, onProgress });
+  });
+}

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { CairnError, toCairnError } from '../../core/platform/errors';
 import { buttonsFor, offering } from '../ui/advice';
 import type { ArgumentsOf, OperationName, ResultOf } from './operations';
+import type { OnProgress } from './protocol';
 import { Thread } from './thread';
 
 export function requireTrust(): void {
@@ -15,6 +16,15 @@ export interface CallOptions {
   /** Stops the operation at its current Git process or its next, and rejects with `cancelled` at once. */
   signal?: AbortSignal;
   env?: Record<string, string>;
+  onProgress?: OnProgress;
+}
+
+/** The key under which the workspace remembers that Cairn was uninstalled from it. */
+const OFF = 'switchedOff';
+
+function switchedOff(): CairnError {
+  const error = new CairnError('switched-off', 'Cairn was uninstalled, and does nothing in this workspace.');
+  return offering(error, ['Connect Agents', 'cairn.connectAgents']);
 }
 
 /** The extension's only way to a repository, so that nothing blocks the extension host or gets round workspace trust. */
@@ -24,6 +34,7 @@ export class Core implements vscode.Disposable {
   constructor(
     script: string,
     private readonly log: vscode.LogOutputChannel,
+    private readonly memory: vscode.Memento,
   ) {
     this.thread = new Thread(script);
   }
@@ -37,17 +48,52 @@ export class Core implements vscode.Disposable {
   }
 
   async callWith<Name extends OperationName>(
-    { signal, env }: CallOptions,
+    options: CallOptions,
     operation: Name,
     folder: string,
     ...args: ArgumentsOf<Name>
+  ): Promise<ResultOf<Name>> {
+    if (this.isOff) throw switchedOff();
+    return this.send(options, operation, folder, args);
+  }
+
+  /** While it is, every call is refused: even one that reads may leave a cache in the repository. */
+  get isOff(): boolean {
+    return this.memory.get(OFF, false);
+  }
+
+  /** Runs an operation after all that are under way, and none after it unless it fails. */
+  async callAndSwitchOff<Name extends OperationName>(
+    operation: Name,
+    folder: string,
+    ...args: ArgumentsOf<Name>
+  ): Promise<ResultOf<Name>> {
+    await this.memory.update(OFF, true);
+    await this.thread.idle();
+    try {
+      return await this.send({}, operation, folder, args);
+    } catch (error) {
+      await this.switchOn();
+      throw error;
+    }
+  }
+
+  async switchOn(): Promise<void> {
+    await this.memory.update(OFF, undefined);
+  }
+
+  private async send<Name extends OperationName>(
+    { signal, env, onProgress }: CallOptions,
+    operation: Name,
+    folder: string,
+    args: ArgumentsOf<Name>,
   ): Promise<ResultOf<Name>> {
     // A repository's own configuration can make Git run commands.
     requireTrust();
     const started = performance.now();
     let outcome = 'done';
     try {
-      return (await this.thread.request({ operation, folder, args, env }, signal)) as ResultOf<Name>;
+      return (await this.thread.request({ operation, folder, args, env }, signal, onProgress)) as ResultOf<Name>;
     } catch (thrown) {
       const error = toCairnError(thrown);
       outcome = error.code;

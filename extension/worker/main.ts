@@ -2,12 +2,12 @@ import { parentPort } from 'node:worker_threads';
 import { openRepo } from '../../core/git/repo';
 import { CairnError, toCairnError } from '../../core/platform/errors';
 import { operations } from './operations';
-import type { Cancellation, OperationTable, Request, Response } from './protocol';
+import type { Cancellation, OnProgress, OperationTable, Progress, Request, Response } from './protocol';
 
 const table: OperationTable = operations;
 const running = new Map<number, AbortController>();
 
-function respond(response: Response): void {
+function respond(response: Response | Progress): void {
   parentPort?.postMessage(response);
 }
 
@@ -17,7 +17,8 @@ async function serve({ id, operation, folder, args, env }: Request): Promise<voi
   try {
     const run = table[operation];
     if (!run) throw new CairnError('unexpected', `There is no operation called ${operation}.`);
-    const repo = { ...(await openRepo(folder)), env, signal: controller.signal };
+    const onProgress: OnProgress = (...progress) => respond({ id, progress });
+    const repo = { ...(await openRepo(folder)), env, signal: controller.signal, onProgress };
     respond({ id, result: await run(repo, ...(args as never[])) });
   } catch (error) {
     const { code, message, hint, next } = toCairnError(error);

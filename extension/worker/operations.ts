@@ -27,7 +27,7 @@ import { milestoneStatus } from '../../core/milestones/status';
 import { lstatIfExists } from '../../core/platform/files';
 import { oneLine } from '../../core/platform/text';
 import { createBranch, freeRef, listBranches, planBranchDeletion } from '../../core/points/branches';
-import { followGitBranch, mayFollowGitBranch } from '../../core/points/current';
+import { followGitBranch } from '../../core/points/current';
 import { addressOf, streamEvents } from '../../core/points/events';
 import { requireFilesOfPoint } from '../../core/points/files';
 import { readReplacements } from '../../core/points/forgotten';
@@ -35,7 +35,9 @@ import { readPointFile, readPoints } from '../../core/points/log';
 import { resolvePoint } from '../../core/points/names';
 import { searchPoints, searchWithTitles } from '../../core/points/search';
 import { withTitles } from '../../core/points/titles';
+import { unrecordedTurn } from '../../core/recording/activity';
 import { cancelResume, deleteBranch, nextSession, renameBranch } from '../../core/recording/binding';
+import { importSessions } from '../../core/recording/import';
 import { stash } from '../../core/recording/stash';
 import { listUnderWay, underWayWarnings } from '../../core/recording/under-way';
 import { restoreFiles } from '../../core/recording/restore-files';
@@ -55,13 +57,22 @@ import { applyPush, planPush, type PushOptions, type PushPlan } from '../../core
 import { defaultRemote } from '../../core/sharing/remotes';
 import { findPrivateFiles } from '../../core/sharing/scan';
 import { writeBriefing, writeBriefingAbout } from '../../core/workflows/briefing';
+import { checkRecording } from '../../core/workflows/check';
 import { comparePoints } from '../../core/workflows/compare-points';
-import { commandLine, launchableAgents, prepareLaunch, type LaunchRequest } from '../../core/workflows/launch';
+import {
+  commandLine,
+  launchableAgents,
+  prepareContinuation,
+  prepareLaunch,
+  type LaunchRequest,
+} from '../../core/workflows/launch';
 import { addNote, listNotes } from '../../core/workflows/notes';
 import { branchOverview, listPoints, locatePoint, readGraph, readHere } from '../../core/workflows/overview';
 import { applyRewind, planRewind, resumeInNextSession, type RewindPlan } from '../../core/workflows/resume';
 import { requireFreeFolder, resumeInWorktree } from '../../core/workflows/resume-worktree';
 import { applyUndo, planUndo } from '../../core/workflows/undo';
+import { applyUninstall, planUninstall } from '../../core/workflows/uninstall';
+import { readOffers, thingsToTry } from '../../core/workflows/welcome';
 import { SAVEPOINT_IN_POINT } from '../../core/savepoints/record';
 import { loadChosen } from '../../core/savepoints/verify';
 import { pointDocument } from '../../core/workflows/reader/read';
@@ -134,6 +145,8 @@ export const operations = {
 
   stash,
   listSessions: (repo, workspaceStorage: string[]) => listSessions(repo, workspaceStorage),
+  importSessions: (repo, workspaceStorage: string[]) =>
+    importSessions(repo, { workspaceStorage, onProgress: repo.onProgress }),
 
   listRemotes: async (repo) => ({ remotes: await listRemotes(repo), usual: defaultRemote(repo) }),
   planPush: (repo, options: PushOptions) => planPush(repo, { ...attended(repo), ...options }),
@@ -193,17 +206,23 @@ export const operations = {
 
   async connections(repo) {
     const [agents, git] = await Promise.all([agentStatuses(repo), gitHookStatus(repo)]);
-    return { agents, git };
+    return { agents, git, unrecorded: unrecordedTurn(repo) };
   },
   async previewSetup(repo, options: SetupOptions) {
     const plan = await planSetup(repo, options);
     const named = <File extends { path: string }>(file: File) => ({ ...file, name: shortPath(plan, file.path) });
     const files = plan.files.map((file) => ({ ...named(file), change: changeOf(file) }));
-    return { plan, files, skipped: plan.skipped.map(named), follows: !options.remove && mayFollowGitBranch(repo) };
+    return { plan, files, skipped: plan.skipped.map(named) };
   },
   applySetup: (_, ...args: Parameters<typeof applySetup>) => applySetup(...args),
   followGitBranch,
+  readOffers,
+  thingsToTry,
+  checkRecording,
+  planUninstall,
+  applyUninstall,
   launchableAgents,
+  prepareContinuation,
   prepareLaunch: async (repo, { savepoint, ...request }: LaunchRequest) =>
     prepareLaunch(repo, { ...request, savepoint: savepoint && (await realpath(savepoint)) }),
   agentCommandLine: (_, agent: Agent, prompt: string) => commandLine(agent, prompt),

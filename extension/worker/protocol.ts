@@ -1,8 +1,15 @@
 import type { Repo } from '../../core/git/repo';
 import type { Advice } from '../../core/platform/actions';
 
+/** The repository of one call, and the way to tell its caller how far it has come. */
+export interface Called extends Repo {
+  onProgress: OnProgress;
+}
+
+export type OnProgress = (done: number, total: number) => void;
+
 /** A feature's operations. Arguments and results cross a thread, so they are plain data. */
-export type OperationTable = Record<string, (repo: Repo, ...args: never[]) => unknown>;
+export type OperationTable = Record<string, (repo: Called, ...args: never[]) => unknown>;
 
 export interface Request {
   id: number;
@@ -23,6 +30,12 @@ export interface Failure extends Advice {
   code: string;
   message: string;
   stack: string | undefined;
+}
+
+/** Any number of these may come before a request's response. */
+export interface Progress {
+  id: number;
+  progress: Parameters<OnProgress>;
 }
 
 export type Response = { id: number; result: unknown } | { id: number; failure: Failure };

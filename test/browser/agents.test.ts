@@ -107,10 +107,12 @@ fs.writeFileSync(${JSON.stringify(record)}, JSON.stringify({ args: process.argv.
     await workbench.screenshot('connect-preview');
     assert.equal(readFileSync(settings, 'utf8'), OWN_SETTINGS);
     await workbench.pick('Apply');
+    await workbench.quickPickRow('Add a Git hook').waitFor();
+    await workbench.answer('Choose what else');
     const dialog = workbench.dialog(/connected for this repository[^]*Left to you/);
     await dialog.waitFor();
     await workbench.screenshot('connect-steps');
-    await workbench.press(dialog, 'OK');
+    await workbench.press(dialog, /^Close$/);
     await agent('Claude Code')
       .filter({ hasText: /Recorded \d/ })
       .waitFor();
