@@ -54,7 +54,7 @@ async function setUp(cairn: Cairn, target: SourceTarget, remove: boolean): Promi
   const gitEffect = git ? `take Cairn's lines out of the hooks of ${repository.name}` : undefined;
   try {
     if (preview) {
-      if (preview.files.length > 0 && !(await previewSetup(title, preview, gitEffect))) return;
+      if ((preview.files.length > 0 || preview.wakes) && !(await previewSetup(title, preview, gitEffect))) return;
       refuseUnsaved(preview);
       // Even with no file to change, since it also mends the launcher.
       await cairn.core.call('applySetup', repository.root, preview.plan, thisInstallation(cairn.context));

@@ -6,7 +6,7 @@ import { diffEntry, showPreview } from '../ui/preview';
 import { entry, section } from '../ui/questions';
 import type { ResultOf } from '../worker/operations';
 
-type Preview = Pick<ResultOf<'previewSetup'>, 'files' | 'skipped'>;
+type Preview = Pick<ResultOf<'previewSetup'>, 'files' | 'skipped' | 'wakes'>;
 type File = Preview['files'][number];
 
 const SCHEME = 'cairn-setup';
@@ -63,6 +63,7 @@ export async function previewSetup(title: string, preview: Preview, gitHook: str
     await compare(title, files);
     return await showPreview(title, 'Nothing has been changed yet. Choose a file to see its diff.', (answer) => [
       entry('check', 'Apply', summary.join(' and '), () => answer(true)),
+      ...(preview.wakes ? [entry('plug', 'Hooks that are in the settings already', 'begin to record')] : []),
       ...(gitHook ? [entry('git-commit', 'Git hook', gitHook)] : []),
       ...section(
         'Left alone',

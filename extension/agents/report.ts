@@ -14,13 +14,14 @@ export interface Welcome {
 const list = (name: string, lines: string[]) => (lines.length > 0 ? [[name, ...lines].join('\n• ')] : []);
 
 /** Says how connecting or disconnecting the named agents went, what is left to the user, and what to try. */
-export function reportSetup({ plan, files, skipped }: ResultOf<'previewSetup'>, names: string[], welcome?: Welcome) {
+export function reportSetup(preview: ResultOf<'previewSetup'>, names: string[], welcome?: Welcome): void {
+  const { plan, files, skipped, wakes } = preview;
   const subject = `${new Intl.ListFormat('en').format(names)} ${names.length > 1 ? 'are' : 'is'}`;
   const state = `${plan.remove ? 'disconnected' : 'connected'} ${SCOPE_NAMES[plan.scope]}`;
   const failed = skipped.some(isFailure);
   const heading = failed
     ? 'Some settings could not be changed.'
-    : `${subject} ${files.length ? '' : 'already '}${state}.`;
+    : `${subject} ${files.length > 0 || wakes ? '' : 'already '}${state}.`;
   if (!welcome && skipped.length === 0 && plan.steps.length <= 1) {
     notify('info', [heading, ...plan.steps].join(' '));
     return;

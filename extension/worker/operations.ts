@@ -50,6 +50,7 @@ import { saveSavepoint, type SaveOptions } from '../../core/savepoints/save';
 import { handoffText } from '../../core/savepoints/text';
 import { agentStatuses } from '../../core/setup/connections';
 import { gitHookStatus, installGitHooks, uninstallGitHooks } from '../../core/setup/git-hooks';
+import { workingLauncher } from '../../core/setup/launcher';
 import { applySetup, changeOf, planSetup, shortPath } from '../../core/setup/plan';
 import type { SetupOptions } from '../../core/setup/settings';
 import { fetchPoints } from '../../core/sharing/fetch';
@@ -212,7 +213,9 @@ export const operations = {
     const plan = await planSetup(repo, options);
     const named = <File extends { path: string }>(file: File) => ({ ...file, name: shortPath(plan, file.path) });
     const files = plan.files.map((file) => ({ ...named(file), change: changeOf(file) }));
-    return { plan, files, skipped: plan.skipped.map(named) };
+    // Hooks that are there already, as from a clone, begin to record with the launcher.
+    const wakes = !plan.remove && files.length === 0 && !workingLauncher()?.agents;
+    return { plan, files, skipped: plan.skipped.map(named), wakes };
   },
   applySetup: (_, ...args: Parameters<typeof applySetup>) => applySetup(...args),
   followGitBranch,

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, symlinkSync } from 'node:fs';
+import { cpSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { refOf, withSessionLock } from '../../core/recording/standing';
 import { stateFile } from '../../core/state/store';
@@ -106,7 +106,19 @@ import { ClaudeTranscript } from '../support/transcripts/claude';
   });
 
   it('offers again when the agents are connected, takes a no, and finds and mends what was not recorded', async () => {
-    await open(() => cairnJson(repo, ['setup', '--apply']));
+    await open(() => {
+      cairnJson(repo, ['setup', '--apply']);
+      // As when the settings came from another machine.
+      rmSync(home().path('.cairn'), { recursive: true });
+    });
+    await connect();
+    await workbench.quickPickRow('Hooks that are in the settings already').waitFor();
+    await workbench.pick('Apply');
+    await workbench.quickInputStep('Choose what else');
+    await workbench.page.keyboard.press('Escape');
+    await workbench.press(workbench.dialog('are connected for you'), /^Close$/);
+    assert.ok(!repo.exists('.git/hooks/post-commit'));
+
     await connect();
     await workbench.pick('Follow the Git branch');
     await workbench.pick('Import 3 past Sessions');

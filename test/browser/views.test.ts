@@ -84,6 +84,8 @@ describe('the Cairn views', () => {
     const workbench = await openWorkbench(shop.root);
     await workbench.showViews('Points', 'Checkpoints');
     await workbench.foldWork();
+    // The first update after a fold redraws, to have the editor drop the rows that were folded away.
+    await workbench.showViews('Points', 'Checkpoints');
     await workbench.treeRow('Ship orders over $50 for free', 'Points').waitFor();
     const drawings = await workbench.treeRow('master', 'Points').evaluateHandle((row) => {
       const seen = { count: 0 };
