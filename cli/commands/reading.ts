@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { NOTE_KINDS, type NoteKind } from '../../core/agents/session';
 import { showPoint } from '../../core/briefing/show';
-import { whyLine } from '../../core/history/why';
+import { whyLine } from '../../core/history/blame';
 import { shellSentence, withAdvice } from '../../core/platform/actions';
 import { CairnError } from '../../core/platform/errors';
 import { someOf } from '../../core/platform/text';

@@ -5,7 +5,7 @@ import type { SavedNote } from '../../core/briefing/notes';
 import type { StandingNote } from '../../core/briefing/standing-notes';
 import { KEEP_REASONS } from '../../core/checkpoints/restore/model';
 import type { RevertPlan } from '../../core/history/revert';
-import type { LineOrigin } from '../../core/history/why';
+import type { LineOrigin } from '../../core/history/blame';
 import { oneLine, plural, quotePath, shortId, timeAgo } from '../../core/platform/text';
 import type { Branch } from '../../core/points/branches';
 import type { SearchMatch } from '../../core/points/search';

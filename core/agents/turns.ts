@@ -39,3 +39,25 @@ export async function* byTurn(batches: AsyncIterable<SessionEvent[]>): AsyncGene
   waiting = [...waiting, last ? last.concat(turn) : turn];
   for (const events of waiting) if (events.length > 0) yield { events, isLatest: true };
 }
+
+/** Sees a Session's events, and keeps those of the last turn in which the agent did anything. */
+export class LatestTurn {
+  events: SessionEvent[] = [];
+  private next: SessionEvent[] = [];
+
+  see(batch: SessionEvent[]): void {
+    for (const whole of batch) {
+      // What tools printed is most of a long turn, and says nothing of what it changed.
+      const event = whole.role === 'tool' ? { ...whole, text: whole.text.slice(0, 100) } : whole;
+      // A prompt that comes straight after a call steers the turn that is under way.
+      const isOver = this.next.length > 0 || (isPrompt(event) && !this.isWorking());
+      (isOver ? this.next : this.events).push(event);
+      if (isOver && isAgents(event)) [this.events, this.next] = [this.next, []];
+    }
+  }
+
+  private isWorking(): boolean {
+    const last = this.events.at(-1);
+    return last?.type === 'tool_call' || last?.type === 'tool_result';
+  }
+}

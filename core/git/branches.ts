@@ -37,6 +37,30 @@ export async function movesOfHead(gitDir: string): Promise<Move[]> {
   return moves.reverse();
 }
 
+/** What has moved HEAD: the commits that were made here, and where a pull, checkout or the like last put it, with those before. */
+export interface HeadMoves {
+  commits: string[];
+  landing?: { commit: string; commits: string[] } | undefined;
+}
+
+/** Since it was on `from`, at this time. */
+export async function headSince(repo: Repo, from: string | null, time: number): Promise<HeadMoves> {
+  const recent = (await reflog(repo, 'HEAD')).filter(({ second }) => second >= Math.floor(time / 1000));
+  const start = recent.findIndex(({ commit, second }) => commit === from && second <= time / 1000);
+  const entries = start < 0 ? recent : recent.slice(0, start);
+  const isMade = ({ subject }: { subject: string }) => /^commit(?! \(merge\))/.test(subject);
+  const madeFrom = (at: number) =>
+    entries
+      .slice(at)
+      .filter(isMade)
+      .map(({ commit }) => commit);
+  const landing = entries.find((entry) => !isMade(entry));
+  return {
+    commits: madeFrom(0),
+    landing: landing && { commit: landing.commit, commits: madeFrom(entries.indexOf(landing)) },
+  };
+}
+
 /** The commit that HEAD was on at a time, or that a later clone or worktree began with. Undefined before the first. */
 export async function headAt(repo: Repo, time: number): Promise<string | undefined> {
   const entries = await reflog(repo, 'HEAD');

@@ -1,4 +1,4 @@
-import { isPrompt } from '../agents/session';
+import { isPrompt, type SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { shortId } from '../platform/text';
@@ -46,22 +46,37 @@ async function notATurn(repo: Repo, point: Point): Promise<CairnError> {
   });
 }
 
-/** The last prompt that the agent acted on in these Points of one Session, which are given newest first. */
-export async function lastPrompt(repo: Repo, ids: string[]): Promise<{ address: string; text: string } | undefined> {
-  let answered = false;
+interface Asked {
+  address: string;
+  text: string;
+}
+
+/**
+ * The last prompt that the agent acted on in these Points of one Session, which are given newest first. `answered` says
+ * that it has acted since them.
+ */
+export async function lastPrompt(repo: Repo, ids: string[], answered = false): Promise<Asked | undefined> {
   // Nearly always the first has it, and Git would read far ahead.
   for (const batch of [ids.slice(0, 1), ids.slice(1)]) {
     for await (const { id, events } of streamEvents(repo, batch)) {
-      let forgotten: string | undefined;
-      for (const [index, event] of [...events.entries()].reverse()) {
-        if (answered && isPrompt(event)) return { address: addressOf(id, index), text: event.text };
-        const isMarker = event.role === 'system' && event.text === FORGOTTEN;
-        if (answered && isMarker) forgotten = addressOf(id, index);
-        answered ||= isMarker || event.role === 'assistant' || event.role === 'tool';
-      }
-      // That was most likely the prompt, and an earlier turn's must not get the credit.
-      if (forgotten !== undefined) return { address: forgotten, text: FORGOTTEN };
+      const asked = promptIn(id, events, answered);
+      if (asked) return asked;
+      answered ||= events.some(isReply);
     }
   }
   return undefined;
+}
+
+const isMarker = ({ role, text }: SessionEvent) => role === 'system' && text === FORGOTTEN;
+
+const isReply = (event: SessionEvent) => isMarker(event) || event.role === 'assistant' || event.role === 'tool';
+
+/** The same within one Point. */
+export function promptIn(id: string, events: SessionEvent[], answered = false): Asked | undefined {
+  const before = answered ? events : events.slice(0, Math.max(0, events.findLastIndex(isReply)));
+  const index = before.findLastIndex(isPrompt);
+  if (index >= 0) return { address: addressOf(id, index), text: before[index]?.text ?? '' };
+  // What was forgotten was most likely the prompt, and an earlier turn's must not get the credit.
+  const forgotten = before.findIndex(isMarker);
+  return forgotten < 0 ? undefined : { address: addressOf(id, forgotten), text: FORGOTTEN };
 }

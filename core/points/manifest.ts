@@ -31,12 +31,15 @@ const changesSchema = z.object({
       lines: z.array(z.string()),
     }),
   ),
+  /** The hunks of each of `files`, in their order, as `trace.ts` spells them. */
+  traces: z.optional(z.array(z.array(z.string()))),
   /** How many more files changed than a manifest lists. */
   omitted: z.optional(z.number()),
   /** The first of the paths that changed where a Checkpoint could not see. */
   uncaptured: z.optional(z.array(z.object({ path: z.string(), reason: z.string() }))),
-  /** Another Session had a turn under way in the worktree, so some of these changes may be its work. */
+  /** Some of these changes may be another Session's work: those to the `shared` paths, or without that key any. */
   concurrent: z.optional(z.boolean()),
+  shared: z.optional(z.array(z.string())),
 });
 
 const sourceSchema = z.object({
@@ -84,8 +87,10 @@ export const manifestSchema = z.object({
     replaces: z.optional(z.array(objectId)),
   }),
   changes: z.optional(changesSchema),
-  /** Files that the turn wrote where no baseline saw them before, so that only its edit calls tell of the lines. */
+  /** Files that the turn wrote where no baseline saw them before, so that only `calls` tells of the lines. */
   written: z.optional(z.array(z.string())),
+  /** What the edit calls wrote that `changes` does not cover. `line` is the call's in `session.jsonl`. */
+  calls: z.optional(z.array(z.object({ path: z.string(), line: z.number(), trace: z.array(z.string()) }))),
   /** What was reverted, restored or rewound in its worktree since the Session's last Point. */
   undone: z.optional(z.array(undoingShape())),
   /** The tokens of its own events, by model. The main conversation's model is first. */
@@ -97,6 +102,7 @@ export const manifestSchema = z.object({
 export type Manifest = z.infer<typeof manifestSchema>;
 
 export type Changes = z.infer<typeof changesSchema>;
+export type TracedCall = NonNullable<Manifest['calls']>[number];
 export type FileChange = Changes['files'][number];
 
 export type Undoing = NonNullable<Manifest['undone']>[number];

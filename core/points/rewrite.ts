@@ -172,7 +172,7 @@ function rewriteManifest(point: Candidate, content: Buffer | undefined, rename: 
   }
   if (point.losesTitle) manifest['title'] = FORGOTTEN;
   if (point.lines === 'all')
-    Object.assign(manifest, { events: 0, changes: undefined, written: undefined, usage: undefined });
+    Object.assign(manifest, { events: 0, changes: undefined, written: undefined, calls: undefined, usage: undefined });
   const clean = (_key: string, value: unknown) =>
     point.losesTitle && typeof value === 'string' ? redact(value).text : value;
   return Buffer.from(`${JSON.stringify(manifest, clean, 2)}\n`);

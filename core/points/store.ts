@@ -106,7 +106,7 @@ const MAX_WRITTEN = 10_000;
 
 /** Completes a manifest, and redacts what it quotes. */
 export function draftManifest(draft: ManifestDraft, time = new Date()): Manifest {
-  const { kind, parents, resumedFrom, branch, source, git, changes, written, undone, usage, events } = draft;
+  const { kind, parents, resumedFrom, branch, source, git, changes, written, calls, undone, usage, events } = draft;
   // A position cannot be redacted. Without one, the next read starts over and drops what is stored.
   const unsafe = source?.position !== undefined && stringsOf(source.position).some((text) => redact(text).count > 0);
   return {
@@ -122,9 +122,11 @@ export function draftManifest(draft: ManifestDraft, time = new Date()): Manifest
     changes: changes && {
       ...changes,
       files: changes.files.map(redactPath),
+      shared: changes.shared?.map((path) => redact(path).text),
       uncaptured: changes.uncaptured?.map(redactPath),
     },
     written: written?.length ? written.slice(0, MAX_WRITTEN).map((path) => redact(path).text) : undefined,
+    calls: calls?.length ? calls.map(redactPath) : undefined,
     undone,
     usage,
     events,

@@ -2,14 +2,16 @@ import { join } from 'node:path';
 import { editsBetween } from '../checkpoints/between';
 import type { FileEdit, Sighting } from '../checkpoints/model';
 import { importTree, Mode } from '../git/fast-import';
-import { emptyTree, objectSizes } from '../git/objects';
+import { emptyTree, objectSizes, streamObjects } from '../git/objects';
 import { comparable } from '../git/partial';
 import { withoutIndex, type Repo } from '../git/repo';
-import { startGit } from '../git/run';
+import { isPartialClone, startGit } from '../git/run';
 import { lstatIfExists } from '../platform/files';
 import { shortHash } from '../platform/hash';
+import { textLines } from '../platform/lines';
 import { MB } from '../platform/text';
 import type { Changes, FileChange } from '../points/manifest';
+import { traceRewrites } from '../points/trace';
 import { isSecretFile, redact } from '../redaction/redact';
 
 type Lines = Pick<FileChange, 'hunks' | 'lines'>;
@@ -23,23 +25,77 @@ const MAX_PATCH_BYTES = 16 * MB;
 /** Stands for a line in a Point. It is taken after redaction, so it cannot confirm a guess at a secret. */
 export const lineHash = (line: string): string => shortHash(redact(line.replace(/\r?\n?$/, '')).text, 8);
 
+/** `isMade` marks one with a side that neither moment has. `isShared` may be another Session's work. */
+export type OwnEdit = FileEdit & { isMade?: boolean; isShared?: boolean };
+
+/** Texts by blob id. A binary or very large file has none. Whoever makes up a side adds its text. */
+export type Texts = Map<string | undefined, string>;
+
+/** Picks out, of all that changed, what is one turn's work. */
+export type Sieve = (edits: FileEdit[], texts: Texts) => OwnEdit[] | Promise<OwnEdit[]>;
+
 /** What was done to the files between two moments: blob ids, line ranges and hashes, and never content. */
 export async function changesBetween(
   repo: Repo,
   from: Sighting,
   to: Sighting,
-): Promise<Pick<Changes, 'files' | 'omitted' | 'uncaptured'>> {
-  const [{ edits, uncaptured }, lines] = await Promise.all([
+  sieve: Sieve = (edits) => edits,
+): Promise<Omit<Changes, 'baseline'>> {
+  const [{ edits: all, uncaptured }, lines] = await Promise.all([
     editsBetween(repo, from, to),
     changedLines(repo, from.fingerprint.tree, to.fingerprint.tree),
   ]);
+  const texts = await readTexts(
+    repo,
+    all.slice(0, MAX_FILES).flatMap(({ before, after }) => [before?.id, after?.id]),
+  );
+  const edits = await sieve(all, texts);
   const listed = edits.slice(0, MAX_FILES);
-  const retraced = await linesOfEdits(repo, listed.filter(isRetraced));
+  const isApart = (edit: OwnEdit) => edit.isMade === true || isRetraced(edit);
+  const apart = await linesOfEdits(repo, listed.filter(isApart));
+  const shared = listed.filter(({ isShared }) => isShared).map(({ path }) => path);
   return {
-    files: listed.map((edit) => describe(edit, isRetraced(edit) ? retraced : lines)),
+    files: listed.map((edit) => describe(edit, isApart(edit) ? apart : lines)),
+    traces: traceEdits(listed, texts),
     omitted: edits.length > MAX_FILES ? edits.length - MAX_FILES : undefined,
     uncaptured: uncaptured.length > 0 ? uncaptured.slice(0, MAX_UNCAPTURED) : undefined,
+    ...(shared.length > 0 && { concurrent: true, shared }),
   };
+}
+
+/** No id stands for no file, whose text is empty. */
+export async function readTexts(
+  repo: Repo,
+  ids: (string | null | undefined)[],
+  limit = MAX_PATCH_BYTES,
+): Promise<Texts> {
+  const texts: Texts = new Map([[undefined, '']]);
+  const named = [...new Set(ids.filter((id) => typeof id === 'string'))];
+  // Asking a partial clone for what it lacks ends the read.
+  const wanted = isPartialClone(repo) ? [...(await objectSizes(repo, named)).keys()] : named;
+  let size = 0;
+  for await (const blob of wanted.length > 0 ? streamObjects(repo, `${wanted.join('\n')}\n`, limit / 4) : []) {
+    if (!blob?.content || blob.type !== 'blob' || blob.content.subarray(0, 8000).includes(0)) continue;
+    texts.set(blob.id, blob.content.toString());
+    if ((size += blob.content.length) > limit) break;
+  }
+  return texts;
+}
+
+function traceEdits(edits: FileEdit[], texts: Texts): string[][] {
+  const rewrites = edits.map(({ path, before, after }) => {
+    const [old, now] = [texts.get(before?.id), texts.get(after?.id)];
+    const isKnown = old !== undefined && now !== undefined && !isSecretFile(path);
+    return { before: isKnown ? textLines(old) : [], after: isKnown ? textLines(now) : [] };
+  });
+  let room = MAX_LINES;
+  return traceRewrites(rewrites).map((hunks, at) => {
+    const size = hunks.reduce((sum, hunk) => sum + hunk.length, 0) / 10;
+    // Nothing is left of a deleted file to look for.
+    if (!edits[at]?.after || size > room) return [];
+    room -= size;
+    return hunks;
+  });
 }
 
 /** When a path last changed. A deletion leaves its time on the folder, and a move shows only in the change time. */

@@ -44,8 +44,8 @@ async function pruneLogs(repo: Repo, agent: string): Promise<void> {
   }
 }
 
-/** When the Session last changed each path, by its transcript and by what its turns were seen to do. */
-export async function uncommittedEdits(repo: Repo, session: Session): Promise<Map<string, number>> {
+/** When the Session's edit calls last changed each path. */
+export async function editTimes(repo: Repo, session: Session): Promise<Map<string, number>> {
   const known = logFile(repo, session).read();
   if (known?.readAt === session.updatedAt) return new Map(known.edits);
   return change(repo, session, async (edits, log) => {
@@ -67,14 +67,4 @@ export async function uncommittedEdits(repo: Repo, session: Session): Promise<Ma
     }
     Object.assign(log, { readAt: session.updatedAt, position: next.value });
   });
-}
-
-/** Adds changes that no transcript names, such as those of a shell command. */
-export async function addEdits(repo: Repo, session: SessionName, paths: string[]): Promise<void> {
-  if (paths.length === 0) return;
-  await change(repo, session, (edits) => paths.map((path) => edits.set(path, Date.now())));
-}
-
-export async function settleEdits(repo: Repo, session: SessionName, committed: string[]): Promise<void> {
-  await change(repo, session, (edits) => committed.map((path) => edits.delete(path)));
 }

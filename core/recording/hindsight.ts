@@ -1,13 +1,13 @@
 import type { Session, SessionEvent } from '../agents/session';
-import { writingsOf, type Writing } from '../agents/writings';
+import { writingsOf } from '../agents/writings';
 import { headAt } from '../git/branches';
-import { emptyTree, readObjects, resolveCommit } from '../git/objects';
+import { emptyTree, resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { parseStatus } from '../git/status';
 import { lstatIfExists } from '../platform/files';
-import { MB } from '../platform/text';
 import type { Changes } from '../points/manifest';
+import { ownWork, replay } from './attribution';
 import { changedAt, changesBetween } from './changes';
 import type { Capture } from './turn';
 import { pathFinder, writtenPaths } from './whereabouts';
@@ -43,33 +43,35 @@ export async function lookBackOn(
   const edited = writtenPaths(turn, find);
   if (!now) return { written: edited };
 
-  const baseline = (await headAt(repo, since)) ?? emptyTree(repo);
+  const head = (await headAt(repo, since)) ?? null;
+  const baseline = head ?? emptyTree(repo);
   const { stamps } = now.fingerprint;
   const committed = { ...now, checkpoint: baseline, fingerprint: { tree: baseline, stamps }, at: undefined };
-  const differing = (await changesBetween(repo, committed, now)).files.filter(
-    ({ path }) => changedAt(repo, path) >= since,
-  );
   const isNew = (lstatIfExists(repo.gitDir)?.birthtimeMs ?? 0) >= since && repo.gitDir !== repo.commonDir;
   const writings = writingsOf(turn);
-  const files = [];
-  for (const file of differing) {
-    const own = writings.filter(({ path }) => find(path) === file.path);
-    if (isNew || (own.length > 0 && (await accountsFor(repo, own, file)))) files.push(file);
-  }
-  const listed = new Set(files.map(({ path }) => path));
-  const written = [...new Set([...edited, ...differing.map(({ path }) => path)])].filter((path) => !listed.has(path));
-  const uncaptured = written.slice(0, 100).map((path) => ({ path, reason: 'unseen-before' }));
-  return {
-    written,
-    ...(files.length > 0 && { changes: { baseline, files, ...(written.length > 0 && { uncaptured }) } }),
-  };
-}
-
-/** Whether the edit calls lead from the committed file to the present one, which then had no other change. */
-async function accountsFor(repo: Repo, writings: Writing[], file: Changes['files'][number]): Promise<boolean> {
-  const textOf = async (id: string | null) =>
-    id === null ? '' : (await readObjects(repo, [id], 4 * MB))[0]?.content?.toString();
-  let text = await textOf(file.before);
-  for (const { before, after } of writings) text = before ? text?.replace(before, () => after) : after;
-  return text !== undefined && text === (await textOf(file.after));
+  const own = ownWork(repo, { session, events: turn, since, until: Date.now(), from: { head }, to: now });
+  let changed: string[] = [];
+  const changes = await changesBetween(repo, committed, now, async (all, texts) => {
+    const edits = await own(
+      all.filter(({ path }) => changedAt(repo, path) >= since),
+      texts,
+    );
+    changed = edits.map(({ path }) => path);
+    // Where the calls lead from one side to the other, the file had no uncommitted change that a revert would lose.
+    return edits.filter(({ path, before, after }) => {
+      const steps = writings
+        .filter((each) => find(each.path) === path)
+        .map((each) => [each.before, each.after] as const);
+      const [old, text] = [texts.get(before?.id), texts.get(after?.id)];
+      return (
+        isNew || (steps.length > 0 && old !== undefined && text !== undefined && replay(old, steps, text) === text)
+      );
+    });
+  });
+  const written = [...new Set([...edited, ...changed])].filter(
+    (path) => !changes.files.some((file) => file.path === path),
+  );
+  const uncaptured =
+    written.length > 0 ? written.slice(0, 100).map((path) => ({ path, reason: 'unseen-before' })) : undefined;
+  return { written, ...(changes.files.length > 0 && { changes: { ...changes, baseline, uncaptured } }) };
 }

@@ -9,6 +9,7 @@ import type { Forgotten } from '../points/forgotten';
 import { followsGitBranch } from '../points/current';
 import { draftManifest, packPoint } from '../points/store';
 import { branchOf, readBinding } from './binding';
+import { traceCalls } from './calls';
 import { describeUnread, findStart, newFound, readNewEvents } from './new-events';
 import { describeSession, eventToStore } from './save-session';
 import { Spending } from './spending';
@@ -103,7 +104,8 @@ export async function packTurns(
         { ...source, position: isLast ? position : undefined },
         isLast ? spending.total() : undefined,
       ];
-      const manifest = draftManifest({ ...draft, parents, source: own, usage, events: lines.length }, new Date(time));
+      const calls = traceCalls(repo, stored.splice(0, lines.length), whence.find);
+      const manifest = draftManifest({ ...draft, calls, parents, source: own, usage, events: lines.length }, new Date(time));
       tip = await packPoint(repo, pack, manifest, Buffer.concat(lines));
     }
   };

@@ -4,7 +4,8 @@ import { dirname, join, resolve } from 'node:path';
 import type { SessionEvent } from '../agents/session';
 import { isMissing, isReadOnly } from '../platform/errors';
 import { isNetworkPath, isWithin, resolveLinks } from '../platform/paths';
-import { parseShellLine, programName, shellTokens, unquote } from '../platform/shell';
+import { shellTokens, unquote } from '../platform/shell';
+import { effectOf } from './commands';
 
 // The worktrees that a turn may work in. Every hook asks, so none of this starts Git.
 
@@ -46,22 +47,11 @@ function foldersIn(folder: string): string[] {
   }
 }
 
-const READERS = /^(?:cd|pwd|ls|cat|head|tail|wc|grep|rg|tree|diff|echo|sort|nl|stat|file)$/;
 const MAX_NAMED = 200;
 
-function onlyReads(command: string): boolean {
-  return (
-    parseShellLine(command)?.every(({ words: [program, ...rest], outputs }) => {
-      if (outputs.some((file) => file !== '/dev/null')) return false;
-      if (programName(program) !== 'git') return READERS.test(programName(program));
-      return /^(?:status|log|diff|show|blame|grep)$/.test(rest[rest[0] === '-C' ? 2 : 0] ?? '');
-    }) === true
-  );
-}
-
-/** The turn's shell commands that can have changed something. */
+/** The turn's calls, other than edits, that can have changed something. */
 export const changingCommands = (turn: SessionEvent[]): SessionEvent[] =>
-  turn.filter(({ type, tool }) => type === 'tool_call' && tool?.command !== undefined && !onlyReads(tool.command));
+  turn.filter((event) => effectOf(event) !== 'reads');
 
 /** The worktrees that these commands name, by a path from any of `folders`. */
 export function worktreesNamedBy(commands: SessionEvent[], folders: string[]): string[] {

@@ -29,6 +29,7 @@ import {
   writeBinding,
   type Binding,
 } from './binding';
+import { CallLog } from './calls';
 import { describeUnread, findRoot, findStart, isForgotten, newFound, readNewEvents, type Start } from './new-events';
 import { currentName } from './plain-file';
 import { Spending } from './spending';
@@ -52,8 +53,8 @@ export interface SaveRequest {
   files?: Record<string, string>;
   /** A function is called once the transcript has been read. */
   changes?: Changes | (() => Promise<Changes | undefined>);
-  /** Called once the transcript has been read. */
-  written?: () => string[];
+  /** Files that the turn changed, and that `changes` cannot list. */
+  written?: string[] | undefined;
   /** Whether its latest turn works in this repository. Where given, a guest's other turns are stored only if they did. */
   worksHere?: boolean;
   /** Sees each batch of the transcript's new events, redacted, before it is stored. */
@@ -183,7 +184,7 @@ async function store(
   let { resumedFrom } = destination;
   let parents = [...new Set([...(previous.tip === undefined ? [] : [previous.tip]), ...resumedFrom])];
   let title = request.title || undefined;
-  const titler = new Titler();
+  const [titler, callLog] = [new Titler(), new CallLog()];
   let project: Promise<Manifest['git']> | undefined;
   const describe = async () => ({
     title: (title ??= await titler.title(repo, previous.tip, kind === 'turn')) ?? describeSession(session),
@@ -217,6 +218,7 @@ async function store(
     const events = batch.map(clean);
     spending.add(batch.flatMap(({ spent = [] }) => spent));
     titler.see(events);
+    callLog.see(events);
     request.onEvents?.(events);
     await add(events);
   }
@@ -248,7 +250,13 @@ async function store(
       parents: [...new Set([...last.parents, ...found.links])],
       source: { ...source, position: found.position },
       changes,
-      written: request.written?.(),
+      written: request.written,
+      calls: callLog.trace(
+        repo,
+        pathFinder(repo, session),
+        counts.events - lines,
+        changes !== undefined && !request.written?.length,
+      ),
       undone,
       usage,
       events: lines,

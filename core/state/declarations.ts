@@ -246,13 +246,12 @@ export const FILES = {
     damaged: 'rebuilt',
     shape: () => z.object({ at: z.string(), agent: z.string(), id: z.string(), folder: z.string(), files: strings() }),
   },
-  /** The files that a Session has changed and that no commit has been credited with yet. */
+  /** The files that a Session's edit calls have changed. */
   edits: {
     scope: 'worktree',
     name: 'edits/*/*.json',
     version: 1,
-    damaged: 'set aside',
-    loss: 'The next commit may be credited to the wrong Session',
+    damaged: 'rebuilt',
     shape: () =>
       z.object({
         /** The log is of use only while this file exists. */

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { agentName } from '../../core/agents/profiles';
-import type { LineOrigin } from '../../core/history/why';
+import type { LineOrigin } from '../../core/history/blame';
 import { CairnError } from '../../core/platform/errors';
 import { oneLine } from '../../core/platform/text';
 import type { Cairn } from '../cairn';

@@ -16,7 +16,7 @@ import { listRemotes } from '../../core/git/remotes';
 import type { Repo } from '../../core/git/repo';
 import { describeDependents } from '../../core/history/dependents';
 import { planRevert } from '../../core/history/revert';
-import { whyLine } from '../../core/history/why';
+import { whyLine } from '../../core/history/blame';
 import { commitMilestone } from '../../core/milestones/commit/milestone';
 import { listMilestones, showMilestone } from '../../core/milestones/history';
 import { initMilestones } from '../../core/milestones/init';

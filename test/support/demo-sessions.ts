@@ -1,5 +1,5 @@
 // The demo's conversations. They are made up, and recorded as any Session is.
-import { recordCommit } from '../../core/recording/commits';
+import { recordCommit } from '../../core/history/commit-points';
 import { claude, codex, passMinutes } from './demo-agents';
 import { DISCOUNTS, SHIPPING, WEIGHTS } from './demo-files';
 import type { TestRepo } from './repo';

@@ -58,8 +58,14 @@ export class HookedClaude {
 
   /** Changes files by a shell command, so that the transcript does not name them. */
   edit(files: Files) {
-    this.repo.write(files);
-    this.transcript.bash('./apply-changes');
+    this.run('./apply-changes', () => this.repo.write(files));
+  }
+
+  /** A shell command, which does `action` while it runs. */
+  run(command: string, action: () => unknown) {
+    const call = this.transcript.call('Bash', { command });
+    action();
+    this.transcript.result(call, '', { stdout: '', stderr: '', interrupted: false });
   }
 
   stop(answer = 'Done.', fields: object = {}) {
@@ -100,6 +106,18 @@ export class HookedCopilot {
     this.transcript.record('user.message', { content: prompt });
   }
 
+  edit(files: Files) {
+    if (Object.keys(files).length === 0) return;
+    const toolCallId = `call_${randomUUID()}`;
+    this.transcript.record('tool.execution_start', {
+      toolCallId,
+      toolName: 'bash',
+      arguments: { command: './apply-changes' },
+    });
+    this.repo.write(files);
+    this.transcript.record('tool.execution_complete', { toolCallId, success: true });
+  }
+
   stop(answer = 'Done.', fields: object = {}) {
     this.transcript.record('assistant.message', { content: answer });
     return this.fire('stop', { transcriptPath: this.transcript.path, stop_hook_active: false, ...fields });
@@ -107,7 +125,7 @@ export class HookedCopilot {
 
   turn(prompt: string, files: Files = {}, answer?: string) {
     this.prompt(prompt);
-    this.repo.write(files);
+    this.edit(files);
     this.stop(answer);
     return this.repo.git('rev-parse', `refs/points/sessions/copilot/${this.id}`);
   }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { NOTE_KINDS } from '../../../core/agents/session';
 import { streamWholeHistory } from '../../../core/briefing/document';
 import { showPoint } from '../../../core/briefing/show';
-import { whyLine } from '../../../core/history/why';
+import { whyLine } from '../../../core/history/blame';
 import { CairnError } from '../../../core/platform/errors';
 import { shortId } from '../../../core/platform/text';
 import { createBranch, listBranches } from '../../../core/points/branches';

@@ -3,7 +3,7 @@ import { asId, asString, parseRecord } from '../../agents/json';
 import type { CommonPayload, HookEvent, Hooks, Payload, Reply } from '../../agents/profile';
 import { profileOf, PROFILES, shortAgentName } from '../../agents/profiles';
 import { endsWithAnswer } from '../../agents/read';
-import type { Session } from '../../agents/session';
+import type { Session, SessionEvent } from '../../agents/session';
 import { autoCheckpointsEnabled } from '../../checkpoints/settings';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
@@ -63,6 +63,8 @@ export interface HookContext {
   /** Undefined while there is no transcript. */
   session: Session | undefined;
   state: HookState;
+  /** The events of the turn that this event ends. */
+  ended?: SessionEvent[] | undefined;
   /** Keeps a failure for `status`, where the rest of the event's work can go on. */
   report: (error: unknown) => void;
   /** Lets a write that nothing here depends on run beside the rest. The hook ends only after it. */
@@ -113,7 +115,7 @@ export async function tryCapture(
 
 /** Saves what is new. Without `end` the turn goes on, and its changes wait for its stop. */
 export async function saveEvents(
-  { repo, session, state, report, alongside }: HookContext,
+  { repo, session, state, ended, report, alongside }: HookContext,
   end?: TurnEnd,
 ): Promise<void> {
   if (!session) return;
@@ -123,7 +125,7 @@ export async function saveEvents(
     repo,
     session,
     end && state.turn,
-    end ?? { files: Promise.resolve(undefined), interrupted: false },
+    end ? { events: ended, ...end } : { files: Promise.resolve(undefined), interrupted: false },
   );
   if (saved.id !== null) alongside(recordSuccess(repo, session.agent));
   if (saved.forgotten && end)

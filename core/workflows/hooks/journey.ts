@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { newTally, type Payload } from '../../agents/profile';
 import { readSession } from '../../agents/read';
 import { isPrompt, type Session, type SessionEvent } from '../../agents/session';
-import { byTurn, isAnswered } from '../../agents/turns';
+import { isAnswered, LatestTurn } from '../../agents/turns';
 import { editedPaths } from '../../agents/writings';
 import { agentFolders } from '../../checkpoints/agent-folders';
 import type { Repo } from '../../git/repo';
@@ -34,14 +34,21 @@ const KEPT_ROOTS = 12;
 const PRUNE_EVERY = 50;
 const IDLE_MS = 7 * 24 * 60 * 60_000;
 
-/** Call it before the hook's own work, so that a turn's conversation goes with the files that it changed. */
-export async function followSession(step: Step, traveller: Traveller): Promise<void> {
+/**
+ * Call it before the hook's own work, so that a turn's conversation goes with the files that it changed.
+ * Resolves to the events of the turn that has ended, if one has.
+ */
+export async function followSession(step: Step, traveller: Traveller): Promise<SessionEvent[] | undefined> {
+  let ended: Awaited<ReturnType<typeof latestTurn>> | undefined;
   const file = stateFile(HOME, 'journey', shortHash(traveller.payload.id));
   try {
     await file.update(async (known) => {
       if (step === 'continue' && known?.open) return known;
       if (!known && step !== 'leave') await pruneJourneys();
-      const journey = step === 'stop' || known?.open ? await endTurn(known, traveller, step !== 'stop') : known;
+      const { session } = traveller;
+      if (session && (step === 'stop' || known?.open)) ended = await latestTurn(session, known?.position);
+      const journey =
+        session && ended ? await endTurn(known, { ...traveller, session, ...ended }, step !== 'stop') : known;
       if (step === 'leave') return undefined;
       return step === 'stop' ? journey : beginTurn(journey, traveller);
     });
@@ -49,6 +56,7 @@ export async function followSession(step: Step, traveller: Traveller): Promise<v
     // Without a home folder to write to, a turn is recorded only where its hooks run.
     if (!isReadOnly(error)) throw error;
   }
+  return ended?.turn;
 }
 
 async function pruneJourneys(): Promise<void> {
@@ -73,12 +81,10 @@ async function beginTurn(known: Journey | undefined, traveller: Traveller): Prom
 
 async function endTurn(
   known: Journey | undefined,
-  traveller: Traveller,
+  traveller: Traveller & { session: Session; turn: SessionEvent[]; position: unknown },
   interrupted: boolean,
-): Promise<Journey | undefined> {
-  const { session, cwd, home } = traveller;
-  if (!session) return known;
-  const { turn, position } = await latestTurn(session, known?.position);
+): Promise<Journey> {
+  const { session, cwd, home, turn, position } = traveller;
   const asked = Date.parse(turn.find(isPrompt)?.at ?? '');
   // Where no hook ran at the prompt, only the transcript tells when the turn began.
   const since = known?.open ? known.startedAt : asked || (known?.startedAt ?? Date.now());
@@ -108,7 +114,7 @@ async function endTurn(
             ? 'none'
             : 'near';
     const { recordVisit } = await import('./visit');
-    if (await recordVisit(root, { ...traveller, session }, { turn, since, sign, interrupted })) visited.push(root);
+    if (await recordVisit(root, traveller, { turn, since, sign, interrupted })) visited.push(root);
   }
 
   const astray = files.filter((path) => worktreeOf(path) === undefined && isBeside(home, folder, path));
@@ -127,17 +133,9 @@ function isBeside(home: Repo | undefined, folder: string, file: string): boolean
   return path !== undefined && agentFolders({ root })(path) === undefined;
 }
 
-/** The tool calls and prompts of the last turn after `position` in which the agent did anything. */
-async function latestTurn(session: Session, position: unknown): Promise<{ turn: SessionEvent[]; position: unknown }> {
-  const found = { turn: [] as SessionEvent[], position };
-  async function* batches() {
-    found.position = yield* readSession(session, position, newTally());
-  }
-  for await (const { events } of byTurn(batches())) {
-    if (!isAnswered(events)) continue;
-    // What tools printed is most of a long turn, and says nothing of where it worked.
-    const kept = events.map((event) => (event.role === 'tool' ? { ...event, text: event.text.slice(0, 100) } : event));
-    found.turn = events.some(isPrompt) ? kept : found.turn.concat(kept);
-  }
-  return found;
+async function latestTurn(session: Session, from: unknown): Promise<{ turn: SessionEvent[]; position: unknown }> {
+  const [latest, batches] = [new LatestTurn(), readSession(session, from, newTally())];
+  let next;
+  while (!(next = await batches.next()).done) latest.see(next.value);
+  return { turn: latest.events, position: next.value };
 }

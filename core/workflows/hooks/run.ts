@@ -54,14 +54,14 @@ export async function runHook(
   const payload: Payload = { ...given, agent: session?.agent ?? given.agent, id: session?.id ?? given.id };
   const home = repo && !isUnrecordedHome(repo) ? repo : undefined;
   const step = stepOf(event, payload);
-  if (step) await followSession(step, { payload, session, cwd, home }).catch(report);
+  const ended = step && (await followSession(step, { payload, session, cwd, home }).catch(report));
   // A new Session's start records nothing, and briefs it only with what somebody resumed.
   if (!repo || (!home && (event !== 'start' || given.source === 'compact'))) return undefined;
 
   return inRepository(repo, event, { payload, session }, (context) => {
     for (const failure of failures) context.report(failure);
     if (home && event !== 'start') context.alongside(noteWhereabouts(home, session));
-    return handle(context);
+    return handle({ ...context, ended });
   });
 }
 

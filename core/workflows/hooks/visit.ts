@@ -5,7 +5,7 @@ import { recordFailure } from '../../recording/activity';
 import { hasChangedSince, lookBackOn } from '../../recording/hindsight';
 import { changesOf } from '../../recording/record';
 import { latestTurn, saysNotToCommit } from '../../recording/turn';
-import { listSpans, othersActive, recordSpan } from '../../recording/under-way';
+import { listSpans, recordSpan } from '../../recording/under-way';
 import { noteWhereabouts } from '../../recording/whereabouts';
 import { stateFile } from '../../state/store';
 import { awaitLastMessage, inRepository, saveEvents, tryCapture, turnOf, type HookContext } from './event';
@@ -59,8 +59,7 @@ export async function recordVisit(
   if (!repo) return false;
   const isHome = root === visitor.home?.root;
   const isPrepared = (latestTurn(repo, payload.id)?.startedAt ?? 0) >= since;
-  const isCandidate =
-    sign === 'edited' || (sign !== 'none' && (await othersActive(repo, payload.id, since)).length === 0);
+  const isCandidate = sign !== 'none';
   // Nothing is written to a repository that the turn only looked at.
   if (!isPrepared && !isHome && !(sign === 'edited' || (isCandidate && (await hasChangedSince(repo, since)))))
     return false;
@@ -75,11 +74,13 @@ export async function recordVisit(
     const now = await tryCapture(context, `After ${turnOf(context)}`);
     if (!state.turn?.baseline) state.turn = undefined;
     const hindsight = state.turn ? undefined : await lookBackOn(repo, session, visit.turn, since, now);
-    const changes = state.turn ? await changesOf(repo, state.turn, now) : hindsight?.changes;
+    const changes = state.turn
+      ? await changesOf(repo, session, state.turn, { events: visit.turn, now, interrupted })
+      : hindsight?.changes;
     if (sign !== 'edited' && !changes?.files.length && !hindsight?.written.length) return false;
     if (!interrupted) await awaitLastMessage(payload);
     await noteWhereabouts(repo, session);
-    await saveEvents(context, { files: Promise.resolve(now), interrupted, hindsight });
+    await saveEvents(context, { files: Promise.resolve(now), interrupted, hindsight, events: visit.turn });
     return true;
   });
   return recorded === true;

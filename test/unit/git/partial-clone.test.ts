@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { diffCheckpoints, listFileVersions } from '../../../core/checkpoints/compare';
 import { applyRestore } from '../../../core/checkpoints/restore/apply';
 import { planRevert } from '../../../core/history/revert';
-import { whyLine } from '../../../core/history/why';
+import { whyLine } from '../../../core/history/blame';
 import { readPointFile, readPoints } from '../../../core/points/log';
 import { searchPoints } from '../../../core/points/search';
 import { listPoints } from '../../../core/workflows/overview';

@@ -7,7 +7,7 @@ import { findDrift } from '../../../core/checkpoints/drift';
 import { fingerprintId } from '../../../core/checkpoints/fingerprint';
 import { applyRestore } from '../../../core/checkpoints/restore/apply';
 import { planRevert } from '../../../core/history/revert';
-import { whyLine } from '../../../core/history/why';
+import { whyLine } from '../../../core/history/blame';
 import { readPoints } from '../../../core/points/log';
 import { lineHash } from '../../../core/recording/changes';
 import { restore } from '../../support/checkpoints';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { applyForget } from '../../../core/forget/apply';
 import { planForget } from '../../../core/forget/plan';
-import { whyLine } from '../../../core/history/why';
+import { whyLine } from '../../../core/history/blame';
 import { tempRepo } from '../../support/repo';
 import { fakeToken } from '../../support/secrets';
 import { dropCheckpoints, turnIn } from '../../support/turns';

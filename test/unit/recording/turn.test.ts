@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync, utimesSync } from 'node:fs';
-import { addEdits } from '../../../core/recording/edits';
+import { editTimes } from '../../../core/recording/edits';
 import { KEPT_STATES, latestTurn, withHookState, type Turn } from '../../../core/recording/turn';
 import { tempRepo } from '../../support/repo';
 
@@ -47,9 +47,11 @@ describe('what the hooks keep about each Session', () => {
   it('holds no edits of Sessions whose transcripts are gone', async () => {
     const repo = tempRepo({ transcript: '' });
     const note = async (id: string, name: string) =>
-      addEdits(await repo.open(), { agent: 'claude', id, path: repo.path(name) }, ['a']);
+      editTimes(await repo.open(), { agent: 'claude', id, path: repo.path(name), title: '', updatedAt: '' });
     await note('kept', 'transcript');
+    repo.write({ deleted: '' });
     await note('gone', 'deleted');
+    repo.write({ deleted: null });
     repo.write(many(97, 'edits/claude', { transcript: repo.path('deleted'), edits: [] }));
     await note('new', 'transcript');
     assert.deepEqual(readdirSync(repo.path('.git/cairn/edits/claude')).sort(), ['kept.json', 'new.json']);

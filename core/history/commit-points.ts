@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Session } from '../agents/session';
 import { isUnrecordedHome } from '../checkpoints/settings';
@@ -6,13 +7,21 @@ import { emptyTree, isObjectId } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { lstatIfExists } from '../platform/files';
+import { storedId } from '../points/encode';
 import { relinkCommits } from '../points/links';
-import { recordFailure, recordSuccess } from './activity';
-import { chooseSession } from './choose';
-import { settleEdits, uncommittedEdits } from './edits';
-import { saveSession, type SavedSession } from './save-session';
-import { readStanding, refOf } from './standing';
-import { sessionsHere } from './whereabouts';
+import { sessionKey, type Point } from '../points/log';
+import type { FileChange } from '../points/manifest';
+import { draftManifest } from '../points/store';
+import { recordFailure, recordSuccess } from '../recording/activity';
+import { CallLog } from '../recording/calls';
+import { chooseSession } from '../recording/choose';
+import { editTimes } from '../recording/edits';
+import { saveSession, type SavedSession } from '../recording/save-session';
+import { readStanding, refOf } from '../recording/standing';
+import { readUnsavedEvents } from '../recording/unsaved';
+import { pathFinder, sessionsHere } from '../recording/whereabouts';
+import { blameAdded } from './added';
+import { readClaims } from './claims';
 
 interface Commit {
   id: string;
@@ -23,8 +32,8 @@ interface Commit {
 }
 
 /**
- * Makes a `commit` Point for HEAD, once for each Session that ran the commit, or that changed a committed path since
- * that path was last committed. One unreadable Session does not cost the others theirs.
+ * Makes a `commit` Point for HEAD, once for each Session that ran the commit, or whose lines it adds.
+ * One unreadable Session does not cost the others theirs.
  */
 export async function recordCommit(repo: Repo, committer?: Session): Promise<SavedSession[]> {
   const failures: unknown[] = [];
@@ -34,26 +43,59 @@ export async function recordCommit(repo: Repo, committer?: Session): Promise<Sav
     committer ?? attempt(chooseSession(repo, { newest: false })).then((chosen) => chosen?.session),
     sessionsHere(repo),
   ]);
-  const paths = (await diffTrees(repo, commit.base ?? emptyTree(repo), commit.id)).map(({ path }) => path);
-  const committed = new Set(paths);
-
-  const edits = new Map<Session, [string, number][]>();
-  for (const session of sessions) {
-    const own = [...((await attempt(uncommittedEdits(repo, session))) ?? [])].filter(([path]) => committed.has(path));
-    if (own.length > 0) edits.set(session, own);
-  }
-  const oldest = [...edits.values()].flat().reduce((least, [, at]) => Math.min(least, at), Infinity);
-  const lastCommitted = await commitTimes(repo, commit.base, oldest);
-  const authors = [...edits].filter(([, own]) => own.some(([path, at]) => at >= (lastCommitted.get(path) ?? 0)));
+  const base = commit.base ?? emptyTree(repo);
+  const paths = new Set((await diffTrees(repo, base, commit.id)).map(({ path }) => path));
+  const unsaved: Point[] = [];
+  for (const session of sessions) unsaved.push(...((await attempt(unsavedCalls(repo, session, paths))) ?? []));
+  const authors = sessions.length > 0 ? await sessionsIn(repo, base, commit.id, unsaved) : new Set();
 
   const saved: SavedSession[] = [];
-  for (const session of [...authors.map(([author]) => author).reverse(), ...(caller ? [caller] : [])]) {
+  for (const session of [
+    ...sessions.filter((each) => authors.has(keyOf(each))).reverse(),
+    ...(caller ? [caller] : []),
+  ]) {
     const point = await attempt(savePoint(repo, session, commit, session.id === caller?.id));
     if (point?.id) saved.push(point);
   }
-  for (const session of edits.keys()) await settleEdits(repo, session, paths);
   if (failures.length > 0) throw failures[0];
   return saved;
+}
+
+const keyOf = ({ agent, id }: Session) => `${agent}/${storedId(id)}`;
+
+/** The edit calls that no Point holds yet, as the Point that would. Only a Session that may have written these paths is read. */
+async function unsavedCalls(repo: Repo, session: Session, paths: Set<string>): Promise<Point[]> {
+  const edited = [...(await editTimes(repo, session)).keys()];
+  if (!edited.some((path) => paths.has(path) || !existsSync(join(repo.root, path)))) return [];
+  const log = new CallLog();
+  for await (const events of readUnsavedEvents(repo, session)) log.see(events);
+  const manifest = draftManifest(
+    {
+      ...{ kind: 'turn', title: '', parents: [], resumedFrom: [], branch: null, git: {} },
+      source: { agent: session.agent, session: storedId(session.id) },
+      calls: log.trace(repo, pathFinder(repo, session), 0, false),
+    },
+    new Date(session.updatedAt),
+  );
+  return [{ ...manifest, id: '', author: '', manifest }];
+}
+
+/** The Sessions whose lines a commit adds, or whose change to a file is the commit's own, as a deletion can be. */
+async function sessionsIn(
+  repo: Repo,
+  base: string,
+  commit: string,
+  unsaved: Point[],
+): Promise<Set<string | undefined>> {
+  const claims = await readClaims(repo, unsaved);
+  const files = await blameAdded(repo, claims, base, commit);
+  const byLines = files.flatMap(({ lines }) => lines.flatMap(({ claim }) => claim?.point ?? []));
+  const byBlobs = files.flatMap(({ path, from, before, after }) => {
+    const isSame = (file: FileChange) =>
+      file.path === path && file.after === after && (from !== undefined || file.before === before);
+    return claims.byPath.get(path)?.find(({ point }) => point.manifest?.changes?.files.some(isSame))?.point ?? [];
+  });
+  return new Set([...byLines, ...byBlobs].map(sessionKey));
 }
 
 async function savePoint(repo: Repo, session: Session, { id, subject, branch }: Commit, ranIt: boolean) {
@@ -76,21 +118,6 @@ async function readHead(repo: Repo): Promise<Commit> {
   const [id = '', parents = '', subject = ''] = head.split('\0');
   const amended = new RegExp(`^${id} commit \\(amend\\).*\\n(\\w+)`).exec(reflog)?.[1];
   return { id, subject, branch: branch || null, base: amended ?? (parents.split(' ')[0] || undefined) };
-}
-
-/** When each path was last committed in the history of `base`, as far back as `since`. */
-async function commitTimes(repo: Repo, base: string | undefined, since: number): Promise<Map<string, number>> {
-  const times = new Map<string, number>();
-  if (base === undefined || since === Infinity) return times;
-  const commits = await git(repo, ['rev-list', `--max-age=${Math.floor(since / 1000)}`, base]);
-  const args = ['diff-tree', '--stdin', '-r', '-z', '--root', '--name-only', '--no-renames', '--format=/%ct'];
-  let time = 0;
-  for (const record of (await git(repo, args, { input: `${commits}\n` })).split(/\0\n?/)) {
-    // No path starts with a slash.
-    if (record.startsWith('/')) time = Number(record.slice(1)) * 1000;
-    else times.set(record, Math.max(times.get(record) ?? 0, time));
-  }
-  return times;
 }
 
 /** Each resolves to the number of Points that it made. */

@@ -1,0 +1,55 @@
+import { withoutIndex, type Repo } from '../git/repo';
+import { git } from '../git/run';
+import { alignLines, textLines } from '../platform/lines';
+import { readTexts } from '../recording/changes';
+import { inTree } from './blame';
+import { authorsOf, MAX_TEXT_BYTES, type Claims, type FileClaim } from './claims';
+
+/** A file that differs between two trees, with who wrote each line that it gained. */
+export interface AddedFile {
+  path: string;
+  /** Its earlier name, where it was renamed. */
+  from?: string | undefined;
+  /** Blob ids. Null where there is no such file. */
+  before: string | null;
+  after: string | null;
+  /** `line` is counted from 1. A binary file has none. */
+  lines: { line: number; claim: FileClaim | undefined }[];
+}
+
+const RECORD = /:\d+ (\d+) (\w+) (\w+) (?:R\d*\0([^\0]*)|\w)\0([^\0]*)\0/g;
+
+/** Blames the lines that `to` has and `from` lacks. Both are trees or commits. */
+export async function blameAdded(repo: Repo, claims: Claims, from: string, to: string): Promise<AddedFile[]> {
+  const listing = await git(repo, ['diff-tree', '-r', '-z', '--find-renames', '--ignore-submodules', from, to, '--'], {
+    env: withoutIndex(repo),
+  });
+  const blob = (id = '') => (/^0+$/.test(id) ? null : id);
+  const files = Array.from(listing.matchAll(RECORD), ([, , before, after, old, path = '']): AddedFile => ({
+    path,
+    from: old,
+    before: blob(before),
+    after: blob(after),
+    lines: [],
+  }));
+  const neighbours = inTree(repo, to);
+  for (let start = 0; start < files.length; start += BATCH) {
+    const batch = files.slice(start, start + BATCH).filter(({ before, after }) => after !== null && after !== before);
+    const texts = await readTexts(
+      repo,
+      batch.flatMap(({ before, after }) => [before, after]),
+      16 * MAX_TEXT_BYTES,
+    );
+    for (const file of batch) {
+      const text = texts.get(file.after ?? undefined);
+      if (text === undefined || text.length > MAX_TEXT_BYTES) continue;
+      const now = textLines(text);
+      const kept = new Set(alignLines(textLines(texts.get(file.before ?? undefined) ?? ''), now));
+      const authors = kept.size > now.length ? [] : await authorsOf(repo, claims, file.path, text, neighbours);
+      file.lines = now.flatMap((_, at) => (kept.has(at) ? [] : { line: at + 1, claim: authors[at] }));
+    }
+  }
+  return files;
+}
+
+const BATCH = 200;

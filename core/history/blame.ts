@@ -1,0 +1,199 @@
+import { join } from 'node:path';
+import { isPrompt, type SessionEvent } from '../agents/session';
+import { isSafePath, toRepoPaths } from '../checkpoints/paths';
+import { readRaw } from '../checkpoints/snapshot';
+import { readFileAt, readObjects, resolveCommit } from '../git/objects';
+import type { Repo } from '../git/repo';
+import { CairnError } from '../platform/errors';
+import { lstatIfExists } from '../platform/files';
+import { textLines } from '../platform/lines';
+import { formatBytes, plural, quotePath } from '../platform/text';
+import { addressOf, streamEvents } from '../points/events';
+import { sessionKey, type Point } from '../points/log';
+import { modelOf } from '../points/usage';
+import { isAnswer } from '../recording/titles';
+import { authorsOf, MAX_TEXT_BYTES, readClaims, type Claims, type FileClaim, type Neighbours } from './claims';
+import { lastPrompt, promptIn } from './turns';
+
+/** The turn that wrote a line. */
+export interface LineOrigin {
+  point: string;
+  title: string;
+  /** Where the prompt is, which may be in an earlier Point. Null, like `prompt`, if none was recorded. */
+  address: string | null;
+  prompt: string | null;
+  /** The last thing that the agent said in that Point. */
+  outcome: string | null;
+  agent: string | null;
+  model: string | null;
+  createdAt: string;
+  /** Another Session could have written it too. */
+  concurrent: boolean;
+}
+
+export interface BlameQuery {
+  /** Absolute, or relative to the user's folder. */
+  file: string;
+  /** The file's text, where an editor has not saved it. */
+  text?: string | undefined;
+  /** The file as this commit has it. */
+  rev?: string | undefined;
+  /** Only these lines, counted from 1. The end may lie past the file's. */
+  from?: number | undefined;
+  to?: number | undefined;
+}
+
+export interface BlamedLine {
+  line: number;
+  text: string;
+  /** Undefined when no agent is known to have written it. Lines of one turn share one. */
+  origin: LineOrigin | undefined;
+}
+
+export async function blame(repo: Repo, { file, text: unsaved, rev, from, to }: BlameQuery): Promise<BlamedLine[]> {
+  const [path = ''] = toRepoPaths(repo, [file]);
+  const commit = rev === undefined ? undefined : await requireCommit(repo, rev);
+  const text = unsaved ?? (commit === undefined ? readText(repo, path) : await readCommitted(repo, commit, path));
+  const lines = textLines(text);
+  if (from !== undefined && lines[from - 1] === undefined)
+    throw new CairnError(
+      'unknown-line',
+      `${quotePath(path)} has no line ${from}; it has ${plural(lines.length, 'line')}.`,
+    );
+  const claims = await readClaims(repo);
+  const first = (from ?? 1) - 1;
+  const authors = (await authorsOf(repo, claims, path, text, commit ? inTree(repo, commit) : onDisk(repo))).slice(
+    first,
+    to,
+  );
+  const origins = await originsOf(repo, claims, authors);
+  return authors.map((claim, at) => ({
+    line: first + at + 1,
+    text: lines[first + at] ?? '',
+    origin: claim && origins.get(claim),
+  }));
+}
+
+/** Undefined when no agent is known to have written the line. */
+export async function whyLine(
+  repo: Repo,
+  { line, ...query }: BlameQuery & { line: number },
+): Promise<LineOrigin | undefined> {
+  return (await blame(repo, { ...query, from: line, to: line }))[0]?.origin;
+}
+
+export async function requireCommit(repo: Repo, revision: string): Promise<string> {
+  const commit = await resolveCommit(repo, revision);
+  if (commit !== undefined) return commit;
+  throw new CairnError('unknown-revision', `Git knows no commit "${revision}".`);
+}
+
+const noFile = (path: string) =>
+  new CairnError('unknown-path', `There is no file ${quotePath(path || '.')}.`, { next: { action: 'check-paths' } });
+
+const tooLarge = (path: string) =>
+  new CairnError('file-too-large', `${quotePath(path)} is larger than ${formatBytes(MAX_TEXT_BYTES)}.`);
+
+function readText(repo: Repo, path: string): string {
+  const stat = lstatIfExists(join(repo.root, path));
+  if (!stat?.isFile() && !stat?.isSymbolicLink()) throw noFile(path);
+  if (stat.size > MAX_TEXT_BYTES) throw tooLarge(path);
+  return readRaw(repo, path).toString();
+}
+
+async function readCommitted(repo: Repo, commit: string, path: string): Promise<string> {
+  const content = path === '' ? undefined : await readFileAt(repo, commit, path);
+  if (!content) throw noFile(path);
+  if (content.length > MAX_TEXT_BYTES) throw tooLarge(path);
+  return content.toString();
+}
+
+/** A fetched Point can name any path. */
+const isPlain = (path: string) => isSafePath(path) && !/[\0\n]/.test(path);
+
+const onDisk =
+  (repo: Repo): Neighbours =>
+  (paths) =>
+    Promise.resolve(
+      paths.map((path) => {
+        const stat = isPlain(path) ? lstatIfExists(join(repo.root, path)) : undefined;
+        return stat?.isFile() ? (stat.size > MAX_TEXT_BYTES ? '' : readRaw(repo, path).toString()) : undefined;
+      }),
+    );
+
+/** Each file is read once, however many ask for it. */
+export function inTree(repo: Repo, tree: string): Neighbours {
+  const known = new Map<string, string | undefined>();
+  return async (paths) => {
+    const missing = paths.filter((path) => isPlain(path) && !known.has(path));
+    const blobs = await readObjects(
+      repo,
+      missing.map((path) => `${tree}:${path}`),
+      MAX_TEXT_BYTES,
+    );
+    for (const [at, path] of missing.entries())
+      known.set(path, blobs[at]?.type === 'blob' ? (blobs[at].content?.toString() ?? '') : undefined);
+    return paths.map((path) => known.get(path));
+  };
+}
+
+/** The turn behind each claim, with its prompt. */
+export async function originsOf(
+  repo: Repo,
+  { points }: Claims,
+  authors: (FileClaim | undefined)[],
+): Promise<Map<FileClaim, LineOrigin>> {
+  const claims = [...new Set(authors)].filter((claim) => claim !== undefined);
+  const sessions = new Map<string | undefined, Point[]>(claims.map(({ point }) => [sessionKey(point), []]));
+  const firstOfTurn = new Map<string, Point>();
+  for (const point of points) {
+    const { baseline, files = [] } = point.manifest?.changes ?? {};
+    // Earlier turns that changed nothing have this baseline too.
+    if (sessions.get(sessionKey(point))?.push(point) && files.length > 0)
+      firstOfTurn.set(`${sessionKey(point)} ${baseline}`, point);
+  }
+  const startOf = ({ point, call }: FileClaim) =>
+    (call === undefined && firstOfTurn.get(`${sessionKey(point)} ${point.manifest?.changes?.baseline}`)) || point;
+
+  const said = new Map<string, { asked: ReturnType<typeof promptIn>; talk: Map<number, SessionEvent> }>();
+  const ids = [...new Set(claims.flatMap((claim) => [claim.point.id, startOf(claim).id]))];
+  for await (const { id, events } of streamEvents(repo, ids))
+    said.set(id, {
+      asked: promptIn(id, events),
+      talk: new Map([...events.entries()].filter(([, event]) => isPrompt(event) || isAnswer(event))),
+    });
+
+  const [origins, shared] = [new Map<FileClaim, LineOrigin>(), new Map<string, LineOrigin>()];
+  for (const claim of claims) {
+    const { point, path, call } = claim;
+    const [start, session = []] = [startOf(claim), sessions.get(sessionKey(point))];
+    const talk = [...(said.get(point.id)?.talk ?? [])];
+    const [index, prompt] = (call !== undefined && talk.findLast(([at, event]) => at < call && isPrompt(event))) || [];
+    const own =
+      call === undefined
+        ? said.get(start.id)?.asked
+        : prompt && { address: addressOf(point.id, index ?? 0), text: prompt.text };
+    const earlier = () => session.slice(session.indexOf(start) + (call === undefined ? 0 : 1)).map(({ id }) => id);
+    const asked = own ?? (await lastPrompt(repo, earlier(), call !== undefined));
+    const [end = Infinity] = (call !== undefined && talk.find(([at, event]) => at >= call && isPrompt(event))) || [];
+    const { source, changes } = point.manifest ?? {};
+    const concurrent = call === undefined && changes?.concurrent === true && changes.shared?.includes(path) !== false;
+    const key = `${point.id} ${asked?.address} ${concurrent}`;
+    const origin = shared.get(key) ?? {
+      point: point.id,
+      title: point.title,
+      address: asked?.address ?? null,
+      prompt: asked?.text ?? null,
+      outcome: talk.findLast(([at, event]) => at < end && isAnswer(event))?.[1].text ?? null,
+      agent: source?.agent ?? null,
+      model:
+        modelOf(point.manifest) ??
+        modelOf(session.slice(session.indexOf(point)).find(({ manifest }) => modelOf(manifest))?.manifest),
+      createdAt: point.createdAt,
+      concurrent,
+    };
+    shared.set(key, origin);
+    origins.set(claim, origin);
+  }
+  return origins;
+}

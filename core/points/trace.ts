@@ -1,0 +1,202 @@
+import { alignLines } from '../platform/lines';
+import { redact } from '../redaction/redact';
+
+// What a Point keeps of the lines that a turn wrote, so that they can be recognised in any later file without their
+// text: in another clone, after a formatter, or in another place.
+
+/**
+ * Stands for a line whatever its spacing: a hash times 4096, plus its length. It is taken after redaction, so it cannot
+ * confirm a guess at a secret.
+ */
+export type Key = number;
+
+/** What a formatter leaves of a line. */
+export const bare = (line: string): string => line.replace(/[\s,;\ufeff]+/g, '').replace(/["`]/g, "'");
+
+const LENGTHS = 4096;
+
+/** 32-bit FNV-1a, which can be carried on from one line into the next. */
+export function hashOn(text: string, hash = 0x811c9dc5): number {
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return hash;
+}
+
+export const keyFrom = (hash: number, length: number): Key => (hash >>> 0) * LENGTHS + Math.min(length, LENGTHS - 1);
+
+export const keyOfBare = (text: string): Key => keyFrom(hashOn(text), text.length);
+
+export const keyOf = (line: string): Key => keyOfBare(bare(redact(line).text));
+
+export const weightOf = (key: Key): number => key % LENGTHS;
+
+/** With this many characters, text is unlikely to have been written twice by chance. */
+export const DISTINCTIVE = 16;
+
+/** A line of this length says something by itself. */
+export const TELLING = 8;
+
+/** The start and the end of a file count as lines. */
+export const [START, END] = [keyFrom(1, TELLING), keyFrom(2, TELLING)];
+
+/** `+` was written, `*` was written but stood elsewhere in the file already, `-` was removed, and `=` stood beside them. */
+export type Mark = '+' | '*' | '-' | '=';
+
+/** Neighbouring lines that a turn changed. */
+export interface Hunk {
+  /** Where its first line stood afterwards, counting `START`. Undefined where only an edit call tells of it. */
+  at: number | undefined;
+  /** A whole file was written over, so any of its lines may have been there before. */
+  isOver?: boolean;
+  lines: { mark: Mark; key: Key }[];
+}
+
+/** As in `12 =1x9k +7ab3 -c0f`, with `?` for no place and `!` for a file that was written over. */
+const encode = ({ at, isOver, lines }: Hunk): string =>
+  [isOver ? '!' : (at ?? '?'), ...lines.map(({ mark, key }) => mark + key.toString(36))].join(' ');
+
+/** A fetched Point can hold anything, and what is no line is left out. */
+export function decodeHunk(text: string): Hunk {
+  const [place = '', ...words] = text.split(' ');
+  const lines = words.flatMap((word) =>
+    /^[-+*=][\da-z]{1,9}$/.test(word) ? { mark: word[0] as Mark, key: parseInt(word.slice(1), 36) } : [],
+  );
+  return { at: /^\d{1,9}$/.test(place) ? Number(place) : undefined, isOver: place === '!', lines };
+}
+
+/** One file before and after. A `part` is a piece of it, and `over` has a `before` that is not known. */
+export interface Rewrite {
+  before: string[];
+  after: string[];
+  kind?: 'part' | 'over';
+}
+
+const CONTEXT = 3;
+/** A formatter spreads a line over this many at most. */
+export const MAX_WRAPPED = 16;
+
+interface Difference extends Rewrite {
+  old: string[];
+  now: string[];
+  /** The places that differ, as `[start, end, newStart, newEnd]`. */
+  gaps: [number, number, number, number][];
+  /** The places in `old` and `now` of the lines that were only moved or wrapped anew. */
+  left: Set<number>;
+  arrived: Set<number>;
+}
+
+/** The hunks of each of one turn's files. A line that it only indented, wrapped or moved, also between files, is in none. */
+export function traceRewrites(rewrites: Rewrite[]): string[][] {
+  const differences = rewrites.map(differenceOf);
+  findMoves(differences);
+  differences.forEach(findWraps);
+  return differences.map((each) => hunksOf(each).map(encode));
+}
+
+function differenceOf(rewrite: Rewrite): Difference {
+  const [old, now] = [rewrite.before.map(bare), rewrite.after.map(bare)];
+  const gaps: Difference['gaps'] = [];
+  let [start, newStart] = [0, 0];
+  for (const [end, newEnd] of [...alignLines(old, now), now.length].entries()) {
+    if (newEnd < 0) continue;
+    if (start < end || newStart < newEnd) gaps.push([start, end, newStart, newEnd]);
+    [start, newStart] = [end + 1, newEnd + 1];
+  }
+  return { ...rewrite, old, now, gaps, left: new Set(), arrived: new Set() };
+}
+
+const range = (from: number, to: number) => Array.from({ length: Math.max(0, to - from) }, (_, step) => from + step);
+const removedIn = ({ gaps }: Difference) => gaps.flatMap(([start, end]) => range(start, end));
+const addedIn = ({ gaps }: Difference) => gaps.flatMap(([, , start, end]) => range(start, end));
+
+function findMoves(differences: Difference[]): void {
+  const removed = new Map<string, { from: Difference; at: number }[]>();
+  for (const from of differences) {
+    for (const at of removedIn(from)) {
+      const line = from.old[at] ?? '';
+      if (line.length >= TELLING && !removed.get(line)?.push({ from, at })) removed.set(line, [{ from, at }]);
+    }
+  }
+  for (const to of removed.size > 0 ? differences : []) {
+    for (const newAt of addedIn(to)) {
+      if (to.arrived.has(newAt)) continue;
+      const runs = (removed.get(to.now[newAt] ?? '') ?? []).slice(0, 20).map(({ from, at }) => {
+        const fits = (step: number) =>
+          from.old[at + step] !== undefined &&
+          from.old[at + step] === to.now[newAt + step] &&
+          !from.left.has(at + step) &&
+          !to.arrived.has(newAt + step);
+        let [first, end] = [0, 0];
+        while (fits(end)) end++;
+        while (end > 0 && fits(first - 1)) first--;
+        return { from, at, steps: range(first, end) };
+      });
+      const [best] = runs.sort((a, b) => b.steps.length - a.steps.length);
+      if (!best || best.steps.map((step) => to.now[newAt + step]).join('').length < DISTINCTIVE) continue;
+      for (const step of best.steps) {
+        best.from.left.add(best.at + step);
+        to.arrived.add(newAt + step);
+      }
+    }
+  }
+}
+
+function findWraps({ old, now, gaps, left, arrived }: Difference): void {
+  /** Marks each line of one side that is several of the other's, joined. */
+  const match = (
+    lines: string[],
+    places: number[],
+    done: Set<number>,
+    others: string[],
+    from: number[],
+    gone: Set<number>,
+  ) => {
+    const whole = new Map(places.filter((at) => !done.has(at)).map((at) => [lines[at], at]));
+    for (const first of whole.size > 0 ? from : []) {
+      let joined = others[first] ?? '';
+      for (let last = first + 1; joined !== '' && last < Math.min(others.length, first + MAX_WRAPPED); last++) {
+        const at = others[last] === '' ? undefined : whole.get((joined += others[last] ?? ''));
+        if (at === undefined || done.has(at)) continue;
+        done.add(at);
+        for (const each of range(first, last + 1)) gone.add(each);
+      }
+    }
+  };
+  for (const [start, end, newStart, newEnd] of gaps) {
+    const [removed, added] = [range(start, end), range(newStart, newEnd)];
+    if (
+      removed.length > 0 &&
+      added.length > 0 &&
+      old.slice(start, end).join('') === now.slice(newStart, newEnd).join('')
+    ) {
+      for (const at of removed) left.add(at);
+      for (const at of added) arrived.add(at);
+    }
+    match(old, removed, left, now, added, arrived);
+    match(now, added, arrived, old, removed, left);
+  }
+}
+
+function hunksOf({ before, after, kind, old, now, gaps, left, arrived }: Difference): Hunk[] {
+  const known = new Set(old);
+  const edge = kind === 'part' ? 0 : 1;
+  const beside = (at: number) => ({
+    mark: '=' as const,
+    key: at < 0 ? START : at < after.length ? keyOf(after[at] ?? '') : END,
+  });
+  return gaps.flatMap(([start, end, newStart, newEnd]) => {
+    const removed = range(start, end).filter((at) => !left.has(at));
+    if (removed.length === 0 && range(newStart, newEnd).every((at) => arrived.has(at))) return [];
+    const [first, last] = [Math.max(-edge, newStart - CONTEXT), Math.min(after.length + edge, newEnd + CONTEXT)];
+    const written = (at: number) => ({
+      mark: known.has(now[at] ?? '') ? ('*' as const) : ('+' as const),
+      key: keyOf(after[at] ?? ''),
+    });
+    const lines = [
+      ...range(first, newStart).map(beside),
+      ...removed.map((at) => ({ mark: '-' as const, key: keyOf(before[at] ?? '') })),
+      ...range(newStart, newEnd).map((at) => (arrived.has(at) ? beside(at) : written(at))),
+      ...range(newEnd, last).map(beside),
+    ];
+    return { at: kind === 'part' ? undefined : first + 1, isOver: kind === 'over', lines };
+  });
+}
