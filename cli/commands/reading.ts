@@ -1,31 +1,37 @@
 import { Option, type Command } from 'commander';
 import { NOTE_KINDS, type NoteKind } from '../../core/agents/session';
-import { showPoint } from '../../core/briefing/show';
-import { whyLine } from '../../core/history/blame';
-import { shellSentence, withAdvice } from '../../core/platform/actions';
+import type { Repo } from '../../core/git/repo';
+import { withAdvice } from '../../core/platform/actions';
 import { CairnError } from '../../core/platform/errors';
 import { someOf } from '../../core/platform/text';
 import { SEARCH_LIMIT, searchPoints } from '../../core/points/search';
 import { fetchAdvice } from '../../core/workflows/log';
+import type { Shown } from '../../core/workflows/show';
 import { repoOf, wholeNumber } from '../input';
 import { respond, warn } from '../output';
-import { describeNote, describeNotes, describeOrigin, matchRows } from '../reports/points';
+import { describeNote, describeNotes, matchRows } from '../reports/points';
 
 export function addShowCommand(program: Command): void {
   program
     .command('show')
-    .description('read a Point, or one of its events')
-    .argument('<point>', 'a Point, branch or Session, or an address such as 4f2a9c1e:12')
-    .option('-p, --patch', "print a turn's diff after it, or a commit Point's")
+    .description('read a Point or one of its events, or the story of a commit')
+    .argument('<point>', 'a Point, branch or Session, an address such as 4f2a9c1e:12, or a commit')
+    .option('-p, --patch', "print the turn's or the commit's diff after it")
     .action(async (name: string, options: { patch?: boolean }, command: Command) => {
       const repo = await repoOf(command);
-      const { markdown, ...point } = await showPoint(repo, name);
-      const { patch, missing = [] } = options.patch
-        ? await (await import('../../core/history/patch')).patchOfPoint(repo, point)
-        : {};
+      const shown = await (await import('../../core/workflows/show')).show(repo, name);
+      const { patch, missing = [] } = options.patch ? await patchOf(repo, shown) : {};
       if (missing.length > 0) warn(`Pruned or never fetched, and so not in the diff: ${someOf(missing)}.`);
-      respond(command, { ...point, patch }, () => (patch ? `${markdown}\n${patch}` : markdown));
+      const { markdown, review } = shown;
+      const value =
+        'point' in shown ? { ...shown.point, markdown: undefined, review } : { commit: shown.commit, ...review };
+      respond(command, { ...value, patch }, () => (patch ? `${markdown}\n${patch}` : markdown));
     });
+}
+
+async function patchOf(repo: Repo, shown: Shown): Promise<{ patch: string; missing?: string[] }> {
+  const { patchOfCommit, patchOfPoint } = await import('../../core/history/patch');
+  return 'point' in shown ? patchOfPoint(repo, shown.point) : { patch: await patchOfCommit(repo, shown.commit) };
 }
 
 export function addSearchCommand(program: Command): void {
@@ -42,27 +48,6 @@ export function addSearchCommand(program: Command): void {
       damaged.forEach(warn);
       if (more) warn(`There are more. Add --offset ${options.offset + matches.length} for the next ones.`);
       else if (matches.length === 0) warn(withAdvice({ message: 'Nothing was found.', next: await fetchAdvice(repo) }));
-    });
-}
-
-export function addWhyCommand(program: Command): void {
-  program
-    .command('why')
-    .description('show the prompt and turn that wrote a line')
-    .argument('<file:line>', 'as in src/cart.js:12')
-    .action(async (place: string, _options: unknown, command: Command) => {
-      // Compilers and search tools add a column.
-      const [, file, line] = /^(.+?):(\d+)(?::\d+)?$/s.exec(place) ?? [];
-      if (file === undefined) {
-        throw new CairnError('invalid-argument', `"${place}" names no line.`, {
-          hint: 'Give FILE:LINE, as in src/cart.js:12.',
-        });
-      }
-      const repo = await repoOf(command);
-      const origin = await whyLine(repo, { file, line: Number(line) });
-      const { point = null, address = null, prompt = null } = origin ?? {};
-      const next = origin ? [] : await fetchAdvice(repo);
-      respond(command, { point, address, prompt }, () => [...describeOrigin(origin), ...next.map(shellSentence)]);
     });
 }
 

@@ -12,9 +12,10 @@ import { warn } from '../output';
 import { describeFailure } from './failure';
 import { bounded } from './paging';
 import { optionalText, type Effect, type Tool } from './tool';
+import { blame, review, why } from './tools/authors';
 import { checkpointCreate, checkpointList, checkpointRestore, milestoneCommit, revert, rewind } from './tools/files';
 import { load, save, status } from './tools/handoff';
-import { branch, note, resume, search, show, stash, why } from './tools/points';
+import { branch, note, resume, search, show, stash } from './tools/points';
 
 const INSTRUCTIONS =
   'Cairn is version control for the context of coding agents. A Checkpoint is the files at one moment. A Point is a ' +
@@ -131,5 +132,7 @@ export const TOOLS: Tool[] = [
   milestoneCommit,
   revert,
   why,
+  blame,
+  review,
   note,
 ];

@@ -5,7 +5,7 @@ import type { SavedNote } from '../../core/briefing/notes';
 import type { StandingNote } from '../../core/briefing/standing-notes';
 import { KEEP_REASONS } from '../../core/checkpoints/restore/model';
 import type { RevertPlan } from '../../core/history/revert';
-import type { LineOrigin } from '../../core/history/blame';
+import type { BlamedLine, LineOrigin } from '../../core/history/blame';
 import { oneLine, plural, quotePath, shortId, timeAgo } from '../../core/platform/text';
 import type { Branch } from '../../core/points/branches';
 import type { SearchMatch } from '../../core/points/search';
@@ -35,14 +35,40 @@ const QUOTED = 4000;
 
 export function describeOrigin(origin: LineOrigin | undefined): string[] {
   if (!origin) return ['No agent is known to have written this line.'];
-  const { point, address, prompt, agent, createdAt, concurrent } = origin;
+  const { point, address, prompt, agent, model, createdAt, concurrent } = origin;
   return [
-    `Written by ${agent === null ? 'an agent' : oneLine(agentName(agent), 40)} in turn ${shortId(point)}, ${timeAgo(createdAt)}.`,
+    `Written by ${agent === null ? 'an agent' : oneLine(agentName(agent), 40)} in turn ${shortId(point)}, ${timeAgo(createdAt)}${model === null ? '' : `, with ${oneLine(model, 60)}`}.`,
     ...(concurrent ? ['Another Session was active during that turn, and may have written it instead.'] : []),
     ...(address === null || prompt === null
       ? ['Its prompt was not recorded.']
       : [`The prompt, at ${shortAddress(address)}:`, quote(prompt, QUOTED)]),
     `\`cairn show ${shortId(point)}\` has the turn.`,
+  ];
+}
+
+/** The lines, then the request of each turn that wrote any. */
+export function describeBlame(lines: BlamedLine[]): string[] {
+  const width = String(lines.at(-1)?.line).length;
+  const turns = [
+    ...new Map(lines.flatMap(({ origin }) => (origin ? [[origin.address ?? origin.point, origin]] : []))).values(),
+  ];
+  const label = ({ point, concurrent }: LineOrigin) => shortId(point) + (concurrent ? '?' : '');
+  const rows = lines.map(({ line, text, origin }) => [
+    ...(turns.length === 0
+      ? []
+      : origin
+        ? [label(origin), oneLine(origin.agent ?? '', 20), oneLine(origin.model ?? '', 30)]
+        : ['-', '', '']),
+    `${String(line).padStart(width)}  ${text}`,
+  ]);
+  const requests = turns.map((turn) => [label(turn), timeAgo(turn.createdAt), oneLine(turn.prompt ?? turn.title, 100)]);
+  return [
+    ...table(rows),
+    '',
+    ...(turns.length > 0 ? table(requests) : ['No agent is known to have written any of these lines.']),
+    ...(turns.some(({ concurrent }) => concurrent)
+      ? ['A ? marks a line that another Session could have written too.']
+      : []),
   ];
 }
 

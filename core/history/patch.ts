@@ -19,14 +19,16 @@ const between = (repo: Repo, sides: TreeEdit[][]): Promise<string> =>
     return git(scratch, [...DIFF, ...trees], NAMES_AS_THEY_ARE);
   });
 
+export const patchOfCommit = (repo: Repo, commit: string): Promise<string> =>
+  git(repo, [...DIFF, '--root', '--no-commit-id', commit], NAMES_AS_THEY_ARE);
+
 /** What a turn did to the files, or what a commit Point's commit did. `missing` says what this repository cannot show. */
 export async function patchOfPoint(repo: Repo, { manifest }: Point): Promise<{ patch: string; missing: string[] }> {
   const [commit, all = []] = [manifest?.git.commit, manifest?.changes?.files];
   const ids = [commit ?? [], ...all.map(({ before, after }) => [before ?? [], after ?? []].flat())].flat();
   const present = await objectSizes(repo, ids);
   if (commit) {
-    const patch =
-      present.has(commit) && (await git(repo, [...DIFF, '--root', '--no-commit-id', commit], NAMES_AS_THEY_ARE));
+    const patch = present.has(commit) && (await patchOfCommit(repo, commit));
     return patch === false ? { patch: '', missing: ['its commit'] } : { patch, missing: [] };
   }
   const files = all.filter(

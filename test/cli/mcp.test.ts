@@ -40,7 +40,7 @@ describe('cairn mcp', () => {
     const names = (test) => tools.filter(({ annotations }) => test(annotations)).map(({ name }) => name);
     assert.deepEqual(
       names((hints) => hints.readOnlyHint),
-      ['status', 'load', 'search', 'show', 'checkpoint_list', 'why'],
+      ['status', 'load', 'search', 'show', 'checkpoint_list', 'why', 'blame', 'review'],
     );
     assert.deepEqual(
       names((hints) => hints.destructiveHint),

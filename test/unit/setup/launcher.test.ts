@@ -39,9 +39,11 @@ describe('the launcher', () => {
     );
   });
 
-  it("passes no agent's event on until the user has run set-up", async () => {
+  it('passes no event on until the user has run set-up, or installed the Git hook', async () => {
     const copy = installation('1.0.0');
     await updateLauncher(copy);
+    assert.deepEqual(launch('hooks', 'run'), [0, '']);
+    await updateLauncher(copy, { commits: true });
     assert.deepEqual(
       [launch('hook', 'stop'), launch('hooks', 'run')],
       [
