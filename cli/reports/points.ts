@@ -5,10 +5,11 @@ import type { SavedNote } from '../../core/briefing/notes';
 import type { StandingNote } from '../../core/briefing/standing-notes';
 import { KEEP_REASONS } from '../../core/checkpoints/restore/model';
 import type { RevertPlan } from '../../core/history/revert';
-import type { BlamedLine, LineOrigin } from '../../core/history/blame';
+import { requestOf, type BlamedLine, type LineOrigin } from '../../core/history/blame';
 import { oneLine, plural, quotePath, shortId, timeAgo } from '../../core/platform/text';
 import type { Branch } from '../../core/points/branches';
 import type { SearchMatch } from '../../core/points/search';
+import { REPLY } from '../../core/recording/titles';
 import type { Resumed, RewindPlan } from '../../core/workflows/resume';
 import type { ResumedWorktree } from '../../core/workflows/resume-worktree';
 import { table } from '../output';
@@ -35,13 +36,16 @@ const QUOTED = 4000;
 
 export function describeOrigin(origin: LineOrigin | undefined): string[] {
   if (!origin) return ['No agent is known to have written this line.'];
-  const { point, address, prompt, agent, model, createdAt, concurrent } = origin;
+  const { point, title, address, prompt, agent, model, createdAt, concurrent } = origin;
   return [
     `Written by ${agent === null ? 'an agent' : oneLine(agentName(agent), 40)} in turn ${shortId(point)}, ${timeAgo(createdAt)}${model === null ? '' : `, with ${oneLine(model, 60)}`}.`,
     ...(concurrent ? ['Another Session was active during that turn, and may have written it instead.'] : []),
     ...(address === null || prompt === null
       ? ['Its prompt was not recorded.']
       : [`The prompt, at ${shortAddress(address)}:`, quote(prompt, QUOTED)]),
+    ...(requestOf(origin) === title && prompt !== null && prompt !== title
+      ? [`That was about: ${title.replace(REPLY, '')}`]
+      : []),
     `\`cairn show ${shortId(point)}\` has the turn.`,
   ];
 }
@@ -61,7 +65,7 @@ export function describeBlame(lines: BlamedLine[]): string[] {
         : ['-', '', '']),
     `${String(line).padStart(width)}  ${text}`,
   ]);
-  const requests = turns.map((turn) => [label(turn), timeAgo(turn.createdAt), oneLine(turn.prompt ?? turn.title, 100)]);
+  const requests = turns.map((turn) => [label(turn), timeAgo(turn.createdAt), oneLine(requestOf(turn), 100)]);
   return [
     ...table(rows),
     '',

@@ -85,9 +85,10 @@ function joinedIn(line: string, isKnown: (key: Key) => boolean, dead = new Set<n
   return undefined;
 }
 
-/** For each of `count` lines, the one of `claims`, which are newest first, that wrote it. */
-export function findAuthors<C extends Claim>(text: Cell[], count: number, claims: C[]): (C | undefined)[] {
-  const authors = new Array<C | undefined>(count).fill(undefined);
+/** For each of a text's `bare` lines, the one of `claims`, which are newest first, that wrote it. */
+export function findAuthors<C extends Claim>(text: Cell[], lines: string[], claims: C[]): (C | undefined)[] {
+  const authors = lines.map((): C | undefined => undefined);
+  const hunks = new Map<number, Hunk>();
   const cells = [...text];
   const search = { cells, drift: 0 };
   for (const claim of claims) {
@@ -97,12 +98,45 @@ export function findAuthors<C extends Claim>(text: Cell[], count: number, claims
       for (const [at, { mark, key }] of standing(hunk).entries()) {
         if (mark === '=' || claim.stood?.has(key)) continue;
         // Whoever writes over a file also writes what stood there, so an earlier writer of a line comes first.
-        for (const line of places[at]?.lines ?? []) if (!authors[line] || authors[line].stood) authors[line] = claim;
+        for (const line of places[at]?.lines.filter((each) => !authors[each] || authors[each].stood) ?? []) {
+          authors[line] = claim;
+          hunks.set(line, hunk);
+        }
       }
     }
     for (const { hunk, places } of found) if (!hunk.isOver) takeOut(cells, hunk, places);
   }
+  settleClosers(lines, authors, hunks);
   return authors;
+}
+
+/**
+ * Every block ends alike, so no comparison can tell one's last line from another's. Such a line, and a blank one after
+ * it, goes with the line that opened the block.
+ */
+function settleClosers<C>(lines: string[], authors: (C | undefined)[], hunks: Map<number, Hunk>): void {
+  const open: number[] = [];
+  for (const [at, line] of lines.entries()) {
+    let opener: number | undefined;
+    for (const bracket of line.replace(/'[^']*'/g, '').match(/[()[\]{}]/g) ?? []) {
+      if ('([{'.includes(bracket)) open.push(at);
+      else opener = open.pop();
+    }
+    if (opener === undefined || !/^[)\]}]+$/.test(line)) continue;
+    const [found, first] = [authors[at], authors[opener]];
+    if (found === first) continue;
+    const wrote = (key: Key) =>
+      hunks.get(opener)?.lines.some((each) => each.key === key && (each.mark === '+' || each.mark === '*'));
+    // A turn can write a block of which a person then changes the first line.
+    const isStray =
+      found !== undefined &&
+      (!authors.slice(opener, at).includes(found) ||
+        hunks.get(at)?.lines.some(({ mark, key }) => mark === '=' && key === keyOfBare(lines[opener] ?? '')));
+    if (!wrote(keyOfBare(line)) && !isStray) continue;
+    authors[at] = wrote(keyOfBare(line)) ? first : undefined;
+    if (lines[at + 1] === '' && authors[at + 1] === found)
+      authors[at + 1] = wrote(keyOfBare('')) ? authors[at] : undefined;
+  }
 }
 
 type Lines = Hunk['lines'];

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { isPrompt, type SessionEvent } from '../agents/session';
+import { classifyPrompt } from '../agents/wording';
 import { isSafePath, toRepoPaths } from '../checkpoints/paths';
 import { readRaw } from '../checkpoints/snapshot';
 import { readFileAt, readObjects, resolveCommit } from '../git/objects';
@@ -30,6 +31,10 @@ export interface LineOrigin {
   /** Another Session could have written it too. */
   concurrent: boolean;
 }
+
+/** What was asked. Where the prompt only agreed, the title says to what. */
+export const requestOf = ({ prompt, title }: LineOrigin): string =>
+  prompt === null || classifyPrompt(prompt) === 'filler' ? title : prompt;
 
 export interface BlameQuery {
   /** Absolute, or relative to the user's folder. */

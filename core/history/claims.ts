@@ -124,7 +124,7 @@ export async function authorsOf(
   for (const claim of relevant)
     if (claim.hunks.some(({ isOver }) => isOver)) claim.stood ??= await keysBefore(repo, claim);
 
-  const authors = findAuthors(cells, lines.length, relevant);
+  const authors = findAuthors(cells, bared, relevant);
   const unseen = await unseenBefore(repo, [...new Set(authors)]);
   return authors.map((claim) => (claim && unseen.has(claim) ? undefined : claim));
 }

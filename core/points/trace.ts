@@ -88,7 +88,7 @@ interface Difference extends Rewrite {
 export function traceRewrites(rewrites: Rewrite[]): string[][] {
   const differences = rewrites.map(differenceOf);
   findMoves(differences);
-  differences.forEach(findWraps);
+  findWraps(differences);
   return differences.map((each) => hunksOf(each).map(encode));
 }
 
@@ -140,39 +140,45 @@ function findMoves(differences: Difference[]): void {
   }
 }
 
-function findWraps({ old, now, gaps, left, arrived }: Difference): void {
-  /** Marks each line of one side that is several of the other's, joined. */
-  const match = (
-    lines: string[],
-    places: number[],
-    done: Set<number>,
-    others: string[],
-    from: number[],
-    gone: Set<number>,
-  ) => {
-    const whole = new Map(places.filter((at) => !done.has(at)).map((at) => [lines[at], at]));
-    for (const first of whole.size > 0 ? from : []) {
-      let joined = others[first] ?? '';
-      for (let last = first + 1; joined !== '' && last < Math.min(others.length, first + MAX_WRAPPED); last++) {
-        const at = others[last] === '' ? undefined : whole.get((joined += others[last] ?? ''));
-        if (at === undefined || done.has(at)) continue;
-        done.add(at);
-        for (const each of range(first, last + 1)) gone.add(each);
+/** One side of a file's difference: its lines, the places of those that the other side lacks, and those accounted for. */
+type Side = [lines: string[], places: number[], done: Set<number>];
+
+function findWraps(differences: Difference[]): void {
+  for (const { old, now, gaps, left, arrived } of differences) {
+    for (const [start, end, newStart, newEnd] of gaps) {
+      if (
+        start === end ||
+        newStart === newEnd ||
+        old.slice(start, end).join('') !== now.slice(newStart, newEnd).join('')
+      )
+        continue;
+      for (const at of range(start, end)) left.add(at);
+      for (const at of range(newStart, newEnd)) arrived.add(at);
+    }
+  }
+  const removed = differences.map((each): Side => [each.old, removedIn(each), each.left]);
+  const added = differences.map((each): Side => [each.now, addedIn(each), each.arrived]);
+  findJoins(removed, added);
+  findJoins(added, removed);
+}
+
+/** Accounts for each line of `wholes` that is several of `parts`, joined. */
+function findJoins(wholes: Side[], parts: Side[]): void {
+  const open = ([lines, places, done]: Side) =>
+    places.flatMap((at) => (done.has(at) ? [] : [[lines[at] ?? '', { at, done }] as const]));
+  const whole = new Map(wholes.flatMap(open));
+  const lengths = new Set([...whole.keys()].map(({ length }) => length));
+  for (const [lines, places, done] of whole.size > 0 ? parts : []) {
+    for (const first of places) {
+      let length = lines[first]?.length ?? 0;
+      for (let last = first + 1; length > 0 && lines[last] && last < first + MAX_WRAPPED; last++) {
+        const match =
+          lengths.has((length += lines[last]?.length ?? 0)) && whole.get(lines.slice(first, last + 1).join(''));
+        if (!match || match.done.has(match.at)) continue;
+        match.done.add(match.at);
+        for (const each of range(first, last + 1)) done.add(each);
       }
     }
-  };
-  for (const [start, end, newStart, newEnd] of gaps) {
-    const [removed, added] = [range(start, end), range(newStart, newEnd)];
-    if (
-      removed.length > 0 &&
-      added.length > 0 &&
-      old.slice(start, end).join('') === now.slice(newStart, newEnd).join('')
-    ) {
-      for (const at of removed) left.add(at);
-      for (const at of added) arrived.add(at);
-    }
-    match(old, removed, left, now, added, arrived);
-    match(now, added, arrived, old, removed, left);
   }
 }
 

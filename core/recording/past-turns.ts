@@ -105,7 +105,10 @@ export async function packTurns(
         isLast ? spending.total() : undefined,
       ];
       const calls = traceCalls(repo, stored.splice(0, lines.length), whence.find);
-      const manifest = draftManifest({ ...draft, calls, parents, source: own, usage, events: lines.length }, new Date(time));
+      const manifest = draftManifest(
+        { ...draft, calls, parents, source: own, usage, events: lines.length },
+        new Date(time),
+      );
       tip = await packPoint(repo, pack, manifest, Buffer.concat(lines));
     }
   };

@@ -1,6 +1,7 @@
 import { agentName } from '../agents/profiles';
 import { cite, code, quote, utcTime } from '../briefing/markdown';
 import { describeWhose } from '../briefing/standing-notes';
+import { requestOf } from '../history/blame';
 import { firstFew, plural, shortId } from '../platform/text';
 import { describeUsage } from '../points/usage';
 import { redact } from '../redaction/redact';
@@ -76,7 +77,7 @@ function describeTurn(turn: ReviewedTurn, list: (items: string[]) => string[]): 
   ];
   return [
     `${who.join(' ')}, ${utcTime(createdAt)}, at ${cite(address ?? point)}.${concurrent ? ' Another Session may have written some of it.' : ''}`,
-    prompt === null ? 'Its prompt was not recorded.' : quote(safe(prompt), QUOTED.prompt),
+    prompt === null ? 'Its prompt was not recorded.' : quote(safe(requestOf(turn)), QUOTED.prompt),
     ...(outcome === null ? [] : ['The agent answered:', quote(safe(outcome), QUOTED.outcome)]),
     ...list(files.map(({ path, ranges }) => `${name(path)}: ${describeRanges(ranges)}`)),
   ];
