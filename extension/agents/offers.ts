@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import { plural } from '../../core/platform/text';
 import { describeImported } from '../../core/recording/import';
 import type { Cairn } from '../cairn';
