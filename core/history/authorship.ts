@@ -5,6 +5,7 @@ import {
   keyFrom,
   keyOfBare,
   MAX_WRAPPED,
+  openersOf,
   START,
   TELLING,
   weightOf,
@@ -115,14 +116,8 @@ export function findAuthors<C extends Claim>(text: Cell[], lines: string[], clai
  * it, goes with the line that opened the block.
  */
 function settleClosers<C>(lines: string[], authors: (C | undefined)[], hunks: Map<number, Hunk>): void {
-  const open: number[] = [];
-  for (const [at, line] of lines.entries()) {
-    let opener: number | undefined;
-    for (const bracket of line.replace(/'[^']*'/g, '').match(/[()[\]{}]/g) ?? []) {
-      if ('([{'.includes(bracket)) open.push(at);
-      else opener = open.pop();
-    }
-    if (opener === undefined || !/^[)\]}]+$/.test(line)) continue;
+  for (const [at, opener] of hunks.size > 0 ? openersOf(lines) : []) {
+    const line = lines[at] ?? '';
     const [found, first] = [authors[at], authors[opener]];
     if (found === first) continue;
     const wrote = (key: Key) =>
@@ -187,9 +182,9 @@ function locate(
       const twin = runs.some(
         (other) => other !== run && other.at === run.at && other.weight === run.weight && fits(other.at, other.spot),
       );
-      // All of a short hunk will do, in its own file. Between equal places only its own can choose.
+      // All of a short hunk will do, in its own file. Between equal places only its own can choose, and not for a lone line.
       const isWhole = !discounted && steps.length === lines.length && weight > 0 && !twin;
-      if ((weight < DISTINCTIVE && !isWhole) || (twin && own.length === 0)) continue;
+      if ((weight < DISTINCTIVE && !isWhole) || (twin && (own.length === 0 || run.length === 1))) continue;
       for (const step of steps) take(run.at + step, run.spot + step);
     }
     spread(spots, fits, take);

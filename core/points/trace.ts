@@ -38,6 +38,20 @@ export const TELLING = 8;
 /** The start and the end of a file count as lines. */
 export const [START, END] = [keyFrom(1, TELLING), keyFrom(2, TELLING)];
 
+/** For each of these `bare` lines that only ends a block, where the block begins. */
+export function openersOf(lines: string[]): Map<number, number> {
+  const [openers, open] = [new Map<number, number>(), [] as number[]];
+  for (const [at, line] of lines.entries()) {
+    let opener: number | undefined;
+    for (const bracket of line.replace(/'[^']*'/g, '').match(/[()[\]{}]/g) ?? []) {
+      if ('([{'.includes(bracket)) open.push(at);
+      else opener = open.pop();
+    }
+    if (opener !== undefined && /^[)\]}]+$/.test(line)) openers.set(at, opener);
+  }
+  return openers;
+}
+
 /** `+` was written, `*` was written but stood elsewhere in the file already, `-` was removed, and `=` stood beside them. */
 export type Mark = '+' | '*' | '-' | '=';
 
@@ -182,27 +196,39 @@ function findJoins(wholes: Side[], parts: Side[]): void {
   }
 }
 
-function hunksOf({ before, after, kind, old, now, gaps, left, arrived }: Difference): Hunk[] {
-  const known = new Set(old);
+/** The places of the lines that were written. Every block ends alike, so a diff may take one's end for another's. */
+function writtenIn(difference: Difference): Set<number> {
+  const { now, arrived } = difference;
+  const written = new Set(addedIn(difference).filter((at) => !arrived.has(at)));
+  for (const [at, opener] of written.size > 0 ? openersOf(now) : []) {
+    const isNew = written.has(opener);
+    if (isNew === written.has(at) || (isNew && !range(opener, at).every((each) => written.has(each)))) continue;
+    for (const each of now[at + 1] === '' && written.has(at + 1) !== isNew ? [at, at + 1] : [at])
+      written[isNew ? 'add' : 'delete'](each);
+  }
+  return written;
+}
+
+function hunksOf(difference: Difference): Hunk[] {
+  const { before, after, kind, old, now, gaps, left } = difference;
+  const [known, written] = [new Set(old), writtenIn(difference)];
   const edge = kind === 'part' ? 0 : 1;
-  const beside = (at: number) => ({
-    mark: '=' as const,
-    key: at < 0 ? START : at < after.length ? keyOf(after[at] ?? '') : END,
-  });
-  return gaps.flatMap(([start, end, newStart, newEnd]) => {
+  const keyAt = (at: number) => (at < 0 ? START : at < after.length ? keyOf(after[at] ?? '') : END);
+  return gaps.flatMap(([start, end, newStart, gapEnd], index) => {
+    let newEnd = gapEnd;
+    while (written.has(newEnd) && newEnd < (gaps[index + 1]?.[2] ?? Infinity)) newEnd++;
     const removed = range(start, end).filter((at) => !left.has(at));
-    if (removed.length === 0 && range(newStart, newEnd).every((at) => arrived.has(at))) return [];
+    if (removed.length === 0 && !range(newStart, newEnd).some((at) => written.has(at))) return [];
     const [first, last] = [Math.max(-edge, newStart - CONTEXT), Math.min(after.length + edge, newEnd + CONTEXT)];
-    const written = (at: number) => ({
-      mark: known.has(now[at] ?? '') ? ('*' as const) : ('+' as const),
-      key: keyOf(after[at] ?? ''),
-    });
-    const lines = [
-      ...range(first, newStart).map(beside),
-      ...removed.map((at) => ({ mark: '-' as const, key: keyOf(before[at] ?? '') })),
-      ...range(newStart, newEnd).map((at) => (arrived.has(at) ? beside(at) : written(at))),
-      ...range(newEnd, last).map(beside),
-    ];
-    return { at: kind === 'part' ? undefined : first + 1, isOver: kind === 'over', lines };
+    const markAt = (at: number): Mark =>
+      at < newStart || at >= newEnd || !written.has(at) ? '=' : known.has(now[at] ?? '') ? '*' : '+';
+    const lines = range(first, last).map((at) => ({ mark: markAt(at), key: keyAt(at) }));
+    const gone = removed.map((at) => ({ mark: '-' as const, key: keyOf(before[at] ?? '') }));
+    const at = kind === 'part' ? undefined : first + 1;
+    return {
+      at,
+      isOver: kind === 'over',
+      lines: [...lines.slice(0, newStart - first), ...gone, ...lines.slice(newStart - first)],
+    };
   });
 }
