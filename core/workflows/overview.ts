@@ -148,7 +148,7 @@ async function readRows(repo: Repo, limit?: number): Promise<GraphPoint[]> {
     const { manifest, ...row } = point;
     const undone = undoneWord(undoneOf(point));
     const files =
-      (manifest?.changes ?? manifest?.written) && changedPaths(manifest).length + (manifest?.changes?.omitted ?? 0);
+      (manifest?.changes ?? manifest?.written) && changedPaths(manifest).length + (manifest.changes?.omitted ?? 0);
     rows.push({
       ...row,
       agent: manifest?.source?.agent,
