@@ -1,4 +1,4 @@
-import { agentName } from '../../core/agents/profiles';
+import { agentName, describeLacks } from '../../core/agents/profiles';
 import { summarizeStatus } from '../../core/milestones/model';
 import { withAdvice, wordAdvice } from '../../core/platform/actions';
 import { formatBytes, oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
@@ -20,7 +20,11 @@ function agentLines(status: AgentStatus): string[] {
   const standing = connected
     ? `connected (${scopes.join(' and ')}), ${lastRecorded(status)}`
     : `not connected${recordedAt ? `, ${lastRecorded(status)}` : ''}${installed ? `. \`cairn setup --agent ${agent}\` connects it.` : ''}`;
-  const details = [...(problem ? [withAdvice({ ...status, message: problem })] : []), ...lastFailure(status)];
+  const details = [
+    ...(problem ? [withAdvice({ ...status, message: problem })] : []),
+    ...lastFailure(status),
+    ...(connected && status.lacks.length > 0 ? [describeLacks(status.lacks)] : []),
+  ];
   return [`${agentName(agent)}: ${standing}`, ...details.map((line) => `  ${line}`)];
 }
 

@@ -83,7 +83,7 @@ function timeOf(value: unknown): string | undefined {
   return value < 1e9 ? undefined : asTime(new Date(value < 1e11 ? value * 1000 : value).toJSON());
 }
 
-function partsOf(record: JsonRecord): Part[] {
+export function partsOf(record: JsonRecord): Part[] {
   const visible = withoutHidden(record);
   if (!isRecord(visible) || Object.keys(visible).length === 0) return [];
   const other = (value: unknown, role: Part['role'] = 'system'): Part => ({

@@ -26,6 +26,8 @@ export interface Profile {
   /** It is started as a view of the editor that runs the extension. */
   isEditorChat?: true;
   shell?: Shell;
+  /** What it cannot give, each as a phrase that follows "Cairn gets no". `status` and the manual list these. */
+  lacks?: string[];
   wording?: Wording;
 }
 
@@ -122,6 +124,8 @@ export interface Payload extends SessionKey {
   /** The user broke the turn off, and no stop follows. */
   interrupted?: boolean;
   lastMessage?: string;
+  /** It came in Cairn's own form, and takes its reply in that. */
+  isNeutral?: true;
 }
 
 /** A payload as far as the keys that most agents share tell it. */

@@ -18,6 +18,9 @@ export const agentName = (agent: Agent): string => AGENT_LABELS.get(agent) ?? ag
 /** For what an agent has in common with its maker's others. */
 export const shortAgentName = (agent: Agent): string => agentName(agent).replace(/ CLI$/, '');
 
+export const describeLacks = (lacks: string[]): string =>
+  `From it, Cairn gets no ${new Intl.ListFormat('en', { type: 'disjunction' }).format(lacks)}.`;
+
 /** The other agents that connecting this one connects. */
 export const connectedWith = (agent: Agent): Profile[] =>
   PROFILES.filter(({ runsHooksOf }) => runsHooksOf?.name === agent);

@@ -5,6 +5,7 @@ import { CairnError, isMissing, toCairnError } from '../platform/errors';
 import { ifExists, lstatIfExists } from '../platform/files';
 import { oneLine, plural } from '../platform/text';
 import { applyContentRules } from './content';
+import { declared, declaredAgent } from './declared';
 import { endsWithText, isInWorktree, readHead } from './files';
 import { asRecord, asString, type JsonRecord } from './json';
 import { jsonl, refuseOtherJson } from './jsonl';
@@ -17,7 +18,7 @@ import {
   type Tally,
   type Transcripts,
 } from './profile';
-import { agentName, profileOf, PROFILES } from './profiles';
+import { AGENT_LABELS, agentName, profileOf, PROFILES } from './profiles';
 import type { Agent, Session, SessionEvent, SessionKey, Spent } from './session';
 import { foldUsage, isEvent } from './usage';
 
@@ -167,7 +168,9 @@ export async function identifySession(file: string, likely?: Agent): Promise<Ses
     throw new CairnError('not-a-transcript', `${path} is ${kind}, not a transcript file.`, { next });
   }
   const head = await readHead(path);
-  const format = (head.length > 0 ? await formatOf(path, head, likely) : undefined) ?? PLAIN;
+  const agent = declaredAgent(head);
+  const own = agent === undefined || AGENT_LABELS.has(agent) ? undefined : { agent, files: declared };
+  const format = own ?? (head.length > 0 ? await formatOf(path, head, likely) : undefined) ?? PLAIN;
   if (format === PLAIN) await refuseOtherJson(path, head.length > 0);
   if (head.length === 0) throw noRecords(path, stats.size === 0);
   const session = await describeSession(format, path, head);
@@ -199,7 +202,10 @@ export async function* readSession(
   tally: Tally,
   late?: Spent[],
 ): AsyncGenerator<SessionEvent[], unknown> {
-  const reader = (await storeOf(session.agent)) ?? (await filesOf(session.agent)) ?? jsonl;
+  const reader =
+    (await storeOf(session.agent)) ??
+    (await filesOf(session.agent)) ??
+    (session.agent === PLAIN.agent ? jsonl : declared);
   const batches = reader.read(session, position, tally);
   let [earlier, latest] = [new Set<string>(), new Set<string>()];
   const isNew = ({ id }: SessionEvent) => {

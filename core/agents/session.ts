@@ -1,6 +1,10 @@
 /** The name in an agent's profile, or `jsonl`. A fetched Point may come from one that this version does not know. */
 export type Agent = string;
 
+/** Undefined for a name that could not be a part of refs and of file names. */
+export const agentNamed = (name: unknown): Agent | undefined =>
+  typeof name === 'string' && /^[a-z][a-z\d-]{0,31}$/.test(name) ? name : undefined;
+
 /** One conversation with an agent, and where it is kept now. */
 export interface Session {
   agent: Agent;

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isInWorktree } from '../agents/files';
+import { profileOf } from '../agents/profiles';
 import { findSessions, openSession } from '../agents/read';
 import type { Session, SessionEvent } from '../agents/session';
 import { editedPaths } from '../agents/writings';
@@ -24,9 +25,12 @@ const formerRoots = (repo: Repo) => read(repo).roots.filter((root) => !existsSyn
 const cameAsGuest = (repo: Repo, session: Session) =>
   read(repo).visitors.some(({ id, guest }) => id === session.id && guest);
 
+const isFoundByFolder = (repo: Repo, { agent, cwd }: Session) =>
+  profileOf(agent) !== undefined && (cwd === undefined || isInWorktree(repo.root, cwd));
+
 /** Remembers where the worktree is now, and that this Session has worked in it. */
 export async function noteWhereabouts(repo: Repo, session?: Session): Promise<void> {
-  const visitor = session?.cwd !== undefined && !isInWorktree(repo.root, session.cwd) ? session : undefined;
+  const visitor = session && !isFoundByFolder(repo, session) ? session : undefined;
   const others = (known: ReturnType<typeof read>) => known.visitors.filter(({ id }) => id !== visitor?.id);
   const isKnown = ({ roots, visitors }: ReturnType<typeof read>) =>
     roots.includes(repo.root) &&

@@ -16,6 +16,8 @@ export interface AgentStatus extends Activity, Advice {
   installed: boolean;
   connected: boolean;
   scopes: Scope[];
+  /** What it cannot give. */
+  lacks: string[];
   /** Why it may not be recording. */
   problem: string | null;
 }
@@ -62,6 +64,7 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
         installed: isInstalled(profile),
         connected,
         scopes,
+        lacks: profile.lacks ?? [],
         problem: problem ?? null,
         ...(hint && { hint }),
         next,

@@ -3,7 +3,7 @@ import { asId, asString, parseRecord } from '../../agents/json';
 import type { CommonPayload, HookEvent, Hooks, Payload, Reply } from '../../agents/profile';
 import { profileOf, PROFILES, shortAgentName } from '../../agents/profiles';
 import { endsWithAnswer } from '../../agents/read';
-import type { Session, SessionEvent } from '../../agents/session';
+import { agentNamed, type Session, type SessionEvent } from '../../agents/session';
 import { autoCheckpointsEnabled } from '../../checkpoints/settings';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
@@ -32,13 +32,24 @@ export function parsePayload(input: Buffer): Payload | undefined {
     afterBlock: record['stop_hook_active'] === true,
     lastMessage: text('last_assistant_message'),
   };
+  // A payload of Cairn's own form names its agent, which need not be one that Cairn knows.
+  const named = record['cairn'] === 1 ? agentNamed(record['agent']) : undefined;
   const sender =
-    PROFILES.find(({ hooks }) => hooks?.recognizes?.(record, common)) ??
-    PROFILES.find(({ hooks }) => hooks?.resembles?.(record, common));
+    named === undefined
+      ? (PROFILES.find(({ hooks }) => hooks?.recognizes?.(record, common)) ??
+        PROFILES.find(({ hooks }) => hooks?.resembles?.(record, common)))
+      : profileOf(named);
   const payload = sender?.hooks?.payload ? sender.hooks.payload(common, record) : common;
-  const id = asId(payload?.id);
-  if (!sender || id === undefined || payload?.path === undefined) return undefined;
-  return { ...payload, agent: sender.name, id, path: payload.path, prompt: payload.prompt.trim() };
+  const [agent = sender?.name, id] = [named, asId(payload?.id)];
+  if (agent === undefined || id === undefined || payload?.path === undefined) return undefined;
+  return {
+    ...payload,
+    agent,
+    id,
+    path: payload.path,
+    prompt: payload.prompt.trim(),
+    ...(named && { isNeutral: true }),
+  };
 }
 
 export const hooksOf = ({ agent }: Payload): Hooks => profileOf(agent)?.hooks ?? {};
@@ -50,7 +61,8 @@ export const CONTEXT_BYTES = 9_500;
 export const CAIRN_PREFIX = '[cairn]';
 
 export function contextReply(payload: Payload, additionalContext: string): Reply {
-  const { name } = payload;
+  const { name, isNeutral } = payload;
+  if (isNeutral) return { additionalContext };
   return {
     ...hooksOf(payload).contextReply?.(additionalContext),
     ...(name !== undefined && { hookSpecificOutput: { hookEventName: name, additionalContext } }),

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HookEvent, Payload, Reply } from '../../agents/profile';
-import { agentName, PROFILES } from '../../agents/profiles';
+import { agentName, profileOf, PROFILES } from '../../agents/profiles';
 import { openSession } from '../../agents/read';
 import type { Session } from '../../agents/session';
 import { isUnrecordedHome } from '../../checkpoints/settings';
@@ -91,7 +91,7 @@ async function sessionOf(payload: Payload): Promise<Session | undefined> {
   const { agent, path } = payload;
   try {
     const session = await openSession(payload);
-    if (session.agent !== 'jsonl') return session;
+    if (session.agent !== 'jsonl' || !profileOf(agent)) return session;
   } catch (error) {
     if (hasCode(error, 'missing-transcript', 'empty-transcript', 'not-json-lines', 'subagent-transcript'))
       return undefined;
