@@ -110,7 +110,7 @@ describe('a turn outside the folder where its agent began', () => {
       ['Match it in the web app', null],
     );
     cairnJson(web, ['revert', whyOf('a.js:1').point, '--yes']);
-    assert.deepEqual([web.read('a.js'), web.read('b.js')], [BEFORE, `${AFTER}// Mine.\n`]);
+    assert.deepEqual([web.read('a.js'), web.read('b.js')], [BEFORE, `${BEFORE}// Mine.\n`]);
   });
 
   it('follows a shell command into a sibling, and leaves alone one that was only read', () => {

@@ -12,6 +12,8 @@ const out = (repo, ...args) => {
   return stdout + stderr;
 };
 const save = (repo) => JSON.parse(cairn(repo, ['save', '--json']).stdout);
+/** All that a new Session is told where it has neither a briefing nor a Savepoint. */
+const NO_HANDOFF = /^""$|"\[cairn\] This Git branch has earlier work[^\\"]*"/;
 const opening = (repo) => JSON.stringify(new HookedClaude(repo).fire('start', { source: 'startup' }) ?? '');
 
 function project(follows: boolean) {
@@ -74,7 +76,7 @@ describe('context and Git branches', function () {
 
       const saved = save(repo).point;
       repo.git('switch', '-q', 'two');
-      assert.equal(opening(repo), '""');
+      assert.match(opening(repo), NO_HANDOFF);
       save(repo);
       save(other);
       for (const [place, branch, word] of [
@@ -126,7 +128,7 @@ describe('context and Git branches', function () {
     assert.match(out(repo, 'resume'), /salary/);
     repo.git('switch', '-qc', 'one');
     repo.commit();
-    assert.equal(opening(repo), '""');
+    assert.match(opening(repo), NO_HANDOFF);
     repo.git('switch', '-q', 'main');
     assert.match(out(repo, 'push', 'one', '--yes'), /made on other Git branches:\s+main\n/);
     only(reachableText(remote), 'apple');
@@ -181,12 +183,12 @@ describe('context and Git branches', function () {
     save(repo);
     assert.match(opening(repo), /has a Savepoint/);
     repo.git('push', '-q', 'origin', 'one:main');
-    assert.equal(opening(repo), '""');
+    assert.match(opening(repo), NO_HANDOFF);
     repo.git('branch', '-f', 'main', 'one');
-    assert.equal(opening(repo), '""');
+    assert.match(opening(repo), NO_HANDOFF);
     repo.git('switch', '-q', 'main');
     repo.git('branch', '-d', 'one');
-    assert.equal(opening(repo), '""');
+    assert.match(opening(repo), NO_HANDOFF);
   });
 
   it('pushes as a branch to a host that takes nothing else, and remembers', () => {

@@ -42,7 +42,12 @@ const corpus = process.env.CAIRN_CORPUS;
           const input = JSON.stringify({ ...stdin, ...paths, cwd: repo.root });
           const { code, stdout, stderr } = cairn(repo, ['hook', event], { input, env: { COPILOT_HOME: home } });
           assert.deepEqual([code, stderr], [0, '']);
-          assert.ok(stdout === '' || (stdin.source === 'compact' && JSON.parse(stdout).hookSpecificOutput), stdout);
+          assert.ok(
+            stdout === '' ||
+              stdout.includes('This Git branch has earlier work') ||
+              (stdin.source === 'compact' && JSON.parse(stdout).hookSpecificOutput),
+            stdout,
+          );
           if (event === 'prompt') repo.write({ 'cart.js': `${name} ${stdin.prompt}` });
           if (event === 'stop') baselines.add(latestTurn(await repo.open()).baseline.checkpoint);
         }

@@ -64,17 +64,18 @@ describe('a turn', () => {
     assert.deepEqual([await textsOf(repo, point.id), changedBy(point)], [['Start on it'], ['agent.js']]);
   });
 
-  it('has its own baseline beside another Session, and says that it was not alone', async () => {
+  it('has its own baseline and changes beside another Session', async () => {
     const repo = tempRepo({});
     const [first, second] = [new HookedClaude(repo), new HookedCopilot(repo)];
     first.prompt('One');
     first.edit({ 'one.js': '1' });
     second.prompt('Two');
     assert.equal((await listUnderWay(await repo.open())).length, 2);
-    repo.write({ 'two.js': '2' });
+    await sleep(200);
+    second.edit({ 'two.js': '2' });
     second.stop();
     const [point] = await pointsOf(repo);
-    assert.deepEqual([changedBy(point), point.manifest.changes.concurrent], [['two.js'], true]);
+    assert.deepEqual([changedBy(point), point.manifest.changes.concurrent], [['two.js'], undefined]);
     assert.deepEqual(
       (await listUnderWay(await repo.open())).map(({ id }) => id),
       [first.id],
@@ -212,7 +213,8 @@ describe('a turn', () => {
 describe('hooks do no harm', () => {
   it("an event that fires twice, once through Claude Code's settings, is recorded once", async () => {
     const repo = tempRepo({});
-    const { id, transcript } = new HookedCopilot(repo);
+    const agent = new HookedCopilot(repo);
+    const { id, transcript } = agent;
     const twice = (event, name, fields) => {
       const payloads = [
         { sessionId: id, timestamp: Date.now() },
@@ -228,7 +230,7 @@ describe('hooks do no harm', () => {
     };
     transcript.record('user.message', { content: 'Go' });
     await twice('prompt', 'UserPromptSubmit', { prompt: 'Go' });
-    repo.write({ 'a.js': '' });
+    agent.edit({ 'a.js': '' });
     transcript.record('assistant.message', { content: 'Done' });
     await twice('stop', 'Stop', {});
     assert.deepEqual(

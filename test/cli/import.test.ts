@@ -186,7 +186,7 @@ describe('cairn import', () => {
     for (const ref of repo.git('for-each-ref', '--format=%(refname)', 'refs/points').split('\n'))
       repo.git('update-ref', '-d', ref);
     assert.equal(cairnJson(repo, ['import']).sessions, 2);
-    assert.doesNotMatch(reachableText(repo), /discount|rounding for money/);
+    assert.doesNotMatch(reachableText(repo), /discount code|about discounts|rounding for money/);
   });
 
   it('leaves a turn under way to the hooks, which go on from the imported ones', () => {

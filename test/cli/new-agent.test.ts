@@ -61,13 +61,14 @@ describe('an agent that is one folder and one line', () => {
         return JSON.parse(node(['-p', script, join(home.root, '.quill/plugins/cairn.js'), handler, event]));
       };
       const rows = [];
-      const say = (role: string, text: string, at = Date.now()) => {
-        if (rows.push({ at, role, text }) === 1) chats.push({ id, folder, rows });
+      const say = (role: string, text: string, at = Date.now(), isCommand?: true) => {
+        if (rows.push({ at, role, text, isCommand }) === 1) chats.push({ id, folder, rows });
         home.write({ '.quill/store.json': JSON.stringify(chats) });
       };
       const turn = (prompt: string, files: Record<string, string>, answer: string) => {
         fire('asked', { prompt });
         say('user', prompt);
+        say('assistant', './apply', Date.now(), true);
         repo.write(files);
         say('assistant', answer);
         fire('answered');

@@ -63,6 +63,7 @@ export function useEverything() {
   run('save', '--goal', 'Round the totals', '--next-action', 'Run the tests', '--session', agent.id);
   run('push', '--yes');
   run('sessions');
+  cairn(repo, ['hooks', 'run', 'post-commit']);
   run('resume', 'master', '--session', agent.id);
   run('resume', 'master');
 

@@ -73,7 +73,7 @@ async function earlierWorkReply(repo: Repo, payload: Payload): Promise<Reply | u
     work &&
     contextReply(
       payload,
-      `${CAIRN_PREFIX} This Git branch has earlier work, last ${timeAgo(work.updatedAt)}. If asked to continue it, run ${read} first.`,
+      `${CAIRN_PREFIX} This Git branch has earlier work (${timeAgo(work.updatedAt)}). If asked to continue it, run ${read} first.`,
     )
   );
 }

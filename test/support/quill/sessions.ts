@@ -5,7 +5,7 @@ import type { SessionStore } from '../profile';
 interface Chat {
   id: string;
   folder: string;
-  rows: { at: number; role: 'user' | 'assistant'; text: string }[];
+  rows: { at: number; role: 'user' | 'assistant'; text: string; isCommand?: true }[];
 }
 
 /** Every chat of every project is in one file, which is rewritten whole. */
@@ -30,10 +30,11 @@ export function storeAt(path: string): SessionStore {
       const known = asInteger(position);
       tally.restarted = known === undefined;
       yield rows
-        .map(({ at, ...row }, index) => ({
+        .map(({ at, isCommand, ...row }, index) => ({
           ...row,
           id: `${id}-${index}`,
-          type: 'message' as const,
+          type: isCommand ? ('tool_call' as const) : ('message' as const),
+          ...(isCommand && { tool: { name: 'shell', command: row.text } }),
           at: new Date(at).toISOString(),
         }))
         .slice(known);
