@@ -2,23 +2,27 @@ import assert from 'node:assert/strict';
 import { AGENTS } from '../support/agents/agents';
 import { copilot } from '../support/agents/clis/copilot';
 import { connectedProject, conversation, FILES, FIX, Project, TEST } from '../support/agents/project';
-import { REASONING } from '../support/agents/wires/wire';
+import { REASONING, type Tokens } from '../support/agents/wires/wire';
 
 const changedPaths = (point) => point.changes.files.map(({ path }) => path).sort();
+
+const sum = (list: object[], key: string) => list.reduce((total, each) => total + each[key], 0);
 
 for (const agent of AGENTS) {
   describe(`Turns of ${agent.name}`, () => {
     let project: Project;
+    const reported: Tokens[][] = [];
 
     before(async () => {
       project = connectedProject(agent);
       project.repo.write({ 'mine.txt': 'Written by the user before the turn.\n' });
-      await project.ask(agent, 'Take ten off the price', [
+      const { tokens } = await project.ask(agent, 'Take ten off the price', [
         FIX,
         { write: 'NOTES.md', content: 'Ten off.\n' },
         TEST,
         { say: 'The price is now 90.' },
       ]);
+      reported.push(tokens);
     });
 
     it('records one Point with the prompt, the answer, the test and the changed files', () => {
@@ -37,10 +41,11 @@ for (const agent of AGENTS) {
     });
 
     it("adds only the new events after the agent's own resume", async () => {
-      const { requests } = await project.askAgain(agent, 'Add a changelog', [
+      const { requests, tokens } = await project.askAgain(agent, 'Add a changelog', [
         { shell: 'echo Cheaper > CHANGELOG.md' },
         { say: 'The changelog is written.' },
       ]);
+      reported.push(tokens);
       assert.match(requests[0], /Take ten off the price/);
       const [first, second, ...others] = project.points();
       assert.deepEqual(others, []);
@@ -52,6 +57,15 @@ for (const agent of AGENTS) {
       );
       assert.deepEqual(conversation(second.events), ['user: Add a changelog', 'assistant: The changelog is written.']);
       assert.deepEqual(changedPaths(second), ['CHANGELOG.md']);
+    });
+
+    it('counts for each turn the tokens that the model reported', () => {
+      assert.deepEqual(
+        project
+          .points()
+          .map(({ usage = [] }) => ['input', 'cacheRead', 'output', 'cacheWrite'].map((key) => sum(usage, key))),
+        reported.map((calls) => [...['input', 'cached', 'output'].map((key) => sum(calls, key)), 0]),
+      );
     });
 
     it("takes the shell edit back by restoring the first turn's baseline", () => {

@@ -2,13 +2,15 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import type { Reply, Wire } from './wires/wire';
+import type { Reply, Tokens, Wire } from './wires/wire';
 
 export interface ModelRequest {
   path: string;
   body: unknown;
   /** Part of the conversation, and so answered from the script. */
   scripted: boolean;
+  /** What the reply said that it took. */
+  tokens: Tokens;
 }
 
 /** Gives the replies in order, one for each request of the conversation, and keeps every request. */
@@ -21,10 +23,16 @@ export async function startModelServer(wire: Wire, replies: Reply[]) {
     const known = request.method === 'POST' && wire.path.test(path);
     const body = known ? await json(request) : undefined;
     const scripted = known && wire.offersTools(body);
-    requests.push({ path, body, scripted });
+    // No two calls take the same, so one that is counted twice cannot make up for one that is missed.
+    const tokens = {
+      input: 700 + 11 * requests.length,
+      cached: 300 + 7 * requests.length,
+      output: 20 + requests.length,
+    };
+    requests.push({ path, body, scripted, tokens });
     if (!known) return undefined;
     const reply = scripted ? (remaining.shift() ?? { text: 'The script has ended.' }) : { text: 'A side answer.' };
-    return wire.stream(reply, body).join('');
+    return wire.stream(reply, body, tokens).join('');
   }
 
   const server = createServer(async (request, response) => {

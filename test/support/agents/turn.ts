@@ -9,7 +9,7 @@ import { RESULTS } from '../../../scripts/project';
 import type { AgentCli } from './agents';
 import { agentCommand } from './install';
 import { startModelServer } from './model-server';
-import type { Reply } from './wires/wire';
+import type { Reply, Tokens } from './wires/wire';
 
 const PATIENCE_MS = 120_000;
 
@@ -30,6 +30,8 @@ export interface Turn {
   requests: string[];
   /** What the model was told of each tool call in the script. */
   results: string[];
+  /** What the model reported for each step. Requests on the side are left out. */
+  tokens: Tokens[];
 }
 
 /** Runs the real agent on one prompt. It must ask the model exactly once for each step, and exit 0. */
@@ -51,7 +53,8 @@ export async function runTurn(
   mkdirSync(RESULTS, { recursive: true });
   const record = path.join(RESULTS, `last-${agent.id}-turn.json`);
   writeFileSync(record, JSON.stringify({ prompt, code, output, requests: server.requests }, null, 2));
-  const bodies = server.requests.filter(({ scripted }) => scripted).map(({ body }) => body);
+  const asked = server.requests.filter(({ scripted }) => scripted);
+  const bodies = asked.map(({ body }) => body);
   assert.deepEqual(
     { code, requests: bodies.length },
     { code: 0, requests: steps.length },
@@ -59,7 +62,11 @@ export async function runTurn(
   );
 
   const earlier = agent.wire.toolResults(bodies[0]).length;
-  return { requests: bodies.map(textIn), results: agent.wire.toolResults(bodies.at(-1)).slice(earlier).map(textIn) };
+  return {
+    requests: bodies.map(textIn),
+    results: agent.wire.toolResults(bodies.at(-1)).slice(earlier).map(textIn),
+    tokens: asked.map(({ tokens }) => tokens),
+  };
 }
 
 function replyFor(agent: AgentCli, cwd: string, step: Step): Reply {

@@ -14,11 +14,11 @@ export const anthropicMessages: Wire = {
       .flatMap((message) => message.content)
       .filter((part) => part.type === 'tool_result')
       .map((part) => part.content),
-  stream({ text, call }, { model }) {
-    const usage = { input_tokens: 1, output_tokens: 1 };
-    const message = { id: newId('msg_'), type: 'message', role: 'assistant', model, content: [], usage };
+  stream({ text, call }, { model }, { input, cached, output }) {
+    const usage = { input_tokens: input, cache_read_input_tokens: cached, output_tokens: output };
+    const message = { id: newId('msg_'), type: 'message', role: 'assistant', model, content: [] };
     return [
-      namedEvent('message_start', { message }),
+      namedEvent('message_start', { message: { ...message, usage: { ...usage, output_tokens: 1 } } }),
       ...block(
         0,
         { type: 'thinking', thinking: '' },

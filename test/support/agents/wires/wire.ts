@@ -8,6 +8,13 @@ export interface Call {
 
 export type Reply = { text: string; call?: undefined } | { text?: undefined; call: Call };
 
+/** What one call took. No count includes another. */
+export interface Tokens {
+  input: number;
+  cached: number;
+  output: number;
+}
+
 /** One vendor's HTTP format for a streamed reply. */
 export interface Wire {
   path: RegExp;
@@ -16,7 +23,7 @@ export interface Wire {
   /** What each tool call in the conversation returned, oldest first. */
   toolResults(body): unknown[];
   /** The body of the response, as server-sent events. */
-  stream(reply: Reply, body): string[];
+  stream(reply: Reply, body, tokens: Tokens): string[];
 }
 
 export const newId = (prefix: string) => prefix + randomBytes(12).toString('hex');
