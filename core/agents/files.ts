@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { open, readdir, type FileHandle } from 'node:fs/promises';
+import { open, readdir, readFile, stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { ifExists, lstatIfExists } from '../platform/files';
 import { pathInside, resolveLinks } from '../platform/paths';
 import { MB } from '../platform/text';
+import { isCompressed, openBytes, type Bytes } from './bytes';
 import { asInteger, asRecord, parseRecord, type JsonRecord } from './json';
 import type { Tally } from './profile';
 import type { SessionEvent } from './session';
@@ -22,7 +23,7 @@ interface PlacedRecord {
  * A last line that is not whole yet is left for the next read.
  */
 export async function* readRecords(
-  file: FileHandle,
+  file: Bytes,
   tally: Pick<Tally, 'unreadable' | 'firstUnreadable'>,
   { from = 0, to = Infinity, chunkBytes = MB / 4 } = {},
 ): AsyncGenerator<PlacedRecord[], number> {
@@ -76,9 +77,9 @@ const MAX_RECORDS = 200;
 
 /** A file's first records, up to the batch that holds one that is `enough`. A JSON document is a single record. */
 export async function readHead(path: string, enough?: (record: JsonRecord) => boolean): Promise<JsonRecord[]> {
-  const file = await open(path);
+  const file = await openBytes(path);
   try {
-    const document = await readIndented(file);
+    const document = isCompressed(path) ? undefined : await readIndented(path, file);
     if (document) return [document];
     const head: JsonRecord[] = [];
     const range = { to: MAX_LINE_BYTES + HEAD_BYTES, chunkBytes: CHUNK_BYTES };
@@ -122,10 +123,11 @@ export async function readTail(path: string): Promise<JsonRecord[]> {
   }
 }
 
-async function readIndented(file: FileHandle): Promise<JsonRecord | undefined> {
-  const { buffer, bytesRead } = await file.read(Buffer.alloc(64), 0, 64, 0);
+async function readIndented(path: string, file: Bytes): Promise<JsonRecord | undefined> {
+  const buffer = Buffer.alloc(64);
+  const { bytesRead } = await file.read(buffer, 0, 64, 0);
   const isIndented = /^\s*\{[ \t\r]*\n/.test(buffer.toString('utf8', 0, bytesRead));
-  return isIndented && (await file.stat()).size <= MAX_LINE_BYTES ? parseRecord(await file.readFile()) : undefined;
+  return isIndented && (await stat(path)).size <= MAX_LINE_BYTES ? parseRecord(await readFile(path)) : undefined;
 }
 
 /** Where to read on in a file of JSON lines. */
@@ -166,7 +168,7 @@ export async function* followFile(
   tally: Tally,
   to?: number,
 ): AsyncGenerator<SessionEvent[], FilePosition> {
-  const file = await open(path);
+  const file = await openBytes(path);
   try {
     const known = await verify(file, position);
     if (!known) tally.restarted = true;
@@ -199,6 +201,7 @@ export async function* followFile(
     for (;;) {
       const next = await records.next();
       if (next.done) {
+        if (file.isCut) tally.unreadable++;
         const places = [...new Map(retained.values())].sort(([a], [b]) => a - b);
         return { offset: next.value, check: await checkAt(file, next.value), retained: places, memory };
       }
@@ -210,18 +213,23 @@ export async function* followFile(
   }
 }
 
-async function verify(file: FileHandle, position: unknown): Promise<Omit<FilePosition, 'check'> | undefined> {
+async function verify(file: Bytes, position: unknown): Promise<Omit<FilePosition, 'check'> | undefined> {
   const { offset, check, retained } = asRecord(position);
   const isOffset = (value: unknown): value is number => (asInteger(value) ?? -1) >= 0;
   const isPlace = (value: unknown): value is [number, number] =>
     Array.isArray(value) && value.length === 2 && value.every(isOffset);
   if (!isOffset(offset) || !Array.isArray(retained) || !retained.every(isPlace)) return undefined;
   if (retained.length > MAX_RETAINED || retained.some(([, end]) => end > offset)) return undefined;
-  if (offset > (await file.stat()).size) return undefined;
-  return check === (await checkAt(file, offset)) ? { offset, retained } : undefined;
+  return (await fitsAt(file, offset, check)) ? { offset, retained } : undefined;
 }
 
-async function checkAt(file: FileHandle, offset: number): Promise<string> {
+/** Whether a file still reaches `offset`, with the bytes that `checkAt` saw. */
+export async function fitsAt(file: Bytes, offset: number, check: unknown): Promise<boolean> {
+  if (offset > 0 && (await file.read(Buffer.alloc(1), 0, 1, offset - 1)).bytesRead === 0) return false;
+  return check === (await checkAt(file, offset));
+}
+
+export async function checkAt(file: Bytes, offset: number): Promise<string> {
   const hash = createHash('sha256');
   const buffer = Buffer.allocUnsafe(Math.min(offset, CHECKED_BYTES));
   for (const from of [0, offset - buffer.length]) {

@@ -4,6 +4,7 @@ import type { Action } from '../platform/actions';
 import { CairnError, isMissing, toCairnError } from '../platform/errors';
 import { ifExists, lstatIfExists } from '../platform/files';
 import { oneLine, plural } from '../platform/text';
+import { isCompressed } from './bytes';
 import { applyContentRules } from './content';
 import { declared, declaredAgent } from './declared';
 import { endsWithText, isInWorktree, readHead } from './files';
@@ -171,6 +172,7 @@ export async function identifySession(file: string, likely?: Agent): Promise<Ses
   const agent = declaredAgent(head);
   const own = agent === undefined || AGENT_LABELS.has(agent) ? undefined : { agent, files: declared };
   const format = own ?? (head.length > 0 ? await formatOf(path, head, likely) : undefined) ?? PLAIN;
+  if (format === PLAIN && isCompressed(path)) throw noRecords(path, stats.size === 0);
   if (format === PLAIN) await refuseOtherJson(path, head.length > 0);
   if (head.length === 0) throw noRecords(path, stats.size === 0);
   const session = await describeSession(format, path, head);

@@ -1,6 +1,7 @@
-import { open, readdir } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { ifExists } from '../../platform/files';
+import { openBytes } from '../bytes';
 import { followFile, readHead, readRecords, type FilePosition } from '../files';
 import { asInteger, asRecord, asString, isRecord, type JsonRecord } from '../json';
 import { subagentFiles, type SubagentPositions } from '../parsing';
@@ -19,7 +20,7 @@ export const transcriptsIn = (home: string): Transcripts => ({
   async describe(path, head) {
     const { id, cwd, gitBranch, version, forkedFrom, isSubagent } = parseHeader(head[0]);
     if (isSubagent) return undefined;
-    const named = /([^\\/]+?)(?:\.jsonl)?$/.exec(path)?.[1] ?? '';
+    const named = /([^\\/]+?)(?:\.jsonl)?(?:\.zst)?$/.exec(path)?.[1] ?? '';
     return {
       id: id ?? named,
       cwd: cwd ?? cwdToldToModel(head),
@@ -147,7 +148,7 @@ interface Rollout {
 }
 
 const FOLDERS = ['sessions', 'archived_sessions'];
-const NAME = /^rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([\w-]+?)(?:_([\w-]+))?\.jsonl$/;
+const NAME = /^rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([\w-]+?)(?:_([\w-]+))?\.jsonl(?:\.zst)?$/;
 
 function rolloutAt(path: string): Rollout {
   const [, thread = '', segment = thread] = NAME.exec(basename(path)) ?? [];
@@ -170,7 +171,10 @@ async function list(folders: string[], depth = 3): Promise<Rollout[]> {
     const entries = (await ifExists(readdir(folder))) ?? [];
     const below = left > 0 ? entries.filter((name) => /^\d+$/.test(name)) : [];
     const deeper = await Promise.all(below.map((name) => walk(join(folder, name), left - 1)));
-    return [...entries.filter((name) => NAME.test(name)).map((name) => join(folder, name)), ...deeper.flat()];
+    // While a rollout is compressed, or unpacked to be continued, both files are there, and the plain one counts.
+    const names = new Set(entries.filter((name) => NAME.test(name)));
+    for (const name of names) names.delete(`${name}.zst`);
+    return [...[...names].map((name) => join(folder, name)), ...deeper.flat()];
   };
   const paths = (await Promise.all(folders.map((folder) => walk(folder, depth)))).flat();
   // Ids begin with the time in UTC, while the time in a name is local and can step back.
@@ -198,7 +202,7 @@ export function parseHeader(first: JsonRecord = {}): Header {
 }
 
 async function readHeader(path: string): Promise<Header> {
-  const file = await open(path);
+  const file = await openBytes(path);
   try {
     for await (const [first] of readRecords(file, { unreadable: 0 }, { chunkBytes: 32 * 1024 }))
       return parseHeader(first?.record);
@@ -210,7 +214,7 @@ async function readHeader(path: string): Promise<Header> {
 
 /** The id of the first prompt past an offset: where the part that a rewind left behind begins. */
 async function firstPromptAfter(path: string, from: number): Promise<string | undefined> {
-  const file = await open(path);
+  const file = await openBytes(path);
   try {
     for await (const batch of readRecords(file, { unreadable: 0 }, { from: Math.max(0, from) })) {
       const items = batch.map(({ record }) => asRecord(asRecord(record.payload).item));

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
-import { appendFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { findSessions, formatWarning } from '../../../core/agents/read';
+import { findProgram } from '../../../scripts/programs';
 import { tempFolder } from '../../support/environment';
 import { codex } from '../../support/transcripts/codex';
-import { jsonLines, writeTranscript } from '../../support/transcripts/files';
+import { jsonLines, packTranscript, writeTranscript } from '../../support/transcripts/files';
 import { outline, readTranscript } from '../../support/transcripts/read';
 
 const turn = (key) => [
@@ -35,6 +37,60 @@ describe('Codex Sessions', () => {
       );
       assert.deepEqual([events[2].tool.command, events[2].tool.exitCode], ['npm run lint', 3]);
     }
+  });
+
+  describe('that are compressed', () => {
+    const header = codex.header('t1', '/shop');
+
+    it('adds only what was not read before, also once the rollout is unpacked and continued', async () => {
+      const [a, b, c] = ['a', 'b', 'c'].map((key) => codex.turn(key, 'x'.repeat(300_000)));
+      const first = await readTranscript(put('t1', [header, ...a, ...b.slice(0, -3)]));
+      const second = await readTranscript(packTranscript(put('t1', [header, ...a, ...b])), first.position);
+      const path = put('t1', [header, ...a, ...b, ...c]);
+      const third = await readTranscript(path, second.position);
+      assert.ok(second.events.length > 0);
+      assert.deepEqual([second.tally.restarted, third.tally.restarted], [false, false]);
+      assert.deepEqual([...first.events, ...second.events, ...third.events], (await readTranscript(path)).events);
+    });
+
+    it('finds one, and prefers the plain file beside it', async () => {
+      const root = tempFolder('shop');
+      const records = [codex.header('t1', root), ...codex.turn('a')];
+      const found = async () => (await findSessions({ root })).sessions.map(({ id, title, path }) => [id, title, path]);
+      const packed = packTranscript(put('t1', records));
+      assert.deepEqual(await found(), [['t1', 'ask a', packed]]);
+      const plain = put('t1', records);
+      assert.deepEqual(await found(), [['t1', 'ask a', plain]]);
+    });
+
+    it("reads a fork's history from one", async () => {
+      const shared = [header, ...codex.turn('a')];
+      packTranscript(put('t1', [...shared, ...codex.turn('b')]));
+      const fork = put('t2', [codex.header('t2', '/shop', baseOf('t1', shared)), ...codex.turn('c')]);
+      assert.deepEqual(outline((await readTranscript(fork)).events), [...turn('a'), ...turn('c')]);
+    });
+
+    it('keeps what comes before a cut, and counts the loss', async () => {
+      const whole = [header, ...codex.turn('a')];
+      const path = packTranscript(put('t1', [...whole, ...codex.turn('b')]), Buffer.byteLength(jsonLines(whole)));
+      truncateSync(path, statSync(path).size - 10);
+      const { events, tally } = await readTranscript(path);
+      assert.deepEqual([outline(events), tally.unreadable], [turn('a'), 1]);
+    });
+
+    it('reads what the zstd program writes', async function () {
+      const zstd = findProgram('zstd');
+      if (!zstd) return this.skip();
+      const output = (key) =>
+        Array.from({ length: 20_000 }, (_, line) => `${key} ${(line * 7919) % 10_007}`).join('\n');
+      for (const keys of ['a', 'abcdefghijklmnop']) {
+        const path = put('t1', [header, ...[...keys].flatMap((key) => codex.turn(key, output(key)))]);
+        const plain = await readTranscript(path);
+        execFileSync(zstd, ['--quiet', '--force', '--rm', path]);
+        const { events, position, tally } = await readTranscript(`${path}.zst`);
+        assert.deepEqual([events, position, tally], [plain.events, plain.position, plain.tally]);
+      }
+    });
   });
 
   it('keeps a repeated prompt, and an answer that echoes it', async () => {
