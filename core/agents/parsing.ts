@@ -114,7 +114,7 @@ const delegated = (event: SessionEvent, subagent: string): SessionEvent => ({
 });
 
 /** Where to read on in a transcript that its agent rewrites, where offsets mean nothing. */
-interface EventPosition {
+export interface EventPosition {
   count: number;
   /** A hash of the ids of those events. */
   check: string;
@@ -132,15 +132,19 @@ export async function readDocument(path: string): Promise<JsonRecord | undefined
   return parseRecord(await readFile(path));
 }
 
+/** A reply goes with the event that carried it, so a position means the same to versions that do not tell it apart. */
+export const countedIn = (events: SessionEvent[]): SessionEvent[] =>
+  events.filter((event) => isEvent(event) && carrierOf(event.id) === event.id);
+
 /** Yields those of a whole Session's events that come after `position`. */
 export function* eventsAfter(
   events: SessionEvent[],
   position: unknown,
   tally: Tally,
+  checkOf = (ids: string[]) => shortHash(JSON.stringify(ids)),
 ): Generator<SessionEvent[], EventPosition> {
-  // A reply goes with the event that carried it, so a position means the same to versions that do not tell it apart.
-  const counted = events.filter((event) => isEvent(event) && carrierOf(event.id) === event.id);
-  const checkAt = (count: number) => shortHash(JSON.stringify(counted.slice(0, count).map(({ id }) => id)));
+  const counted = countedIn(events);
+  const checkAt = (count: number) => checkOf(counted.slice(0, count).map(({ id }) => id));
   const { count, check } = asRecord(position);
   const known = Math.max(0, asInteger(count) ?? 0);
   const fits = known <= counted.length && check === checkAt(known);

@@ -1,8 +1,6 @@
-import { open } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { argumentsText, attachmentLine } from '../content';
-import { readRecords } from '../files';
-import { asInteger, asRecord, asRecords, asString, isRecord, parseRecord, type JsonRecord } from '../json';
+import { asInteger, asRecord, asRecords, asString, parseRecord, type JsonRecord } from '../json';
 import { patchedPaths } from '../parsing';
 import { countUnknown, type Tally } from '../profile';
 import { withAnswers } from '../replies';
@@ -16,72 +14,10 @@ export interface Turn {
   rewound?: string;
 }
 
-const [INITIAL, SET, PUSH, DELETE] = [0, 1, 2, 3];
-
-/** Replays a log of mutations. Requests that were taken back stay, in their place. */
-export async function replayLog(path: string, tally: Tally): Promise<{ turns: Turn[]; whole: boolean }> {
-  const turns = new Map<string, Turn>();
-  let state: JsonRecord = {};
-  const live: string[] = [];
-
-  /** Notes what changed in the list of requests, which is as it was before `from`. */
-  function trackRequests(from: number): void {
-    const requests = Array.isArray(state.requests) ? state.requests.slice(from).map(asRecord) : [];
-    const before = live.splice(from);
-    for (const request of requests) {
-      const id = asString(request.requestId) ?? `#${live.length}`;
-      turns.set(id, { request });
-      live.push(id);
-    }
-    const kept = new Set(live.slice(from));
-    const gone = before.filter((id) => !kept.has(id));
-    const last = turns.get(gone.at(-1) ?? '');
-    if (last) last.rewound = gone[0];
-  }
-
-  const file = await open(path);
-  try {
-    const batches = readRecords(file, tally);
-    for (;;) {
-      const next = await batches.next();
-      if (next.done) return { turns: [...turns.values()], whole: next.value === (await file.stat()).size };
-      for (const { record } of next.value) {
-        const keys: unknown[] = Array.isArray(record.k) ? record.k : [];
-        if (record.kind === INITIAL) state = asRecord(record.v);
-        else if (record.kind !== SET && record.kind !== PUSH && record.kind !== DELETE) countUnknown(tally, 'mutation');
-        else if (keys[0] !== 'requests') continue;
-        else if (!mutate(state, keys, record)) tally.unreadable++;
-        const pushedAt = Math.max(0, Math.min(live.length, asInteger(record.i) ?? Infinity));
-        if (keys.length <= 2) trackRequests(record.kind === PUSH && keys.length === 1 ? pushedAt : 0);
-      }
-    }
-  } finally {
-    await file.close();
-  }
-}
-
-/** False if the path leads nowhere. It can reach neither a prototype nor past the end of a list. */
-function mutate(state: JsonRecord, keys: unknown[], { kind, v: value, i: cut }: JsonRecord): boolean {
-  let parent: unknown = state;
-  for (const [depth, key] of keys.entries()) {
-    const fits = Array.isArray(parent)
-      ? typeof key === 'number' && Number.isInteger(key) && key >= 0 && key <= parent.length
-      : isRecord(parent) && typeof key === 'string' && key !== '__proto__';
-    if (!fits) return false;
-    const [holder, name] = [parent as JsonRecord, String(key)];
-    parent = Object.hasOwn(holder, name) ? holder[name] : undefined;
-    if (depth < keys.length - 1) continue;
-    if (kind !== PUSH) {
-      holder[name] = kind === SET ? value : undefined;
-      break;
-    }
-    const list: unknown[] = Array.isArray(parent) ? parent : [];
-    list.length = Math.min(list.length, Math.max(0, asInteger(cut) ?? Infinity));
-    if (Array.isArray(value)) for (const item of value) list.push(item);
-    holder[name] = list;
-  }
-  return true;
-}
+/** The fields of a request that its events are made from, once a later request has ended it. */
+export const TOLD_FIELDS = new Set<unknown>(
+  'requestId timestamp message confirmation isSystemInitiated response result modelId'.split(' '),
+);
 
 /** Complete, cancelled and failed. The others are pending and waiting for input. */
 const ENDED = new Set<unknown>([1, 2, 3]);
@@ -98,8 +34,8 @@ const EMPTY_FENCE = /^\s*`{3,}\w*\s*$/;
 export const promptOf = ({ message }: JsonRecord): string => asString(asRecord(message).text ?? message) ?? '';
 
 /** A response is rewritten while it grows, so it is told only once it has ended. `whole` is false in mid-write. */
-export function chatEvents(turns: Turn[], whole: boolean, tally: Tally): SessionEvent[] {
-  return turns.flatMap(({ request, rewound }, index) => {
+export function eventsByTurn(turns: Turn[], whole: boolean, tally: Tally): SessionEvent[][] {
+  return turns.map(({ request, rewound }, index) => {
     const id = asString(request.requestId) ?? `request-${index}`;
     const text = promptOf(request);
     if (request.message === undefined) countUnknown(tally, 'request');

@@ -4,10 +4,9 @@ import { unescape } from 'node:querystring';
 import { ifExists } from '../../platform/files';
 import { isInWorktree } from '../files';
 import { asRecord, asRecords, asString, parseRecord, type JsonRecord } from '../json';
-import { eventsAfter, readDocument } from '../parsing';
-import { newTally, type Scope, type Tally, type Transcripts } from '../profile';
-import { isEvent } from '../usage';
-import { chatEvents, promptOf, replayLog } from './parser';
+import type { Scope, Transcripts } from '../profile';
+import { promptOf } from './parser';
+import { readChat } from './reading';
 import { storageFolders } from './storage';
 
 const stateIn = (head: JsonRecord[]) => asRecord(head[0]?.kind === 0 ? head[0].v : head[0]);
@@ -32,25 +31,8 @@ export const chats: Transcripts = {
 
   locate: locateChats,
 
-  async *read({ path }, position, tally) {
-    // The whole chat is read each time. What was not understood counts only along with new events.
-    const counts = newTally();
-    const { turns, whole } = await (path.endsWith('.json') ? readTurns : replayLog)(path, counts);
-    const events = chatEvents(turns, whole, counts);
-    const { length } = events.filter(isEvent);
-    if (asRecord(position).count !== length || length === 0) {
-      tally.unreadable += counts.unreadable;
-      Object.assign(tally.unknown, counts.unknown);
-    }
-    return yield* eventsAfter(events, position, tally);
-  },
+  read: ({ path }, position, tally) => readChat(path, position, tally),
 };
-
-async function readTurns(path: string, tally: Tally) {
-  const document = await readDocument(path);
-  if (!document) tally.unreadable++;
-  return { turns: asRecords(document?.requests).map((request) => ({ request })), whole: true };
-}
 
 /** A chat belongs to every folder of a multi-root workspace. This is the one that was last looked for, by storage folder. */
 const soughtFolders = new Map<string, string>();

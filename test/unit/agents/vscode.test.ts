@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { findSessions, formatWarning } from '../../../core/agents/read';
 import { storageFolders } from '../../../core/agents/vscode/storage';
+import { shortHash } from '../../../core/platform/hash';
 import { tempFolder } from '../../support/environment';
-import { writeTranscript } from '../../support/transcripts/files';
+import { jsonLines, writeTranscript } from '../../support/transcripts/files';
 import { outline, readTranscript } from '../../support/transcripts/read';
 import { vscode } from '../../support/transcripts/vscode';
 
@@ -31,6 +32,45 @@ describe('VS Code chats', () => {
     const { position } = await read([vscode.header('s1'), { kind: 2, k: ['requests'], v: [done('a')] }]);
     const { events } = await read([vscode.header('s1', [done('a'), done('b')])], position);
     assert.deepEqual(outline(events), ['user: ask b', 'assistant: done']);
+  });
+
+  describe('read from where they left off', () => {
+    const padding = { kind: 1, k: ['inputState'], v: 'x'.repeat(70_000) };
+    const long = [log[0], padding, ...log.slice(1), padding, ...vscode.turn('b', 1), ...vscode.turn('c', 2)];
+    const later = async (records) => read([...long, ...records], (await read(long)).position);
+
+    it('leaves the earlier requests unread', async () => {
+      let { position } = await read(long);
+      const records = [...long];
+      for (const [index, key] of ['d', 'e'].entries()) {
+        records.push({ kind: 1, k: ['requests', 0, 'vote'], v: 1 }, ...vscode.turn(key, 3 + index));
+        // Between the two ends that are checked. A replay of it would miss the first request.
+        const spoilt = jsonLines(records).replace('"requestId":"request-a"', '?'.repeat(23));
+        const next = await read(spoilt, position);
+        assert.deepEqual(said(next.events), [`user: ask ${key}`, `assistant: done ${key} 🪨`]);
+        assert.deepEqual(next.tally, { unreadable: 0, unknown: {}, restarted: false });
+        position = next.position;
+      }
+    });
+
+    it('labels a rewind to an earlier request', async () => {
+      const { events, tally } = await later(vscode.turn('d', 1));
+      assert.deepEqual([events[0].undoes, events[1].text, tally.restarted], [{ from: 'request-b' }, 'ask d', false]);
+    });
+
+    it('finds a summary that an earlier request gains', async () => {
+      const v = { metadata: { summary: { text: 'So far' } } };
+      const { events, tally } = await later([{ kind: 1, k: ['requests', 0, 'result'], v }]);
+      assert.deepEqual([outline(events).includes('summary: So far'), tally.restarted], [true, true]);
+    });
+
+    it('goes on from a position of version 0.1.0', async () => {
+      const ids = (await read(log)).events.map(({ id }) => id);
+      const position = { count: ids.length, check: shortHash(JSON.stringify(ids)) };
+      const next = await read([...log, ...vscode.turn('b', 1)], position);
+      assert.deepEqual([said(next.events), next.tally.restarted], [['user: ask b', 'assistant: done b 🪨'], false]);
+      assert.deepEqual((await read([...log, ...vscode.turn('b', 1)], next.position)).events, []);
+    });
   });
 
   it('keeps a request that was taken back, and labels the rewind', async () => {
