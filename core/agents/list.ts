@@ -3,4 +3,5 @@ export { claude } from './claude/profile';
 export { codex } from './codex/profile';
 export { copilot } from './copilot/profile';
 export { gemini } from './gemini/profile';
+export { pi } from './pi/profile';
 export { vscode } from './vscode/profile';

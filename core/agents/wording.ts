@@ -13,7 +13,7 @@ const FILLER_WORDS = new Set(
   let lets s 继续 好 好的 是 是的 谢谢 はい 続けて 네 계속 да ja weiter oui si sí`.split(/\s+/),
 );
 const OWN_COMMAND =
-  /^[/$](?:cairn|savepoint|checkpoint|compact|compress|clear|resume|rewind|model|status|cost|context|help|exit|quit|config|login|mcp|memory|permissions|usage)(?![\w-])/;
+  /^[/$](?:skill:)?(?:cairn|savepoint|checkpoint|compact|compress|clear|resume|rewind|model|status|cost|context|help|exit|quit|config|login|mcp|memory|permissions|usage)(?![\w-])/;
 const ABOUT_SAVING =
   /^(?:(?:ok|okay|now|please|can you|could you)\W+)*(?:(?:create|make|write|take|save|load|resume|do|run|continue)(?: (?:from|a|an|the|new|last|latest|this|our|my))* (?:savepoint|checkpoint|hand-?off|cairn \w+|progress|session|context)|savepoint|save|stash)(?:\W+(?:now|please|here|for me|and continue))*\W*$/i;
 

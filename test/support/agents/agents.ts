@@ -2,6 +2,7 @@ import { claude } from './clis/claude';
 import { codex } from './clis/codex';
 import { copilot } from './clis/copilot';
 import { gemini } from './clis/gemini';
+import { pi } from './clis/pi';
 import type { Call, Wire } from './wires/wire';
 
 export interface Launch {
@@ -22,14 +23,17 @@ export interface AgentCli {
   version: string;
   /** The script that starts it, inside the package. */
   entry: string;
+  /** The version of Node.js from conda-forge that runs it, where it needs a newer one than Cairn does. */
+  node?: string;
   wire: Wire;
   /** Files for its HOME, written before `cairn setup` adds to them. */
   settings: Record<string, string>;
-  launch(launch: Launch): { args: string[]; env: Record<string, string> };
+  /** `files` go into its HOME, for what it takes from no variable. */
+  launch(launch: Launch): { args: string[]; env: Record<string, string>; files?: Record<string, string> };
   /** Its own tools, for each kind of step. `write` makes a new file, by its absolute path. */
   shell(command: string): Call;
   write(path: string, content: string): Call;
   mcp(tool: string, input: Record<string, unknown>): Call;
 }
 
-export const AGENTS = [claude, codex, gemini, copilot];
+export const AGENTS = [claude, codex, gemini, copilot, pi];

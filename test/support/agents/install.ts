@@ -2,20 +2,24 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../../../scripts/project';
-import { findProgram, toolFolder } from '../../../scripts/programs';
+import { condaPackage, findProgram, toolFolder } from '../../../scripts/programs';
 import { AGENTS, type AgentCli } from './agents';
 
 const prefixOf = ({ id, version }: AgentCli) => toolFolder(path.join('agents', `${id}-${version}`));
 
+const nodeFor = ({ node }: AgentCli) =>
+  node === undefined ? process.execPath : path.join(condaPackage('nodejs', node), 'bin', 'node');
+
 /** The pinned copy, by its path. An agent on the PATH is the developer's own, and is never run. */
 export function agentCommand(agent: AgentCli): string[] {
   const entry = path.join(prefixOf(agent), 'node_modules', agent.package, agent.entry);
-  return [process.execPath, entry];
+  return [nodeFor(agent), entry];
 }
 
 export const installAgents = () => AGENTS.forEach(installAgent);
 
 function installAgent(agent: AgentCli) {
+  nodeFor(agent);
   const prefix = prefixOf(agent);
   const finished = path.join(prefix, '.installed');
   if (existsSync(finished)) return;

@@ -6,6 +6,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { RESULTS } from '../../../scripts/project';
+import { TestRepo } from '../repo';
 import type { AgentCli } from './agents';
 import { agentCommand } from './install';
 import { startModelServer } from './model-server';
@@ -44,7 +45,8 @@ export async function runTurn(
 ): Promise<Turn> {
   const replies = steps.map((step) => replyFor(agent, place.cwd, step));
   const server = await startModelServer(agent.wire, replies);
-  const { args, env } = agent.launch({ prompt, resume, url: server.url, key: randomUUID() });
+  const { args, env, files = {} } = agent.launch({ prompt, resume, url: server.url, key: randomUUID() });
+  new TestRepo(place.env.HOME).write(files);
   const { code, output } = await run([...agentCommand(agent), ...args], {
     ...place,
     env: { ...place.env, ...env },

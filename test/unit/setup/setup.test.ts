@@ -88,7 +88,7 @@ describe('setting up agents', () => {
     await setUp({}, repo);
     await setUp({ agents: ['copilot', 'codex'], remove: true }, repo);
     assert.ok(repo.exists('.agents/skills/cairn/SKILL.md') && repo.exists('.mcp.json') && !repo.exists('.github'));
-    await setUp({ agents: ['gemini', 'claude'], remove: true }, repo);
+    await setUp({ remove: true }, repo);
     assert.deepEqual(contents(repo.root), {});
   });
 
