@@ -4,6 +4,7 @@ import { connectAgents, disconnectAgents } from './agents/connect';
 import { installGitHooks, uninstallGitHooks } from './agents/launcher';
 import { continueIn, resumeIn, resumeSavepointIn } from './agents/resume';
 import { uninstall } from './agents/uninstall';
+import { toggleAgentBlame } from './blame/feature';
 import { compareCheckpoints, compareWithWorkingTree, openCheckpointChange } from './checkpoints/compare';
 import { createCheckpoint } from './checkpoints/create';
 import { deleteCheckpoint, pruneCheckpoints } from './checkpoints/remove';
@@ -22,13 +23,17 @@ import { forget } from './points/forget';
 import { cancelResume, continueFromPoints, copyBriefing } from './points/resume';
 import { searchPoints } from './points/search';
 import { undoRestore } from './restore/flow';
+import { closeReview, copyReview, reviewBranch } from './review/feature';
 import { copyHandoff, loadSavepoint, openHandoff, openSavepoint, restoreSavepointFiles } from './savepoints/load';
 import { createSavepoint, refreshSavepoint } from './savepoints/save';
 import { importSessions } from './sessions/import';
 import { saveSession } from './sessions/save';
 import { fetchPoints } from './sharing/fetch';
 import { pushBranch, pushWithFiles } from './sharing/push';
-import { resumeInWorktree, revertTurn, rewind } from './turns/going-back';
+import { findBreakingTurn } from './turns/bisect';
+import { resumeInWorktree, rewind } from './turns/going-back';
+import { showFileTurns } from './turns/of-file';
+import { revertTurn, revertTurnFiles } from './turns/revert';
 import { whyLine } from './turns/why';
 import { openWalkthrough } from './walkthrough';
 import { hasCode } from '../core/platform/errors';
@@ -78,12 +83,20 @@ const HANDLERS: Record<`cairn.${string}`, (cairn: Cairn, ...args: never[]) => un
   'cairn.fetch': fetchPoints,
 
   'cairn.revertTurn': revertTurn,
+  'cairn.revertTurnFiles': revertTurnFiles,
+  'cairn.findBreakingTurn': findBreakingTurn,
   'cairn.rewind': rewind,
   'cairn.resumeInWorktree': resumeInWorktree,
   'cairn.whyLine': whyLine,
   'cairn.addNote': addNote,
   'cairn.replaceNote': replaceNote,
   'cairn.briefOnFile': briefOnFile,
+
+  'cairn.toggleAgentBlame': toggleAgentBlame,
+  'cairn.showFileTurns': showFileTurns,
+  'cairn.reviewBranch': reviewBranch,
+  'cairn.copyReview': copyReview,
+  'cairn.closeReview': closeReview,
 
   'cairn.createCheckpoint': createCheckpoint,
   'cairn.openCheckpointChange': openCheckpointChange,

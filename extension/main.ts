@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { agents } from './agents/feature';
 import { launcher } from './agents/launcher';
+import { agentBlame } from './blame/feature';
 import type { Cairn, Feature } from './cairn';
 import { checkpoints } from './checkpoints/rows';
 import { commands } from './commands';
@@ -11,8 +12,10 @@ import { milestones } from './milestones/feature';
 import { points } from './points/feature';
 import { repositories } from './repositories/feature';
 import { Repositories } from './repositories/repositories';
+import { review } from './review/feature';
 import { revisions } from './revisions';
 import { savepoints } from './savepoints/status-bar';
+import { bisecting } from './turns/bisect';
 import { Core } from './worker/client';
 
 const FEATURES: Feature[] = [
@@ -22,6 +25,9 @@ const FEATURES: Feature[] = [
   evidence,
   points,
   graph,
+  agentBlame,
+  review,
+  bisecting,
   checkpoints,
   milestones,
   language,

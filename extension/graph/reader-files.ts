@@ -15,6 +15,11 @@ const BLOB_SCHEME = 'cairn-blob';
 
 const gone = (what: string) => new CairnError('files-missing', `${what} pruned or never fetched.`);
 
+export function blobUri(root: string, name: string, id: string): vscode.Uri {
+  const query = new URLSearchParams({ root, id }).toString();
+  return vscode.Uri.from({ scheme: BLOB_SCHEME, path: `/${name.replace(/^\/+/, '')}`, query });
+}
+
 /** Serves a side of a turn's change. A Point names it by blob id, since no tree need hold it. */
 export const serveBlobs = (cairn: Cairn): vscode.Disposable =>
   vscode.workspace.registerTextDocumentContentProvider(BLOB_SCHEME, {
@@ -33,15 +38,15 @@ export const serveBlobs = (cairn: Cairn): vscode.Disposable =>
   });
 
 /** Opens what a Point changed in one file, or in all. */
-export async function openChanges({ cairn, repository }: Page, point: string, file?: string): Promise<void> {
+export async function openChanges(
+  { cairn, repository }: Omit<Page, 'post'>,
+  point: string,
+  file?: string,
+): Promise<void> {
   const { root } = repository;
-  const blobUri = (name: string, id: string | null) => {
-    if (id === null) return undefined;
-    const query = new URLSearchParams({ root, id }).toString();
-    return vscode.Uri.from({ scheme: BLOB_SCHEME, path: `/${name.replace(/^\/+/, '')}`, query });
-  };
+  const side = (name: string, id: string | null) => (id === null ? undefined : blobUri(root, name, id));
   const sides = (await cairn.core.call('changedBlobs', root, point, file)).map(
-    ({ path: name, before, after }) => [name, blobUri(name, before), blobUri(name, after)] as const,
+    ({ path: name, before, after }) => [name, side(name, before), side(name, after)] as const,
   );
   const [first] = sides;
   if (!first) throw gone('The files of this Point were');

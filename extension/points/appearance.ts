@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { agentName, profileOf } from '../../core/agents/profiles';
-import { shortId } from '../../core/platform/text';
+import { oneLine, shortId } from '../../core/platform/text';
 import { KIND_NAMES } from '../../core/points/graph/model';
 import type { Point } from '../../core/points/log';
 import { modelOf } from '../../core/points/usage';
@@ -26,6 +26,10 @@ export function summarize({ kind, manifest, link, undone, createdAt }: ListedPoi
     .filter(Boolean)
     .join(' · ');
 }
+
+/** Agent and model, on one line. */
+export const writerOf = ({ agent, model }: { agent: string | null; model: string | null }): string =>
+  oneLine([agent === null ? 'An agent' : agentName(agent), model].filter(Boolean).join(' · '), 80);
 
 const BADGE_SCHEME = 'cairn-agent';
 

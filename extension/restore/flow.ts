@@ -10,7 +10,7 @@ import {
 } from '../../core/checkpoints/restore/model';
 import type { UndoPlan } from '../../core/checkpoints/restore/plan';
 import { hasCode } from '../../core/platform/errors';
-import { quotePath } from '../../core/platform/text';
+import { quotePath, someOf } from '../../core/platform/text';
 import { SAVEPOINT_FOLDER } from '../../core/savepoints/format/fields';
 import type { Cairn } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
@@ -100,7 +100,10 @@ function announce({ log }: Cairn, repository: Repository, { done, next }: Words,
   for (const { path, reason } of result.kept) log.warn(`Kept ${quotePath(path)} (${KEEP_REASONS[reason]})`);
   const undo: Button = ['Undo', 'cairn.undoRestore', { repository, safety: result.safety }];
   const actions = [...(next ? [next] : []), ...(changesNothing(result) ? [] : [undo])];
-  const message = `${done}: ${summarizeRestore(result, 'done')}.`;
+  const conflicts = result.conflicted?.length
+    ? ` Resolve the conflicts in ${someOf(result.conflicted.map(quotePath))}.`
+    : '';
+  const message = `${done}: ${summarizeRestore(result, 'done')}.${conflicts}`;
   // The preview showed every other file that was kept.
   if (result.kept.some(({ reason }) => reason === 'changed')) notify('warning', message, ...actions, SHOW_LOG);
   else notify('info', message, ...actions);

@@ -1,4 +1,4 @@
-import { EDITED, MERGED, summarizeRestore } from '../../core/checkpoints/restore/describe';
+import { CONFLICTED, EDITED, MERGED, summarizeRestore } from '../../core/checkpoints/restore/describe';
 import { KEEP_REASONS, type RestorePlan, type Step } from '../../core/checkpoints/restore/model';
 import type { ChangeKind } from '../../core/git/diff';
 import { plural, quotePath } from '../../core/platform/text';
@@ -57,14 +57,17 @@ function headEntry({ request: { source }, gitBranch }: RestorePlan): Entry {
 }
 
 function planEntries(repository: Repository, plan: RestorePlan, name = plan.request.source.name): Entry[] {
-  const { request, steps, merged, edited, kept, staged, headChanged } = plan;
+  const { request, steps, merged, conflicted, edited, kept, staged, headChanged } = plan;
   const changes = steps.map((step) => ({ path: step.path, change: changeOf(step) }));
   const source = { id: request.source.tree, name };
   const review = (some: typeof changes) => () => compareSides(repository, WORKING_TREE, source, some);
   const keepsEdits = new Set(merged);
+  const getsMarkers = new Set(conflicted);
   const losesEdits = new Set(edited);
   const effect = ({ path, change }: (typeof changes)[number]) =>
-    keepsEdits.has(path) ? `merge: ${MERGED}` : `${EFFECTS[change]}${losesEdits.has(path) ? `: ${EDITED}` : ''}`;
+    keepsEdits.has(path)
+      ? `merge: ${getsMarkers.has(path) ? CONFLICTED : MERGED}`
+      : `${EFFECTS[change]}${losesEdits.has(path) ? `: ${EDITED}` : ''}`;
   const files = (...kinds: ChangeKind[]) =>
     changes
       .filter(({ change }) => kinds.includes(change))

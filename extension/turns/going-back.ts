@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { KEEP_REASONS } from '../../core/checkpoints/restore/model';
-import { CairnError, hasCode } from '../../core/platform/errors';
+import { CairnError } from '../../core/platform/errors';
 import { oneLine, plural, quotePath, shortId } from '../../core/platform/text';
 import type { ResumedWorktree } from '../../core/workflows/resume-worktree';
 import type { Cairn } from '../cairn';
@@ -10,50 +10,19 @@ import { choosePoints, type PointTarget } from '../points/choose';
 import { askDestination } from '../points/resume';
 import { chooseRepository, type Target } from '../repositories/choose';
 import { runRestore } from '../restore/flow';
-import { advise, SHOW_LOG, type Button } from '../ui/advice';
-import { logError, notify } from '../ui/notifications';
+import { SHOW_LOG, type Button } from '../ui/advice';
+import { notify } from '../ui/notifications';
 import { withStatus } from '../ui/progress';
-import { askText, entry, listLines, objection } from '../ui/questions';
-
-export async function revertTurn(cairn: Cairn, target: Target | PointTarget): Promise<void> {
-  const [point] = await choosePoints(cairn, target, 'Revert Turn', { turns: true });
-  const repository = point && (await chooseRepository(cairn, point));
-  if (!repository) return;
-  try {
-    await runRestore(cairn, repository, {
-      plan: () => byTitle(cairn, point.root, cairn.core.call('planRevert', repository.root, point.id)),
-      words({ title, warnings }) {
-        const turn = `"${oneLine(title, 60)}"`;
-        return {
-          title: `Revert ${turn}, and keep later edits`,
-          confirm: 'Revert',
-          done: `Reverted ${turn}`,
-          nothing: `Nothing to revert: the files on disk have no change from ${turn}.`,
-          outcome: 'Reverted',
-          remarks: warnings.map((warning) => entry('warning', warning, '')),
-        };
-      },
-    });
-  } catch (error) {
-    if (!hasCode(error, 'revert-conflict', 'revert-uncaptured')) throw error;
-    showConflicts(logError(cairn.log, error));
-  }
-}
+import { askText, entry, objection } from '../ui/questions';
 
 /** Core's refusals name a turn by its id, which the editor's user has not seen. */
-async function byTitle<T>({ core }: Cairn, root: string, work: Promise<T>): Promise<T> {
+export async function byTitle<T>({ core }: Cairn, root: string, work: Promise<T>): Promise<T> {
   try {
     return await work;
   } catch (error) {
     if (error instanceof CairnError) error.message = await core.call('withTitles', root, error.message);
     throw error;
   }
-}
-
-/** A notification would run the files together in one line. */
-function showConflicts(error: CairnError): void {
-  const [summary = '', ...files] = error.message.split('\n').map((line) => line.trim());
-  void vscode.window.showWarningMessage(summary, { modal: true, detail: `${listLines(files)}\n\n${advise(error)}` });
 }
 
 const REWIND = 'Rewind to Here';

@@ -56,9 +56,12 @@ function announce(place: string, { agent, prompt, concurrent }: LineOrigin): voi
   else vscode.window.setStatusBarMessage(`$(comment) ${literal(writer)}`, 10_000);
 }
 
-/** Opens the reader at a Point's id or an event's full address. */
-export function openReaderAt(root: string, address: string, { beside = false } = {}): Thenable<unknown> {
+/** What shows a Point's id, or an event's full address, in the reader. */
+export function readerTarget(root: string, address: string, beside = false): GraphTarget {
   const [id = '', line] = address.split(':');
-  const target: GraphTarget = { root, id, event: line === undefined ? undefined : parseInt(line), beside };
-  return vscode.commands.executeCommand('cairn.showGraph', target);
+  return { root, id, event: line === undefined ? undefined : parseInt(line), beside };
+}
+
+export function openReaderAt(root: string, address: string, { beside = false } = {}): Thenable<unknown> {
+  return vscode.commands.executeCommand('cairn.showGraph', readerTarget(root, address, beside));
 }

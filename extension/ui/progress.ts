@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { OnProgress } from '../worker/protocol';
 import { literal } from './text';
 
 export function withStatus<T>(title: string, work: () => Promise<T>): Thenable<T> {
@@ -24,16 +25,16 @@ export async function withCancel<T>(title: string, work: (signal: AbortSignal) =
 /** For work that counts its steps, and can be cancelled. */
 export function withCount<T>(
   title: string,
-  work: (watching: { signal: AbortSignal; onProgress: (done: number, total: number) => void }) => Promise<T>,
+  work: (watching: { signal: AbortSignal; onProgress: OnProgress }) => Promise<T>,
 ): Thenable<T> {
   const options = { location: vscode.ProgressLocation.Notification, title: literal(title), cancellable: true };
   return vscode.window.withProgress(options, (progress, token) => {
     const controller = new AbortController();
     token.onCancellationRequested(() => controller.abort());
     let shown = 0;
-    const onProgress = (done: number, total: number) => {
+    const onProgress: OnProgress = (done, total, news) => {
       const percent = Math.max(shown, (100 * done) / Math.max(total, 1));
-      progress.report({ message: `${done} of ${total}`, increment: percent - shown });
+      progress.report({ message: literal(news?.step ?? `${done} of ${total}`), increment: percent - shown });
       shown = percent;
     };
     return work({ signal: controller.signal, onProgress });

@@ -6,6 +6,16 @@ const ZERO_WIDTH_SPACE = '\u200b';
  */
 export const literal = (text: string): string => text.replace(/([\]$])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
 
+const MARKDOWN_LINES = 8;
+
+/** The start of a text as Markdown that shows just that text. The editor's own `appendText` leaves addresses as links. */
+export function markdownText(text: string, limit: number): string {
+  const lines = text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
+  const start = lines.slice(0, MARKDOWN_LINES).join('\n').slice(0, limit);
+  const shown = start.length < lines.join('\n').length ? `${start}…` : start;
+  return shown.replace(/[!-/:-@[-`{-~]/g, '\\$&').replaceAll('\n', '  \n');
+}
+
 /** Absolute, because "5 minutes ago" goes stale in a view that never polls. */
 export function shortTime(time: string, now = new Date()): string {
   const date = new Date(time);

@@ -16,7 +16,9 @@ import { listRemotes } from '../../core/git/remotes';
 import type { Repo } from '../../core/git/repo';
 import { describeDependents } from '../../core/history/dependents';
 import { planRevert } from '../../core/history/revert';
+import { lastFailedRun } from '../../core/history/bisect/typed';
 import { whyLine } from '../../core/history/blame';
+import { findTurn } from '../../core/history/turns';
 import { commitMilestone } from '../../core/milestones/commit/milestone';
 import { listMilestones, showMilestone } from '../../core/milestones/history';
 import { initMilestones } from '../../core/milestones/init';
@@ -32,6 +34,7 @@ import { addressOf, streamEvents } from '../../core/points/events';
 import { requireFilesOfPoint } from '../../core/points/files';
 import { readReplacements } from '../../core/points/forgotten';
 import { readPointFile, readPoints } from '../../core/points/log';
+import { changedPaths } from '../../core/points/manifest';
 import { resolvePoint } from '../../core/points/names';
 import { searchPoints, searchWithTitles } from '../../core/points/search';
 import { withTitles } from '../../core/points/titles';
@@ -57,6 +60,7 @@ import { fetchPoints } from '../../core/sharing/fetch';
 import { applyPush, planPush, type PushOptions, type PushPlan } from '../../core/sharing/push';
 import { defaultRemote } from '../../core/sharing/remotes';
 import { findPrivateFiles } from '../../core/sharing/scan';
+import { blameWithNotes } from '../../core/workflows/blame-notes';
 import { writeBriefing, writeBriefingAbout } from '../../core/workflows/briefing';
 import { checkRecording } from '../../core/workflows/check';
 import { comparePoints } from '../../core/workflows/compare-points';
@@ -67,10 +71,13 @@ import {
   prepareLaunch,
   type LaunchRequest,
 } from '../../core/workflows/launch';
+import { readLog } from '../../core/workflows/log';
 import { addNote, listNotes } from '../../core/workflows/notes';
 import { branchOverview, listPoints, locatePoint, readGraph, readHere } from '../../core/workflows/overview';
 import { applyRewind, planRewind, resumeInNextSession, type RewindPlan } from '../../core/workflows/resume';
 import { requireFreeFolder, resumeInWorktree } from '../../core/workflows/resume-worktree';
+import { reviewRange } from '../../core/workflows/review';
+import { renderReview } from '../../core/workflows/review-text';
 import { applyUndo, planUndo } from '../../core/workflows/undo';
 import { applyUninstall, planUninstall } from '../../core/workflows/uninstall';
 import { readOffers, thingsToTry } from '../../core/workflows/welcome';
@@ -78,6 +85,7 @@ import { SAVEPOINT_IN_POINT } from '../../core/savepoints/record';
 import { loadChosen } from '../../core/savepoints/verify';
 import { pointDocument } from '../../core/workflows/reader/read';
 import { readerOperations } from '../graph/reader-markdown';
+import { bisectLine } from './bisect';
 import type { OperationTable } from './protocol';
 
 /** An editor that was started from an agent's shell inherits its variables, so the environment cannot tell. */
@@ -156,6 +164,9 @@ export const operations = {
 
   withTitles,
   planRevert,
+  filesOfTurn: async (repo, id: string) => [
+    ...new Set((await findTurn(repo, id)).flatMap(({ manifest }) => changedPaths(manifest))),
+  ],
   planRewind,
   applyRewind: (repo, plan: RewindPlan) => applyRewind(repo, plan, { next: true }),
   async requirePointFiles(repo, id: string) {
@@ -164,6 +175,12 @@ export const operations = {
   requireFreeFolder,
   resumeInWorktree,
   whyLine,
+  blameWithNotes,
+  readLog,
+  reviewRange,
+  reviewMarkdown: async (repo) => renderReview(await reviewRange(repo)),
+  lastFailedRun,
+  bisectLine,
   listStatements,
   addNote: (repo, request: Parameters<typeof addNote>[1]) => addNote(repo, { ...request, role: 'user' }),
   listNotes,

@@ -6,7 +6,8 @@ export interface Called extends Repo {
   onProgress: OnProgress;
 }
 
-export type OnProgress = (done: number, total: number) => void;
+/** `step` says more than the count does, and `output` is what a program printed. */
+export type OnProgress = (done: number, total: number, news?: { step?: string; output?: string }) => void;
 
 /** A feature's operations. Arguments and results cross a thread, so they are plain data. */
 export type OperationTable = Record<string, (repo: Called, ...args: never[]) => unknown>;

@@ -99,7 +99,7 @@ describe('the dialogs for going back', () => {
 
     await workbench.runCommand('Cairn: Revert Turn…');
     await workbench.pick('Add the notes');
-    await workbench.press(workbench.dialog('Reverting "Add the notes" conflicts'), 'OK');
+    await workbench.press(workbench.dialog('Reverting "Add the notes" conflicts'), /^Close$/);
     repo.write({ 'notes.txt': 'notes\n' });
     cairnJson(repo, ['revert', point, '--yes']);
     await workbench.runCommand('Cairn: Undo Last Restore…');
