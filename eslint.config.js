@@ -100,7 +100,11 @@ const AGENTS = readdirSync(AGENTS_FOLDER).flatMap((name) => {
   const label = /label: '([\w ]+)'/.exec(profile)?.[1] ?? name;
   // A name that is also an everyday word counts only as a whole string that is no module's name, or as a folder.
   const asName = profile.includes('@commonName') ? `(?<!from |import\\()'${name}'|(?<=\\.|agents)/${name}/` : name;
-  const patterns = [new RegExp(asName, 'gi'), new RegExp(label.replaceAll(' ', "(?:'s)? "), 'g')];
+  const asLabel = label.replaceAll(' ', "(?:'s)? ");
+  const patterns = [
+    new RegExp(asName, 'gi'),
+    new RegExp(profile.includes('@commonName') ? `\\b${asLabel}\\b` : asLabel, 'g'),
+  ];
   return { name, patterns, runsHooksOf: /runsHooksOf: (\w+)/.exec(profile)?.[1] };
 });
 

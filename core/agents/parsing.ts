@@ -107,7 +107,7 @@ export function subagentFiles(saved: unknown, open: Opener, tally: Tally) {
 }
 
 /** A subagent's prompts come from its parent, not from a person. */
-const delegated = (event: SessionEvent, subagent: string): SessionEvent => ({
+export const delegated = (event: SessionEvent, subagent: string): SessionEvent => ({
   ...event,
   role: event.role === 'user' && !event.midTurn ? 'system' : event.role,
   subagent,

@@ -21,8 +21,7 @@ export interface Profile {
   /** Connecting that agent connects this one too, which has no `setup` of its own. */
   runsHooksOf?: Profile;
   setup?: Setup;
-  /** How to start it in a terminal. The first prompt follows `promptFlag`. `package` is npm's. */
-  program?: { name: string; promptFlag?: string; package: string };
+  program?: Program;
   /** It is started as a view of the editor that runs the extension. */
   isEditorChat?: true;
   shell?: Shell;
@@ -30,6 +29,12 @@ export interface Profile {
   lacks?: string[];
   wording?: Wording;
 }
+
+/** How to start it in a terminal. The first prompt follows `promptFlag`. `package` is npm's, and `installer` a command. */
+export type Program = { name: string; promptFlag?: string } & ({ package: string } | { installer: string });
+
+export const installCommand = (program: Program): string =>
+  'package' in program ? `npm install --global ${program.package}` : program.installer;
 
 // Sessions
 
@@ -105,7 +110,7 @@ export function countUnknown(tally: Tally, kind: unknown): void {
 
 // Hooks
 
-export const HOOK_EVENTS = ['start', 'prompt', 'stop', 'compact', 'end'] as const;
+export const HOOK_EVENTS = ['start', 'prompt', 'tool', 'stop', 'compact', 'end'] as const;
 
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
@@ -141,12 +146,16 @@ export interface Hooks {
   resembles?: (record: JsonRecord, common: CommonPayload) => boolean;
   /** Fills in and corrects what the common keys say. Undefined for an event to ignore. */
   payload?: (common: CommonPayload, record: JsonRecord) => CommonPayload | undefined;
+  /** Keeps what only a payload tells, for the parser. It runs first, and is all that the `tool` hook does. */
+  keep?: (event: HookEvent, payload: Payload, record: JsonRecord) => Promise<void>;
   /** What it needs besides `hookSpecificOutput`, to take text as context. */
   contextReply?: (context: string) => Reply;
   /** What it needs besides `decision` and `reason`, to go on after a stop. */
   blockReply?: (payload: Payload, decision: Reply) => Reply | undefined;
   /** Context from the start hook would be lost, so the briefing waits for the first prompt. */
   briefsAtPrompt?: true;
+  /** No start hook follows a compaction, so that briefing comes with the next prompt. */
+  startsOnce?: true;
   /** It sends another hook's reason for blocking a stop as a prompt, unmarked. Only its next stop tells. */
   sendsBlockAsPrompt?: true;
 }

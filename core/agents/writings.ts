@@ -49,7 +49,7 @@ const NAMES = {
   path: ['file_path', 'filePath', 'path'],
   before: ['old_string', 'old_str', 'oldString', 'old_text', 'oldText'],
   after: ['new_string', 'new_str', 'newString', 'new_text', 'newText'],
-  whole: ['content', 'file_text'],
+  whole: ['content', 'contents', 'file_text'],
   list: ['edits', 'replacements'],
   other: ['replace_all', 'allow_multiple', 'expected_replacements', 'instruction', 'explanation', 'insert_line'],
 };

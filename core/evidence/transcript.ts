@@ -40,7 +40,8 @@ export function trackActions(actions: Action[], events: ToolEvent[]): void {
   for (const { type, at = '', text, tool } of events) {
     if (!tool || (tool.command === undefined && !tool.edits && !tool.paths)) continue;
     const isCall = type === 'tool_call';
-    const workdir = isCall && tool.command ? /^(?:workdir|dir_path|directory): (.+)$/m.exec(text)?.[1] : undefined;
+    const workdir =
+      isCall && tool.command ? /^(?:workdir|dir_path|(?:working_)?directory): (.+)$/m.exec(text)?.[1] : undefined;
     actions.push({ ...tool, isCall, at: Date.parse(at), workdir });
   }
   actions.splice(0, actions.length - KEPT_ACTIONS);

@@ -157,7 +157,7 @@ export function hookCommand(hook: HookEvent): HookCommand {
 }
 
 export const isHookCommand = (command: unknown, hook: HookEvent): boolean =>
-  command === hookCommand(hook).shell || command === hookCommand(hook).powershell;
+  (['shell', 'powershell', 'windows'] as const).some((form) => command === hookCommand(hook)[form]);
 
 const POSIX_SERVER = { command: '/bin/sh', args: ['-c', `exec ${LAUNCHER} mcp`] };
 const WINDOWS_SERVER = { command: 'powershell', args: ['-NoProfile', '-Command', onWindows('mcp')] };

@@ -433,6 +433,35 @@ export const FILES = {
         position: z.optional(z.unknown()),
       }),
   },
+  /** What a Session's hooks were told that its transcript lacks, by agent and id. */
+  asides: {
+    scope: 'home',
+    name: 'asides/*/*.json',
+    version: 1,
+    damaged: 'set aside',
+    loss: "One Session's unsaved turns have no tokens or exit codes",
+    shape: (flag = z.optional(z.boolean())) =>
+      z.object({
+        path: z.string(),
+        folder: z.string(),
+        told: z.array(
+          z.object({
+            key: z.string(),
+            at: z.number(),
+            /** The id of the transcript's last event then. */
+            after: maybeString(),
+            /** A command has ended. It is named by a hash. */
+            run: z.optional(z.object({ command: z.string(), ms: count(), exitCode: maybeNumber(), failed: flag })),
+            /** A turn has ended, perhaps `stopped` early. */
+            usage: z.optional(
+              z.object({ model: z.string(), input: count(), output: count(), cacheRead: count(), cacheWrite: count() }),
+            ),
+            stopped: flag,
+            compacted: flag,
+          }),
+        ),
+      }),
+  },
   /** What is meant to be connected: since when each agent is, and the repositories that set-up has changed. */
   connected: {
     scope: 'home',

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { installCommand } from '../agents/profile';
 import { agentName, profileOf } from '../agents/profiles';
 import type { Agent } from '../agents/session';
 import { RESUME_OPENING } from '../agents/wording';
@@ -152,7 +153,7 @@ export function requireProgram(agent: Agent): void {
     'agent-not-found',
     `${agentName(agent)} does not seem to be installed: there is no "${program.name}" on the PATH.`,
     {
-      hint: `\`npm install --global ${program.package}\` installs it.`,
+      hint: `\`${installCommand(program)}\` installs it.`,
     },
   );
 }

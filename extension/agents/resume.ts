@@ -1,3 +1,4 @@
+import { installCommand } from '../../core/agents/profile';
 import { agentName, PROFILES } from '../../core/agents/profiles';
 import { plural } from '../../core/platform/text';
 import type { Launch } from '../../core/workflows/launch';
@@ -96,7 +97,7 @@ async function chooseAgent(cairn: Cairn, root: string, title: string) {
   if (!picked?.choice.program || picked.choice.found) return picked?.choice;
   // A shell's own profile can know a program that the editor does not.
   const { agent, program } = picked.choice;
-  const detail = `There is no "${program.name}" on the terminal's PATH. To install it, run:\n\nnpm install --global ${program.package}`;
+  const detail = `There is no "${program.name}" on the terminal's PATH. To install it, run:\n\n${installCommand(program)}`;
   const anyway = await confirm(`${agentName(agent)} does not seem to be installed.`, detail, 'Start Anyway');
   return anyway ? picked.choice : undefined;
 }

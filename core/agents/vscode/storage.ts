@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
+// eslint-disable-next-line cairn/agent-names -- That editor is built on this one, and keeps the same storage.
 const DESKTOPS = ['Code', 'Code - Insiders', 'Code - OSS', 'VSCodium', 'Cursor'];
 const SERVERS = ['.vscode-server', '.vscode-server-insiders', '.vscodium-server', '.cursor-server'];
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseRecord } from '../../agents/json';
 import type { HookEvent, Payload, Reply } from '../../agents/profile';
 import { agentName, profileOf, PROFILES } from '../../agents/profiles';
 import { openSession } from '../../agents/read';
@@ -47,6 +48,10 @@ export async function runHook(
   if (!given) return undefined;
   const failures: unknown[] = [];
   const report = (error: unknown) => void failures.push(error);
+  const keeping = hooksOf(given).keep?.(event, given, parseRecord(input) ?? {});
+  // The agent waits for this one in mid-turn.
+  if (event === 'tool') return keeping?.then(() => undefined);
+  await keeping?.catch(report);
   const cwd = given.cwd !== undefined && existsSync(given.cwd) ? given.cwd : folder;
   const find = event === 'stop' ? awaitSession : sessionOf;
   const [here, session, handle] = await Promise.all([open(cwd), find(given).catch(report), handlerOf(event)]);
@@ -75,7 +80,7 @@ const isFromHarness = ({ prompt }: Payload) =>
   prompt.startsWith(CAIRN_PREFIX) || PROFILES.some(({ wording }) => wording?.harnessPrompt?.test(prompt));
 
 /** The start of a Session needs briefings and Savepoints, which no turn should pay to load. */
-const handlerOf = async (event: HookEvent): Promise<HookHandler> =>
+const handlerOf = async (event: Exclude<HookEvent, 'tool'>): Promise<HookHandler> =>
   event === 'start'
     ? (await import('./start')).onStart
     : { prompt: onPrompt, stop: onStop, compact: onCompact, end: onEnd }[event];
@@ -225,6 +230,7 @@ function missedPrompt({ payload, state }: HookContext): boolean {
 
 const onCompact: HookHandler = async (context) => {
   if (context.payload.interrupted) return onStop(context);
+  if (hooksOf(context.payload).startsOnce) context.state.pending = [];
   await saveEvents(context);
   return undefined;
 };

@@ -29,6 +29,8 @@ export const onStart: HookHandler = async (context) => {
   const { repo, payload, state } = context;
   state.releasedAt = undefined;
   const resumed = payload.source === 'compact' ? undefined : await claimPendingResume(repo, payload);
+  // Another settings file has run this hook already, and a second reply could take the place of its briefing.
+  if (!resumed && hooksOf(payload).startsOnce && readBinding(repo, refOf(payload)).points.length > 0) return undefined;
   const tips = payload.source === 'compact' ? await ownTips(context) : (resumed?.points ?? []);
   if (tips.length > 0) state.reading = resumed?.reading;
   if (!hooksOf(payload).briefsAtPrompt) return openingReply(context, tips);
@@ -38,6 +40,7 @@ export const onStart: HookHandler = async (context) => {
 
 /** Something may have been forgotten since the Session started. */
 export async function pendingReply(context: HookContext, tips: string[]): Promise<Reply | undefined> {
+  if (hooksOf(context.payload).startsOnce) return openingReply(context, await ownTips(context));
   const replaced = readReplacements(context.repo);
   return openingReply(
     context,
