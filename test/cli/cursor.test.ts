@@ -140,7 +140,13 @@ describe('Cursor', () => {
     cursor.chat.prompt('Add a greeting');
     cursor.write('greeting.js', 'export const greeting = "hello";\n');
     cursor.chat.answer().prompt('Explain it').answer();
-    assert.equal(cairnJson(cursor.repo, ['import']).turns, 2);
+    cairnJson(cursor.repo, ['import']);
+    assert.deepEqual(
+      cairnJson(cursor.repo, ['log', '--all'])
+        .map(({ title }) => title)
+        .sort(),
+      ['Add a greeting', 'Explain it'],
+    );
     assert.equal(cairnJson(cursor.repo, ['why', 'greeting.js:1']).prompt, 'Add a greeting');
   });
 

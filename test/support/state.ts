@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { FILES, FOLDERS, LOCKS, MARKERS, type Declaration, type FileDeclaration } from '../../core/state/declarations';
 import { cairn, cairnJson } from './cli';
-import { HookedClaude } from './hooked';
+import { fireHook, HookedClaude } from './hooked';
 import { smartRepo } from './milestones';
 import { TestRepo } from './repo';
 import { bareRemote, writeScript } from './team';
@@ -54,6 +54,8 @@ export function useEverything() {
   other.prompt('Say nothing of this');
   other.transcript.write('../in-no-repository.md', '');
   other.stop();
+  const call = { tool_name: 'Shell', tool_input: { command: 'ls' } };
+  fireHook(repo, 'tool', { conversation_id: 'chat', workspace_roots: [repo.root], ...call });
   agent.turn('Round the totals', { 'app.txt': 'two\n' });
   run('checkpoint', 'restore', '1', '--yes');
   run('undo', '--yes');

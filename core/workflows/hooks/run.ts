@@ -230,7 +230,7 @@ function missedPrompt({ payload, state }: HookContext): boolean {
 
 const onCompact: HookHandler = async (context) => {
   if (context.payload.interrupted) return onStop(context);
-  if (hooksOf(context.payload).startsOnce) context.state.pending = [];
+  if (hooksOf(context.payload).startsOnce) Object.assign(context.state, { pending: [], reading: undefined });
   await saveEvents(context);
   return undefined;
 };
