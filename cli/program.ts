@@ -31,6 +31,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   bisect: async () => (await import('./commands/bisect')).addBisectCommand,
   note: async () => (await import('./commands/reading')).addNoteCommand,
   hook: async () => (await import('./commands/hook')).addHookCommand,
+  'plugin-hook': async () => (await import('./commands/hook')).addPluginHookCommand,
   hooks: async () => (await import('./commands/setup')).addHooksCommand,
   branch: async () => (await import('./commands/branch')).addBranchCommand,
   push: async () => (await import('./commands/sharing')).addPushCommand,

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build, Failure, packExtension, ROOT, runScript, VSIX } from './project';
 
@@ -31,6 +31,12 @@ const TASKS: Record<string, (args: string[]) => Promise<number | void> | void> =
   async reference() {
     const { commandReference } = await import('./reference');
     writeFileSync(path.join(ROOT, 'docs/commands.md'), await commandReference());
+    const { PLUGIN_FOLDERS, pluginFiles } = await import('./plugins');
+    for (const folder of PLUGIN_FOLDERS) rmSync(path.join(ROOT, folder), { recursive: true, force: true });
+    for (const [name, text] of Object.entries(pluginFiles())) {
+      mkdirSync(path.dirname(path.join(ROOT, name)), { recursive: true });
+      writeFileSync(path.join(ROOT, name), text);
+    }
   },
   bench: async (args) => (await import('./bench')).bench(args),
   // Of a clone that npm makes to install a git URL, it keeps only the command line.

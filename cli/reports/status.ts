@@ -16,14 +16,14 @@ const lastFailure = ({ failure }: Activity) =>
   failure ? [`Last failure (${failure.event}, ${timeAgo(failure.at)}): ${withAdvice(failure)}`] : [];
 
 function agentLines(status: AgentStatus): string[] {
-  const { agent, installed, connected, scopes, problem, recordedAt } = status;
+  const { agent, installed, connected, scopes, plugin, problem, recordedAt } = status;
   const standing = connected
-    ? `connected (${scopes.join(' and ')}), ${lastRecorded(status)}`
+    ? `connected (${[...scopes, ...(plugin ? ['plugin'] : [])].join(' and ')}), ${lastRecorded(status)}`
     : `not connected${recordedAt ? `, ${lastRecorded(status)}` : ''}${installed ? `. \`cairn setup --agent ${agent}\` connects it.` : ''}`;
   const details = [
     ...(problem ? [withAdvice({ ...status, message: problem })] : []),
     ...lastFailure(status),
-    ...(connected && status.lacks.length > 0 ? [describeLacks(status.lacks)] : []),
+    ...(connected ? describeLacks(agent) : []),
   ];
   return [`${agentName(agent)}: ${standing}`, ...details.map((line) => `  ${line}`)];
 }

@@ -206,6 +206,13 @@ export interface Setup {
   /** `file` is inside either folder. `offSwitch` is its key that, when true, turns every hook off. */
   hooks: { file: string; offSwitch?: string } & (HookSettings | HookPlugin);
   entries: (folder: string, place: SetupPlace) => SetupEntry[];
+  /** Cairn's plugin, which the agent's own command installs from the repository in place of all this. */
+  installable?: {
+    /** When it was installed, if it is on in this worktree, or else for the user. */
+    enabledSince: (root?: string) => Promise<number | undefined>;
+    /** The command that takes it out. */
+    removal: string;
+  };
   /** What is left to the user. */
   steps?: Partial<Record<SetupPlace['scope'] | 'any', string>>;
 }

@@ -18,12 +18,19 @@ export const agentName = (agent: Agent): string => AGENT_LABELS.get(agent) ?? ag
 /** For what an agent has in common with its maker's others. */
 export const shortAgentName = (agent: Agent): string => agentName(agent).replace(/ CLI$/, '');
 
-export const describeLacks = (lacks: string[]): string =>
-  `From it, Cairn gets no ${new Intl.ListFormat('en', { type: 'disjunction' }).format(lacks)}.`;
-
 /** The other agents that connecting this one connects. */
 export const connectedWith = (agent: Agent): Profile[] =>
   PROFILES.filter(({ runsHooksOf }) => runsHooksOf?.name === agent);
+
+/** What an agent cannot give, and each that connecting it connects: a sentence each. */
+export function describeLacks(agent: Agent): string[] {
+  const others = connectedWith(agent);
+  return [profileOf(agent) ?? [], others].flat().flatMap(({ label, lacks = [] }) => {
+    if (lacks.length === 0) return [];
+    const list = new Intl.ListFormat('en', { type: 'disjunction' }).format(lacks);
+    return `From ${others.length > 0 ? label : 'it'}, Cairn gets no ${list}.`;
+  });
+}
 
 export const shellOf = ({ agent, cwd }: Session) => ({ cwd, keepsCwd: profileOf(agent)?.shell?.keepsCwd });
 

@@ -15,7 +15,10 @@ export interface AgentStatus extends Activity, Advice {
   agent: Agent;
   installed: boolean;
   connected: boolean;
+  /** Where set-up's hooks are. */
   scopes: Scope[];
+  /** Cairn's plugin is on, which connects it too. */
+  plugin: boolean;
   /** What it cannot give. */
   lacks: string[];
   /** Why it may not be recording. */
@@ -26,6 +29,7 @@ export interface AgentStatus extends Activity, Advice {
 export async function connection(
   { name: agent, setup }: Connectable,
   place: SetupPlace,
+  hasPlugin = false,
 ): Promise<{ connected: boolean; problem?: string } & Advice> {
   const hooks = hooksPartOf(setup, place);
   const { path } = hooks;
@@ -33,7 +37,7 @@ export async function connection(
     const text = await readSettings(await destination(path, place));
     const { connected, missing } = hooks.inspect(text);
     const { offSwitch } = setup.hooks;
-    if (connected && offSwitch !== undefined && valueAt(text, [offSwitch]) === true)
+    if ((connected || hasPlugin) && offSwitch !== undefined && valueAt(text, [offSwitch]) === true)
       return { connected, problem: `${path} turns every hook off.`, hint: `Take "${offSwitch}" out of it.` };
     if (!connected || missing.length === 0) return { connected };
     const problem = `${path} has no hook for ${missing.join(', ')}.`;
@@ -42,6 +46,10 @@ export async function connection(
     return { connected: false, problem: `${path}: ${toCairnError(error).message}` };
   }
 }
+
+/** When Cairn's plugin was installed in an agent, if it is on. Files that cannot be read turn nothing on. */
+export const pluginSince = async ({ setup }: Connectable, root?: string): Promise<number | undefined> =>
+  setup.installable?.enabledSince(root).catch(() => undefined);
 
 export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
   const places: SetupPlace[] = [
@@ -52,11 +60,12 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
   return Promise.all(
     CONNECTABLE.map(async (profile) => {
       const agent = profile.name;
-      const found = await Promise.all(places.map((place) => connection(profile, place)));
+      const plugin = (await pluginSince(profile, repo.root)) !== undefined;
+      const found = await Promise.all(places.map((place) => connection(profile, place, plugin)));
       const scopes = places.filter((_, index) => found[index]?.connected).map(({ scope }) => scope);
-      const connected = scopes.length > 0;
+      const connected = scopes.length > 0 || plugin;
       const { problem, hint, next }: { problem?: string } & Advice =
-        connected && !launcher?.agents
+        connected && !plugin && !launcher?.agents
           ? { problem: launcher ? NOT_SET_UP : LEADS_NOWHERE, next: [{ action: 'connect', agent, scope: scopes[0] }] }
           : (found.find((place) => place.problem) ?? {});
       return {
@@ -64,6 +73,7 @@ export async function agentStatuses(repo: Repo): Promise<AgentStatus[]> {
         installed: isInstalled(profile),
         connected,
         scopes,
+        plugin,
         lacks: profile.lacks ?? [],
         problem: problem ?? null,
         ...(hint && { hint }),

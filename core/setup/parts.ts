@@ -198,10 +198,12 @@ const stamped = (text: string, comment: string) =>
     `$1${comment} Written by ${commandLine({ action: 'connect' })} (${digest(text)}). Once edited, it is left alone.\n`,
   );
 
+export const unstamped = (text: string): string => text.replace(STAMP, '');
+
 function isOurs(text: string): boolean {
   const stamp = STAMP.exec(plain(text));
   if (!stamp) return false;
-  if (stamp[1] === digest(plain(text).replace(STAMP, ''))) return true;
+  if (stamp[1] === digest(unstamped(plain(text)))) return true;
   throw new CairnError('edited', 'It was edited after set-up wrote it. Delete it if you no longer want your version.');
 }
 

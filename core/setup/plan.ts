@@ -11,7 +11,7 @@ import { ifExists, lstatIfExists, writeAtomic } from '../platform/files';
 import { pathInside } from '../platform/paths';
 import { redact } from '../redaction/redact';
 import { HOME, stateFile } from '../state/store';
-import { connection } from './connections';
+import { connection, pluginSince } from './connections';
 import { intendAgents } from './intended';
 import { updateLauncher, type Installation } from './launcher';
 import { partsOf } from './parts';
@@ -69,7 +69,7 @@ export async function planSetup(repo: Repo | undefined, options: SetupOptions = 
     }
   }
   plan.files = [...files.values()];
-  plan.steps = remove ? [] : stepsLeft(chosen, plan);
+  plan.steps = remove ? await pluginsLeft(chosen, repo) : stepsLeft(chosen, plan);
   return plan;
 }
 
@@ -115,6 +115,16 @@ async function stillNeeded(leaving: Connectable[], place: SetupPlace): Promise<s
   // A path that cannot be resolved is reported when its own part is planned.
   const paths = await Promise.allSettled(parts.map(({ path }) => destination(path, place)));
   return paths.flatMap((path) => (path.status === 'fulfilled' ? [path.value] : []));
+}
+
+async function pluginsLeft(agents: Connectable[], repo: Repo | undefined): Promise<string[]> {
+  const steps: string[] = [];
+  for (const agent of agents) {
+    const { installable } = agent.setup;
+    if (installable && (await pluginSince(agent, repo?.root)) !== undefined)
+      steps.push(`${agent.label}: Cairn's plugin records until you run \`${installable.removal}\`, or remove Cairn.`);
+  }
+  return steps;
 }
 
 function stepsLeft(agents: Connectable[], { scope, files }: SetupPlan): string[] {

@@ -16,11 +16,12 @@ import { describeSession } from '../recording/save-session';
 import { listUnderWay } from '../recording/under-way';
 import { readUnsavedEvents } from '../recording/unsaved';
 import { isGuest, sessionsHere } from '../recording/whereabouts';
-import { agentStatuses, type AgentStatus } from '../setup/connections';
+import { agentStatuses, pluginSince, type AgentStatus } from '../setup/connections';
 import { gitHookStatus } from '../setup/git-hooks';
 import { readIntended } from '../setup/intended';
 import { launcherFolder, LEADS_NOWHERE, workingLauncher } from '../setup/launcher';
 import { hooksPartOf } from '../setup/parts';
+import { pluginFindsCairn } from '../setup/plugins';
 import { CONNECTABLE } from '../setup/settings';
 import { stateProblems } from '../state/store';
 
@@ -53,7 +54,9 @@ export async function checkRecording(repo: Repo, workspaceStorage?: string[]): P
     const [agents, gitHook] = await Promise.all([agentStatuses(repo), gitHookStatus(repo)]);
     const { agents: intended, gitHooks } = readIntended();
     const wanted = agents.filter(({ agent, connected }) => connected || agent in intended);
-    if (wanted.length > 0 || gitHook.installed) await test(launcherProblems, 'The launcher starts Cairn.');
+    const needsLauncher = wanted.some(({ plugin }) => !plugin) || gitHook.installed;
+    if (needsLauncher || (wanted.length > 0 && workingLauncher()))
+      await test(launcherProblems, 'The launcher starts Cairn.');
     for (const status of wanted)
       await test(() => agentProblems(status), `${agentName(status.agent)} is connected. ${lastRecorded(status)}`);
     if (gitHook.installed || gitHooks.includes(repo.commonDir)) {
@@ -97,7 +100,9 @@ function launcherProblems(): Problem[] {
 function agentProblems(status: AgentStatus): Problem[] {
   const { agent, connected, problem, hint, next = hint ? [] : [{ action: 'connect', agent }] } = status;
   const name = agentName(agent);
-  const cause = problem ?? (connected ? undefined : "Cairn's hooks are gone from its settings.");
+  const lost =
+    status.plugin && !pluginFindsCairn() ? 'Its plugin finds no Cairn on the PATH, and no launcher.' : undefined;
+  const cause = problem ?? (connected ? lost : "Cairn's hooks are gone from its settings.");
   const own =
     cause && cause !== LEADS_NOWHERE
       ? [{ code: 'agent-hooks', message: `${name} does not record. ${cause}`, hint, next }]
@@ -121,11 +126,14 @@ async function unrecorded(
 ): Promise<Problem[]> {
   const [{ sessions }, underWay] = await Promise.all([sessionsHere(repo, workspaceStorage), listUnderWay(repo)]);
   const problems: Problem[] = [];
-  for (const { name, label, setup } of CONNECTABLE) {
+  for (const profile of CONNECTABLE) {
+    const { name, label, setup } = profile;
     const [scope] = agents.find(({ agent }) => agent === name)?.scopes ?? [];
-    if (scope === undefined) continue;
-    const { path } = hooksPartOf(setup, { scope, root: scope === 'user' ? homedir() : repo.root });
-    const since = readIntended().agents[name] ?? modifiedAt(path) ?? 0;
+    const hooks = scope && hooksPartOf(setup, { scope, root: scope === 'user' ? homedir() : repo.root });
+    const since = hooks
+      ? (readIntended().agents[name] ?? modifiedAt(hooks.path) ?? 0)
+      : await pluginSince(profile, repo.root);
+    if (since === undefined) continue;
     const missed: Session[] = [];
     for (const session of sessions) {
       const isOwn = [name, ...connectedWith(name).map((each) => each.name)].includes(session.agent);

@@ -60,6 +60,7 @@ export async function planUninstall(repo: Repo | undefined, { deleteHistory = fa
     plan.kept.push(...skipped.filter(({ code }) => code !== 'foreign').map(({ path, reason }) => `${path}: ${reason}`));
     plan.incomplete ||= skipped.some(isFailure);
   }
+  plan.kept.push(...new Set(plan.setups.flatMap(({ steps }) => steps)));
   await planGitHooks(plan, worktrees);
 
   const own = homeEntries();

@@ -11,7 +11,7 @@ import { installGitHooks, thisInstallation, uninstallGitHooks } from './launcher
 import { makeOffers } from './offers';
 import { previewSetup } from './preview';
 import { reportSetup, type Welcome } from './report';
-import { SCOPE_NAMES, sourcesOf, type Source } from './rows';
+import { describeConnection, sourcesOf, type Source } from './rows';
 import { terminalPath } from './start';
 import { switchOn } from './uninstall';
 
@@ -104,8 +104,9 @@ async function ask(title: string, offered: Source[], only: Source['source'] | un
   return { chosen, scope: scopes().length > 1 ? scope : scopes()[0] };
 }
 
-function describeChoice({ source, connected, installed, scopes }: Source): string {
-  if (connected) return `Connected ${scopes.map((scope) => SCOPE_NAMES[scope]).join(' and ')}`;
+function describeChoice(choice: Source): string {
+  const { source, connected, installed } = choice;
+  if (connected) return `Connected ${describeConnection(choice)}`;
   return [installed ? 'Installed' : 'Not installed', ...connectedWith(source).map(({ label }) => `also ${label}`)].join(
     ' · ',
   );

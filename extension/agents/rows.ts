@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { agentName, connectedWith, shortAgentName } from '../../core/agents/profiles';
+import { agentName, connectedWith, describeLacks, shortAgentName } from '../../core/agents/profiles';
 import type { Advice } from '../../core/platform/actions';
 import { oneLine } from '../../core/platform/text';
 import { describeUnrecorded, type Activity } from '../../core/recording/activity';
@@ -18,10 +18,14 @@ export interface Source extends Activity, Advice {
   installed: boolean;
   connected: boolean;
   scopes: Scope[];
+  plugin?: boolean;
   problem: string | null;
 }
 
 export const SCOPE_NAMES: Record<Scope, string> = { user: 'for you', repo: 'for this repository' };
+
+export const describeConnection = ({ scopes, plugin }: Source): string =>
+  [...scopes.map((scope) => SCOPE_NAMES[scope]), ...(plugin ? ['by its plugin'] : [])].join(' and ');
 
 export function sourcesOf({ agents, git }: ResultOf<'connections'>): Source[] {
   return [
@@ -86,16 +90,17 @@ export function unrecordedRows(repository: Repository, { unrecorded }: ResultOf<
 export function connectionRows(repository: Repository, sources: Source[]): (Row & Pick<Source, 'source'>)[] {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   return sources.map((source) => {
-    const { name, connected, scopes, recordedAt } = source;
+    const { name, connected, recordedAt } = source;
     const remarks = remarksOf(source);
     const collapsibleState = remarks.length === 0 ? None : isTroubled(source) ? Expanded : Collapsed;
     // The editor remembers by id whether a row is open, and a new failure must open it.
     const id = `${repository.root}:agents:${source.source}:${collapsibleState}`;
-    const where = scopes.map((scope) => SCOPE_NAMES[scope]).join(' and ');
+    const where = describeConnection(source);
     const tooltip = [
       `${name} is ${connected ? `connected ${where}`.trim() : 'not connected'}.`,
       recordedAt ? `Last recorded on ${fullTime(recordedAt)}.` : 'It has recorded nothing in this worktree.',
       ...remarks.map(({ text }) => text),
+      ...describeLacks(source.source),
     ].join('\n');
     const children = remarks.map(({ icon, label, description, text }) => ({
       repository,

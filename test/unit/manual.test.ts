@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { createProgram } from '../../cli/program';
+import { PROFILES } from '../../core/agents/profiles';
 import { commandReference } from '../../scripts/reference';
 import { ROOT } from '../../scripts/project';
 
@@ -22,6 +23,23 @@ describe('the manual', () => {
     const source = filesIn('core', '.ts').map(read).join('\n');
     const used = matches(source, /'(cairn\.[a-z]+[A-Z]\w*)'/g);
     assert.deepEqual(new Set(matches(read('docs/settings.md'), /^\| `(cairn\.\w+)`/gm)), new Set(used));
+  });
+
+  it("says what each agent cannot give, in its profile's words", () => {
+    const [table] = matches(read('docs/agents.md'), /^#+ What each agent cannot give\n[^|]*((?:\|.*\n)+)/gm);
+    const rows = matches(table, /^\|(.*)\|$/gm)
+      .slice(2)
+      .map((row) => row.split('|').map((cell) => cell.trim()));
+    const lacking = PROFILES.filter(({ lacks = [] }) => lacks.length > 0);
+    assert.deepEqual(rows.map(([label]) => label).sort(), lacking.map(({ label }) => label).sort());
+    for (const { label, lacks } of lacking) {
+      const [, cell] = rows.find(([first]) => first === label);
+      const rest = lacks.reduce(
+        (text, phrase) => text.replace(phrase.replaceAll('`', ''), '#'),
+        cell.replaceAll('`', ''),
+      );
+      assert.equal(rest.replace(/[,; ]+(?:or )?/g, ''), '#'.repeat(lacks.length), label);
+    }
   });
 
   it('shows only commands and flags that exist', async () => {

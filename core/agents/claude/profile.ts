@@ -4,6 +4,8 @@ import { homeFolder, withStatus, type Profile } from '../profile';
 
 const userFolder = homeFolder('CLAUDE_CONFIG_DIR', '.claude');
 
+const PLUGIN = 'cairn@cairn';
+
 const argument = (text: string, name: string) => new RegExp(`^${name}: (.*)`, 'm').exec(text)?.[1];
 
 export const claude: Profile = {
@@ -45,11 +47,17 @@ export const claude: Profile = {
       { kind: 'skill', folder },
       { kind: 'markdown-commands', folder, args: '$ARGUMENTS' },
     ],
+    installable: {
+      enabledSince: async (root) => (await import('./plugin')).enabledSince(PLUGIN, userFolder(), root),
+      removal: `claude plugin uninstall ${PLUGIN}`,
+    },
     steps: { repo: 'trust this folder and approve the "cairn" MCP server when asked.' },
   },
 
   program: { name: 'claude', package: '@anthropic-ai/claude-code' },
   shell: { sessionVariables: ['CLAUDE_CODE_SESSION_ID'], keepsCwd: true },
+
+  lacks: ['exit code for some commands that passed', 'output beyond 30,000 characters a call'],
 
   wording: {
     interruption: /^\[Request interrupted/,

@@ -52,6 +52,8 @@ export const codex: Profile = {
   // In a subagent, only the second names the Session.
   shell: { sessionVariables: ['CODEX_THREAD_ID', 'CODEX_SESSION_ID'] },
 
+  lacks: ['mark on a message typed in mid-turn', 'history of a fork whose origin was deleted'],
+
   wording: {
     interruption: /^Turn aborted/,
     harnessPrompt: /^<(?:subagent_notification|hook_prompt)\b/,

@@ -93,6 +93,8 @@ export const copilot: Profile = {
   program: { name: 'copilot', promptFlag: '--interactive', package: '@github/copilot' },
   shell: { sessionVariables: ['COPILOT_AGENT_SESSION_ID'], isUnmarked: ({ path }) => isEditorLog(path) },
 
+  lacks: ['turns that a rewind deleted before they were saved', 'input tokens by turn from older versions'],
+
   wording: {
     interruption: /^Interrupted: /,
     harnessPrompt: /^<system[-_]notification\b/,

@@ -50,10 +50,15 @@ export const gemini: Profile = {
       { kind: 'skill', folder: join(dirname(folder), '.agents') },
       { kind: 'toml-commands', folder, args: '{{args}}' },
     ],
+    installable: {
+      enabledSince: async (root) => (await import('./plugin')).enabledSince(userFolder(), root),
+      removal: 'gemini extensions uninstall cairn',
+    },
     steps: { repo: 'trust this folder, or it loads neither the hooks nor the MCP server.' },
   },
 
   program: { name: 'gemini', promptFlag: '--prompt-interactive', package: '@google/gemini-cli' },
   shell: { agentVariable: 'GEMINI_CLI' },
+  lacks: ["mark on a stop hook's feedback", 'folder for Sessions that name it only by a hash'],
   wording: { interruption: /^\[The previous response was interrupted/, planLists: ['write_todos'] },
 };

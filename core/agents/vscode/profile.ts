@@ -16,5 +16,6 @@ export const vscode: Profile = {
   isEditorChat: true,
   // It runs commands in a terminal that names no Session.
   shell: { isUnmarked: () => true },
+  lacks: ['response before it has ended', 'mark on a message typed in mid-turn', 'full count of tokens'],
   wording: { planLists: ['manage_todo_list'] },
 };

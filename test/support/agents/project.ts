@@ -35,7 +35,7 @@ export class Project {
   constructor(
     readonly repo = tempRepo(FILES),
     readonly home = new TestRepo(tempFolder('home')),
-    private readonly env = {
+    readonly env = {
       HOME: home.root,
       TMPDIR: tempFolder('tmp'),
       PATH: pathWithoutCairn(),

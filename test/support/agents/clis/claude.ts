@@ -12,7 +12,7 @@ export const claude: AgentCli = {
   launch: ({ prompt, resume, url, key }) => ({
     args: [
       ...['--print', prompt, ...(resume ? ['--continue'] : [])],
-      ...['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash', 'mcp__cairn'],
+      ...['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash', 'mcp__cairn', 'mcp__plugin_cairn_cairn'],
     ],
     env: {
       ANTHROPIC_BASE_URL: url,
