@@ -6,7 +6,7 @@ import { asRecord, asRecords, asString, type JsonRecord } from '../json';
 import { patchedPaths, type Tool } from '../parsing';
 import { countUnknown, type Tally } from '../profile';
 import type { SessionEvent } from '../session';
-import { cursor } from './profile';
+import { FOLLOW_UP } from './wording';
 
 /** One prompt, be it a person's or a hook's, and all that followed it. Its events' ids begin with its key. */
 export interface Exchange {
@@ -110,7 +110,7 @@ function addAnswer(exchange: Exchange, record: JsonRecord, name: (content: unkno
 function promptEvent(key: string, record: JsonRecord, query: string): SessionEvent {
   const images = blocksOf(record).flatMap(({ type }) => (type === 'image' ? attachmentLine('image') : []));
   // A stop hook's follow-up is written like a prompt.
-  const isHarness = query.startsWith('[cairn]') || cursor.wording?.harnessPrompt?.test(query);
+  const isHarness = query.startsWith('[cairn]') || FOLLOW_UP.test(query);
   const text = [query, ...images].join('\n').trim();
   return { id: `${key}:asked`, at: timeOf(record), role: isHarness ? 'system' : 'user', type: 'message', text };
 }

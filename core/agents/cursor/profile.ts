@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { asId, asInteger, asString } from '../json';
 import type { Profile } from '../profile';
 import { dataFolder, transcriptPath, userFolder } from './folders';
+import { FOLLOW_UP } from './wording';
 
 const isWindows = process.platform === 'win32';
 
@@ -91,6 +92,6 @@ export const cursor: Profile = {
   ],
   wording: {
     interruption: /^The turn was stopped before its end\./,
-    harnessPrompt: /^Perform any necessary follow-up actions in response to /,
+    harnessPrompt: FOLLOW_UP,
   },
 };
