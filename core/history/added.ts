@@ -1,6 +1,6 @@
 import { withoutIndex, type Repo } from '../git/repo';
 import { git } from '../git/run';
-import { alignLines, textLines } from '../platform/lines';
+import { alignLines } from '../platform/lines';
 import { readTexts } from '../recording/changes';
 import { inTree } from './blame';
 import { authorsOf, MAX_TEXT_BYTES, type Claims, type FileClaim } from './claims';
@@ -16,6 +16,11 @@ export interface AddedFile {
   /** `line` is counted from 1. A binary file has none. */
   lines: { line: number; claim: FileClaim | undefined }[];
 }
+
+const BATCH = 200;
+
+/** As in Git, a line that only gets another ending counts as added. */
+const endedLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 const RECORD = /:\d+ (\d+) (\w+) (\w+) (?:R\d*\0([^\0]*)|\w)\0([^\0]*)\0/g;
 
@@ -43,13 +48,11 @@ export async function blameAdded(repo: Repo, claims: Claims, from: string, to: s
     for (const file of batch) {
       const text = texts.get(file.after ?? undefined);
       if (text === undefined || text.length > MAX_TEXT_BYTES) continue;
-      const now = textLines(text);
-      const kept = new Set(alignLines(textLines(texts.get(file.before ?? undefined) ?? ''), now));
+      const now = endedLines(text);
+      const kept = new Set(alignLines(endedLines(texts.get(file.before ?? undefined) ?? ''), now));
       const authors = kept.size > now.length ? [] : await authorsOf(repo, claims, file.path, text, neighbours);
       file.lines = now.flatMap((_, at) => (kept.has(at) ? [] : { line: at + 1, claim: authors[at] }));
     }
   }
   return files;
 }
-
-const BATCH = 200;

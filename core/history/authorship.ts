@@ -8,6 +8,7 @@ import {
   openersOf,
   START,
   TELLING,
+  unbracketed,
   weightOf,
   type Hunk,
   type Key,
@@ -60,8 +61,10 @@ function spreadFrom(lines: string[], keys: Key[], first: number, isKnown: (key: 
     const line = lines[at] ?? '';
     [hash, length] = [hashOn(line, hash), length + line.length];
     isNew ||= !isKnown(keys[at] ?? 0);
-    if (at === first || line === '' || !isNew || !isKnown(keyFrom(hash, length))) continue;
-    return { key: keyFrom(hash, length), lines: Array.from({ length: at - first + 1 }, (_, step) => first + step) };
+    if (at === first || line === '' || !isNew) continue;
+    const plain = isKnown(keyFrom(hash, length)) ? undefined : unbracketed(lines, first, at);
+    const key = plain === undefined ? keyFrom(hash, length) : keyOfBare(plain);
+    if (isKnown(key)) return { key, lines: Array.from({ length: at - first + 1 }, (_, step) => first + step) };
   }
   return undefined;
 }

@@ -1,19 +1,28 @@
 import { join } from 'node:path';
 import { isPrompt, type SessionEvent } from '../agents/session';
 import { classifyPrompt } from '../agents/wording';
-import { isSafePath, toRepoPaths } from '../checkpoints/paths';
+import { toRepoPaths } from '../checkpoints/paths';
 import { readRaw } from '../checkpoints/snapshot';
 import { readFileAt, readObjects, resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { textLines } from '../platform/lines';
-import { formatBytes, plural, quotePath } from '../platform/text';
+import { formatBytes, plural, quotePath, shortId } from '../platform/text';
 import { addressOf, streamEvents } from '../points/events';
 import { sessionKey, type Point } from '../points/log';
 import { modelOf } from '../points/usage';
 import { isAnswer } from '../recording/titles';
-import { authorsOf, MAX_TEXT_BYTES, readClaims, type Claims, type FileClaim, type Neighbours } from './claims';
+import {
+  authorsOf,
+  hiddenClaim,
+  isPlainPath,
+  MAX_TEXT_BYTES,
+  readClaims,
+  type Claims,
+  type FileClaim,
+  type Neighbours,
+} from './claims';
 import { lastPrompt, promptIn } from './turns';
 
 /** The turn that wrote a line. */
@@ -71,6 +80,12 @@ export async function blame(repo: Repo, { file, text: unsaved, rev, from, to }: 
     first,
     to,
   );
+  const hidden = authors.some(Boolean) || text.includes('\0') ? undefined : hiddenClaim(claims, path);
+  if (hidden)
+    throw new CairnError(
+      'file-too-large',
+      `A limit hides the answer: turn ${shortId(hidden.point.id)} changed ${quotePath(path)}, but was too large to trace, and its Checkpoints are not here.`,
+    );
   const origins = await originsOf(repo, claims, authors);
   return authors.map((claim, at) => ({
     line: first + at + 1,
@@ -113,15 +128,12 @@ async function readCommitted(repo: Repo, commit: string, path: string): Promise<
   return content.toString();
 }
 
-/** A fetched Point can name any path. */
-const isPlain = (path: string) => isSafePath(path) && !/[\0\n]/.test(path);
-
 const onDisk =
   (repo: Repo): Neighbours =>
   (paths) =>
     Promise.resolve(
       paths.map((path) => {
-        const stat = isPlain(path) ? lstatIfExists(join(repo.root, path)) : undefined;
+        const stat = isPlainPath(path) ? lstatIfExists(join(repo.root, path)) : undefined;
         return stat?.isFile() ? (stat.size > MAX_TEXT_BYTES ? '' : readRaw(repo, path).toString()) : undefined;
       }),
     );
@@ -130,7 +142,7 @@ const onDisk =
 export function inTree(repo: Repo, tree: string): Neighbours {
   const known = new Map<string, string | undefined>();
   return async (paths) => {
-    const missing = paths.filter((path) => isPlain(path) && !known.has(path));
+    const missing = paths.filter((path) => isPlainPath(path) && !known.has(path));
     const blobs = await readObjects(
       repo,
       missing.map((path) => `${tree}:${path}`),

@@ -1,3 +1,4 @@
+import { isSafePath } from '../checkpoints/paths';
 import { readObjects } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
@@ -13,6 +14,7 @@ import {
   TELLING,
   traceRewrites,
   weightOf,
+  WITHHELD,
   type Hunk,
   type Key,
 } from '../points/trace';
@@ -68,8 +70,8 @@ export async function readClaims(repo: Repo, unsaved: Point[] = []): Promise<Cla
     const { changes, calls = [] as TracedCall[] } = point.manifest ?? {};
     for (const [at, file] of [...(changes?.files ?? []).entries()].reverse()) {
       const trace = changes?.traces?.[at] ?? [];
-      const isUntraced = trace.length === 0 && file.after !== null && (!changes?.traces || file.hunks.length === 0);
-      add(point, file.path, trace, { untraced: isUntraced ? file : undefined });
+      const isUntraced = changes?.traces ? trace[0] === WITHHELD : file.after !== null;
+      add(point, file.path, isUntraced ? [] : trace, { untraced: isUntraced ? file : undefined });
     }
     for (const { path, line, trace } of calls.toReversed()) add(point, path, trace, { call: line });
   }
@@ -78,6 +80,9 @@ export async function readClaims(repo: Repo, unsaved: Point[] = []): Promise<Cla
 
 /** A line that turns have written in this many files is one that anybody writes. */
 const MAX_PATHS = 3;
+
+/** A fetched Point can name any path. */
+export const isPlainPath = (path: string): boolean => isSafePath(path) && !/[\0\n]/.test(path);
 
 /** The other files as they are beside the one in question. Undefined for one that is not there. */
 export type Neighbours = (paths: string[]) => Promise<(string | undefined)[]>;
@@ -94,12 +99,11 @@ export async function authorsOf(
   const bared = bareLines(text, lines);
   const own = claims.byPath.get(path) ?? [];
   const formerly = await untracedElsewhere(claims, path, neighbours);
-  await traceLate(repo, [...own, ...formerly.flatMap((each) => claims.byPath.get(each) ?? [])]);
-  const late = new Set(
-    [...own, ...formerly.flatMap((each) => claims.byPath.get(each) ?? [])]
-      .filter(({ untraced }) => untraced)
-      .flatMap(writtenBy),
-  );
+  const lacking = [path, ...formerly]
+    .flatMap((each) => claims.byPath.get(each) ?? [])
+    .filter(({ untraced }) => untraced);
+  await traceLate(repo, lacking);
+  const late = new Set(lacking.flatMap(writtenBy));
   const cells = cellsOf(bared, (key) => claims.writtenIn.has(key) || late.has(key));
   const keys = new Set(cells.map(({ key }) => key));
 
@@ -128,6 +132,15 @@ export async function authorsOf(
   const unseen = await unseenBefore(repo, [...new Set(authors)]);
   return authors.map((claim) => (claim && unseen.has(claim) ? undefined : claim));
 }
+
+/** After `authorsOf`: a change to this file that was too large to trace, and that no Checkpoint here makes up for. */
+export const hiddenClaim = ({ byPath }: Claims, path: string): FileClaim | undefined =>
+  byPath
+    .get(path)
+    ?.find(
+      ({ untraced, hunks, point }) =>
+        untraced?.lines.length === 0 && hunks.length === 0 && point.manifest?.changes?.traces && !isSecretFile(path),
+    );
 
 function once<T>(make: () => T): () => T {
   let made: T | undefined;
@@ -249,13 +262,14 @@ function hunksByHash({ hunks, lines, before }: FileChange, keys: Map<string, Key
 
 /** The lines of a file in the last commit before a turn. */
 async function keysBefore(repo: Repo, { point, path }: FileClaim): Promise<Set<Key>> {
+  if (!isPlainPath(path)) return new Set();
   const before = `--min-age=${Math.floor(Date.parse(point.createdAt) / 1000) - 1}`;
   // The turn itself may have committed the file.
   const commits = await git(repo, ['rev-list', '-2', '--timestamp', '--ignore-missing', before, 'HEAD', '--', path]);
   const began = Date.parse(point.createdAt) - TURN_MS;
   const [newest, older] = commits.split('\n').map((line) => line.split(' '));
   const [, commit] = (1000 * Number(newest?.[0]) > began ? (older ?? newest) : newest) ?? [];
-  const [blob] = commit && !path.includes('\n') ? await readObjects(repo, [`${commit}:${path}`], MAX_TEXT_BYTES) : [];
+  const [blob] = commit ? await readObjects(repo, [`${commit}:${path}`], MAX_TEXT_BYTES) : [];
   return keysOf(blob?.content?.toString());
 }
 

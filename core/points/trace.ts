@@ -10,8 +10,15 @@ import { redact } from '../redaction/redact';
  */
 export type Key = number;
 
-/** What a formatter leaves of a line. */
-export const bare = (line: string): string => line.replace(/[\s,;\ufeff]+/g, '').replace(/["`]/g, "'");
+/** What a formatter leaves of a line. Besides spacing and quotes, it chooses Markdown's marks and an arrow's brackets. */
+export function bare(line: string): string {
+  const marked = line.includes('*')
+    ? line.replace(/^\s*\* /, '-').replace(/(?<![^\s(])\*(\w(?:[^*]{0,200}[^\s*])?)\*(?![\w*])/g, '_$1_')
+    : line;
+  const text = marked.replace(/[\s,;\ufeff]+/g, '').replace(/["`]/g, "'");
+  if (text.includes(')=>')) return text.replace(/\(([\w$]+)\)=>/g, '$1=>');
+  return /^\|[-:|]+$/.test(text) ? text.replace(/-+/g, '-') : text;
+}
 
 const LENGTHS = 4096;
 
@@ -68,6 +75,9 @@ export interface Hunk {
 const encode = ({ at, isOver, lines }: Hunk): string =>
   [isOver ? '!' : (at ?? '?'), ...lines.map(({ mark, key }) => mark + key.toString(36))].join(' ');
 
+/** The whole trace of a change that is binary, or too large to trace. */
+export const WITHHELD = '?';
+
 /** A fetched Point can hold anything, and what is no line is left out. */
 export function decodeHunk(text: string): Hunk {
   const [place = '', ...words] = text.split(' ');
@@ -87,6 +97,13 @@ export interface Rewrite {
 const CONTEXT = 3;
 /** A formatter spreads a line over this many at most. */
 export const MAX_WRAPPED = 16;
+
+/** Where a formatter put brackets around a value only to spread it over these `bare` lines: the one line that they were. */
+export function unbracketed(lines: string[], first: number, last: number): string | undefined {
+  const opening = lines[first] ?? '';
+  if (lines[last] !== ')' || !/(?:^return|=>?)\($/.test(opening)) return undefined;
+  return opening.slice(0, -1) + lines.slice(first + 1, last).join('');
+}
 
 interface Difference extends Rewrite {
   old: string[];
@@ -186,8 +203,10 @@ function findJoins(wholes: Side[], parts: Side[]): void {
     for (const first of places) {
       let length = lines[first]?.length ?? 0;
       for (let last = first + 1; length > 0 && lines[last] && last < first + MAX_WRAPPED; last++) {
+        length += lines[last]?.length ?? 0;
+        const plain = unbracketed(lines, first, last);
         const match =
-          lengths.has((length += lines[last]?.length ?? 0)) && whole.get(lines.slice(first, last + 1).join(''));
+          (lengths.has(length) && whole.get(lines.slice(first, last + 1).join(''))) || (plain && whole.get(plain));
         if (!match || match.done.has(match.at)) continue;
         match.done.add(match.at);
         for (const each of range(first, last + 1)) done.add(each);

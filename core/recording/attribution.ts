@@ -8,13 +8,15 @@ import { diffTrees } from '../git/diff';
 import { emptyTree, readObjects } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git, splitRecords } from '../git/run';
+import { takeBack } from '../history/align';
 import { CairnError } from '../platform/errors';
 import { textLines } from '../platform/lines';
+import { MB } from '../platform/text';
 import { streamEvents } from '../points/events';
 import { logPoints } from '../points/log';
 import { bare } from '../points/trace';
 import { changedAt, readTexts, type OwnEdit, type Sieve, type Texts } from './changes';
-import { covers, revisionsNamed, runsOf, type Run } from './commands';
+import { covers, revisionsNamed, runsOf, writesByName, type Run } from './commands';
 import { readStanding, refOf } from './standing';
 import type { Capture } from './turn';
 import { othersActive, type Span } from './under-way';
@@ -60,9 +62,7 @@ export const ownWork =
       const wasRunning = ({ runs }: Doings) => runs.some((run) => run.effect === 'writes' && covers(run, time));
       const isRivals = rivals.some(({ edited }) => edited.has(path));
       // A command that names the file may have changed it before an edit call, or somebody's hand, did.
-      const isNamed = own.runs.some(
-        ({ effect, command }) => effect === 'writes' && command.includes(posix.basename(path)),
-      );
+      const isNamed = own.runs.some(({ command }) => writesByName(command, posix.basename(path)));
       if (!own.edited.has(path)) {
         if (wasRunning(own) && (!isRivals || isNamed))
           kept.push({ ...edit, isShared: isRivals || rivals.some(wasRunning) });
@@ -127,7 +127,43 @@ async function withoutBrought(
     rebased.map(({ before, isMade }) => (isMade && before?.id) || undefined),
   ))
     texts.set(id, text);
-  return rebased;
+  const movedFrom = new Map(moved.map(({ path, before }) => [path, before?.id]));
+  const kept: OwnEdit[] = [];
+  for (const edit of rebased) {
+    const isMixed = made.has(edit.path) && movedFrom.has(edit.path);
+    const part = isMixed ? await besideCommits(repo, edit, landing, movedFrom.get(edit.path), texts) : edit;
+    if (part) kept.push(part);
+  }
+  return kept;
+}
+
+/**
+ * For a file that the turn committed before a rebase or merge: starts it from what landed, without the turn's own part.
+ * `committed` is the version that HEAD had when the turn began.
+ */
+async function besideCommits(
+  repo: Repo,
+  edit: OwnEdit,
+  { commit, commits }: NonNullable<HeadMoves['landing']>,
+  committed: string | undefined,
+  texts: Texts,
+): Promise<OwnEdit | undefined> {
+  if (!edit.after || edit.path.includes('\n')) return edit;
+  const names = [`${commits.at(-1)}^`, commits[0], commit].map((revision) => `${revision}:${edit.path}`);
+  const [parent, mine, landed] = await readObjects(repo, names, 4 * MB);
+  // Unless Git had brought another version by then, the turn began from the file on disk.
+  const start = parent?.id === committed ? texts.get(edit.before?.id) : parent?.content?.toString();
+  if (start === undefined || !mine?.content || !landed?.content) return edit;
+  const text = takeBack(Buffer.from(start), mine.content, landed.content)?.toString();
+  if (text === undefined || text === texts.get(edit.before?.id) || text.includes('\ufffd')) return edit;
+  const id = await storeText(repo, text, texts);
+  return id === edit.after.id ? undefined : { ...edit, before: { ...(edit.before ?? edit.after), id }, isMade: true };
+}
+
+async function storeText(repo: Repo, text: string, texts: Texts): Promise<string> {
+  const id = await git(repo, ['hash-object', '-w', '--no-filters', '--stdin'], { input: text });
+  texts.set(id, text);
+  return id;
 }
 
 async function pathsCommitted(repo: Repo, commits: string[]): Promise<Set<string>> {
@@ -154,8 +190,7 @@ async function byCalls(repo: Repo, edit: OwnEdit, writings: Writing[], texts: Te
   const [side, text] = earlier === undefined ? (['after', replayed] as const) : (['before', earlier] as const);
   if (text === undefined || text.includes('\ufffd') || (side === 'after' && !showsIn(after, text, before)))
     return undefined;
-  const id = await git(repo, ['hash-object', '-w', '--no-filters', '--stdin'], { input: text });
-  texts.set(id, text);
+  const id = await storeText(repo, text, texts);
   return { ...edit, [side]: { ...(edit[side] ?? edit.after), id }, isMade: true };
 }
 

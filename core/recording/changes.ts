@@ -11,7 +11,7 @@ import { shortHash } from '../platform/hash';
 import { textLines } from '../platform/lines';
 import { MB } from '../platform/text';
 import type { Changes, FileChange } from '../points/manifest';
-import { traceRewrites } from '../points/trace';
+import { traceRewrites, WITHHELD } from '../points/trace';
 import { isSecretFile, redact } from '../redaction/redact';
 
 type Lines = Pick<FileChange, 'hunks' | 'lines'>;
@@ -83,16 +83,18 @@ export async function readTexts(
 }
 
 function traceEdits(edits: FileEdit[], texts: Texts): string[][] {
-  const rewrites = edits.map(({ path, before, after }) => {
-    const [old, now] = [texts.get(before?.id), texts.get(after?.id)];
-    const isKnown = old !== undefined && now !== undefined && !isSecretFile(path);
-    return { before: isKnown ? textLines(old) : [], after: isKnown ? textLines(now) : [] };
+  const isRead = ({ before, after }: FileEdit) => texts.has(before?.id) && texts.has(after?.id);
+  const rewrites = edits.map((edit) => {
+    const linesOf = (id?: string) => (isRead(edit) && !isSecretFile(edit.path) ? textLines(texts.get(id) ?? '') : []);
+    return { before: linesOf(edit.before?.id), after: linesOf(edit.after?.id) };
   });
   let room = MAX_LINES;
   return traceRewrites(rewrites).map((hunks, at) => {
     const size = hunks.reduce((sum, hunk) => sum + hunk.length, 0) / 10;
+    const edit = edits[at];
     // Nothing is left of a deleted file to look for.
-    if (!edits[at]?.after || size > room) return [];
+    if (!edit?.after || edit.after.id === edit.before?.id) return [];
+    if (!isRead(edit) || size > room) return [WITHHELD];
     room -= size;
     return hunks;
   });

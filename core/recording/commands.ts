@@ -6,26 +6,52 @@ import { parseShellLine, programName } from '../platform/shell';
 /** `brings` only puts in place what Git has, which is nobody's new work. */
 type Effect = 'reads' | 'brings' | 'writes';
 
-const READERS = /^(?:cd|pwd|ls|cat|head|tail|wc|grep|rg|tree|diff|echo|sort|nl|stat|file|true)$/;
+const READERS = /^(?:cd|pwd|ls|cat|head|tail|wc|grep|rg|tree|diff|echo|sort|nl|stat|file|true|sleep|which)$/;
 const GIT_READS = /^(?:status|log|diff|show|blame|grep|fetch|branch|rev-parse|remote|add|push)$/;
 const GIT_BRINGS = /^(?:pull|checkout|switch|restore|merge|rebase|reset|stash|cherry-pick)$/;
 /** A tool that is neither a shell nor an editor, such as an MCP server's, may write too, unless its name says otherwise. */
 const HARMLESS_TOOL =
   /read|view|search|find|grep|glob|list|^ls$|fetch|web|ask|question|plan|todo|task|agent|skill|think|intent|cairn/i;
 
-const gitWords = (words: string[]) =>
-  programName(words[0]) === 'git' ? words.slice(words[1] === '-C' ? 3 : 1) : undefined;
+/** A Git command's words from its verb on. */
+function gitWords(words: string[]): string[] | undefined {
+  if (programName(words[0]) !== 'git') return undefined;
+  let verb = 1;
+  while (words[verb]?.startsWith('-')) verb += /^-[cC]$/.test(words[verb] ?? '') ? 2 : 1;
+  return words.slice(verb);
+}
+
+/** As in `sed -n 1,80p a.js`, which is how some agents read a file. */
+const printsLines = ([program, flag, script = '', ...files]: string[]) =>
+  program === 'sed' && flag === '-n' && /^[\d,$p; ]+$/.test(script) && !files.some((word) => word.startsWith('-'));
+
+function effectOfStep({ words, outputs }: { words: string[]; outputs: string[] }): Effect {
+  if (outputs.some((file) => file !== '/dev/null')) return 'writes';
+  if (words.join(' ').startsWith('gh pr checkout')) return 'brings';
+  const [verb] = gitWords(words) ?? [];
+  if (verb === undefined) return READERS.test(programName(words[0])) || printsLines(words) ? 'reads' : 'writes';
+  return GIT_READS.test(verb) ? 'reads' : GIT_BRINGS.test(verb) ? 'brings' : 'writes';
+}
+
+/** Whether a part of this command that can write names a file, in whatever folder. */
+export function writesByName(command: string, name: string): boolean {
+  if (!command.includes(name)) return false;
+  const steps = parseShellLine(command);
+  // A pipe or a document can hand the name to the part that writes.
+  const texts =
+    steps && !/<<|\bxargs\b/.test(command)
+      ? steps
+          .filter((step) => effectOfStep(step) === 'writes' && gitWords(step.words)?.[0] !== 'commit')
+          .flatMap(({ words, outputs }) => [...words, ...outputs])
+      : [command];
+  const whole = new RegExp(`(?<![\\w.-])${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w-])`);
+  return texts.some((text) => whole.test(text));
+}
 
 export function effectOf({ type, tool }: SessionEvent): Effect {
   if (type !== 'tool_call' || !tool) return 'reads';
   if (tool.command === undefined) return tool.edits || HARMLESS_TOOL.test(tool.name) ? 'reads' : 'writes';
-  const effects = parseShellLine(tool.command)?.map(({ words, outputs }): Effect => {
-    if (outputs.some((file) => file !== '/dev/null')) return 'writes';
-    if (words.join(' ').startsWith('gh pr checkout')) return 'brings';
-    const [verb] = gitWords(words) ?? [];
-    if (verb === undefined) return READERS.test(programName(words[0])) ? 'reads' : 'writes';
-    return GIT_READS.test(verb) ? 'reads' : GIT_BRINGS.test(verb) ? 'brings' : 'writes';
-  }) ?? ['writes'];
+  const effects = parseShellLine(tool.command)?.map(effectOfStep) ?? ['writes'];
   return effects.includes('writes') ? 'writes' : effects.includes('brings') ? 'brings' : 'reads';
 }
 

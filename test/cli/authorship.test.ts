@@ -58,11 +58,28 @@ describe("a turn's own changes", () => {
     );
   });
 
+  it('leave out what a rebase brought into a file that it had committed', () => {
+    const mate = tempRepo(START);
+    const repo = mate.clone();
+    mate.commit({ 'a.js': fn('first') + fn('start') });
+    const agent = new HookedClaude(repo);
+    agent.prompt('Add the tax, and push it');
+    append(agent, 'a.js', fn('tax'));
+    agent.run('git commit -am Tax && git pull --rebase', () => {
+      repo.git('commit', '-qam', 'Tax');
+      repo.git('pull', '-q', '--rebase');
+    });
+    agent.stop();
+    assert.equal(blameOf(repo, [tipOf(agent)], 'a.js'), '------AAA');
+    cairnJson(repo, ['revert', tipOf(agent), '--yes']);
+    assert.equal(repo.read('a.js'), fn('first') + fn('start'));
+  });
+
   it("leave out a person's edits, in another file and in the same", async () => {
     const repo = tempRepo(START);
     const agent = new HookedClaude(repo);
     agent.prompt('Add the tax');
-    agent.run('npm test', () => undefined);
+    agent.run('sed -n 1,80p a.js && npm test -- data.json', () => undefined);
     await sleep(250);
     append(agent, 'a.js', fn('tax'));
     repo.write({ 'a.js': fn('mine') + repo.read('a.js'), 'b.js': fn('edited') });

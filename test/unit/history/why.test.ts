@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { applyForget } from '../../../core/forget/apply';
 import { planForget } from '../../../core/forget/plan';
 import { whyLine } from '../../../core/history/blame';
+import { reviewRange } from '../../../core/workflows/review';
 import { tempRepo } from '../../support/repo';
 import { fakeToken } from '../../support/secrets';
 import { dropCheckpoints, turnIn } from '../../support/turns';
@@ -26,6 +27,46 @@ async function assertBlame(repo, file: string, expected: string) {
 const fn = (name: string) => `function ${name}(x) {\n  return x;\n}\n\n`;
 
 describe('why a line is there', () => {
+  it("keeps a line's author when a formatter picks other marks or brackets", async () => {
+    const repo = tempRepo({});
+    const written = 'const ids = items.map(item => item.id)\n* the first item\nSome *stressed* words.\n|-|-|\n';
+    await turnIn(repo, 'A', { a: written });
+    repo.write({
+      a: 'const ids = items.map((item) => item.id);\n- the first item\nSome _stressed_ words.\n| --- | --- |\n',
+    });
+    assert.equal(await blame(repo, 'a'), 'AAAA');
+  });
+
+  it('keeps the author of a value that a formatter spreads in brackets, whoever runs it', async () => {
+    const one = (name: string) => `  return ${name}.isReady && ${name}.isPaid;\n`;
+    const spread = (name: string) => `  return (\n    ${name}.isReady &&\n    ${name}.isPaid\n  );\n`;
+    const repo = tempRepo({ mine: one('cart') });
+    await turnIn(repo, 'A', { a: one('order'), mine: spread('cart') });
+    repo.write({ a: spread('order') });
+    assert.deepEqual([await blame(repo, 'a'), await blame(repo, 'mine')], ['AAAA', '----']);
+  });
+
+  it('counts the added lines of a review as Git does, where only an ending changed', async () => {
+    const repo = tempRepo({ a: 'one', b: 'two\n' });
+    repo.write({ a: 'one\nmore\n', b: 'two\r\n' });
+    const { files } = await reviewRange(await repo.open());
+    assert.deepEqual(
+      files.map(({ added }) => added),
+      [2, 1],
+    );
+  });
+
+  it('answers for a very large turn from its Checkpoints, and says when they are gone', async () => {
+    const repo = tempRepo({});
+    await turnIn(repo, 'A', {
+      a: Array.from({ length: 101_000 }, (_, at) => `the ${at} row ${'-'.repeat(40)}\n`).join(''),
+    });
+    const query = { file: 'a', line: 1, text: `the 7 row ${'-'.repeat(40)}\n` };
+    assert.equal((await whyLine(await repo.open(), query))?.prompt, 'A');
+    dropCheckpoints(repo);
+    await assert.rejects(whyLine(await repo.open(), query), /A limit hides the answer/);
+  });
+
   it("does not give an earlier turn's prompt for one that was forgotten, or whose answer was", async () => {
     const repo = tempRepo({});
     const points: string[] = [];
