@@ -118,7 +118,7 @@ export function findAuthors<C extends Claim>(text: Cell[], lines: string[], clai
  * Every block ends alike, so no comparison can tell one's last line from another's. Such a line, and a blank one after
  * it, goes with the line that opened the block.
  */
-function settleClosers<C>(lines: string[], authors: (C | undefined)[], hunks: Map<number, Hunk>): void {
+function settleClosers(lines: string[], authors: (Claim | undefined)[], hunks: Map<number, Hunk>): void {
   for (const [at, opener] of hunks.size > 0 ? openersOf(lines) : []) {
     const line = lines[at] ?? '';
     const [found, first] = [authors[at], authors[opener]];

@@ -1,6 +1,6 @@
 import { Mode } from '../git/fast-import';
 import { booleanSetting, type Repo } from '../git/repo';
-import { byteLines, isBinary, resembles, sameText, takeBack, withMarkers } from './align';
+import { byteLines, isBinary, resembles, sameText, takeBack, withMarkers } from '../platform/align';
 import type { Edit, Version } from './versions';
 
 /** By path. Undefined where there is no file. */

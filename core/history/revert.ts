@@ -12,7 +12,7 @@ import { CairnError } from '../platform/errors';
 import { plural, quotePath, shortId, someOf } from '../platform/text';
 import type { FileChange } from '../points/manifest';
 import { sessionHash } from '../points/store';
-import { sameText } from './align';
+import { sameText } from '../platform/align';
 import { capturedChanges, repositoriesAround } from './captured';
 import { revertEdits, type Conflict, type Files } from './revert-edits';
 import { findTurn } from './turns';

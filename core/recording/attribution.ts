@@ -8,7 +8,7 @@ import { diffTrees } from '../git/diff';
 import { emptyTree, readObjects } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git, splitRecords } from '../git/run';
-import { takeBack } from '../history/align';
+import { takeBack } from '../platform/align';
 import { CairnError } from '../platform/errors';
 import { textLines } from '../platform/lines';
 import { MB } from '../platform/text';

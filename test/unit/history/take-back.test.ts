@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
-import { byteLines, takeBack } from '../../../core/history/align';
+import { byteLines, takeBack } from '../../../core/platform/align';
 
 const SEEDED = { seed: 8, numRuns: 2000 };
 

@@ -1,4 +1,4 @@
-import { alignLines } from '../platform/lines';
+import { alignLines } from './lines';
 
 /** Lines `start` up to `end` of the old text became `newStart` up to `newEnd` of the new. Counted from 0. */
 export interface Hunk {
