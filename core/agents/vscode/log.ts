@@ -81,9 +81,10 @@ class Chat {
   apply(record: JsonRecord, start: number): void {
     const keys = keysOf(record);
     if (record.kind === INITIAL) this.state = asRecord(record.v);
-    else if (record.kind !== SET && record.kind !== PUSH && record.kind !== DELETE)
-      return countUnknown(this.tally, 'mutation');
-    else if (keys[0] !== 'requests') return;
+    else if (record.kind !== SET && record.kind !== PUSH && record.kind !== DELETE) {
+      countUnknown(this.tally, 'mutation');
+      return;
+    } else if (keys[0] !== 'requests') return;
     else if (!mutate(this.state, keys, record)) this.tally.unreadable++;
     if (keys.length > 2) return;
 
