@@ -1,6 +1,7 @@
 const { readdirSync, readFileSync } = require('node:fs');
 const { chmod } = require('node:fs/promises');
 const path = require('node:path');
+const { transformSync } = require('esbuild');
 const { EsbuildPlugin } = require('esbuild-loader');
 const { BannerPlugin, sources } = require('webpack');
 
@@ -34,6 +35,20 @@ const licences = (name) => (compiler) =>
     }),
   );
 
+const SQLITE = '@sqlite.org/sqlite-wasm';
+
+/** SQLite is large, so the bundles share one copy, which comes with the command line. */
+const sqlite = (compiler) =>
+  compiler.hooks.thisCompilation.tap('sqlite', (compilation) => {
+    const read = (file) => readFileSync(path.join(path.dirname(require.resolve(`${SQLITE}/sqlite3.wasm`)), file));
+    const emit = (file, content) =>
+      compilation.emitAsset(`sqlite/${file}`, new sources.RawSource(content), { minimized: true });
+    const script = read('sqlite3-node.mjs').toString();
+    const licence = script.slice(0, script.indexOf('*/') + 2);
+    emit('sqlite3.mjs', transformSync(script, { minify: true, target: 'node20', banner: licence }).code);
+    emit('sqlite3.wasm', read('sqlite3.wasm'));
+  });
+
 /** The MCP SDK uses all of zod. With a copy of its own, every other command keeps the little that `zod/mini` needs. */
 const OWN_ZOD = {
   test: /node_modules[\\/]zod[\\/]/,
@@ -57,7 +72,7 @@ const bundle = (name, mode) => ({
     // The bundles share dist/, and each clears only its own files.
     clean: { keep: (file) => !file.startsWith(`chunks/${name}/`) && !file.startsWith(`${name}.js`) },
   },
-  externals: { vscode: 'commonjs vscode' },
+  externals: { vscode: 'commonjs vscode', [SQLITE]: 'import ./sqlite/sqlite3.mjs' },
   // The main file of jsonc-parser loads its parts in a way that no bundler can follow.
   resolve: { extensions: ['.ts', '.js'], alias: { 'jsonc-parser$': 'jsonc-parser/lib/esm/main.js' } },
   module: {
@@ -68,7 +83,7 @@ const bundle = (name, mode) => ({
     ],
   },
   optimization: { emitOnErrors: false, minimizer: [new EsbuildPlugin({ target: 'node20' })] },
-  plugins: [licences(name), ...(name === 'cli' ? executable('cli.js') : [])],
+  plugins: [licences(name), ...(name === 'cli' ? [...executable('cli.js'), sqlite] : [])],
   stats: 'errors-warnings',
 });
 

@@ -22,7 +22,8 @@ const SETTINGS = ['package.json', 'package-lock.json', 'tsconfig.json', 'webpack
 export function build(bundles = BUNDLES) {
   if (bundles.length === 0) return;
   const sources = fingerprint([...SOURCES, ...SETTINGS]);
-  const state = (name: string) => sources + fingerprint([`dist/${name}.js`, `dist/chunks/${name}`]);
+  const state = (name: string) =>
+    sources + fingerprint([`dist/${name}.js`, `dist/chunks/${name}`, ...(name === 'cli' ? ['dist/sqlite'] : [])]);
   const stamp = (name: string) => path.join(ROOT, '.cache/built', name);
   const stale = bundles.filter((name) => !existsSync(stamp(name)) || readFileSync(stamp(name), 'utf8') !== state(name));
   if (stale.length === 0) return;

@@ -4,5 +4,6 @@ export { codex } from './codex/profile';
 export { copilot } from './copilot/profile';
 export { cursor } from './cursor/profile';
 export { gemini } from './gemini/profile';
+export { opencode } from './opencode/profile';
 export { pi } from './pi/profile';
 export { vscode } from './vscode/profile';

@@ -191,9 +191,17 @@ export interface HookPlugin {
   plugin: (commands: Record<HookEvent, HookCommand>) => string;
 }
 
+/** How an MCP server's entry differs from `mcpServers.NAME = {command, args}`. */
+export interface McpShape {
+  key?: string;
+  /** `command` lists the program and its arguments. */
+  commandList?: true;
+  extra?: object;
+}
+
 /** Something besides hooks that set-up adds. `args` is how the agent spells what the user typed after a command. */
 export type SetupEntry =
-  | { kind: 'json-mcp'; path: string; extra?: object }
+  | ({ kind: 'json-mcp'; path: string } & McpShape)
   | { kind: 'toml-mcp'; path: string }
   | { kind: 'skill'; folder: string }
   | { kind: 'markdown-commands' | 'toml-commands'; folder: string; args: string }

@@ -40,7 +40,7 @@ export async function findSessions(scope: Scope): Promise<{ sessions: Session[];
     const warn = (error: unknown) => {
       // Agents delete old transcripts at any moment.
       if (isMissing(error)) return undefined;
-      warnings.add(`Cannot read a ${label} Session: ${toCairnError(error).message}`);
+      warnings.add(`Cannot read a Session of ${label}: ${toCairnError(error).message}`);
       return undefined;
     };
     if ('store' in sessions) {

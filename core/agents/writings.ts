@@ -51,7 +51,15 @@ const NAMES = {
   after: ['new_string', 'new_str', 'newString', 'new_text', 'newText'],
   whole: ['content', 'contents', 'file_text'],
   list: ['edits', 'replacements'],
-  other: ['replace_all', 'allow_multiple', 'expected_replacements', 'instruction', 'explanation', 'insert_line'],
+  other: [
+    'replace_all',
+    'replaceAll',
+    'allow_multiple',
+    'expected_replacements',
+    'instruction',
+    'explanation',
+    'insert_line',
+  ],
 };
 
 const NAMED_LINE = new RegExp(`^(${Object.values(NAMES).flat().join('|')}): (.*)`, 'gm');

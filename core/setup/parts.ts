@@ -7,6 +7,7 @@ import {
   type HookCommand,
   type HookEvent,
   type HookSettings,
+  type McpShape,
   type Setup,
   type SetupEntry,
   type SetupPlace,
@@ -44,7 +45,7 @@ export function hooksPartOf(setup: Setup, place: SetupPlace): HooksPart {
 function entryParts(entry: SetupEntry): Part | Part[] {
   switch (entry.kind) {
     case 'json-mcp':
-      return mcpPart(entry.path, entry.extra);
+      return mcpPart(entry.path, entry);
     case 'toml-mcp':
       return tomlMcpPart(entry.path);
     case 'skill':
@@ -99,21 +100,27 @@ export const hooksPart = (path: string, { events, handler, flat }: HookSettings)
   },
 });
 
-const SERVER = ['mcpServers', 'cairn'];
-
 const foreignServer = (): CairnError =>
   new CairnError('foreign', 'It already has an MCP server named "cairn" that set-up did not add.');
 
-export const mcpPart = (path: string, extra: object = {}): Part => ({
-  path,
-  add(text, empties) {
-    const entry = valueAt(text, SERVER);
-    if (text === null || entry === undefined) return insert(text, SERVER, { ...mcpServer(), ...extra }, empties);
-    if (!isMcpServer(entry)) throw foreignServer();
-    return text;
-  },
-  remove: (text, empties) => (isMcpServer(valueAt(text, SERVER)) ? remove(text, SERVER, empties) : text),
-});
+export function mcpPart(path: string, { key = 'mcpServers', commandList, extra }: McpShape = {}): Part {
+  const at = [key, 'cairn'];
+  function isOurServer(entry: unknown): boolean {
+    const [command, ...args] = listOf(fields(entry).command);
+    return isMcpServer(commandList ? { command, args } : entry);
+  }
+  return {
+    path,
+    add(text, empties) {
+      const [entry, { command, args }] = [valueAt(text, at), mcpServer()];
+      const server = commandList ? { command: [command, ...args] } : { command, args };
+      if (text === null || entry === undefined) return insert(text, at, { ...server, ...extra }, empties);
+      if (!isOurServer(entry)) throw foreignServer();
+      return text;
+    },
+    remove: (text, empties) => (isOurServer(valueAt(text, at)) ? remove(text, at, empties) : text),
+  };
+}
 
 // The block has no closing mark: the agent adds its own tables before a comment that ends the file.
 const COMMENT = `# Added by ${typed({ action: 'connect' })}, and taken out by ${typed({ action: 'disconnect' })}.`;

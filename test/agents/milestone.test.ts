@@ -5,7 +5,7 @@ import { connectedProject, FIX, TEST } from '../support/agents/project';
 const COMMIT = { mcp: 'milestone_commit', input: { message: 'Take ten off the price' } };
 const QUESTION = /milestone gates pass/;
 
-for (const agent of AGENTS) {
+for (const agent of AGENTS.map((each) => each.interactive ?? each)) {
   describe(`Milestones with ${agent.name}`, () => {
     function smartProject() {
       const project = connectedProject(agent);

@@ -63,11 +63,15 @@ describe('the npm package', () => {
 
     it('holds the command line, and no source, test or editor bundle', () => {
       const needed =
-        /^(package\.json|LICENSE|(README|CHANGELOG)\.md|skills\/.+|dist\/(cli|chunks\/cli\/\w+)\.js(\.LICENSES\.txt)?)$/;
+        /^(package\.json|LICENSE|(README|CHANGELOG)\.md|skills\/.+|dist\/sqlite\/sqlite3\.(mjs|wasm)|dist\/(cli|chunks\/cli\/\w+)\.js(\.LICENSES\.txt)?)$/;
       assert.deepEqual(
         packed.files.map((file) => file.path).filter((file) => !needed.test(file)),
         [],
       );
+    });
+
+    it('holds SQLite', () => {
+      assert.equal(packed.files.filter((file) => file.path.startsWith('dist/sqlite/')).length, 2);
     });
 
     it('installs globally with no other package, and saves', () => {

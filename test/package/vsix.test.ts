@@ -20,7 +20,7 @@ describe('the .vsix', () => {
 
   it('holds no source, test, source map or dependency', () => {
     const needed =
-      /^(package\.json|LICENSE|(README|CHANGELOG)\.md|(media|skills)\/.+|dist\/.+\.(js|css|ttf|LICENSES\.txt))$/;
+      /^(package\.json|LICENSE|(README|CHANGELOG)\.md|(media|skills)\/.+|dist\/.+\.(m?js|wasm|css|ttf|LICENSES\.txt))$/;
     assert.deepEqual(
       files.filter((file) => !needed.test(file)),
       [],
@@ -45,7 +45,7 @@ describe('the .vsix', () => {
   it('holds every bundle, every chunk, and every file that the manifest names', () => {
     const bundles = ['cli', 'extension', 'worker', 'language-server', 'webview'].map((name) => `dist/${name}.js`);
     const chunks = readdirSync(path.join(ROOT, 'dist'), { recursive: true, encoding: 'utf8' })
-      .filter((file) => /\.(js|css|ttf)$/.test(file))
+      .filter((file) => /\.(m?js|wasm|css|ttf)$/.test(file))
       .map((file) => `dist/${file.replaceAll(path.sep, '/')}`);
     const manifest = readFileSync(path.join(ROOT, 'package.json'), 'utf8');
     const named = manifest.match(/(?<="(\.\/)?)(dist|media|skills)\/[^"]+/g);

@@ -3,6 +3,7 @@ import { codex } from './clis/codex';
 import { copilot } from './clis/copilot';
 import { gemini } from './clis/gemini';
 import { pi } from './clis/pi';
+import { opencode } from './clis/opencode';
 import type { Call, Wire } from './wires/wire';
 
 export interface Launch {
@@ -25,6 +26,10 @@ export interface AgentCli {
   entry: string;
   /** The version of Node.js from conda-forge that runs it, where it needs a newer one than Cairn does. */
   node?: string;
+  /** In place of Node.js and `entry`. It is given the folder of the installed packages. */
+  command?(modules: string): string[];
+  /** The same agent as a person runs it, where this form exits before a hook can ask it anything. */
+  interactive?: AgentCli;
   wire: Wire;
   /** Files for its HOME, written before `cairn setup` adds to them. */
   settings: Record<string, string>;
@@ -36,4 +41,4 @@ export interface AgentCli {
   mcp(tool: string, input: Record<string, unknown>): Call;
 }
 
-export const AGENTS = [claude, codex, gemini, copilot, pi];
+export const AGENTS = [claude, codex, gemini, copilot, opencode, pi];

@@ -12,8 +12,8 @@ const nodeFor = ({ node }: AgentCli) =>
 
 /** The pinned copy, by its path. An agent on the PATH is the developer's own, and is never run. */
 export function agentCommand(agent: AgentCli): string[] {
-  const entry = path.join(prefixOf(agent), 'node_modules', agent.package, agent.entry);
-  return [nodeFor(agent), entry];
+  const modules = path.join(prefixOf(agent), 'node_modules');
+  return agent.command?.(modules) ?? [nodeFor(agent), path.join(modules, agent.package, agent.entry)];
 }
 
 export const installAgents = () => AGENTS.forEach(installAgent);
