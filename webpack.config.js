@@ -82,7 +82,12 @@ const bundle = (name, mode) => ({
       OWN_ZOD,
     ],
   },
-  optimization: { emitOnErrors: false, minimizer: [new EsbuildPlugin({ target: 'node20' })] },
+  optimization: {
+    emitOnErrors: false,
+    minimizer: [new EsbuildPlugin({ target: 'node20' })],
+    // The default suits downloads, and would copy each small module into every chunk that uses it.
+    splitChunks: { minSize: 4000, maxAsyncRequests: 100 },
+  },
   plugins: [licences(name), ...(name === 'cli' ? [...executable('cli.js'), sqlite] : [])],
   stats: 'errors-warnings',
 });

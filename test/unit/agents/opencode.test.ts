@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import fs, { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { mock } from 'node:test';
 import { newTally } from '../../../core/agents/profile';
 import { findSessions, growthOf, openSession, readSession } from '../../../core/agents/read';
 import type { Spent } from '../../../core/agents/session';
@@ -164,10 +165,17 @@ describe("OpenCode's Sessions", () => {
     assert.deepEqual(outline((await read()).events), [...turn('first'), ...turn('second')]);
   });
 
-  it('reads a long Session in pages, each event once', async () => {
+  it('reads a long Session in pages, and then only the pages of a new turn', async () => {
     for (let turn = 0; turn < 250; turn++) store.turn('a', `Prompt ${turn}`, 'Yes');
-    const { events } = await read();
+    const { events, position } = await read();
     assert.deepEqual([events.length, events.at(-2)?.text], [500, 'Prompt 249']);
+
+    store.run("UPDATE part SET data = json_set(data, '$.padding', hex(zeroblob(5000)))").turn('a', 'More', 'Yes');
+    const reads = mock.method(fs, 'readSync');
+    const next = await read(position).finally(() => reads.mock.restore());
+    assert.deepEqual(outline(next.events), ['user: More', 'assistant: Yes']);
+    const bytes = reads.mock.calls.reduce((sum, { result = 0 }) => sum + result, 0);
+    assert.ok(bytes > 0 && bytes < fs.statSync(store.path).size / 10, `It read ${bytes} bytes.`);
   });
 
   it('reads a recorded database, whose fork shares the ids of its origin', async function () {

@@ -34,7 +34,11 @@ describe('editing JSON settings', () => {
       const added = roundTrip(part, bom + ` ${shape} `.replaceAll(' ', () => rest.pop()));
       if (part === hooks) assert.deepEqual(hooks.inspect(added).missing, []);
     };
-    const parts = fc.constantFrom(hooks, mcpPart('settings.json'));
+    const parts = fc.constantFrom(
+      hooks,
+      mcpPart('settings.json'),
+      mcpPart('settings.json', { key: 'mcp', commandList: true }),
+    );
     fc.assert(fc.property(fc.constantFrom(...shapes), gaps, fc.constantFrom('', '\uFEFF'), parts, check), {
       numRuns: 500,
     });
