@@ -5,10 +5,10 @@ import { newTally, type Tally } from '../profile';
 import { rewindEvent, type SessionEvent, type SessionKey } from '../session';
 import { isEvent } from '../usage';
 import { isUnfinished, parseMessage, type Delegation, type Item } from './parser';
-import { hasMessage, isAbandoned, messagesFrom, START, type Cursor, type Message } from './rows';
+import { hasMessage, isAbandoned, messagesFrom, START, type Place, type Message } from './rows';
 
 /** The last message that was read. */
-interface Position extends Cursor {
+interface Position extends Place {
   /** Its events so far, if it was still being written. */
   seen?: string[];
   /** When the last message that was read of each subagent began. */
@@ -35,20 +35,20 @@ async function* messagesOf(
   path: string,
   session: string,
   side: '>' | '>=' | '<',
-  from: Cursor,
+  from: Place,
 ): AsyncGenerator<Message> {
   let page = await readDatabase(path, (query) => messagesFrom(query, session, side, from, FIRST_PAGE));
   for (let last; (last = page.at(-1));) {
     yield* page;
-    const cursor = { time: last.time, id: last.id };
-    page = await readDatabase(path, (query) => messagesFrom(query, session, side === '<' ? side : '>', cursor));
+    const anchor = { time: last.time, id: last.id };
+    page = await readDatabase(path, (query) => messagesFrom(query, session, side === '<' ? side : '>', anchor));
   }
 }
 
 const isOwn = (item: Item): item is SessionEvent => !('child' in item);
 
 /** A rewind deletes messages, so it shows as the loss of the last one that was read. */
-async function rewindBefore({ path, id }: SessionKey, lost: Cursor): Promise<SessionEvent> {
+async function rewindBefore({ path, id }: SessionKey, lost: Place): Promise<SessionEvent> {
   for await (const message of messagesOf(path, id, '<', lost)) {
     const last = parseMessage(message, false, newTally()).filter(isOwn).findLast(isEvent);
     if (last) return rewindEvent(lost.id, { after: last.id });

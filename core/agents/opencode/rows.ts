@@ -8,15 +8,15 @@ import type { Growth } from '../profile';
 // Every statement that Cairn runs. They name only the tables of conversations, and reach messages and parts by index.
 
 /** A place among a Session's messages. */
-export interface Cursor {
+export interface Place {
   time: number;
   id: string;
 }
 
-export const START: Cursor = { time: -1, id: '' };
+export const START: Place = { time: -1, id: '' };
 
 /** What is damaged or too large is undefined. */
-export interface Message extends Cursor {
+export interface Message extends Place {
   data: JsonRecord | undefined;
   parts: (JsonRecord | undefined)[];
 }
@@ -51,12 +51,12 @@ export function growthIn(query: Query, session: string): Growth | undefined {
   return row && { at: asInteger(row.at) ?? 0, size: asInteger(row.size) ?? 0 };
 }
 
-/** A page of the messages that compare so with `cursor`, the nearest first. */
+/** A page of the messages that compare so with `anchor`, the nearest first. */
 export function messagesFrom(
   query: Query,
   session: string,
   side: '>' | '>=' | '<',
-  cursor: Cursor,
+  anchor: Place,
   limit = PAGE.messages,
 ): Message[] {
   const order = side === '<' ? 'DESC' : 'ASC';
@@ -71,8 +71,8 @@ export function messagesFrom(
     `SELECT id, time_created AS time, ${DATA} FROM message WHERE session_id = ? AND (time_created, id) ${side} (?, ?)
      ORDER BY time_created ${order}, id ${order}`,
     session,
-    cursor.time,
-    cursor.id,
+    anchor.time,
+    anchor.id,
   )) {
     if (typeof id !== 'string' || typeof time !== 'number') continue;
     const rows = query(`SELECT ${DATA} FROM part WHERE message_id = ? ORDER BY id`, id);
@@ -82,7 +82,7 @@ export function messagesFrom(
   return page;
 }
 
-export function hasMessage(query: Query, session: string, { id }: Cursor): boolean {
+export function hasMessage(query: Query, session: string, { id }: Place): boolean {
   const [row] = query('SELECT 1 FROM message WHERE id = ? AND session_id = ?', id, session);
   return row !== undefined;
 }

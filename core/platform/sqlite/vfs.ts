@@ -26,7 +26,7 @@ export function installReadOnlyVfs({ capi, wasm, vfs }: Sqlite3Static, name: str
     io: {
       struct: io,
       methods: {
-        xRead: (file, buffer, length, offset) =>
+        xRead: (file, buffer, length, offset: number | bigint) =>
           attempt(() => {
             const [descriptor, target] = [opened.get(file), wasm.heap8u().subarray(buffer, buffer + length)];
             const read = descriptor === undefined ? 0 : readSync(descriptor, target, 0, length, Number(offset));

@@ -1,4 +1,5 @@
 // Stands in for OpenCode's terminal interface: starts its server, and makes the requests that the interface would.
+/* global process, fetch */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
