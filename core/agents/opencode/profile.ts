@@ -38,7 +38,11 @@ export const opencode: Profile = {
 
   program: { name: 'opencode', promptFlag: '--prompt', package: 'opencode-ai' },
   shell: { sessionVariables: [SESSION_VARIABLE] },
-  lacks: ['chance to ask for a Milestone in `opencode run`', "count of the tokens that a Session's title took"],
+  lacks: [
+    'chance to ask for a Milestone in `opencode run`',
+    'mark on a message typed in mid-turn',
+    "count of the tokens that a Session's title took",
+  ],
 
   wording: { interruption: /^Interrupted by the user\.$/, harnessPrompt: /^<task id="/, planLists: ['todowrite'] },
 };
