@@ -1,5 +1,6 @@
 // The agents that Cairn knows.
 export { claude } from './claude/profile';
+export { cline } from './cline/profile';
 export { codex } from './codex/profile';
 export { copilot } from './copilot/profile';
 export { cursor } from './cursor/profile';

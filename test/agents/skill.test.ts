@@ -13,8 +13,11 @@ describe('The skill and the MCP server', () => {
         { mcp: 'checkpoint_list' },
         { say: 'Kept.' },
       ]);
-      // Codex lists a skill by its file, and the others by its description.
-      assert.ok(/Hands coding work to another agent|cairn\/SKILL\.md/.test(requests[0]), 'The skill is not offered.');
+      // Codex lists a skill by its file, Cline by its name, and the others by its description.
+      assert.ok(
+        /Hands coding work to another agent|cairn\/SKILL\.md|skills: cairn/.test(requests[0]),
+        'The skill is not offered.',
+      );
       assert.match(results[1], /Made over MCP/);
       const manual = project.cairn('checkpoint', 'list').filter(({ kind }) => kind === 'manual');
       assert.deepEqual(

@@ -1,4 +1,5 @@
 import { claude } from './clis/claude';
+import { cline } from './clis/cline';
 import { codex } from './clis/codex';
 import { copilot } from './clis/copilot';
 import { gemini } from './clis/gemini';
@@ -13,9 +14,10 @@ export interface Launch {
   /** The model server, and a key that only it accepts. */
   url: string;
   key: string;
+  home: string;
 }
 
-/** How to run one vendor's command line without a terminal or an account. */
+/** How to run one vendor's command line without a person or an account. */
 export interface AgentCli {
   /** Cairn's name for it. */
   id: string;
@@ -30,6 +32,8 @@ export interface AgentCli {
   command?(modules: string): string[];
   /** The same agent as a person runs it, where this form exits before a hook can ask it anything. */
   interactive?: AgentCli;
+  /** It runs in a terminal. A prompt that is not among its arguments is typed once it shows `ready`, and `quit` after the turn. */
+  terminal?: { ready: string; quit: string };
   wire: Wire;
   /** Files for its HOME, written before `cairn setup` adds to them. */
   settings: Record<string, string>;
@@ -41,4 +45,4 @@ export interface AgentCli {
   mcp(tool: string, input: Record<string, unknown>): Call;
 }
 
-export const AGENTS = [claude, codex, gemini, copilot, opencode, pi];
+export const AGENTS = [claude, codex, gemini, copilot, opencode, pi, cline];

@@ -4,7 +4,8 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { text } from 'node:stream/consumers';
+import { shellQuote } from '../../../core/platform/shell';
+import { listSpans } from '../../../core/recording/under-way';
 import { RESULTS } from '../../../scripts/project';
 import { TestRepo } from '../repo';
 import type { AgentCli } from './agents';
@@ -45,17 +46,24 @@ export async function runTurn(
 ): Promise<Turn> {
   const replies = steps.map((step) => replyFor(agent, place.cwd, step));
   const server = await startModelServer(agent.wire, replies);
-  const { args, env, files = {} } = agent.launch({ prompt, resume, url: server.url, key: randomUUID() });
-  new TestRepo(place.env.HOME).write(files);
-  const { code, output } = await run([...agentCommand(agent), ...args], {
-    ...place,
-    env: { ...place.env, ...env },
-  }).finally(server.stop);
+  const home = place.env.HOME;
+  const { args, env, files = {} } = agent.launch({ prompt, resume, url: server.url, key: randomUUID(), home });
+  new TestRepo(home).write(files);
+  const command = [...agentCommand(agent), ...args];
+  const asking = () => server.requests.filter(({ scripted }) => scripted);
+  const repo = agent.terminal && (await new TestRepo(place.cwd).open());
+  const isOver = () => asking().length >= steps.length && listSpans(repo!).every(({ to }) => to !== undefined);
+  const keys = agent.terminal && typist(agent.terminal, args.includes(prompt) ? [] : [prompt, '\r'], isOver);
+  const { code, output } = await run(
+    keys ? inTerminal(command) : command,
+    { ...place, env: { ...place.env, ...env } },
+    keys,
+  ).finally(server.stop);
 
   mkdirSync(RESULTS, { recursive: true });
   const record = path.join(RESULTS, `last-${agent.id}-turn.json`);
   writeFileSync(record, JSON.stringify({ prompt, code, output, requests: server.requests }, null, 2));
-  const asked = server.requests.filter(({ scripted }) => scripted);
+  const asked = asking();
   const bodies = asked.map(({ body }) => body);
   assert.deepEqual(
     { code, requests: bodies.length },
@@ -81,9 +89,25 @@ function replyFor(agent: AgentCli, cwd: string, step: Step): Reply {
 const textIn = (value: unknown): string =>
   value instanceof Object ? Object.values(value).map(textIn).join('\n') : String(value);
 
-async function run([program, ...args]: string[], place: Place) {
+function inTerminal(command: string[]) {
+  const line = `stty rows 40 cols 120; TERM=xterm exec ${command.map(shellQuote).join(' ')}`;
+  return ['script', '--quiet', '--return', '--command', line, '/dev/null'];
+}
+
+const typist =
+  ({ ready, quit }: NonNullable<AgentCli['terminal']>, input: string[], isOver: () => boolean) =>
+  (screen: string) =>
+    (screen.includes(ready) && input.shift()) || (isOver() ? quit : '');
+
+/** `keys` is asked every so often what to type. */
+async function run([program, ...args]: string[], place: Place, keys?: (screen: string) => string) {
   // In a process group of its own, so that a stuck agent ends together with what it started.
-  const child = spawn(program, args, { ...place, stdio: ['ignore', 'pipe', 'pipe'], detached: true });
+  const child = spawn(program, args, { ...place, stdio: [keys ? 'pipe' : 'ignore', 'pipe', 'pipe'], detached: true });
+  child.stdin?.on('error', () => undefined);
+  let output = '';
+  for (const stream of [child.stdout!, child.stderr!])
+    stream.setEncoding('utf8').on('data', (text) => (output += text));
+  const typing = keys && setInterval(() => child.stdin!.write(keys(output)), 500);
   const end = () => process.kill(-child.pid!, 'SIGKILL');
   const timer = setTimeout(end, PATIENCE_MS);
   const interrupt = (signal: string) => {
@@ -92,14 +116,11 @@ async function run([program, ...args]: string[], place: Place) {
   };
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   try {
-    const [[code, signal], ...output] = await Promise.all([
-      once(child, 'close'),
-      text(child.stdout),
-      text(child.stderr),
-    ]);
-    return { code: code ?? signal, output: output.join('\n') };
+    const [code, signal] = await once(child, 'close');
+    return { code: code ?? signal, output };
   } finally {
     clearTimeout(timer);
+    clearInterval(typing);
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }
 }
