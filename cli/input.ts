@@ -4,11 +4,15 @@ import type { Repo } from '../core/git/repo';
 import { CairnError } from '../core/platform/errors';
 import { printable } from '../core/platform/text';
 import { takeRepo } from './early-repo';
+import { progressLine } from './output';
 
 /** The folder that the command works in, and that its paths are relative to, as with `git -C`. */
 export const folderOf = (command: Command): string => resolve(command.optsWithGlobals<{ repo?: string }>().repo ?? '.');
 
-export const repoOf = (command: Command): Promise<Repo> => takeRepo(folderOf(command));
+export const repoOf = async (command: Command): Promise<Repo> => ({
+  ...(await takeRepo(folderOf(command))),
+  onProgress: progressLine('Indexing Points, once'),
+});
 
 /** Goes on only with the user's consent: `--yes`, or an answer at the terminal. `preview` says what they agree to. */
 export async function confirm(command: Command, preview: string, question: string): Promise<void> {

@@ -3,20 +3,25 @@ import { CairnError } from '../../core/platform/errors';
 import { oneLine, timeAgo } from '../../core/platform/text';
 import { stash } from '../../core/recording/stash';
 import { listSessions, type ListedSession } from '../../core/recording/unsaved';
-import { repoOf } from '../input';
-import { progressLine, respond, table, warn } from '../output';
+import { repoOf, wholeNumber } from '../input';
+import { progressLine, respond, table, wantsJson, warn } from '../output';
 import { describeStashed, stashedWarnings } from '../reports/saving';
+
+const PAGE = 20;
 
 export function addSessionsCommand(program: Command): void {
   program
     .command('sessions')
     .description("list the agents' Sessions in this worktree, newest first")
-    .action(async (_options: unknown, command: Command) => {
-      const { sessions, warnings } = await listSessions(await repoOf(command));
+    .option('-n, --limit <count>', `list at most this many (default: ${PAGE}, and with --json all)`, wholeNumber)
+    .action(async (options: { limit?: number }, command: Command) => {
+      const { limit = wantsJson(command) ? undefined : PAGE } = options;
+      const { sessions, warnings, more } = await listSessions(await repoOf(command), { limit });
       for (const warning of warnings) warn(warning);
       respond(command, sessions, () =>
         sessions.length === 0 ? 'No Sessions in this worktree.' : table(sessions.map(row)),
       );
+      if (more) warn('There may be older ones. Add a higher --limit to see them.');
     });
 }
 

@@ -4,6 +4,7 @@ import { withAdvice, wordAdvice } from '../../core/platform/actions';
 import { formatBytes, oneLine, plural, shortId, timeAgo } from '../../core/platform/text';
 import { describeUnrecorded, type Activity } from '../../core/recording/activity';
 import { describeSession } from '../../core/recording/save-session';
+import { SHOWN_SESSIONS } from '../../core/recording/work';
 import type { AgentStatus } from '../../core/setup/connections';
 import type { Check } from '../../core/workflows/check';
 import type { Status } from '../../core/workflows/status';
@@ -60,7 +61,10 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
           `${describeSession({ agent, id })}, ${timeAgo(updatedAt)}: ${oneLine(title, 60)}`,
       );
     if (sessions.length === 0) return [withAdvice({ message: `none recorded ${where}.`, next })];
-    return [`${plural(sessions.length, 'Session')} ${where}. \`cairn resume\` briefs on the latest.`, ...listed];
+    return [
+      `${plural(sessions.length, 'Session')}${sessions.length >= SHOWN_SESSIONS ? ' or more' : ''} ${where}. \`cairn resume\` briefs on the latest.`,
+      ...listed,
+    ];
   },
   Points: ({ branches, here }) => {
     const loose = here?.sessions.reduce((sum, each) => sum + each.loose, 0) ?? 0;

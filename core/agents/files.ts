@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { open, readdir, readFile, stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { ifExists, lstatIfExists } from '../platform/files';
@@ -92,6 +93,17 @@ export async function readHead(path: string, enough?: (record: JsonRecord) => bo
     return head;
   } finally {
     await file.close();
+  }
+}
+
+/** The whole records among a file's first bytes, for a look at thousands of files. */
+export function peek(path: string, bytes = 4096): JsonRecord[] {
+  const [file, buffer] = [openSync(path, 'r'), Buffer.allocUnsafe(bytes)];
+  try {
+    const lines = buffer.toString('utf8', 0, readSync(file, buffer)).split('\n').slice(0, -1);
+    return lines.slice(0, MIN_RECORDS).map((line) => parseRecord(Buffer.from(line)) ?? {});
+  } finally {
+    closeSync(file);
   }
 }
 

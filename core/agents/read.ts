@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Action } from '../platform/actions';
@@ -32,10 +33,40 @@ const PLAIN = { agent: 'jsonl', files: jsonl };
 const NAMED_KINDS = 5;
 const UPDATE = 'A newer Cairn may read this format.';
 
-/** Every agent's Sessions in a worktree, newest first. What cannot be read is a warning, and hides nothing else. */
-export async function findSessions(scope: Scope): Promise<{ sessions: Session[]; warnings: string[] }> {
-  const found: Session[] = [];
+export interface Search extends Pick<Scope, 'workspaceStorage'> {
+  /** Only the newest so many. */
+  limit?: number | undefined;
+  /** Only those that grew after this time. */
+  since?: number | undefined;
+  /** Only those whose id or whose transcript's path holds one of these. Most agents name the file for the Session. */
+  named?: string[] | undefined;
+}
+
+export interface FoundSessions {
+  /** Newest first. */
+  sessions: Session[];
+  warnings: string[];
+  /** There may be more than `limit`. */
+  more: boolean;
+}
+
+/** A Session that is not opened until its turn comes. */
+interface Candidate {
+  path: string;
+  at: number;
+  open: () => Promise<{ session?: Session; warning?: string } | undefined>;
+}
+
+/** Every agent's Sessions in a worktree. What cannot be read is a warning, and hides nothing else. */
+export async function findSessions({
+  limit = Infinity,
+  since = -Infinity,
+  named,
+  ...scope
+}: Scope & Search): Promise<FoundSessions> {
+  const candidates: Candidate[] = [];
   const warnings = new Set<string>();
+  const isNamed = (name: string) => named?.some((each) => name.includes(each)) !== false;
   for (const { name: agent, label, sessions } of PROFILES) {
     const warn = (error: unknown) => {
       // Agents delete old transcripts at any moment.
@@ -44,24 +75,41 @@ export async function findSessions(scope: Scope): Promise<{ sessions: Session[];
       return undefined;
     };
     if ('store' in sessions) {
-      for (const session of (await (await sessions.store()).list(scope).catch(warn)) ?? [])
-        if (isInWorktree(scope.root, session.cwd ?? '')) found.push({ ...session, agent });
+      for (const found of (await (await sessions.store()).list(scope).catch(warn)) ?? []) {
+        const open = () =>
+          Promise.resolve(isInWorktree(scope.root, found.cwd ?? '') ? { session: { ...found, agent } } : {});
+        if (isNamed(found.id)) candidates.push({ path: found.path, at: Date.parse(found.updatedAt), open });
+      }
       continue;
     }
     const files = await sessions.files();
-    for (const path of (await files.locate(scope).catch(warn)) ?? []) {
-      const { session, warning } = (await examine({ agent, files }, path, scope).catch(warn)) ?? {};
-      if (session) found.push(session);
-      if (warning) warnings.add(warning);
-    }
+    for (const path of ((await files.locate(scope).catch(warn)) ?? []).filter(isNamed))
+      candidates.push({ path, at: lastWritten(path), open: () => examine({ agent, files }, path, scope).catch(warn) });
   }
-  found.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt) || b.path.localeCompare(a.path));
+  candidates.sort((a, b) => b.at - a.at || (a.path < b.path ? 1 : -1));
   const sessions = new Map<string, Session>();
-  for (const session of found) {
-    const key = `${session.agent}/${session.id}`;
-    if (!sessions.has(key)) sessions.set(key, session);
+  let more = false;
+  for (const { at, open } of candidates) {
+    if (at <= since || (more = sessions.size >= limit)) break;
+    const { session, warning } = (await open()) ?? {};
+    if (warning) warnings.add(warning);
+    const key = `${session?.agent}/${session?.id}`;
+    if (session && !sessions.has(key)) sessions.set(key, session);
   }
-  return { sessions: [...sessions.values()], warnings: [...warnings] };
+  return {
+    sessions: [...sessions.values()].sort((a, b) => b.updatedAt.localeCompare(a.updatedAt)),
+    warnings: [...warnings],
+    more,
+  };
+}
+
+/** Opening a file that cannot be looked at will say why. */
+function lastWritten(path: string): number {
+  try {
+    return statSync(path).mtimeMs;
+  } catch {
+    return Date.now();
+  }
 }
 
 /** What to tell the user after a read that met records of an unknown kind. */

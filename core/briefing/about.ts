@@ -1,15 +1,15 @@
 import { basename } from 'node:path/posix';
 import MiniSearch from 'minisearch';
-import { listRefs } from '../git/refs';
 import { toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
 import { escapePattern, MB } from '../platform/text';
+import { openCatalog, TAGS } from '../points/catalog';
 import { listPointIds, parseEvents, streamEventFiles, streamEvents, withEvents } from '../points/events';
 import type { PointWithEvents } from '../points/events';
-import { readPoints, sessionKey, streamPoints } from '../points/log';
+import { readPoints, streamThese } from '../points/log';
 import { changedPaths } from '../points/manifest';
-import { POINT_REFS } from '../points/refs';
+import { rowsWithWords } from '../points/words';
 import { ONLY_IF_NEEDED } from './fit';
 import { addPoint, type Outline, type Stage } from './outline';
 import { threadReader, type Thread } from './reading';
@@ -37,6 +37,10 @@ interface Document {
 
 /** A file or a topic. */
 interface Subject {
+  /** A Point on it holds at least `least` of these, or changed `path`. */
+  words: string[];
+  least: number;
+  path?: string;
   /** Rules out most Points by their bytes. */
   mayBeIn(text: string): boolean;
   isIn(text: string): boolean;
@@ -47,6 +51,8 @@ interface Subject {
 
 const MAX_LENGTH = 1000;
 const MOST_TURNS = 100;
+/** Of the Points that may be on a subject, those with most of its words are read, and of equals the newest. */
+const MOST_SEARCHED = 1000;
 const MOST_CHARACTERS = 60 * MB;
 
 function fileSubject(path: string): Subject {
@@ -61,6 +67,9 @@ function fileSubject(path: string): Subject {
   const scores = new Map<string, number>();
   const bytes = new RegExp(name, 'iu');
   return {
+    words: [basename(path)],
+    least: 1,
+    path,
     mayBeIn: (text) => bytes.test(text),
     isIn: (text) => mention.test(text) || isChanged(text),
     add({ id, request, answer, files }) {
@@ -96,6 +105,8 @@ function topicSubject(topic: string): Subject {
     processTerm: stemFor,
   });
   return {
+    words: stems,
+    least,
     mayBeIn(text) {
       const lower = text.toLowerCase();
       return stems.filter((stem) => lower.includes(stem)).length >= least;
@@ -135,7 +146,7 @@ export async function findAbout(repo: Repo, about: string, notes: StandingNote[]
     throw new CairnError('invalid-argument', 'A subject must be a path or some words, of at most 1,000 characters.');
   const path = pathOf(repo, about.trim());
   const subject = path === undefined ? topicSubject(about) : fileSubject(path);
-  const followers = await searchHistory(repo, subject, tips ?? [...(await listRefs(repo, POINT_REFS)).values()]);
+  const followers = await searchHistory(repo, subject, tips);
   for (const { address, text, paths } of notes)
     subject.add({ id: address, request: text, answer: '', files: paths.join('\n') });
 
@@ -173,23 +184,34 @@ export async function findAbout(repo: Repo, about: string, notes: StandingNote[]
 }
 
 /** Gives the subject each turn that may be on it. Returns the Point that follows each of theirs in its Session. */
-async function searchHistory(repo: Repo, subject: Subject, tips: string[]): Promise<Map<string, string>> {
-  const [followers, newer] = [new Map<string, string>(), new Map<string | undefined, string>()];
-  const files = streamEventFiles(repo, await listPointIds(repo, tips));
+async function searchHistory(repo: Repo, subject: Subject, tips: string[] | undefined): Promise<Map<string, string>> {
+  const catalog = await openCatalog(repo);
+  const said = await rowsWithWords(repo, catalog, subject.words, subject.least);
+  const changed = subject.path === undefined ? [] : catalog.rowsWith([TAGS.path(subject.path)]);
+  const reached = tips && new Set(await listPointIds(repo, tips));
+  const rows = [...new Set([...changed, ...said.sort((a, b) => b.count - a.count).map(({ row }) => row)])]
+    .filter((row) => reached?.has(catalog.idOf(row)) !== false)
+    .slice(0, MOST_SEARCHED)
+    .sort((a, b) => b - a);
+  const [followers, newer, wanted] = [new Map<string, string>(), new Map<number, number>(), new Set(rows)];
+  for (const row of catalog.rows) {
+    const follower = newer.get(catalog.sessionOf(row));
+    if (follower !== undefined && wanted.has(row)) followers.set(catalog.idOf(row), catalog.idOf(follower));
+    newer.set(catalog.sessionOf(row), row);
+  }
+
+  const ids = rows.map(catalog.idOf);
+  const files = streamEventFiles(repo, ids);
   try {
-    for await (const point of streamPoints(repo, { from: tips })) {
+    for await (const point of streamThese(repo, ids)) {
       const [, file] = (await files.next()).value as [string, Parameters<typeof parseEvents>[0]];
-      const follower = newer.get(sessionKey(point));
-      newer.set(sessionKey(point), point.id);
-      const changed = changedPaths(point.manifest);
-      if (point.kind === 'note' || !subject.mayBeIn(`${changed.join(' ')} ${file?.content?.toString() ?? ''}`))
-        continue;
+      const paths = changedPaths(point.manifest);
+      if (point.kind === 'note' || !subject.mayBeIn(`${paths.join(' ')} ${file?.content?.toString() ?? ''}`)) continue;
       const events = parseEvents(file);
       if (typeof events === 'string' || !point.manifest) continue;
       const outline: Outline = [];
       addPoint(outline, { ...point, events });
       for (const stage of outline) if (stage.kind !== 'handoff') subject.add(documentOf(stage));
-      if (follower !== undefined) followers.set(point.id, follower);
     }
   } finally {
     await files.return(undefined);

@@ -1,15 +1,15 @@
 import { lockOnAllRefs } from '../git/locks';
-import { updateRefs } from '../git/refs';
+import { listRefs, updateRefs } from '../git/refs';
 import { numberSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { clearLeftovers } from '../git/scratch';
-import { CairnError } from '../platform/errors';
+import { CairnError, isReadOnly } from '../platform/errors';
 import { MB, shortId } from '../platform/text';
-import { UNFINISHED_WRITES } from '../state/store';
-import { dropCaptions } from './captions';
+import { stateFile, UNFINISHED_WRITES } from '../state/store';
+import { captioned, dropCaptions, readCaptions } from './captions';
 import { listOfRemovedWorktrees, readLedger, writeLedger } from './ledger';
-import { checkpointRef, isTemporary, type Checkpoint } from './model';
-import { listCheckpoints, withCheckpointLock } from './store';
+import { CHECKPOINT_REFS, checkpointRef, isTemporary, type Checkpoint } from './model';
+import { listCheckpoints, readCheckpoint, withCheckpointLock } from './store';
 
 export interface Pruning {
   pruned: Checkpoint[];
@@ -42,8 +42,36 @@ async function spaceUsed(repo: Repo, ids: string[], besides: string[] = []): Pro
 export async function checkpointUsage(
   repo: Repo,
 ): Promise<{ count: number; bytes: number; newest: Checkpoint | null }> {
-  const all = await listCheckpoints(repo);
-  return { count: all.length, bytes: await spaceUsed(repo, idsOf(all)), newest: all[0] ?? null };
+  const ledger = await readLedger(repo);
+  const refs = ledger ? await listRefs(repo, `${CHECKPOINT_REFS}${ledger.worktree}/`) : new Map<string, string>();
+  const numbered = [...refs]
+    .map(([ref, id]) => ({ number: Number(ref.slice(ref.lastIndexOf('/') + 1)), id }))
+    .sort((a, b) => a.number - b.number);
+  const [last, bytes] = [numbered.at(-1), await measure(repo, numbered)];
+  const newest = last && (await readCheckpoint(repo, last.id));
+  return { count: numbered.length, bytes, newest: newest ? captioned(newest, readCaptions(repo)) : null };
+}
+
+/** Measuring a few takes no time. Of more, only those since the last measurement are measured, until some are pruned. */
+const MEASURED_WHOLE = 50;
+
+/** `checkpoints` are oldest first. */
+async function measure(repo: Repo, checkpoints: { id: string }[]): Promise<number> {
+  const ids = checkpoints.map(({ id }) => id);
+  if (ids.length <= MEASURED_WHOLE) return spaceUsed(repo, ids);
+  const file = stateFile(repo, 'space');
+  const known = file.glance();
+  const { count, bytes } = known && ids[known.count - 1] === known.newest ? known : { count: 0, bytes: 0 };
+  if (count === ids.length) return bytes;
+  const now = {
+    count: ids.length,
+    newest: ids.at(-1) ?? '',
+    bytes: bytes + (await spaceUsed(repo, ids.slice(count), ids.slice(Math.max(0, count - 3), count))),
+  };
+  await file.writeUnlessNewer(now).catch((error: unknown) => {
+    if (!isReadOnly(error)) throw error;
+  });
+  return now.bytes;
 }
 
 /** Applies retention now, to this worktree and to those that no longer exist. Or else prunes the `chosen` ones. */

@@ -7,6 +7,7 @@ import { rewriteRefs } from '../points/rewrite';
 import { followRewrite } from '../recording/binding';
 import { removeCaptions } from '../recording/captions';
 import { describeSummary } from '../sharing/describe';
+import { clearCaches } from '../state/cache';
 import type { ForgetPlan } from './plan';
 
 export interface ForgetResult {
@@ -28,6 +29,7 @@ export function applyForget(repo: Repo, plan: ForgetPlan): Promise<ForgetResult>
     await removeCaptions(repo, plan.checkpoints);
     for (const path of plan.briefings) await rm(path, { force: true });
     const { refs, replaced } = await rewriteRefs(repo, POINT_REFS, await addTombstones(repo, plan.tombstones));
+    clearCaches(repo);
     await followRewrite(repo, new Map([...readReplacements(repo)].map(([old, id]) => [old, [id]])));
     const { pushedTo, leftOnDisk } = plan;
     const repeatedAt = plan.repeatedAt.map((address) => address.replace(/^\w+/, (id) => replaced.get(id) ?? id));

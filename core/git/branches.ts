@@ -98,6 +98,12 @@ export async function renamings(repo: Repo): Promise<(name: string, time?: numbe
     renames.reduce((now, { second, from, to }) => (from === now && second >= Math.floor(time / 1000) ? to : now), name);
 }
 
+/** A branch's name, and those that it may have had. */
+export async function formerNames(repo: Repo, name: string): Promise<string[]> {
+  const entries = await reflog(repo, '--grep-reflog=^Branch: renamed', GIT_BRANCHES + name);
+  return [name, ...entries.flatMap(({ subject }) => /renamed refs\/heads\/(\S+) to/.exec(subject)?.[1] ?? [])];
+}
+
 export const listGitBranches = async (repo: Repo): Promise<Map<string, string>> =>
   new Map([...(await listRefs(repo, GIT_BRANCHES))].map(([ref, tip]) => [ref.slice(GIT_BRANCHES.length), tip]));
 

@@ -15,6 +15,10 @@ export interface Repo extends GitPlace {
   commonDir: string;
   objectFormat: 'sha1' | 'sha256';
   config: Record<string, string>;
+  /** An agent or a commit is waiting, so no cache may be built from the whole history. */
+  isHook?: boolean;
+  /** Hears of work that is done once, and can take seconds. */
+  onProgress?: (done: number, total: number) => void;
 }
 
 export async function openRepo(folder: string): Promise<Repo> {

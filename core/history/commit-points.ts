@@ -140,7 +140,7 @@ const HANDLERS = {
 export async function onGitHook(repo: Repo, hook: keyof typeof HANDLERS, input: string): Promise<void> {
   try {
     if (isUnrecordedHome(repo)) return;
-    if ((await HANDLERS[hook](repo, input)) > 0) await recordSuccess(repo, 'git');
+    if ((await HANDLERS[hook]({ ...repo, isHook: true }, input)) > 0) await recordSuccess(repo, 'git');
   } catch (error) {
     await recordFailure(repo, 'git', hook, error);
   }

@@ -2,9 +2,10 @@ import { isPrompt, type SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { shortId } from '../platform/text';
+import { pointsOfSessions } from '../points/catalog';
 import { addressOf, streamEvents } from '../points/events';
 import { FORGOTTEN } from '../points/forgotten';
-import { logPoints, readPoints, sessionKey, streamPoints, type Point } from '../points/log';
+import { logPoints, readPoints, sessionKey, type Point } from '../points/log';
 import { resolvePoint } from '../points/names';
 
 const SUGGESTED = 5;
@@ -17,8 +18,7 @@ export async function findTurn(repo: Repo, name: string): Promise<[Point, ...Poi
   if (!point?.manifest) throw new CairnError('damaged-point', point?.title ?? `Point ${name} cannot be read.`);
   const baseline = point.manifest.changes?.baseline;
   if (baseline === undefined) throw await notATurn(repo, point);
-  const session: Point[] = [];
-  for await (const other of streamPoints(repo)) if (sessionKey(other) === sessionKey(point)) session.push(other);
+  const session = await pointsOfSessions(repo, [sessionKey(point) ?? '']);
   const turn = session.filter(({ manifest }) => manifest?.changes?.baseline === baseline);
   const [first, ...rest] = turn.filter(changedFiles).reverse();
   if (!first) return [point];

@@ -2,7 +2,8 @@ import { objectSizes } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { shortId } from '../platform/text';
-import { logPoints, type Point } from './log';
+import { pointsWith, TAGS } from './catalog';
+import type { Point } from './log';
 import type { Manifest } from './manifest';
 import { BRANCH_REFS } from './refs';
 import { appendPoint } from './store';
@@ -22,7 +23,7 @@ export interface CitingPoint {
 
 /** Records that commits were amended or rebased, with a `link` Point on each branch that has a Point for one. */
 export async function relinkCommits(repo: Repo, rewritten: [from: string, to: string][]): Promise<number> {
-  const points = await logPoints(repo);
+  const points = await pointsWith(repo, rewritten.flat().map(TAGS.commit));
   // A squash makes one commit of several.
   const links = new Map<string, { branch: string; commit: string; replaces: string[] }>();
   for (const [from, commit] of rewritten.filter(([old, now]) => old !== now)) {
@@ -72,14 +73,11 @@ export async function commitLinks(repo: Repo, points: CitingPoint[]): Promise<Ma
   );
 }
 
-/** As `commitLinks`, for a part of the history that starts at `tips`. The links that follow it may lie outside. */
-export async function commitLinksFrom(
-  repo: Repo,
-  tips: string[] | undefined,
-  points: Point[],
-): Promise<Map<string, CommitLink>> {
-  if (points.length === 0 || !tips) return commitLinks(repo, points);
-  const links = (await logPoints(repo, { not: tips })).filter(({ kind }) => kind === 'link');
+/** As `commitLinks`, for a part of the history. The links that follow it may lie outside. */
+export async function commitLinksOf(repo: Repo, points: Point[]): Promise<Map<string, CommitLink>> {
+  if (points.length === 0) return new Map();
+  const ids = new Set(points.map(({ id }) => id));
+  const links = (await pointsWith(repo, [TAGS.kind('link')])).filter(({ id }) => !ids.has(id));
   const newestFirst = [...links, ...points].sort((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt));
   return commitLinks(repo, newestFirst);
 }

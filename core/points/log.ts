@@ -72,8 +72,11 @@ async function* streamOnly(repo: Repo, query: LogQuery, { sessions, resumed }: O
 }
 
 /** Just these Points, each once, in the order given. */
-export const readPoints = (repo: Repo, ids: string[]): Promise<Point[]> =>
-  collect(walk(repo, ['--no-walk=unsorted'], ids));
+export const readPoints = (repo: Repo, ids: string[]): Promise<Point[]> => collect(streamThese(repo, ids));
+
+export async function* streamThese(repo: Repo, ids: string[]): AsyncGenerator<Point> {
+  if (ids.length > 0) yield* walk(repo, ['--no-walk=unsorted'], ids);
+}
 
 /** A file of a Point's tree, such as `savepoint/SAVEPOINT.md`. */
 export async function readPointFile(repo: Repo, id: string, path: string): Promise<string | undefined> {

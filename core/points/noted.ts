@@ -4,6 +4,7 @@ import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { isReadOnly } from '../platform/errors';
 import { stateFile } from '../state/store';
+import { openCatalog, TAGS } from './catalog';
 import { readPoints, streamPoints, type Point } from './log';
 import { BRANCH_REFS, REMOTE_REFS } from './refs';
 
@@ -25,13 +26,27 @@ export async function notedPoints(repo: Repo): Promise<Point[]> {
     // A branch that was deleted or rewritten takes its Points along.
     const old = known?.tips ?? [];
     const stillThere = (await objectSizes(repo, old)).size === old.length && (await beyond(repo, old, tips)).size === 0;
-    const points = stillThere ? [...(known?.points ?? [])] : [];
-    for await (const { id, kind } of streamPoints(repo, { from: tips, not: stillThere ? old : [], oldestFirst: true }))
-      if (kind === 'note' || kind === 'savepoint' || kind === 'link') points.push(id);
+    const isKept = stillThere && old.length > 0;
+    const listed = isKept ? undefined : await fromCatalog(repo, tips);
+    const points = listed ?? (isKept ? [...(known?.points ?? [])] : []);
+    for await (const { id, kind } of listed
+      ? []
+      : streamPoints(repo, { from: tips, not: isKept ? old : [], oldestFirst: true }))
+      if (KINDS.some((each) => each === kind)) points.push(id);
     known = { tips, points };
     await file.writeUnlessNewer(known).catch((error: unknown) => {
       if (!isReadOnly(error)) throw error;
     });
   }
   return known?.points.length ? readPoints(repo, known.points) : [];
+}
+
+const KINDS = ['note', 'savepoint', 'link'] as const;
+
+async function fromCatalog(repo: Repo, tips: string[]): Promise<string[] | undefined> {
+  const catalog = await openCatalog(repo);
+  if (catalog.isPartial) return undefined;
+  const ids = catalog.rowsWith(KINDS.map(TAGS.kind)).map(catalog.idOf).reverse();
+  const elsewhere = await beyond(repo, ids, tips);
+  return ids.filter((id) => !elsewhere.has(id));
 }

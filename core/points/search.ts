@@ -2,10 +2,12 @@ import type { SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { escapePattern, oneLine } from '../platform/text';
+import { openCatalog } from './catalog';
 import { addressOf, listPointIds, parseEvents, streamEventFiles } from './events';
 import { streamPoints, type Point } from './log';
 import { damagedPoint } from './manifest';
 import { phrasePattern, piecesOf } from './phrase';
+import { rowsWithWords } from './words';
 
 export interface SearchQuery {
   text: string;
@@ -45,7 +47,7 @@ export async function searchPoints(repo: Repo, query: SearchQuery): Promise<Sear
   const result: SearchResult = { matches: [], more: false, damaged: [] };
   const seen = new Set<string>();
 
-  for await (const [point, file] of streamEventFiles(repo, await listPointIds(repo, from))) {
+  for await (const [point, file] of candidates(repo, text, from)) {
     if (file?.content && !isPromising(file.content.toString())) continue;
     const events = parseEvents(file);
     if (typeof events === 'string') {
@@ -63,6 +65,21 @@ export async function searchPoints(repo: Repo, query: SearchQuery): Promise<Sear
     }
   }
   return result;
+}
+
+/** The events of the Points that may hold the phrase, newest first. A page is often full long before the last. */
+async function* candidates(repo: Repo, phrase: string, from: string[] | undefined) {
+  const catalog = await openCatalog(repo);
+  const words = piecesOf(phrase);
+  const rows = await rowsWithWords(repo, catalog, words, words.length);
+  const reached = from && new Set(await listPointIds(repo, from));
+  for (let [start, size] = [0, 500]; start < rows.length; start += size, size *= 4) {
+    const ids = rows.slice(start, start + size).map(({ row }) => catalog.idOf(row));
+    yield* streamEventFiles(
+      repo,
+      ids.filter((id) => reached?.has(id) !== false),
+    );
+  }
 }
 
 /** Only a file that spells each word of the phrase, or that has escapes which could, is worth parsing. */

@@ -36,6 +36,8 @@ export interface ChosenSession {
   otherBranch?: string;
 }
 
+const RECENT = 10;
+
 type Name = Pick<Session, 'agent' | 'id'>;
 
 /** The calling Session, else the newest one of this Git branch where that is allowed. */
@@ -54,12 +56,28 @@ async function choose(repo: Repo, choice: SessionChoice): Promise<ChosenSession 
   const underWay = (callsUnnamed() ? await listUnderWay(repo) : []).filter(mayBeCalling);
   if (choice.session === undefined && named.length + underWay.length === 0 && !choice.newest) return undefined;
 
-  const { sessions: here } = await sessionsHere(repo, choice.workspaceStorage);
-  if (choice.session !== undefined) return { session: await byName(repo, here, choice.session), foundBy: 'name' };
+  const { workspaceStorage } = choice;
+  const find = async (names: string[], wanted: (session: Session) => boolean) => {
+    const { sessions } = await sessionsHere(repo, { workspaceStorage, named: names });
+    const isFound = sessions.some(wanted);
+    return findAround(repo, isFound ? sessions : (await sessionsHere(repo, { workspaceStorage })).sessions, wanted);
+  };
+  if (choice.session !== undefined) return { session: await byName(choice.session, find), foundBy: 'name' };
+
+  // Whoever is calling has just written, as has whoever has a turn under way.
+  const { sessions: here, more } = await sessionsHere(repo, { workspaceStorage, limit: RECENT });
 
   const running = here.filter(isAmong(underWay));
   const unnamed = here.filter(isUnnamedCaller);
-  const caller = named.length > 0 ? lastActive(await findAround(repo, here, isAmong(named))) : undefined;
+  const isCaller = isAmong(named);
+  const callers =
+    named.length === 0 || here.some(isCaller)
+      ? here.filter(isCaller)
+      : await find(
+          named.map(({ id }) => id),
+          isCaller,
+        );
+  const caller = lastActive(callers);
   // An agent that names no Session may be the inner one, and then the variable names the outer one.
   if (caller && lastActive([caller, ...unnamed]) === caller) return { session: caller, foundBy: 'variable' };
 
@@ -71,7 +89,10 @@ async function choose(repo: Repo, choice: SessionChoice): Promise<ChosenSession 
   }
   if (running.length > 1) throw ambiguous('Several Sessions have a turn under way', running);
   if (running[0]) return { session: running[0], foundBy: 'turn' };
-  return choice.newest ? newestOnBranch(repo, unnamed.length > 0 ? unnamed : here) : undefined;
+  if (!choice.newest) return undefined;
+  const newest = await newestOnBranch(repo, unnamed.length > 0 ? unnamed : here);
+  if (newest?.otherBranch === undefined || !more || unnamed.length > 0) return newest;
+  return newestOnBranch(repo, (await sessionsHere(repo, { workspaceStorage })).sessions);
 }
 
 async function newestOnBranch(repo: Repo, sessions: Session[]): Promise<ChosenSession | undefined> {
@@ -92,11 +113,13 @@ export const otherBranchWarnings = ({ otherBranch }: Partial<ChosenSession> = {}
 const isAmong = (names: Name[]) => (session: Name) =>
   names.some(({ agent, id }) => agent === session.agent && id === session.id);
 
-async function byName(repo: Repo, here: Session[], name: string): Promise<Session> {
+async function byName(
+  name: string,
+  find: (names: string[], wanted: (session: Session) => boolean) => Promise<Session[]>,
+): Promise<Session> {
   const spellings = ({ agent, id }: Name) => [id, `${agent}/${id}`];
-  const matches = await findAround(
-    repo,
-    here,
+  const matches = await find(
+    [name.replace(/^.*\//, '')],
     (session) =>
       name !== '' &&
       spellings(session).some((spelling, full) => (!full || name.includes('/')) && spelling.startsWith(name)),

@@ -106,7 +106,9 @@ async function findPast(repo: Repo, { since = 0, workspaceStorage }: ImportOptio
   };
   for (const root of await listWorktrees(repo)) {
     const worktree = root === repo.root ? repo : await repoAt(root);
-    const here = await (worktree ? sessionsHere(worktree, workspaceStorage) : findSessions({ root, workspaceStorage }));
+    const here = await (worktree
+      ? sessionsHere(worktree, { workspaceStorage })
+      : findSessions({ root, workspaceStorage }));
     add(worktree ?? repo, here.sessions);
     warnings.push(...here.warnings);
   }

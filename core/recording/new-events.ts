@@ -55,6 +55,9 @@ export async function describeUnread(session: Session, { tally, position }: Foun
 export const isForgotten = (forgotten: Forgotten, { agent, id }: SessionName): boolean =>
   forgotten.sessions.includes(`${agent}/${storedId(id)}`);
 
+export const kinOfSession = ({ agent, id, forkedFrom }: Session, root: string | undefined): string[] =>
+  kinOf({ agent, session: storedId(id), root, forkedFrom: forkedFrom && storedId(forkedFrom) });
+
 /** A fork begins with the same event as its origin, also where neither transcript names the other. */
 export async function findRoot(session: Session): Promise<string | undefined> {
   if (isPlain(session)) return undefined;

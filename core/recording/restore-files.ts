@@ -44,7 +44,10 @@ function howOf({ reverts, resumes, undo }: RestoreRequest) {
 
 /** The Sessions that have worked in this worktree since then, saved or not, and those whose work was undone since. */
 async function sessionsSince(repo: Repo, time: number): Promise<string[]> {
-  const [{ sessions }, checkpoints] = await Promise.all([sessionsHere(repo), listCheckpoints(repo)]);
+  const [{ sessions }, checkpoints] = await Promise.all([
+    sessionsHere(repo, { since: time - 1 }),
+    listCheckpoints(repo),
+  ]);
   const live = sessions.filter(({ updatedAt }) => Date.parse(updatedAt) >= time);
   const hashes = new Set(live.map(({ agent, id }) => sessionHash(agent, storedId(id))));
   for (const hash of undoneHereSince(repo, time).flatMap(({ undoing }) => undoing.sessions)) hashes.add(hash);

@@ -30,7 +30,16 @@ import {
   type Binding,
 } from './binding';
 import { CallLog } from './calls';
-import { describeUnread, findRoot, findStart, isForgotten, newFound, readNewEvents, type Start } from './new-events';
+import {
+  describeUnread,
+  findRoot,
+  findStart,
+  isForgotten,
+  kinOfSession,
+  newFound,
+  readNewEvents,
+  type Start,
+} from './new-events';
 import { currentName } from './plain-file';
 import { Spending } from './spending';
 import { indexPoints, readStanding, refOf, withSessionLock, type IndexedPoint, type Standing } from './standing';
@@ -111,7 +120,7 @@ export async function saveSession(repo: Repo, session: Session, request: SaveReq
       const [overtaken, hash] = [markers(repo, 'overtaken'), sessionHash(name.agent, storedId(name.id))];
       const search = fetched !== known.fetched || overtaken.has(hash);
       let index: Promise<IndexedPoint[]> | undefined;
-      const loadIndex = () => (index ??= indexPoints(repo));
+      const loadIndex = () => (index ??= indexPoints(repo, kinOfSession({ ...session, id: name.id }, root)));
       const start = await findStart(repo, session, { name, standing, root, forgotten, search }, loadIndex);
       const ref = sessionRef({ agent: name.agent, id: start.source.session });
       const begunAnew = ref !== refOf(name);

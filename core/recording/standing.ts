@@ -62,9 +62,13 @@ export interface IndexedPoint {
   kin: string[];
 }
 
-/** Every Point, newest first. */
-export async function indexPoints(repo: Repo): Promise<IndexedPoint[]> {
-  const output = await git(repo, ['rev-list', '--date-order', '--format=%P%x00%b', `--glob=${POINT_REFS}*`, '--stdin']);
+/** The Points that may share any of these hashes, or without them every Point. Newest first. */
+export async function indexPoints(repo: Repo, kin?: string[]): Promise<IndexedPoint[]> {
+  const ids = kin && (await (await import('../points/catalog')).relativesInCatalog(repo, kin));
+  if (ids?.length === 0) return [];
+  const scope = ids ? ['--no-walk=unsorted'] : ['--date-order', `--glob=${POINT_REFS}*`];
+  const input = ids?.map((id) => `${id}\n`).join('');
+  const output = await git(repo, ['rev-list', ...scope, '--format=%P%x00%b', '--stdin'], { input });
   const commits = output.matchAll(new RegExp(`^commit (\\w+)\\n([\\w ]*)\\0(?:${KIN_TRAILER}([\\w ]+))?`, 'gm'));
   return Array.from(commits, ([, id = '', parents, kin]) => ({
     id,

@@ -1,14 +1,13 @@
-import { formatWarning, growthOf } from '../agents/read';
+import { formatWarning, growthOf, type Search } from '../agents/read';
 import type { Session, SessionEvent } from '../agents/session';
 import type { Repo } from '../git/repo';
 import { hasCode, isMissing, isReadOnly, toCairnError } from '../platform/errors';
 import { shortHash } from '../platform/hash';
-import { cleanTitle, storedId } from '../points/encode';
+import { cleanTitle } from '../points/encode';
 import { readForgotten, withoutForgottenTitles, type Forgotten } from '../points/forgotten';
-import { kinOf } from '../points/store';
 import type { State } from '../state/declarations';
 import { stateFile } from '../state/store';
-import { describeUnread, findRoot, findStart, isForgotten, newFound, readNewEvents } from './new-events';
+import { describeUnread, findRoot, findStart, isForgotten, kinOfSession, newFound, readNewEvents } from './new-events';
 import { currentName } from './plain-file';
 import {
   indexPoints,
@@ -42,7 +41,7 @@ export async function* readUnsavedEvents(
   const [standing, forgotten] = [await readStanding(repo, refOf(name)), readForgotten(repo)];
   if (isForgotten(forgotten, name)) return;
   const root = standing.manifest?.source?.root ?? (await findRoot(session));
-  const index = indexPoints(repo);
+  const index = indexPoints(repo, kinOfSession({ ...session, id: name.id }, root));
   const start = await findStart(repo, session, { name, standing, root, forgotten, search: true }, () => index);
   yield* readNewEvents(repo, start, found);
 }
@@ -50,23 +49,39 @@ export async function* readUnsavedEvents(
 /** This worktree's Sessions, newest first, less the forgotten ones. */
 export async function listSessions(
   repo: Repo,
-  workspaceStorage?: string[],
-): Promise<{ sessions: ListedSession[]; warnings: string[] }> {
+  search: Search = {},
+): Promise<{ sessions: ListedSession[]; warnings: string[]; more: boolean }> {
   const file = stateFile(repo, 'unsaved');
   const [forgotten, cache] = [readForgotten(repo), file.glance()];
-  const [all, index] = await Promise.all([sessionsHere(repo, workspaceStorage), indexPoints(repo)]);
+  const all = await sessionsHere(repo, search);
   const sessions = withoutForgottenTitles(
     repo,
     all.sessions.filter((session) => !isForgotten(forgotten, session)),
   );
   const standings = await readStandings(repo, sessions.map(refOf));
-  const counts: Record<string, Count> = {};
+  const roots: (string | undefined)[] = [];
+  for (const [at, session] of sessions.entries()) {
+    const known = standings[at]?.manifest?.source?.root ?? cache?.[refOf(session)]?.root;
+    // Counting its events meets the same failure, and reports it.
+    roots.push(known ?? (await findRoot(session).catch(() => undefined)));
+  }
+  const index = await indexPoints(
+    repo,
+    sessions.flatMap((session, at) => kinOfSession(session, roots[at])),
+  );
+  // A page leaves the other Sessions' counts as they are.
+  const counts: Record<string, Count> = all.more ? { ...cache } : {};
   const listed: ListedSession[] = [];
   for (const [position, session] of sessions.entries()) {
     const standing = standings[position] ?? {};
     const entry = { ...session, title: cleanTitle(session.title), point: standing.tip ?? null };
     try {
-      const count = await countUnsaved(repo, session, { standing, forgotten, index }, cache?.[refOf(session)]);
+      const count = await countUnsaved(
+        repo,
+        session,
+        { standing, root: roots[position], forgotten, index },
+        cache?.[refOf(session)],
+      );
       counts[refOf(session)] = count;
       listed.push({ ...entry, unsavedEvents: count.unsavedEvents, warning: count.warning });
     } catch (error) {
@@ -82,6 +97,7 @@ export async function listSessions(
   }
   return {
     sessions: listed,
+    more: all.more,
     warnings: [...new Set([...all.warnings, ...listed.flatMap(({ warning }) => warning ?? [])])],
   };
 }
@@ -89,12 +105,16 @@ export async function listSessions(
 async function countUnsaved(
   repo: Repo,
   session: Session,
-  { standing, forgotten, index }: { standing: Standing; forgotten: Forgotten; index: IndexedPoint[] },
+  {
+    standing,
+    root,
+    forgotten,
+    index,
+  }: { standing: Standing; root: string | undefined; forgotten: Forgotten; index: IndexedPoint[] },
   cached: Count | undefined,
 ): Promise<Count> {
-  const { agent, id, forkedFrom, updatedAt } = session;
-  const root = standing.manifest?.source?.root ?? cached?.root ?? (await findRoot(session));
-  const family = relativesOf(index, kinOf({ agent, session: storedId(id), root, forkedFrom }));
+  const { updatedAt } = session;
+  const family = relativesOf(index, kinOfSession(session, root));
   const key = shortHash(
     [updatedAt, (await growthOf(session))?.size, forgotten.events.length, ...family.map((point) => point.id)].join(),
   );

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isInWorktree } from '../agents/files';
 import { profileOf } from '../agents/profiles';
-import { findSessions, openSession } from '../agents/read';
+import { findSessions, openSession, type FoundSessions, type Search } from '../agents/read';
 import type { Session, SessionEvent } from '../agents/session';
 import { editedPaths } from '../agents/writings';
 import { isSafePath } from '../checkpoints/paths';
@@ -49,25 +49,28 @@ export async function noteWhereabouts(repo: Repo, session?: Session): Promise<vo
 }
 
 /** This worktree's Sessions, newest first. */
-export async function sessionsHere(
-  repo: Repo,
-  workspaceStorage?: string[],
-): Promise<{ sessions: Session[]; warnings: string[] }> {
-  const { sessions, warnings } = await findSessions({ root: repo.root, workspaceStorage });
+export async function sessionsHere(repo: Repo, search: Search = {}): Promise<FoundSessions> {
+  const { sessions, warnings, more } = await findSessions({ ...search, root: repo.root });
   const add = (session: Session) => {
     if (!sessions.some(({ agent, id }) => agent === session.agent && id === session.id)) sessions.push(session);
   };
   for (const root of formerRoots(repo)) {
-    for (const session of (await findSessions({ root, workspaceStorage })).sessions)
+    for (const session of (await findSessions({ ...search, root })).sessions)
       if (isInWorktree(repo.root, join(repo.root, pathInside(root, session.cwd ?? root) ?? ''))) add(session);
   }
-  for (const { agent, id, path } of read(repo).visitors) {
+  for (const { agent, id, path } of read(repo).visitors.filter(
+    ({ id }) => search.named?.some((each) => id.includes(each)) !== false,
+  )) {
     // Agents delete old transcripts.
     await openSession({ agent, id, path }).then(add, (error: unknown) => {
       if (!(error instanceof CairnError)) throw error;
     });
   }
-  return { sessions: sessions.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt)), warnings };
+  const { limit = Infinity, since = -Infinity } = search;
+  const all = sessions
+    .filter(({ updatedAt }) => Date.parse(updatedAt) >= Math.floor(since))
+    .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+  return { sessions: all.slice(0, limit), warnings, more: more || all.length > limit };
 }
 
 /** Whether a Session is another repository's, or no repository's. Only its turns that work here are stored here. */

@@ -1,11 +1,13 @@
 import type { Session } from '../agents/session';
-import { currentGitBranch, listGitBranches, movesOfHead, renamings } from '../git/branches';
+import { currentGitBranch, formerNames, listGitBranches, movesOfHead, renamings } from '../git/branches';
 import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { listBranches, type Branch } from '../points/branches';
+import { openCatalog, TAGS } from '../points/catalog';
 import { currentPointBranch, followsGitBranch } from '../points/current';
 import { logPoints, sessionKey, sessionTitle, type Point } from '../points/log';
+import { beyond as notReached } from '../points/noted';
 import { SESSION_REFS, sessionRef } from '../points/refs';
 import { gitBranchesOf } from './carried';
 import { bindingFile, refOf, type SessionName } from './standing';
@@ -24,8 +26,11 @@ export interface Work {
   points: Point[];
 }
 
-/** Sessions are looked for among this many of the latest Points. */
-const SEARCHED = 5000;
+/** This many of a Git branch's Sessions are enough for a list or a briefing. */
+export const SHOWN_SESSIONS = 20;
+
+/** Uncommitted work can have brought one of the latest Sessions of any other. */
+const CARRIED = 10;
 
 /** The Sessions of these Points. Both are newest first. */
 export async function workIn(repo: Repo, all: Point[]): Promise<Work[]> {
@@ -47,9 +52,27 @@ export async function workIn(repo: Repo, all: Point[]): Promise<Work[]> {
   });
 }
 
-/** Those that worked on a Git branch, here or in a clone that was fetched, newest first. */
-export async function workOn(repo: Repo, gitBranch: string | undefined, limit = SEARCHED): Promise<Work[]> {
-  const all = await workIn(repo, await logPoints(repo, { limit }));
+/** The newest of those that worked on a Git branch, here or in a clone that was fetched. `unsaved` adds the older ones that end in a turn. */
+export async function workOn(
+  repo: Repo,
+  gitBranch: string | undefined,
+  { limit = SHOWN_SESSIONS, unsaved = false } = {},
+): Promise<Work[]> {
+  const [catalog, names] = await Promise.all([
+    openCatalog(repo),
+    gitBranch === undefined ? [] : formerNames(repo, gitBranch),
+  ]);
+  const newest = new Map<number, number>();
+  for (const row of catalog.rows)
+    if (catalog.sessionOf(row) !== 0 && !newest.has(catalog.sessionOf(row))) newest.set(catalog.sessionOf(row), row);
+  const seen = [...new Set(catalog.rowsWith(names.map(TAGS.gitBranch)).map(catalog.sessionOf))].filter(
+    (each) => each !== 0,
+  );
+  const sessions = [
+    ...[...newest.keys()].slice(0, gitBranch === undefined ? 10 * limit : CARRIED),
+    ...seen.filter((each, at) => at < limit || (unsaved && catalog.isTurn(newest.get(each) ?? 0))),
+  ];
+  const all = await workIn(repo, await catalog.read(catalog.rowsWith(sessions)));
   if (gitBranch !== undefined) return all.filter((work) => work.gitBranch === gitBranch);
   // Worktrees that never were on a branch have none to tell them apart.
   const here = await git(repo, ['rev-parse', '--verify', '--quiet', 'HEAD'], { allow: [1] });
@@ -61,24 +84,30 @@ export async function latestWork(repo: Repo, caller?: SessionName): Promise<Work
   const gitBranch = await currentGitBranch(repo);
   const isOther = ({ agent, id }: Work) => !caller || refOf(caller) !== sessionRef({ agent, id });
   // It is nearly always among the latest few.
-  for (const limit of [200, SEARCHED]) {
-    const work = (await workOn(repo, gitBranch, limit)).find(isOther);
+  for (const limit of [3, 100]) {
+    const work = (await workOn(repo, gitBranch, { limit })).find(isOther);
     if (work) return work;
   }
   return undefined;
 }
 
-/** The Sessions of a Git branch, by default this one, with turns that its Point branch is yet to accept. */
-export async function looseWork(repo: Repo, pointBranch?: string, gitBranch?: string): Promise<Work[]> {
+/** Of a Git branch's Sessions, by default this one's newest, those with turns that its Point branch is yet to accept. */
+export async function looseWork(repo: Repo, pointBranch?: string, known?: Work[]): Promise<Work[]> {
   const current = pointBranch ?? (await currentPointBranch(repo));
-  const [branches, tips] = await Promise.all([listBranches(repo), listRefs(repo, SESSION_REFS)]);
-  const beyond = (from: string[], held: Branch[]) =>
-    logPoints(repo, { from, not: held.map(({ tip }) => tip), limit: SEARCHED });
+  const [branches, tips, all] = await Promise.all([
+    listBranches(repo),
+    listRefs(repo, SESSION_REFS),
+    known ?? currentGitBranch(repo).then((gitBranch) => workOn(repo, gitBranch)),
+  ]);
+  const beyond = (from: string[], held: Branch[]) => logPoints(repo, { from, not: held.map(({ tip }) => tip) });
   const own = branches.filter(({ name }) => name === current);
-  const loose = new Set(tips.size > 0 ? (await beyond([...tips.values()], branches)).map(({ id }) => id) : []);
-  if (loose.size === 0 && !followsGitBranch(repo)) return [];
+  const loose = await notReached(
+    repo,
+    all.flatMap((work) => tips.get(sessionRef(work)) ?? []),
+    branches.map(({ tip }) => tip),
+  );
   const found: Work[] = [];
-  for (const work of await workOn(repo, gitBranch ?? (await currentGitBranch(repo)))) {
+  for (const work of all) {
     const { branch: named = current } = bindingFile(repo, sessionRef(work)).glance() ?? {};
     if (named !== current || !tips.has(sessionRef(work))) continue;
     if (loose.has(work.tip)) found.push({ ...work, points: work.points.filter(({ id }) => loose.has(id)) });

@@ -1,4 +1,4 @@
-import { renamings } from '../git/branches';
+import { currentGitBranch, renamings } from '../git/branches';
 import { objectSizes, resolveCommit } from '../git/objects';
 import { updateRefs } from '../git/refs';
 import {
@@ -16,11 +16,11 @@ import { plural, section, shortId } from '../platform/text';
 import { checkBranchFits, findBranch } from '../points/branches';
 import { currentPointBranch, followsGitBranch, pointBranchFor } from '../points/current';
 import { readReplacements } from '../points/forgotten';
-import { logPoints, sessionKey, summarizeSessions, type Point, type SessionSummary } from '../points/log';
+import { logPoints, readPoints, sessionKey, summarizeSessions, type Point, type SessionSummary } from '../points/log';
 import { branchRef, DEFAULT_BRANCH, independent, isReachable } from '../points/refs';
 import { writeJoin } from '../points/store';
 import { gitBranchOf } from '../recording/carried';
-import { looseWork } from '../recording/work';
+import { looseWork, workOn } from '../recording/work';
 import { listFileSecrets, planFiles, type FilesPlan } from './files';
 import {
   chooseRemote,
@@ -80,7 +80,13 @@ async function whatGoes(
   const { branch = current, withSessions = followsGitBranch(repo) } = options;
   const isOfGitBranch = branch !== DEFAULT_BRANCH && followsGitBranch(repo);
   const work =
-    branch === current || isOfGitBranch ? await looseWork(repo, branch, branch === current ? undefined : branch) : [];
+    branch === current || isOfGitBranch
+      ? await looseWork(
+          repo,
+          branch,
+          await workOn(repo, branch === current ? await currentGitBranch(repo) : branch, { unsaved: true }),
+        )
+      : [];
   const loose = work.map(({ key, agent, id, title, points }) => ({ key, agent, id, title, points: points.length }));
   if (!withSessions || work.length === 0) {
     const { tip } = await findBranch(repo, branch, loose.length > 0 ? { action: 'take-sessions' } : undefined);
@@ -115,8 +121,18 @@ export async function planPush(repo: Repo, options: Connection & PushOptions = {
       if (!held.includes(theirs) || !(await isReachable(repo, theirs, [tip]))) throw diverged(remote, branch);
     }
     upToDate = false;
-    const shared = new Set((await logPoints(repo, { from: held })).map(sessionKey));
-    for (const point of await logPoints(repo, { from: [tip], not: held })) {
+    const points = await logPoints(repo, { from: [tip], not: held });
+    // A Session's Point follows its last, so the remote has some of it only if it has a parent of these.
+    const ids = new Set(points.map(({ id }) => id));
+    const shared = new Set(
+      (
+        await readPoints(
+          repo,
+          points.flatMap(({ parents }) => parents.filter((id) => !ids.has(id))),
+        )
+      ).map(sessionKey),
+    );
+    for (const point of points) {
       if (replaced.has(point.id)) throw forgottenIsBack(point.id);
       outgoing.set(point.id, point);
       if (!shared.has(sessionKey(point))) newSessions.add(sessionKey(point));

@@ -170,6 +170,14 @@ export const FILES = {
         ),
       }),
   },
+  /** The disk space of the first `count` Checkpoints, the last of which is `newest`. */
+  space: {
+    scope: 'worktree',
+    name: 'space.json',
+    version: 1,
+    damaged: 'rebuilt',
+    shape: () => z.object({ count: count(), newest: z.string(), bytes: count() }),
+  },
   /** A `resume` that no Session called. */
   pendingResume: {
     scope: 'worktree',
@@ -494,11 +502,12 @@ export const MARKERS = {
   notedHere: { scope: 'shared', name: 'noted-here/*' },
 } as const satisfies Record<string, Declaration>;
 
-/** Folders that Git or a shell works in. What they hold is made again when it is needed. */
+/** Folders of files that are no JSON, as those that Git or a shell works in. What they hold is made again when it is needed. */
 export const FOLDERS = {
   index: { scope: 'worktree', name: 'index' },
   restore: { scope: 'worktree', name: 'restore' },
   commits: { scope: 'worktree', name: 'commits' },
+  cache: { scope: 'shared', name: 'cache' },
   bin: { scope: 'home', name: 'bin' },
 } as const satisfies Record<string, Declaration>;
 

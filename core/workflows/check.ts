@@ -84,6 +84,7 @@ export async function checkRecording(repo: Repo, workspaceStorage?: string[]): P
 const lastRecorded = ({ recordedAt }: Activity) =>
   recordedAt ? `It last recorded here ${timeAgo(recordedAt)}.` : 'It has recorded nothing here yet.';
 
+const CHECKED_SESSIONS = 50;
 const LAUNCH_MS = 20_000;
 
 function launcherProblems(): Problem[] {
@@ -124,7 +125,10 @@ async function unrecorded(
   agents: AgentStatus[],
   workspaceStorage: string[] | undefined,
 ): Promise<Problem[]> {
-  const [{ sessions }, underWay] = await Promise.all([sessionsHere(repo, workspaceStorage), listUnderWay(repo)]);
+  const [{ sessions }, underWay] = await Promise.all([
+    sessionsHere(repo, { workspaceStorage, limit: CHECKED_SESSIONS }),
+    listUnderWay(repo),
+  ]);
   const problems: Problem[] = [];
   for (const profile of CONNECTABLE) {
     const { name, label, setup } = profile;

@@ -5,7 +5,7 @@ import type { Repo } from '../git/repo';
 import type { Action } from '../platform/actions';
 import { listBranches } from '../points/branches';
 import { currentPointBranch } from '../points/current';
-import { commitLinksFrom } from '../points/links';
+import { commitLinksOf } from '../points/links';
 import { sessionKey, streamPoints, type LogQuery, type Point } from '../points/log';
 import { changedPaths } from '../points/manifest';
 import { resolvePoint } from '../points/names';
@@ -89,7 +89,7 @@ export async function readLog(
     listed.push({ ...facts, manifest: manifest && { ...manifest, changes: undefined } });
     if (commit !== null) citing.push(point);
   }
-  const links = await commitLinksFrom(repo, query.from, citing);
+  const links = await commitLinksOf(repo, citing);
   for (const row of rows) Object.assign(row, links.get(row.id));
   const isPart = isWanted !== undefined || rows.length === request.limit;
   const totals = isPart ? await readSessionUsage(repo, listed) : usageBySession(listed);

@@ -9,7 +9,7 @@ import { listBranches, type Branch } from '../points/branches';
 import { currentPointBranch } from '../points/current';
 import { listPointIds } from '../points/events';
 import type { BranchLabel, GraphHistory, GraphPoint } from '../points/graph/model';
-import { commitLinks, type CommitLink } from '../points/links';
+import { commitLinks, commitLinksOf, type CommitLink } from '../points/links';
 import { logPoints, sessionKey, streamPoints, type LogQuery, type Point } from '../points/log';
 import { changedPaths } from '../points/manifest';
 import { resolvePoint } from '../points/names';
@@ -65,7 +65,7 @@ export interface Here {
   gitBranch: string | null;
   /** The current Point branch, which need not exist yet. */
   branch: string;
-  /** Newest first, each with how many Points it has, and how many of them no Point branch has. */
+  /** The newest, each with how many Points it has, and how many of them no Point branch has. */
   sessions: (Omit<Work, 'points' | 'gitBranch'> & { size: number; loose: number; usage: Usage[] })[];
   /** How many of the branch's Points no remote is known to have. Null without a remote. */
   unpushed: number | null;
@@ -75,11 +75,8 @@ export interface Here {
 
 export async function readHere(repo: Repo): Promise<Here> {
   const [gitBranch, branch] = await Promise.all([currentGitBranch(repo), currentPointBranch(repo)]);
-  const [work, loose, remotes] = await Promise.all([
-    workOn(repo, gitBranch),
-    looseWork(repo, branch),
-    listRemotes(repo),
-  ]);
+  const [work, remotes] = await Promise.all([workOn(repo, gitBranch), listRemotes(repo)]);
+  const loose = await looseWork(repo, branch, work);
   const range = ['--ignore-missing', branchRef(branch), '--not', `--glob=${REMOTE_REFS}*`, '--'];
   return {
     gitBranch: gitBranch ?? null,
@@ -105,13 +102,12 @@ export async function readHere(repo: Repo): Promise<Here> {
 /** `logPoints`, with what has become of each Point's commit. */
 export async function listPoints(repo: Repo, query: LogQuery): Promise<ListedPoint[]> {
   const points = await logPoints(repo, query);
-  // A link may be on another branch than the Point that it follows.
-  const cites = points.some(({ manifest }) => manifest?.git.commit);
-  const links = cites
-    ? await commitLinks(repo, [...(await logPoints(repo, { not: query.from })), ...points])
-    : undefined;
+  const links = await commitLinksOf(
+    repo,
+    points.filter(({ manifest }) => manifest?.git.commit),
+  );
   const undoneOf = undoneReader(repo);
-  return points.map((point) => ({ ...point, link: links?.get(point.id), undone: undoneWord(undoneOf(point)) }));
+  return points.map((point) => ({ ...point, link: links.get(point.id), undone: undoneWord(undoneOf(point)) }));
 }
 
 /** The branch on which a Point is nearest the tip. A local one comes before any remote one. */

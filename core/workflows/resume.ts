@@ -93,7 +93,7 @@ async function unnamed(
     tips: work.map(({ tip }) => tip),
     reading: { only: { sessions: work.map(({ key }) => key), resumed } },
   });
-  if (request.gitBranch !== undefined) return alone(await workOn(repo, request.gitBranch));
+  if (request.gitBranch !== undefined) return alone(await workOn(repo, request.gitBranch, { limit: 100 }));
   if (request.latest) return alone([(await latestWork(repo, caller)) ?? []].flat(), true);
   const asked = local.get(request.branch ?? '');
   const tips = [asked ?? local.get(current) ?? []].flat();

@@ -92,6 +92,9 @@ import type { OperationTable } from './protocol';
 const PERSON = { by: 'person' } as const;
 
 /** What the extension can ask of core. This runs on a worker thread, so it cannot import `vscode`. */
+/** The view is for today's unsaved work. Older Sessions are for the import. */
+const LISTED_SESSIONS = 50;
+
 export const operations = {
   locateRepo: ({ root, gitDir, commonDir }) => ({ root, gitDir, commonDir }),
   ignoresAll: async (repo, files: string[]) => (await findPrivateFiles(repo, files)).length === files.length,
@@ -153,7 +156,7 @@ export const operations = {
   ...readerOperations,
 
   stash,
-  listSessions: (repo, workspaceStorage: string[]) => listSessions(repo, workspaceStorage),
+  listSessions: (repo, workspaceStorage: string[]) => listSessions(repo, { workspaceStorage, limit: LISTED_SESSIONS }),
   importSessions: (repo, workspaceStorage: string[]) =>
     importSessions(repo, { workspaceStorage, onProgress: repo.onProgress }),
 

@@ -65,6 +65,7 @@ export function useEverything() {
   run('save', '--goal', 'Round the totals', '--next-action', 'Run the tests', '--session', agent.id);
   run('push', '--yes');
   run('sessions');
+  setState(repo, 'space.json', '{"count":1,"newest":"","bytes":0}\n');
   cairn(repo, ['hooks', 'run', 'post-commit']);
   run('resume', 'master', '--session', agent.id);
   run('resume', 'master');

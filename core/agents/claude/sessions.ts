@@ -1,9 +1,10 @@
-import { stat } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
-import { isReadOnly } from '../../platform/errors';
+import { readdirSync, statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join, sep } from 'node:path';
+import { isMissing, isReadOnly } from '../../platform/errors';
 import { ifExists } from '../../platform/files';
 import { resolveLinks } from '../../platform/paths';
-import { followFile, isInWorktree, listFolder, readHead, readTail } from '../files';
+import { followFile, isInWorktree, listFolder, peek, readHead, readTail } from '../files';
 import { asId, asRecord, asString, type JsonRecord } from '../json';
 import { subagentFiles } from '../parsing';
 import type { Transcripts } from '../profile';
@@ -95,22 +96,26 @@ function firstPrompt(head: JsonRecord[]): string {
   return prompts.find((text) => !/^\/\S+$/.test(text)) ?? prompts[0] ?? '';
 }
 
+const isSessionFile = (name: string) => name.endsWith('.jsonl') && !name.startsWith('agent-');
+
 async function sessionFiles(folder: string): Promise<string[]> {
-  return (await listFolder(folder)).filter((path) => path.endsWith('.jsonl') && !basename(path).startsWith('agent-'));
+  return ((await ifExists(readdir(folder))) ?? []).filter(isSessionFile).map((name) => folder + sep + name);
 }
 
 /** A project that was opened through a symbolic link is filed under the link's name. */
 async function isLinkedProject(folder: string, root: string): Promise<boolean> {
   const hasFolder = (record: JsonRecord) => typeof record.cwd === 'string';
   try {
-    for (const path of await sessionFiles(folder)) {
-      if (!(await ifExists(stat(path)))?.isFile()) continue;
-      const cwd = asString((await readHead(path, hasFolder)).find(hasFolder)?.cwd);
+    for (const name of readdirSync(folder).filter(isSessionFile)) {
+      const path = join(folder, name);
+      if (!statSync(path, { throwIfNoEntry: false })?.isFile()) continue;
+      // Every other project is asked, so this is quick where the first few lines tell.
+      const cwd = asString((peek(path).find(hasFolder) ?? (await readHead(path, hasFolder)).find(hasFolder))?.cwd);
       if (cwd !== undefined) return isInWorktree(root, cwd);
     }
   } catch (error) {
     // Another project's folder may be closed to this user.
-    if (!isReadOnly(error)) throw error;
+    if (!isReadOnly(error) && !isMissing(error)) throw error;
   }
   return false;
 }

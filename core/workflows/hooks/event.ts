@@ -96,7 +96,7 @@ export async function inRepository<T>(
   const report = (error: unknown) => void failures.push(error);
   const alongside = (write: Promise<void>) => void writes.push(write.catch(report));
   const result = await withHookState(repo, payload.id, (state) =>
-    work({ repo, payload, session, state, report, alongside }),
+    work({ repo: { ...repo, isHook: true }, payload, session, state, report, alongside }),
   ).catch(report);
   await Promise.all(writes);
   if (failures.length > 0) await recordFailure(repo, payload.agent, event, failures[0]);
