@@ -47,6 +47,11 @@ const SECTIONS: Record<string, (status: Status) => string[]> = {
     const { number, description, createdAt } = checkpoints.newest;
     return [
       `${checkpoints.count}, using ${formatBytes(checkpoints.bytes)}`,
+      ...(checkpoints.bytes > checkpoints.limit
+        ? [
+            `That is over the limit of ${formatBytes(checkpoints.limit)}, which never prunes the newest one, those that you made, or a Savepoint's.`,
+          ]
+        : []),
       `Newest: #${number} ${description} (${timeAgo(createdAt)})`,
     ];
   },

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { treeOf } from '../git/objects';
+import { treeOf, withObjectReader } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { oneLine } from '../platform/text';
 import { stateFile } from '../state/store';
@@ -8,6 +8,7 @@ import { isOwnFingerprint, writeFingerprint } from './fingerprint';
 import { readLedger, writeLedger } from './ledger';
 import { checkpointRef, type Checkpoint, type CheckpointKind, type Fingerprint, type Skipped } from './model';
 import type { Scan } from './scan';
+import { spaceLimit } from './settings';
 import { snapshotDigest, takeSnapshot, type Snapshot } from './snapshot';
 import { listCheckpoints, readCheckpoint, withCheckpointLock, writeCheckpoint, type StateExtras } from './store';
 
@@ -31,15 +32,15 @@ const DESCRIPTIONS: Record<CheckpointKind, string> = {
   safety: 'Before a restore',
 };
 
-/** Retention costs more than a Checkpoint, so it runs only after this much has been stored. */
-const PRUNE_AFTER = { count: 20, bytes: 64 * 1024 * 1024 };
+/** Retention costs more than a Checkpoint, so it runs only after this many, or when they may have filled their room. */
+const PRUNE_AFTER = 20;
 
 /** Stores the working tree, untracked files, index and HEAD, and disturbs none of them. */
 export function createCheckpoint<Kind extends RequestedKind>(
   repo: Repo,
   { kind, description }: { kind: Kind; description?: string },
 ): Promise<CreatedCheckpoint<Kind>> {
-  return withCheckpointLock(repo, async () => {
+  const create = async () => {
     const [snapshot, newest] = await Promise.all([
       takeSnapshot(repo),
       kind === 'auto' ? newestCheckpoint(repo) : undefined,
@@ -61,7 +62,8 @@ export function createCheckpoint<Kind extends RequestedKind>(
     const fingerprint = (kept && { tree, ...kept }) as CreatedCheckpoint<Kind>['fingerprint'];
     const skipped = snapshot.skipped.map(({ path, reason }) => ({ path, reason }));
     return { checkpoint, stored, scan: snapshot.scan, skipped, excludes: snapshot.excludes, fingerprint };
-  });
+  };
+  return withCheckpointLock(repo, () => withObjectReader(repo, create));
 }
 
 async function newestCheckpoint(repo: Repo): Promise<Checkpoint | undefined> {
@@ -112,7 +114,7 @@ async function asTitle(description: string): Promise<string> {
 export async function retainIfDue(repo: Repo): Promise<void> {
   const { count = 0, bytes = 0 } = stateFile(repo, 'ledger').glance()?.unpruned ?? {};
   const capped = 'cairn.maxcheckpoints' in repo.config;
-  if (!capped && count < PRUNE_AFTER.count && bytes < PRUNE_AFTER.bytes) return;
+  if (!capped && count < PRUNE_AFTER && bytes <= spaceLimit(repo).slack) return;
   const { applyRetention } = await import('./retention');
   await applyRetention(repo);
 }

@@ -1,13 +1,16 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { importTree, Mode, type TreeEdit } from '../git/fast-import';
 import { emptyTree, resolveCommit } from '../git/objects';
-import { withoutIndex, type Repo } from '../git/repo';
+import { textSetting, withoutIndex, type Repo } from '../git/repo';
 import { git, joinRecords, splitRecords } from '../git/run';
 import { withScratchObjects, withTemporaryFolder } from '../git/scratch';
 import { parseIndex, type StatusEntry } from '../git/status';
 import { lstatIfExists } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import type { Fingerprint } from './model';
+import { foldersAbove } from './paths';
 import { isSavepointPath } from './scan';
 import { takeSnapshot, type Snapshot } from './snapshot';
 
@@ -58,7 +61,7 @@ export async function isOwnFingerprint(repo: Repo, { scan, raw, skipped }: Snaps
     return false;
   const staged = new Map(scan.entries.map(({ path, code, index }) => [path, code[1] === '.' ? index?.id : undefined]));
   if (raw.some(({ path, id }) => (staged.get(path) ?? id) !== id)) return false;
-  if (raw.length === 0) return true;
+  if (raw.length === 0 || !mayHaveAttributes(repo, raw)) return true;
   const attributes = await git(repo, ['check-attr', '-z', '--stdin', ...CONVERSIONS], {
     env: withoutIndex(repo),
     input: joinRecords(raw.map(({ path }) => path)),
@@ -66,6 +69,19 @@ export async function isOwnFingerprint(repo: Repo, { scan, raw, skipped }: Snaps
   return splitRecords(attributes).every(
     (value, index) => index % 3 !== 2 || value === 'unspecified' || value === 'unset',
   );
+}
+
+/** Where Git for Windows, Homebrew and Apple keep the system's own is not known here, and those name no conversion. */
+function mayHaveAttributes(repo: Repo, files: { path: string }[]): boolean {
+  const folders = new Set(['', ...files.flatMap(({ path }) => foldersAbove(path))]);
+  const places = [
+    ...[...folders].map((folder) => join(repo.root, folder, '.gitattributes')),
+    join(repo.commonDir, 'info', 'attributes'),
+    join(process.env['XDG_CONFIG_HOME'] || join(homedir(), '.config'), 'git', 'attributes'),
+    '/etc/gitattributes',
+  ];
+  const isSet = ['core.attributesFile', 'attr.tree'].some((key) => textSetting(repo, key) !== undefined);
+  return isSet || places.some((place) => existsSync(place));
 }
 
 /** Stages files into an index that holds only them, so that filters and line endings apply as in `git add`. */

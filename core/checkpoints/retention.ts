@@ -1,14 +1,16 @@
 import { lockOnAllRefs } from '../git/locks';
+import { startMaintenance } from '../git/maintenance';
 import { listRefs, updateRefs } from '../git/refs';
 import { numberSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { clearLeftovers } from '../git/scratch';
 import { CairnError, isReadOnly } from '../platform/errors';
-import { MB, shortId } from '../platform/text';
+import { shortId } from '../platform/text';
 import { stateFile, UNFINISHED_WRITES } from '../state/store';
 import { captioned, dropCaptions, readCaptions } from './captions';
 import { listOfRemovedWorktrees, readLedger, writeLedger } from './ledger';
 import { CHECKPOINT_REFS, checkpointRef, isTemporary, type Checkpoint } from './model';
+import { spaceLimit } from './settings';
 import { listCheckpoints, readCheckpoint, withCheckpointLock } from './store';
 
 export interface Pruning {
@@ -41,7 +43,7 @@ async function spaceUsed(repo: Repo, ids: string[], besides: string[] = []): Pro
 
 export async function checkpointUsage(
   repo: Repo,
-): Promise<{ count: number; bytes: number; newest: Checkpoint | null }> {
+): Promise<{ count: number; bytes: number; limit: number; newest: Checkpoint | null }> {
   const ledger = await readLedger(repo);
   const refs = ledger ? await listRefs(repo, `${CHECKPOINT_REFS}${ledger.worktree}/`) : new Map<string, string>();
   const numbered = [...refs]
@@ -49,7 +51,12 @@ export async function checkpointUsage(
     .sort((a, b) => a.number - b.number);
   const [last, bytes] = [numbered.at(-1), await measure(repo, numbered)];
   const newest = last && (await readCheckpoint(repo, last.id));
-  return { count: numbered.length, bytes, newest: newest ? captioned(newest, readCaptions(repo)) : null };
+  return {
+    count: numbered.length,
+    bytes,
+    limit: spaceLimit(repo).bytes,
+    newest: newest ? captioned(newest, readCaptions(repo)) : null,
+  };
 }
 
 /** Measuring a few takes no time. Of more, only those since the last measurement are measured, until some are pruned. */
@@ -118,6 +125,7 @@ export async function applyRetention(repo: Repo): Promise<void> {
   const ledger = await readLedger(repo);
   if (ledger) await writeLedger(repo, { ...ledger, unpruned: undefined });
   await clearLeftovers(repo, UNFINISHED_WRITES);
+  startMaintenance(repo);
 }
 
 const idsOf = (checkpoints: Checkpoint[]) => checkpoints.map(({ id }) => id);
@@ -139,7 +147,7 @@ async function expired(repo: Repo, all: Checkpoint[]): Promise<Checkpoint[]> {
 }
 
 async function newestThatFit(repo: Repo, checkpoints: Checkpoint[]): Promise<Checkpoint[]> {
-  const limit = numberSetting(repo, 'cairn.maxCheckpointSpace', 1024 * MB);
+  const limit = spaceLimit(repo).bytes - spaceLimit(repo).slack;
   const fit = async (count: number) => (await spaceUsed(repo, idsOf(checkpoints.slice(0, count)))) <= limit;
   // Uncompressed and with nothing shared, they would take this much. Usually that settles it without asking Git.
   const atMost = checkpoints.reduce((sum, { bytes }) => sum + bytes, 0);

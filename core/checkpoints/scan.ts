@@ -1,6 +1,6 @@
-import { emptyTree } from '../git/objects';
+import { emptyTree, readObjects } from '../git/objects';
 import type { Repo } from '../git/repo';
-import { git, runGit } from '../git/run';
+import { runGit } from '../git/run';
 import { parseStatus, type Status } from '../git/status';
 import { CairnError } from '../platform/errors';
 import { agentFolders } from './agent-folders';
@@ -47,9 +47,8 @@ export async function scanWorktree(repo: Repo): Promise<Scan> {
   for (let attempt = 0; attempt < 10; attempt++) {
     const scan = await scanOnce(repo);
     // Git reads HEAD twice, once to name it and once to compare with it, and a commit may come between.
-    const now = await git(repo, ['rev-parse', '--revs-only', 'HEAD', ...(scan.head ? [`${scan.head}^{tree}`] : [])]);
-    const [head, headTree = emptyTree(repo)] = now === '' ? [] : now.split('\n');
-    if (scan.head === head) return { ...scan, headTree };
+    const [head, tree] = await readObjects(repo, ['HEAD', ...(scan.head ? [`${scan.head}^{tree}`] : [])], 0);
+    if (scan.head === head?.id && (tree || !head)) return { ...scan, headTree: tree?.id ?? emptyTree(repo) };
   }
   throw new CairnError('head-moving', 'HEAD keeps changing.', { hint: 'Wait for Git to finish, then try again.' });
 }

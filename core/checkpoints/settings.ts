@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { booleanSetting, type Repo } from '../git/repo';
+import { booleanSetting, numberSetting, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { isWithin, resolveLinks } from '../platform/paths';
 import { formatBytes, MB, plural } from '../platform/text';
@@ -15,6 +15,12 @@ export const unrecordedHome = (): CairnError =>
   new CairnError('home-not-recorded', 'This repository holds your home folder, so nothing is recorded here unasked.', {
     hint: 'To record turns and their files, run `git config cairn.recordHome true`.',
   });
+
+/** The disk space that automatic Checkpoints may take. Pruning leaves `slack` free for those before it next runs. */
+export function spaceLimit(repo: Repo): { bytes: number; slack: number } {
+  const bytes = numberSetting(repo, 'cairn.maxCheckpointSpace', 1024 * MB);
+  return { bytes, slack: bytes / 16 };
+}
 
 const MAX_FILES = 100_000;
 export const MAX_BYTES = 1024 * MB;

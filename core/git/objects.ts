@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { PassThrough } from 'node:stream';
 import { hasCode } from '../platform/errors';
 import type { Repo } from './repo';
 import { git, isPartialClone, joinRecords, runGit, startGit, type Chunks, type GitPlace } from './run';
@@ -22,11 +23,15 @@ export const emptyTree = (repo: Repo): string => objectId(repo, 'tree', new Uint
 
 /** A commit's tree. Before the first commit, the empty one. */
 export async function treeOf(repo: Repo, commit: string | null | undefined): Promise<string> {
-  return commit ? git(repo, ['rev-parse', `${commit}^{tree}`]) : emptyTree(repo);
+  if (!commit) return emptyTree(repo);
+  const [tree] = (await readerOf(repo)?.read([`${commit}^{tree}`], 0)) ?? [];
+  return tree?.id ?? git(repo, ['rev-parse', `${commit}^{tree}`]);
 }
 
 /** The commit that a revision names, if there is one. */
 export async function resolveCommit(place: GitPlace, revision: string): Promise<string | undefined> {
+  const reader = isObjectId(revision) || /^(?:HEAD|refs\/[\w/.%-]+)$/.test(revision) ? readerOf(place) : undefined;
+  if (reader) return (await reader.read([`${revision}^{commit}`], 0))[0]?.id;
   const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
   return (await git(place, args, { allow: [1] })) || undefined;
 }
@@ -40,7 +45,68 @@ export async function* streamObjects(
   names: string | Chunks,
   maxSize = Infinity,
 ): AsyncGenerator<GitObject | undefined> {
-  const running = startGit(place, ['cat-file', '--batch', '--buffer'], { input: names });
+  const reader = typeof names === 'string' && names.length < FEW_NAMES ? readerOf(place) : undefined;
+  if (reader)
+    for (const name of (names as string).split('\n').slice(0, -1)) yield (await reader.read([name], maxSize))[0];
+  else yield* parseObjects(startGit(place, ['cat-file', '--batch', '--buffer'], { input: names }), () => maxSize);
+}
+
+/** More than this many characters of names are worth a process of their own. */
+const FEW_NAMES = 8000;
+
+/** One process that answers any number of questions, each in its turn. */
+class ObjectReader {
+  private readonly names = new PassThrough();
+  private readonly objects: AsyncGenerator<GitObject | undefined>;
+  private maxSize = Infinity;
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(place: GitPlace) {
+    this.objects = parseObjects(startGit(place, ['cat-file', '--batch'], { input: this.names }), () => this.maxSize);
+  }
+
+  read(names: string[], maxSize = Infinity): Promise<(GitObject | undefined)[]> {
+    const read = this.last.then(async () => {
+      this.maxSize = maxSize;
+      this.names.write(lines(names));
+      const found: (GitObject | undefined)[] = [];
+      while (found.length < names.length) found.push((await this.objects.next()).value as GitObject | undefined);
+      return found;
+    });
+    // A process that has failed fails every later question too.
+    return (this.last = read);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([this.last]);
+    this.names.end();
+  }
+}
+
+/** By the settings that every copy of one opened `Repo` shares. */
+const readers = new WeakMap<object, ObjectReader>();
+
+const readerOf = ({ config, env, downloads }: GitPlace) =>
+  config && !env && !downloads ? readers.get(config) : undefined;
+
+/** Has one Git process answer all the small reads of `action`, where each would start its own. */
+export async function withObjectReader<T>(repo: Repo, action: () => Promise<T>): Promise<T> {
+  // Some versions of Git end at an object that a partial clone lacks.
+  if (readers.has(repo.config) || repo.env || isPartialClone(repo)) return action();
+  const reader = new ObjectReader(repo);
+  readers.set(repo.config, reader);
+  try {
+    return await action();
+  } finally {
+    readers.delete(repo.config);
+    await reader.close();
+  }
+}
+
+async function* parseObjects(
+  running: ReturnType<typeof startGit>,
+  maxSizeNow: () => number,
+): AsyncGenerator<GitObject | undefined> {
   let header = '';
   let object: GitObject | undefined;
   let filled = 0;
@@ -69,7 +135,7 @@ export async function* streamObjects(
           yield undefined;
           continue;
         }
-        const { id, type, size } = found;
+        const [{ id, type, size }, maxSize] = [found, maxSizeNow()];
         if (size <= maxSize && at + size < chunk.length) {
           yield { id, type, size, content: chunk.subarray(at, at + size) };
           at += size + 1;
@@ -87,6 +153,8 @@ export async function readObjects(
   names: string[],
   maxSize?: number,
 ): Promise<(GitObject | undefined)[]> {
+  const reader = names.length < 200 && !names.some((name) => name.includes('\n')) ? readerOf(place) : undefined;
+  if (reader) return reader.read(names, maxSize);
   const objects: (GitObject | undefined)[] = [];
   while (objects.length < names.length) {
     try {

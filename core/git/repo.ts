@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CairnError, hasCode } from '../platform/errors';
@@ -24,10 +24,14 @@ export interface Repo extends GitPlace {
 export async function openRepo(folder: string): Promise<Repo> {
   const place = { root: resolve(folder) };
   try {
-    const [facts, config] = await Promise.all([
-      git(place, ['rev-parse', '--show-object-format', '--show-toplevel', '--absolute-git-dir', '--git-common-dir']),
+    const ask = () =>
+      git(place, ['rev-parse', '--show-object-format', '--show-toplevel', '--absolute-git-dir', '--git-common-dir']);
+    const guessed = plainRoot(place.root);
+    const [asked, config] = await Promise.all([
+      guessed === undefined ? ask() : undefined,
       git(place, ['config', '--list', '--show-scope', '--show-origin', '-z'], { allow: [128] }),
     ]);
+    const facts = asked ?? confirm(guessed ?? '', config) ?? (await ask());
     const [format, root = '', gitDir = '', commonDir = ''] = facts.split('\n');
     const cwd = realpathSync.native(place.root);
     return {
@@ -46,6 +50,28 @@ export async function openRepo(folder: string): Promise<Repo> {
       cause,
     });
   }
+}
+
+/** The nearest folder that has a `.git`, if that is an ordinary Git directory and `folder` is not in it. */
+function plainRoot(folder: string): string | undefined {
+  for (let root = resolveLinks(folder); basename(root) !== '.git'; root = dirname(root)) {
+    const found = existsSync(join(root, '.git'));
+    if (found)
+      return lstatSync(join(root, '.git')).isDirectory() && !existsSync(join(root, '.git', 'commondir'))
+        ? root
+        : undefined;
+    if (root === dirname(root)) break;
+  }
+  return undefined;
+}
+
+/** What `rev-parse` would say, which spares starting it. Git lists a repository's settings only if it accepts that one. */
+function confirm(root: string, config: string): string | undefined {
+  const isAccepted =
+    config.includes('local\0file:.git/config\0core.bare\nfalse\0') && existsSync(join(root, '.git', 'HEAD'));
+  if (!isAccepted || /\0core\.(?:worktree\n|bare\n(?!false))/.test(config)) return undefined;
+  const format = config.includes('\0extensions.objectformat\nsha256\0') ? 'sha256' : 'sha1';
+  return [format, root, join(root, '.git'), join(root, '.git')].join('\n');
 }
 
 function parseConfig(output: string, root: string, commonDir: string): Record<string, string> {

@@ -1,9 +1,12 @@
 import type { SessionEvent } from '../agents/session';
 import { importCommits, Mode, signature, userIdentity } from '../git/fast-import';
+import { mindingLocks } from '../git/locks';
+import { startMaintenance } from '../git/maintenance';
 import { resolveCommit } from '../git/objects';
 import type { PackWriter } from '../git/pack';
 import { updateRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
+import { GitError } from '../git/run';
 import { CairnError } from '../platform/errors';
 import { shortHash } from '../platform/hash';
 import { MB } from '../platform/text';
@@ -71,6 +74,15 @@ export async function commitPoint(
   { branch, session, apart }: Moves,
 ): Promise<{ id: string; parents: string[] }> {
   const ref = branch === null ? undefined : branchRef(branch);
+  if (ref === undefined && session?.from !== undefined && draft.parents.includes(session.from)) {
+    // Git moves a ref only forward, so the process that writes the Point can do that too.
+    const id = await mindingLocks(repo, () => writePoint(repo, draftManifest(draft), files, session.ref)).catch(
+      (cause: unknown) => {
+        throw cause instanceof GitError && /not updating|but expected/i.test(cause.stderr) ? sessionMoved() : cause;
+      },
+    );
+    return { id, parents: draft.parents };
+  }
   for (let attempt = 0; attempt < 100; attempt++) {
     const tip = ref && (await resolveCommit(repo, ref));
     const own = draft.parents;
@@ -80,12 +92,13 @@ export async function commitPoint(
     const to = apart && others.length > 0 ? await writeJoin(repo, branch, 'Accept a Session', [id, ...others]) : id;
     const moves = [...(ref ? [{ ref, from: tip, to }] : []), ...(session ? [{ ...session, to: id }] : [])];
     if (await updateRefs(repo, moves)) return { id, parents };
-    if (session && (await resolveCommit(repo, session.ref)) !== session.from) {
-      throw new CairnError('session-moved', "The Session's Points were rewritten meanwhile.", { hint: 'Try again.' });
-    }
+    if (session && (await resolveCommit(repo, session.ref)) !== session.from) throw sessionMoved();
   }
   throw new CairnError('branch-busy', `Others keep moving the branch ${branch ?? ''}.`, { hint: 'Try again.' });
 }
+
+const sessionMoved = () =>
+  new CairnError('session-moved', "The Session's Points were rewritten meanwhile.", { hint: 'Try again.' });
 
 /** A Point that only has parents. It has the files of the first. */
 export function writeJoin(repo: Repo, branch: string | null, title: string, parents: string[]): Promise<string> {
@@ -149,6 +162,7 @@ export async function writePoint(
   repo: Repo,
   manifest: Manifest,
   files: Record<string, string | Uint8Array>,
+  ref?: string,
 ): Promise<string> {
   const tree = { ...files, [MANIFEST_FILE]: manifestText(manifest) };
   const isLarge = Object.values(files).some(({ length }) => length > MB);
@@ -160,6 +174,7 @@ export async function writePoint(
         time: new Date(manifest.createdAt),
         message: messageOf(manifest),
         parents: manifest.parents,
+        ref,
         edits: Object.entries(tree).map(([path, content]) => ({
           path,
           mode: Mode.file,
@@ -170,6 +185,7 @@ export async function writePoint(
     isLarge ? KEEP_PACKED : {},
   );
   if (!commit) throw new CairnError('git-failed', 'Git did not report the new Point.');
+  if (isLarge) startMaintenance(repo);
   return commit.id;
 }
 

@@ -6,6 +6,7 @@ import type { Session } from '../agents/session';
 import { byTurn } from '../agents/turns';
 import { classifyPrompt } from '../agents/wording';
 import { pastBranches } from '../git/branches';
+import { startMaintenance } from '../git/maintenance';
 import { PackWriter } from '../git/pack';
 import { updateRefs } from '../git/refs';
 import { listWorktrees, repoAt, type Repo } from '../git/repo';
@@ -183,6 +184,7 @@ async function storePast(repo: Repo, past: Past[], options: ImportOptions): Prom
 
   while (waiting.length > 0) await (options.dryRun ? storeBatch() : withForgetLock(repo, storeBatch));
   options.onProgress?.(past.length, past.length);
+  if (total.points > 0 && !options.dryRun) startMaintenance(repo);
   return total;
 }
 

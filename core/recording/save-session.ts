@@ -4,8 +4,8 @@ import type { Session, SessionEvent } from '../agents/session';
 import { byTurn } from '../agents/turns';
 import { currentGitBranch } from '../git/branches';
 import { objectSizes, resolveCommit } from '../git/objects';
-import { listRefs } from '../git/refs';
 import { listWorktrees, type Repo } from '../git/repo';
+import { modifiedAt } from '../platform/files';
 import { shortHash } from '../platform/hash';
 import { shortId } from '../platform/text';
 import { acceptedTurns, titleFromTurns } from '../points/accepted';
@@ -16,10 +16,10 @@ import { MAX_POINT_BYTES } from '../points/events';
 import { readForgotten, type Forgotten } from '../points/forgotten';
 import type { Changes, Manifest } from '../points/manifest';
 import { withoutQuotations } from '../points/quotations';
-import { branchRef, DEFAULT_BRANCH, isReachable, REMOTE_REFS, sessionRef } from '../points/refs';
+import { branchRef, DEFAULT_BRANCH, isReachable, sessionRef } from '../points/refs';
 import { commitPoint, draftManifest, sessionHash, writePoint } from '../points/store';
 import { hasTokens } from '../points/usage';
-import { markers, withStateLock } from '../state/store';
+import { markers, stateFile, withStateLock } from '../state/store';
 import {
   bindingFor,
   branchOf,
@@ -96,7 +96,7 @@ export async function saveSession(repo: Repo, session: Session, request: SaveReq
   return withSessionLock(repo, refOf(session), async () => {
     const name = await currentName(repo, session);
     const forgotten = readForgotten(repo);
-    const [standing, remotes] = await Promise.all([readStanding(repo, refOf(name)), listRefs(repo, REMOTE_REFS)]);
+    const standing = await readStanding(repo, refOf(name));
     if (isForgotten(forgotten, name)) {
       const warnings = [
         `${describeSession(session)} was forgotten, so it is not saved again, nor are its later turns.`,
@@ -116,7 +116,8 @@ export async function saveSession(repo: Repo, session: Session, request: SaveReq
     const root = standing.manifest?.source?.root ?? (await findRoot(session));
     return withFamilyLock(repo, root, async () => {
       const known = readBinding(repo, refOf(name));
-      const fetched = remotes.size === 0 ? undefined : shortHash([...remotes.values()].join());
+      // Every fetch writes this file.
+      const fetched = modifiedAt(stateFile(repo, 'lastRemote').path)?.toString();
       const [overtaken, hash] = [markers(repo, 'overtaken'), sessionHash(name.agent, storedId(name.id))];
       const search = fetched !== known.fetched || overtaken.has(hash);
       let index: Promise<IndexedPoint[]> | undefined;

@@ -330,7 +330,7 @@ export const FILES = {
         branch: z.optional(z.nullable(z.string())),
         /** The branch was deleted, and saving must not bring it back. */
         deleted: z.optional(z.boolean()),
-        /** Stands for the fetched branches as they were when last searched for Points of this Session. */
+        /** Stands for the last fetch whose branches were searched for Points of this Session. */
         fetched: maybeString(),
       }),
   },

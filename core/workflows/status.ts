@@ -28,7 +28,7 @@ export interface Status {
     | (Pick<SavepointReport, 'path' | 'state' | 'goal' | 'nextAction' | 'blockers' | 'drift'> &
         Pick<ChosenSavepoint, 'heldBy' | 'otherBranch'>)
     | null;
-  checkpoints: { count: number; bytes: number; newest: Checkpoint | null } | null;
+  checkpoints: { count: number; bytes: number; limit: number; newest: Checkpoint | null } | null;
   branches: Branch[];
   /** What is this Git branch's. */
   here: Here | null;

@@ -5,6 +5,7 @@ import { profileOf, PROFILES, shortAgentName } from '../../agents/profiles';
 import { endsWithAnswer } from '../../agents/read';
 import { agentNamed, type Session, type SessionEvent } from '../../agents/session';
 import { autoCheckpointsEnabled } from '../../checkpoints/settings';
+import { withObjectReader } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { CairnError } from '../../platform/errors';
 import { recordFailure, recordSuccess } from '../../recording/activity';
@@ -96,7 +97,7 @@ export async function inRepository<T>(
   const report = (error: unknown) => void failures.push(error);
   const alongside = (write: Promise<void>) => void writes.push(write.catch(report));
   const result = await withHookState(repo, payload.id, (state) =>
-    work({ repo: { ...repo, isHook: true }, payload, session, state, report, alongside }),
+    withObjectReader(repo, () => work({ repo: { ...repo, isHook: true }, payload, session, state, report, alongside })),
   ).catch(report);
   await Promise.all(writes);
   if (failures.length > 0) await recordFailure(repo, payload.agent, event, failures[0]);
