@@ -1,9 +1,10 @@
 import { withoutIndex, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { alignLines } from '../platform/lines';
+import type { Point } from '../points/log';
 import { readTexts } from '../recording/changes';
-import { inTree } from './blame';
-import { authorsOf, MAX_TEXT_BYTES, type Claims, type FileClaim } from './claims';
+import { authorsOf, readClaims, type Claims, type FileClaim } from './claims';
+import { inTree, MAX_TEXT_BYTES } from './neighbours';
 
 /** A file that differs between two trees, with who wrote each line that it gained. */
 export interface AddedFile {
@@ -17,15 +18,18 @@ export interface AddedFile {
   lines: { line: number; claim: FileClaim | undefined }[];
 }
 
-const BATCH = 200;
-
 /** As in Git, a line that only gets another ending counts as added. */
 const endedLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 const RECORD = /:\d+ (\d+) (\w+) (\w+) (?:R\d*\0([^\0]*)|\w)\0([^\0]*)\0/g;
 
 /** Blames the lines that `to` has and `from` lacks. Both are trees or commits. */
-export async function blameAdded(repo: Repo, claims: Claims, from: string, to: string): Promise<AddedFile[]> {
+export async function blameAdded(
+  repo: Repo,
+  from: string,
+  to: string,
+  unsaved?: Point[],
+): Promise<{ files: AddedFile[]; claims: Claims }> {
   const listing = await git(repo, ['diff-tree', '-r', '-z', '--find-renames', '--ignore-submodules', from, to, '--'], {
     env: withoutIndex(repo),
   });
@@ -37,22 +41,32 @@ export async function blameAdded(repo: Repo, claims: Claims, from: string, to: s
     after: blob(after),
     lines: [],
   }));
-  const neighbours = inTree(repo, to);
-  for (let start = 0; start < files.length; start += BATCH) {
-    const batch = files.slice(start, start + BATCH).filter(({ before, after }) => after !== null && after !== before);
-    const texts = await readTexts(
-      repo,
-      batch.flatMap(({ before, after }) => [before, after]),
-      16 * MAX_TEXT_BYTES,
-    );
-    for (const file of batch) {
-      const text = texts.get(file.after ?? undefined);
-      if (text === undefined || text.length > MAX_TEXT_BYTES) continue;
-      const now = endedLines(text);
-      const kept = new Set(alignLines(endedLines(texts.get(file.before ?? undefined) ?? ''), now));
-      const authors = kept.size > now.length ? [] : await authorsOf(repo, claims, file.path, text, neighbours);
-      file.lines = now.flatMap((_, at) => (kept.has(at) ? [] : { line: at + 1, claim: authors[at] }));
-    }
+  const changed = files.filter(({ before, after }) => after !== null && after !== before);
+  const texts = await readTexts(
+    repo,
+    changed.flatMap(({ before, after }) => [before, after]),
+    16 * MAX_TEXT_BYTES,
+  );
+  const textOf = ({ after }: AddedFile) => (after === null ? undefined : texts.get(after));
+  const neighbours = inTree(
+    repo,
+    to,
+    new Map(changed.flatMap((file) => (textOf(file) === undefined ? [] : [[file.path, textOf(file)]]))),
+  );
+  const claims = await readClaims(
+    repo,
+    files.map((file) => ({ path: file.path, text: textOf(file) ?? '' })),
+    neighbours,
+    unsaved,
+  );
+  for (const file of changed) {
+    const text = textOf(file);
+    if (text === undefined || text.length > MAX_TEXT_BYTES) continue;
+    const now = endedLines(text);
+    const kept = new Set(alignLines(endedLines(texts.get(file.before ?? undefined) ?? ''), now));
+    kept.delete(-1);
+    const authors = kept.size === now.length ? [] : await authorsOf(repo, claims, file.path, text, neighbours);
+    file.lines = now.flatMap((_, at) => (kept.has(at) ? [] : { line: at + 1, claim: authors[at] }));
   }
-  return files;
+  return { files, claims };
 }

@@ -3,7 +3,7 @@ import { isPrompt, type SessionEvent } from '../agents/session';
 import { classifyPrompt } from '../agents/wording';
 import { toRepoPaths } from '../checkpoints/paths';
 import { readRaw } from '../checkpoints/snapshot';
-import { readFileAt, readObjects, resolveCommit } from '../git/objects';
+import { readFileAt, resolveCommit } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
 import { lstatIfExists } from '../platform/files';
@@ -13,16 +13,8 @@ import { addressOf, streamEvents } from '../points/events';
 import { sessionKey, type Point } from '../points/log';
 import { modelOf } from '../points/usage';
 import { isAnswer } from '../recording/titles';
-import {
-  authorsOf,
-  hiddenClaim,
-  isPlainPath,
-  MAX_TEXT_BYTES,
-  readClaims,
-  type Claims,
-  type FileClaim,
-  type Neighbours,
-} from './claims';
+import { authorsOf, hiddenClaim, readClaims, sessionsOf, type Claims, type FileClaim } from './claims';
+import { inTree, MAX_TEXT_BYTES, onDisk } from './neighbours';
 import { lastPrompt, promptIn } from './turns';
 
 /** The turn that wrote a line. */
@@ -74,12 +66,10 @@ export async function blame(repo: Repo, { file, text: unsaved, rev, from, to }: 
       'unknown-line',
       `${quotePath(path)} has no line ${from}; it has ${plural(lines.length, 'line')}.`,
     );
-  const claims = await readClaims(repo);
+  const neighbours = commit ? inTree(repo, commit) : onDisk(repo);
+  const claims = await readClaims(repo, [{ path, text }], neighbours);
   const first = (from ?? 1) - 1;
-  const authors = (await authorsOf(repo, claims, path, text, commit ? inTree(repo, commit) : onDisk(repo))).slice(
-    first,
-    to,
-  );
+  const authors = (await authorsOf(repo, claims, path, text, neighbours)).slice(first, to);
   const hidden = authors.some(Boolean) || text.includes('\0') ? undefined : hiddenClaim(claims, path);
   if (hidden)
     throw new CairnError(
@@ -128,46 +118,22 @@ async function readCommitted(repo: Repo, commit: string, path: string): Promise<
   return content.toString();
 }
 
-const onDisk =
-  (repo: Repo): Neighbours =>
-  (paths) =>
-    Promise.resolve(
-      paths.map((path) => {
-        const stat = isPlainPath(path) ? lstatIfExists(join(repo.root, path)) : undefined;
-        return stat?.isFile() ? (stat.size > MAX_TEXT_BYTES ? '' : readRaw(repo, path).toString()) : undefined;
-      }),
-    );
-
-/** Each file is read once, however many ask for it. */
-export function inTree(repo: Repo, tree: string): Neighbours {
-  const known = new Map<string, string | undefined>();
-  return async (paths) => {
-    const missing = paths.filter((path) => isPlainPath(path) && !known.has(path));
-    const blobs = await readObjects(
-      repo,
-      missing.map((path) => `${tree}:${path}`),
-      MAX_TEXT_BYTES,
-    );
-    for (const [at, path] of missing.entries())
-      known.set(path, blobs[at]?.type === 'blob' ? (blobs[at].content?.toString() ?? '') : undefined);
-    return paths.map((path) => known.get(path));
-  };
-}
-
 /** The turn behind each claim, with its prompt. */
 export async function originsOf(
   repo: Repo,
-  { points }: Claims,
+  known: Claims,
   authors: (FileClaim | undefined)[],
 ): Promise<Map<FileClaim, LineOrigin>> {
   const claims = [...new Set(authors)].filter((claim) => claim !== undefined);
-  const sessions = new Map<string | undefined, Point[]>(claims.map(({ point }) => [sessionKey(point), []]));
+  const sessions = await sessionsOf(
+    known,
+    claims.map(({ point }) => point),
+  );
   const firstOfTurn = new Map<string, Point>();
-  for (const point of points) {
+  for (const point of [...sessions.values()].flat()) {
     const { baseline, files = [] } = point.manifest?.changes ?? {};
     // Earlier turns that changed nothing have this baseline too.
-    if (sessions.get(sessionKey(point))?.push(point) && files.length > 0)
-      firstOfTurn.set(`${sessionKey(point)} ${baseline}`, point);
+    if (files.length > 0) firstOfTurn.set(`${sessionKey(point)} ${baseline}`, point);
   }
   const startOf = ({ point, call }: FileClaim) =>
     (call === undefined && firstOfTurn.get(`${sessionKey(point)} ${point.manifest?.changes?.baseline}`)) || point;

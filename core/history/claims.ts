@@ -1,10 +1,10 @@
-import { isSafePath } from '../checkpoints/paths';
 import { readObjects } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { textLines } from '../platform/lines';
-import { streamPoints, type Point } from '../points/log';
-import type { FileChange, TracedCall } from '../points/manifest';
+import { openCatalog, TAGS, type Catalog } from '../points/catalog';
+import { sessionKey, type Point } from '../points/log';
+import type { FileChange } from '../points/manifest';
 import {
   bare,
   decodeHunk,
@@ -22,6 +22,7 @@ import { lineHash, readTexts } from '../recording/changes';
 import { findSecrets, isSecretFile, redact } from '../redaction/redact';
 import { cellsOf, findAuthors, type Claim } from './authorship';
 import { capturedChanges } from './captured';
+import { isPlainPath, MAX_TEXT_BYTES, type Neighbours } from './neighbours';
 
 // Which of all the turns' changes can have written a file's lines, and what each of them is worth there.
 
@@ -37,19 +38,70 @@ export interface FileClaim extends Claim {
   untraced?: FileChange | undefined;
 }
 
-/** Every Point, and their claims. It is read once for any number of files. */
+/** The claims that can bear on some files. */
 export interface Claims {
-  /** Newest first, as are the claims. */
-  points: Point[];
+  catalog: Catalog;
+  /** The Points that were read, by their ids. */
+  points: Map<string, Point>;
+  /** Newest first. */
   byPath: Map<string, FileClaim[]>;
   /** The paths in which some turn wrote a line. */
   writtenIn: Map<Key, string[]>;
 }
 
+/** A line that more Points than this wrote leads to none of them. */
+const MAX_WRITERS = 8;
+
+/** The Points that changed these files, that wrote one of their lines elsewhere, or that changed a file which is gone. */
+async function pointsOn(
+  catalog: Catalog,
+  files: { path: string; text: string }[],
+  neighbours: Neighbours,
+): Promise<Point[]> {
+  const keys = files.flatMap(({ text }) => [...keysOf(text)].filter((key) => weightOf(key) >= TELLING));
+  const paths = new Set(files.map(({ path }) => path));
+  const gone = async (others: string[]) => {
+    const present = await neighbours.exist(others);
+    return others.filter((_, at) => !present[at]);
+  };
+  const untraced = await gone(catalog.stored.head.untraced.filter((path) => !paths.has(path)));
+  const rows = new Set([
+    ...catalog.rowsWith([...paths, ...untraced.slice(-MAX_LATE)].map(TAGS.path)),
+    ...catalog.rowsWith(keys.map(TAGS.line), MAX_WRITERS),
+  ]);
+  const points = await catalog.read([...rows].sort((a, b) => b - a));
+  // All of a renamed file's turns count, also those that wrote only short lines.
+  const wanted = new Set(keys);
+  const sources = points
+    .flatMap(claimsOf)
+    .filter(
+      ({ path, trace }) =>
+        !paths.has(path) && trace.some((hunk) => decodeHunk(hunk).lines.some(({ key }) => wanted.has(key))),
+    );
+  const renamed = await gone([...new Set(sources.map(({ path }) => path))]);
+  return [...points, ...(await catalog.read(catalog.rowsWith(renamed.map(TAGS.path)).filter((row) => !rows.has(row))))];
+}
+
+/** What a Point says of each file, the latest first. */
+function claimsOf({ manifest }: Point): ({ path: string; trace: string[] } & Pick<FileClaim, 'call' | 'untraced'>)[] {
+  const { changes, calls = [] } = manifest ?? {};
+  const files = (changes?.files ?? []).map((file, at) => {
+    const trace = changes?.traces?.[at] ?? [];
+    const isUntraced = changes?.traces ? trace[0] === WITHHELD : file.after !== null;
+    return isUntraced ? { path: file.path, trace: [], untraced: file } : { path: file.path, trace };
+  });
+  return [...calls.map(({ path, line, trace }) => ({ path, trace, call: line })), ...files].reverse();
+}
+
 /** `unsaved` stands for the calls of Sessions that have no Point for them yet. */
-export async function readClaims(repo: Repo, unsaved: Point[] = []): Promise<Claims> {
-  const points: Point[] = [];
-  for await (const point of streamPoints(repo)) points.push(point);
+export async function readClaims(
+  repo: Repo,
+  files: { path: string; text: string }[],
+  neighbours: Neighbours,
+  unsaved: Point[] = [],
+): Promise<Claims> {
+  const catalog = await openCatalog(repo);
+  const points = await pointsOn(catalog, files, neighbours);
   // Git's order is by whole seconds, in which two Sessions can both end a turn.
   const times = new Map(points.map((point) => [point, Date.parse(point.createdAt)]));
   points.sort((a, b) => (times.get(b) ?? 0) - (times.get(a) ?? 0)).unshift(...unsaved);
@@ -66,26 +118,12 @@ export async function readClaims(repo: Repo, unsaved: Point[] = []): Promise<Cla
       else if (paths.length < MAX_PATHS && !paths.includes(path)) paths.push(path);
     }
   };
-  for (const point of points) {
-    const { changes, calls = [] as TracedCall[] } = point.manifest ?? {};
-    for (const [at, file] of [...(changes?.files ?? []).entries()].reverse()) {
-      const trace = changes?.traces?.[at] ?? [];
-      const isUntraced = changes?.traces ? trace[0] === WITHHELD : file.after !== null;
-      add(point, file.path, isUntraced ? [] : trace, { untraced: isUntraced ? file : undefined });
-    }
-    for (const { path, line, trace } of calls.toReversed()) add(point, path, trace, { call: line });
-  }
-  return { points, byPath, writtenIn };
+  for (const point of points) for (const { path, trace, ...more } of claimsOf(point)) add(point, path, trace, more);
+  return { catalog, points: new Map(points.map((point) => [point.id, point])), byPath, writtenIn };
 }
 
 /** A line that turns have written in this many files is one that anybody writes. */
 const MAX_PATHS = 3;
-
-/** A fetched Point can name any path. */
-export const isPlainPath = (path: string): boolean => isSafePath(path) && !/[\0\n]/.test(path);
-
-/** The other files as they are beside the one in question. Undefined for one that is not there. */
-export type Neighbours = (paths: string[]) => Promise<(string | undefined)[]>;
 
 /** The claim that wrote each line of a text. */
 export async function authorsOf(
@@ -166,7 +204,7 @@ async function foreignClaims(
   sources: string[],
   neighbours: Neighbours,
 ): Promise<FileClaim[]> {
-  const texts = await neighbours(sources);
+  const texts = await neighbours.read(sources);
   const found = sources.flatMap((source, at) => {
     const all = claims.byPath.get(source) ?? [];
     const stayed = keysOf(texts[at]);
@@ -197,19 +235,17 @@ async function foreignClaims(
   });
 }
 
-export const MAX_TEXT_BYTES = 20 * 1024 * 1024;
-
 /** Files that are gone, and whose lines no index knows. */
 async function untracedElsewhere({ byPath }: Claims, path: string, neighbours: Neighbours): Promise<string[]> {
   const paths = [...byPath].flatMap(([each, claims]) =>
     each !== path && claims.some(({ untraced }) => untraced?.lines.length) ? each : [],
   );
-  const texts = await neighbours(paths);
-  return paths.filter((_, at) => texts[at] === undefined).slice(0, MAX_LATE);
+  const present = await neighbours.exist(paths);
+  return paths.filter((_, at) => !present[at]).slice(0, MAX_LATE);
 }
 
 /** Reading more versions than this would take longer than the answer is worth. The others go by their hashes. */
-const MAX_LATE = 50;
+const MAX_LATE = 20;
 
 /** Makes up for missing traces where Git still has both versions of the file. */
 async function traceLate(repo: Repo, claims: FileClaim[]): Promise<void> {
@@ -288,4 +324,18 @@ async function unseenBefore(repo: Repo, claims: (FileClaim | undefined)[]): Prom
     if (kept.some(({ path, reason }) => path === claim.path && reason === 'unseen-before')) unseen.add(claim);
   }
   return unseen;
+}
+
+/** Every Point of these Points' Sessions, by the Session's key, newest first. */
+export async function sessionsOf(
+  { catalog, points }: Claims,
+  some: Point[],
+): Promise<Map<string | undefined, Point[]>> {
+  const sessions = new Map(some.map((point) => [sessionKey(point), [] as Point[]]));
+  const rows = catalog.rowsWith([...sessions.keys()].flatMap((key) => (key === undefined ? [] : TAGS.session(key))));
+  for (const point of await catalog.read(rows.filter((row) => !points.has(catalog.idOf(row)))))
+    points.set(point.id, point);
+  for (const point of rows.flatMap((row) => points.get(catalog.idOf(row)) ?? []))
+    sessions.get(sessionKey(point))?.push(point);
+  return sessions;
 }

@@ -21,7 +21,9 @@ import { readStanding, refOf } from '../recording/standing';
 import { readUnsavedEvents } from '../recording/unsaved';
 import { pathFinder, sessionsHere } from '../recording/whereabouts';
 import { blameAdded } from './added';
-import { readClaims } from './claims';
+
+/** Only this many of the latest Sessions are read for edits that no Point holds. Those that one holds count at any age. */
+const RECENT = 20;
 
 interface Commit {
   id: string;
@@ -38,16 +40,21 @@ interface Commit {
 export async function recordCommit(repo: Repo, committer?: Session): Promise<SavedSession[]> {
   const failures: unknown[] = [];
   const attempt = <T>(work: Promise<T>) => work.catch((error: unknown) => void failures.push(error));
-  const [commit, caller, { sessions }] = await Promise.all([
+  const [commit, caller, { sessions: recent, more }] = await Promise.all([
     readHead(repo),
     committer ?? attempt(chooseSession(repo, { newest: false })).then((chosen) => chosen?.session),
-    sessionsHere(repo),
+    sessionsHere(repo, { limit: RECENT }),
   ]);
   const base = commit.base ?? emptyTree(repo);
   const paths = new Set((await diffTrees(repo, base, commit.id)).map(({ path }) => path));
   const unsaved: Point[] = [];
-  for (const session of sessions) unsaved.push(...((await attempt(unsavedCalls(repo, session, paths))) ?? []));
-  const authors = sessions.length > 0 ? await sessionsIn(repo, base, commit.id, unsaved) : new Set();
+  for (const session of recent) unsaved.push(...((await attempt(unsavedCalls(repo, session, paths))) ?? []));
+  const authors = recent.length > 0 ? await sessionsIn(repo, base, commit.id, unsaved) : new Set<string | undefined>();
+  const named = [...authors].flatMap((key) =>
+    recent.some((each) => keyOf(each) === key) ? [] : (key?.replace(/^[^/]*\//, '') ?? []),
+  );
+  const older = more && named.length > 0 ? (await sessionsHere(repo, { named })).sessions : [];
+  const sessions = [...recent, ...older];
 
   const saved: SavedSession[] = [];
   for (const session of [
@@ -87,8 +94,7 @@ async function sessionsIn(
   commit: string,
   unsaved: Point[],
 ): Promise<Set<string | undefined>> {
-  const claims = await readClaims(repo, unsaved);
-  const files = await blameAdded(repo, claims, base, commit);
+  const { files, claims } = await blameAdded(repo, base, commit, unsaved);
   const byLines = files.flatMap(({ lines }) => lines.flatMap(({ claim }) => claim?.point ?? []));
   const byBlobs = files.flatMap(({ path, from, before, after }) => {
     const isSame = (file: FileChange) =>

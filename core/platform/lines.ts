@@ -33,3 +33,17 @@ export function alignLines(old: string[], now: string[]): number[] {
   }
   return places;
 }
+
+/** Lines `start` up to `end` of the old text became `newStart` up to `newEnd` of the new. Counted from 0. */
+export type Gap = [start: number, end: number, newStart: number, newEnd: number];
+
+export function gapsBetween(old: string[], now: string[]): Gap[] {
+  const gaps: Gap[] = [];
+  let [start, newStart] = [0, 0];
+  for (const [end, newEnd] of [...alignLines(old, now), now.length].entries()) {
+    if (newEnd < 0) continue;
+    if (start < end || newStart < newEnd) gaps.push([start, end, newStart, newEnd]);
+    [start, newStart] = [end + 1, newEnd + 1];
+  }
+  return gaps;
+}

@@ -1,4 +1,4 @@
-import { alignLines } from '../platform/lines';
+import { gapsBetween, type Gap } from '../platform/lines';
 import { redact } from '../redaction/redact';
 
 // What a Point keeps of the lines that a turn wrote, so that they can be recognised in any later file without their
@@ -108,8 +108,7 @@ export function unbracketed(lines: string[], first: number, last: number): strin
 interface Difference extends Rewrite {
   old: string[];
   now: string[];
-  /** The places that differ, as `[start, end, newStart, newEnd]`. */
-  gaps: [number, number, number, number][];
+  gaps: Gap[];
   /** The places in `old` and `now` of the lines that were only moved or wrapped anew. */
   left: Set<number>;
   arrived: Set<number>;
@@ -125,13 +124,7 @@ export function traceRewrites(rewrites: Rewrite[]): string[][] {
 
 function differenceOf(rewrite: Rewrite): Difference {
   const [old, now] = [rewrite.before.map(bare), rewrite.after.map(bare)];
-  const gaps: Difference['gaps'] = [];
-  let [start, newStart] = [0, 0];
-  for (const [end, newEnd] of [...alignLines(old, now), now.length].entries()) {
-    if (newEnd < 0) continue;
-    if (start < end || newStart < newEnd) gaps.push([start, end, newStart, newEnd]);
-    [start, newStart] = [end + 1, newEnd + 1];
-  }
+  const gaps = gapsBetween(old, now);
   return { ...rewrite, old, now, gaps, left: new Set(), arrived: new Set() };
 }
 

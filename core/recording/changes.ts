@@ -1,26 +1,23 @@
 import { join } from 'node:path';
 import { editsBetween } from '../checkpoints/between';
 import type { FileEdit, Sighting } from '../checkpoints/model';
-import { importTree, Mode } from '../git/fast-import';
-import { emptyTree, objectSizes, streamObjects } from '../git/objects';
-import { comparable } from '../git/partial';
-import { withoutIndex, type Repo } from '../git/repo';
-import { isPartialClone, startGit } from '../git/run';
+import { Mode } from '../git/fast-import';
+import { objectSizes, streamObjects } from '../git/objects';
+import type { Repo } from '../git/repo';
+import { isPartialClone } from '../git/run';
 import { lstatIfExists } from '../platform/files';
 import { shortHash } from '../platform/hash';
-import { textLines } from '../platform/lines';
+import { gapsBetween, textLines } from '../platform/lines';
 import { MB } from '../platform/text';
 import type { Changes, FileChange } from '../points/manifest';
 import { traceRewrites, WITHHELD } from '../points/trace';
 import { isSecretFile, redact } from '../redaction/redact';
 
-type Lines = Pick<FileChange, 'hunks' | 'lines'>;
-
 // A pull or a generator can change any amount in one turn, and a manifest must stay small.
 const MAX_FILES = 10_000;
 const MAX_UNCAPTURED = 100;
 const MAX_LINES = 100_000;
-const MAX_PATCH_BYTES = 16 * MB;
+const MAX_TEXT_BYTES = 16 * MB;
 
 /** Stands for a line in a Point. It is taken after redaction, so it cannot confirm a guess at a secret. */
 export const lineHash = (line: string): string => shortHash(redact(line.replace(/\r?\n?$/, '')).text, 8);
@@ -41,21 +38,17 @@ export async function changesBetween(
   to: Sighting,
   sieve: Sieve = (edits) => edits,
 ): Promise<Omit<Changes, 'baseline'>> {
-  const [{ edits: all, uncaptured }, lines] = await Promise.all([
-    editsBetween(repo, from, to),
-    changedLines(repo, from.fingerprint.tree, to.fingerprint.tree),
-  ]);
+  const { edits: all, uncaptured } = await editsBetween(repo, from, to);
   const texts = await readTexts(
     repo,
     all.slice(0, MAX_FILES).flatMap(({ before, after }) => [before?.id, after?.id]),
   );
   const edits = await sieve(all, texts);
   const listed = edits.slice(0, MAX_FILES);
-  const isApart = (edit: OwnEdit) => edit.isMade === true || isRetraced(edit);
-  const apart = await linesOfEdits(repo, listed.filter(isApart));
+  const room = { lines: MAX_LINES };
   const shared = listed.filter(({ isShared }) => isShared).map(({ path }) => path);
   return {
-    files: listed.map((edit) => describe(edit, isApart(edit) ? apart : lines)),
+    files: listed.map((edit) => describe(edit, texts, room)),
     traces: traceEdits(listed, texts),
     omitted: edits.length > MAX_FILES ? edits.length - MAX_FILES : undefined,
     uncaptured: uncaptured.length > 0 ? uncaptured.slice(0, MAX_UNCAPTURED) : undefined,
@@ -67,7 +60,7 @@ export async function changesBetween(
 export async function readTexts(
   repo: Repo,
   ids: (string | null | undefined)[],
-  limit = MAX_PATCH_BYTES,
+  limit = MAX_TEXT_BYTES,
 ): Promise<Texts> {
   const texts: Texts = new Map([[undefined, '']]);
   const named = [...new Set(ids.filter((id) => typeof id === 'string'))];
@@ -110,29 +103,15 @@ export function changedAt(repo: Repo, path: string): number {
 
 const isRetraced = ({ before, after }: FileEdit) => (before ?? after)?.raw !== undefined;
 
-/** For edits that no two trees hold. */
-async function linesOfEdits(repo: Repo, edits: FileEdit[]): Promise<Map<string, Lines>> {
-  if (edits.length === 0) return new Map();
-  // A partial clone lacks the committed version of a file outside its sparse checkout.
-  const present = await objectSizes(
-    repo,
-    edits.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()),
-  );
-  const treeOf = (side: 'before' | 'after') =>
-    importTree(
-      repo,
-      emptyTree(repo),
-      edits.flatMap(({ [side]: entry }, at) =>
-        entry && present.has(entry.id) ? { path: String(at), mode: Mode.file, id: entry.id } : [],
-      ),
-    );
-  // One side may be as committed and the other as on disk.
-  return changedLines(repo, await treeOf('before'), await treeOf('after'), ['--ignore-cr-at-eol']);
-}
-
-function describe(edit: FileEdit, known: Map<string, Lines>): FileChange {
+function describe(edit: FileEdit, texts: Texts, room: { lines: number }): FileChange {
   const { path, before, after } = edit;
-  const { hunks = [], lines = [] } = known.get(`${before?.id ?? ''}..${after?.id ?? ''}`) ?? {};
+  const [old, now] = [before, after]
+    .map((side) => texts.get(side?.id))
+    .map((text) => (text === undefined ? undefined : textLines(text)));
+  const gaps = old && now ? gapsBetween(old, now) : [];
+  const added = gaps.flatMap(([, , start, end]) => now?.slice(start, end) ?? []);
+  const fits = added.length + gaps.length <= room.lines;
+  if (fits) room.lines -= added.length + gaps.length;
   const modes: FileChange['modes'] = [before?.mode ?? Mode.file, after?.mode ?? Mode.file];
   return {
     path,
@@ -140,52 +119,12 @@ function describe(edit: FileEdit, known: Map<string, Lines>): FileChange {
     after: after?.id ?? null,
     modes: modes.every((mode) => mode === Mode.file) ? undefined : modes,
     raw: isRetraced(edit) ? [before?.raw === true, after?.raw === true] : undefined,
-    hunks,
-    lines: isSecretFile(path) ? [] : lines,
+    hunks: fits
+      ? gaps.map(([start, end, newStart, newEnd]) => [...asInGit(start, end), ...asInGit(newStart, newEnd)])
+      : [],
+    lines: fits && !isSecretFile(path) ? added.map(lineHash) : [],
   };
 }
 
-/** By `before..after`, which spares unquoting paths. */
-async function changedLines(repo: Repo, from: string, to: string, options: string[] = []): Promise<Map<string, Lines>> {
-  if (from === to) return new Map();
-  const args = [
-    'diff-tree',
-    '-p',
-    '--unified=0',
-    '--full-index',
-    '--no-renames',
-    '--no-ext-diff',
-    '--no-textconv',
-    ...options,
-    ...(await comparable(repo, from, to)),
-  ];
-  const running = startGit(repo, args, { env: withoutIndex(repo) });
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of running.stdout) {
-    chunks.push(chunk);
-    if ((size += chunk.length) <= MAX_PATCH_BYTES) continue;
-    running.stop();
-    break;
-  }
-  await running.exit;
-
-  const sections = `\n${Buffer.concat(chunks).toString()}`.split('\ndiff --git ');
-  const found = new Map<string, Lines>();
-  let room = MAX_LINES;
-  for (const section of size > MAX_PATCH_BYTES ? sections.slice(0, -1) : sections) {
-    const [header = '', ...parts] = section.split('\n@@ ');
-    const blobs = /\nindex (\w+)\.\.(\w+)/.exec(header)?.slice(1);
-    const added = parts.flatMap((part) => part.split('\n').filter((line) => line.startsWith('+')));
-    if (!blobs || added.length + parts.length > room) continue;
-    room -= added.length + parts.length;
-    const key = blobs.map((id) => id.replace(/^0+$/, '')).join('..');
-    found.set(key, { hunks: parts.map(parseRange), lines: added.map((line) => lineHash(line.slice(1))) });
-  }
-  return found;
-}
-
-function parseRange(hunk: string): FileChange['hunks'][number] {
-  const [, oldStart, oldCount = 1, newStart, newCount = 1] = /^-(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?/.exec(hunk) ?? [];
-  return [Number(oldStart), Number(oldCount), Number(newStart), Number(newCount)];
-}
+/** A range without lines names the line before it. */
+const asInGit = (start: number, end: number): [number, number] => [end > start ? start + 1 : start, end - start];

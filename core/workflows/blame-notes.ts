@@ -2,7 +2,7 @@ import { isTiedTo, type StandingNote } from '../briefing/standing-notes';
 import { toRepoPaths } from '../checkpoints/paths';
 import type { Repo } from '../git/repo';
 import { blame, type LineOrigin } from '../history/blame';
-import { MAX_TEXT_BYTES } from '../history/claims';
+import { MAX_TEXT_BYTES } from '../history/neighbours';
 import { standingNotes } from '../savepoints/decisions';
 
 export interface NotedOrigin extends LineOrigin {

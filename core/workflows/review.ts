@@ -9,9 +9,9 @@ import { git } from '../git/run';
 import { withScratchObjects } from '../git/scratch';
 import { blameAdded, type AddedFile } from '../history/added';
 import { originsOf, requireCommit, type LineOrigin } from '../history/blame';
-import { readClaims } from '../history/claims';
+import { sessionsOf } from '../history/claims';
 import { CairnError } from '../platform/errors';
-import { sessionKey, type Point } from '../points/log';
+import { readPoints, sessionKey, type Point } from '../points/log';
 import { changedPaths } from '../points/manifest';
 import { sumUsage, type Usage } from '../points/usage';
 import { gitBranchOf } from '../recording/carried';
@@ -99,8 +99,10 @@ interface Subject extends Pick<Review, 'from' | 'to'> {
 }
 
 async function review(repo: Repo, { from, to, tree, fingerprint = tree, isCommit }: Subject): Promise<Review> {
-  const [claims, standing] = await Promise.all([readClaims(repo), standingNotes(repo)]);
-  const added = await blameAdded(repo, claims, from ?? emptyTree(repo), tree);
+  const [{ files: added, claims }, standing] = await Promise.all([
+    blameAdded(repo, from ?? emptyTree(repo), tree),
+    standingNotes(repo),
+  ]);
   const authors = added.flatMap(({ lines }) => lines.map(({ claim }) => claim));
   const origins = await originsOf(repo, claims, authors);
 
@@ -127,7 +129,7 @@ async function review(repo: Repo, { from, to, tree, fingerprint = tree, isCommit
   });
 
   const writers = new Set([...origins.keys()].map(({ point }) => point));
-  const work = workAround(claims.points, writers, isCommit === true);
+  const work = workAround(await sessionsOf(claims, [...writers]), writers, isCommit === true);
   const kept = new Set([...writers].map(turnOf));
   const hasWritten = ({ manifest }: Point) =>
     Boolean(manifest?.written) || manifest?.changes?.files.some(({ lines }) => lines.length > 0);
@@ -144,7 +146,10 @@ async function review(repo: Repo, { from, to, tree, fingerprint = tree, isCommit
     notes: notesOn(
       standing,
       work,
-      claims.points,
+      await readPoints(
+        repo,
+        standing.map(({ address }) => address.replace(/:.*/, '')),
+      ),
       files.map(({ path }) => path),
     ),
     checks: evidenceFor(repo, fingerprint).filter(({ stale }) => !stale || to === null),
@@ -168,10 +173,9 @@ function rangesOf(lines: number[]): LineRange[] {
  * The Points of the same work, oldest first: in each writer's Session, those from its first writer to its last, and those
  * beside them that stood on the same commit. A long Session's work on other branches is none of it.
  */
-function workAround(points: Point[], writers: Set<Point>, writersOnly: boolean): Point[] {
-  const sessions = new Map([...writers].map((point) => [sessionKey(point), [] as Point[]]));
-  for (const point of points.toReversed()) sessions.get(sessionKey(point))?.push(point);
-  return [...sessions.values()].flatMap((own) => {
+function workAround(sessions: Map<string | undefined, Point[]>, writers: Set<Point>, writersOnly: boolean): Point[] {
+  return [...sessions.values()].flatMap((points) => {
+    const own = points.toReversed();
     const wrote = own.filter((point) => writers.has(point));
     if (writersOnly)
       return own.filter((point, at) => writers.has(point) || (isMidTurn(point) && writers.has(own[at + 1] ?? point)));
