@@ -27,8 +27,7 @@ export function describeLacks(agent: Agent): string[] {
   const others = connectedWith(agent);
   return [profileOf(agent) ?? [], others].flat().flatMap(({ label, lacks = [] }) => {
     if (lacks.length === 0) return [];
-    const list = new Intl.ListFormat('en', { type: 'disjunction' }).format(lacks);
-    return `From ${others.length > 0 ? label : 'it'}, Cairn gets no ${list}.`;
+    return `From ${others.length > 0 ? label : 'it'}, Cairn gets no ${lacks.join(', no ')}.`;
   });
 }
 

@@ -51,7 +51,7 @@ export interface Reading {
 
 /** How much of a history is read. It grows with the briefing, and not with the history. */
 const reachOf = (size: number) => ({
-  limit: Math.min(2000, 150 + Math.floor(size / 500)),
+  limit: Math.min(2000, 500 + Math.floor(size / 250)),
   characters: 12 * MB + 200 * size,
 });
 

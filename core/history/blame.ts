@@ -125,40 +125,37 @@ export async function originsOf(
   authors: (FileClaim | undefined)[],
 ): Promise<Map<FileClaim, LineOrigin>> {
   const claims = [...new Set(authors)].filter((claim) => claim !== undefined);
-  const sessions = await sessionsOf(
-    known,
-    claims.map(({ point }) => point),
-  );
-  const firstOfTurn = new Map<string, Point>();
-  for (const point of [...sessions.values()].flat()) {
-    const { baseline, files = [] } = point.manifest?.changes ?? {};
-    // Earlier turns that changed nothing have this baseline too.
-    if (files.length > 0) firstOfTurn.set(`${sessionKey(point)} ${baseline}`, point);
-  }
-  const startOf = ({ point, call }: FileClaim) =>
-    (call === undefined && firstOfTurn.get(`${sessionKey(point)} ${point.manifest?.changes?.baseline}`)) || point;
-
-  const said = new Map<string, { asked: ReturnType<typeof promptIn>; talk: Map<number, SessionEvent> }>();
-  const ids = [...new Set(claims.flatMap((claim) => [claim.point.id, startOf(claim).id]))];
-  for await (const { id, events } of streamEvents(repo, ids))
+  const said = new Map<string, { asked: ReturnType<typeof promptIn>; talk: [number, SessionEvent][] }>();
+  for await (const { id, events } of streamEvents(repo, [...new Set(claims.map(({ point }) => point.id))]))
     said.set(id, {
       asked: promptIn(id, events),
-      talk: new Map([...events.entries()].filter(([, event]) => isPrompt(event) || isAnswer(event))),
+      talk: [...events.entries()].filter(([, event]) => isPrompt(event) || isAnswer(event)),
     });
+  const askedIn = ({ point, call }: FileClaim) => {
+    const { asked, talk = [] } = said.get(point.id) ?? {};
+    const [index, prompt] = talk.findLast(([at, event]) => at < (call ?? 0) && isPrompt(event)) ?? [];
+    return call === undefined ? asked : prompt && { address: addressOf(point.id, index ?? 0), text: prompt.text };
+  };
+  // A commit or a stop in mid-turn has the prompt in an earlier Point.
+  const sessions = await sessionsOf(
+    known,
+    claims.filter((claim) => !askedIn(claim)).map(({ point }) => point),
+  );
 
   const [origins, shared] = [new Map<FileClaim, LineOrigin>(), new Map<string, LineOrigin>()];
   for (const claim of claims) {
     const { point, path, call } = claim;
-    const [start, session = []] = [startOf(claim), sessions.get(sessionKey(point))];
-    const talk = [...(said.get(point.id)?.talk ?? [])];
-    const [index, prompt] = (call !== undefined && talk.findLast(([at, event]) => at < call && isPrompt(event))) || [];
-    const own =
-      call === undefined
-        ? said.get(start.id)?.asked
-        : prompt && { address: addressOf(point.id, index ?? 0), text: prompt.text };
-    const earlier = () => session.slice(session.indexOf(start) + (call === undefined ? 0 : 1)).map(({ id }) => id);
-    const asked = own ?? (await lastPrompt(repo, earlier(), call !== undefined));
-    const [end = Infinity] = (call !== undefined && talk.find(([at, event]) => at >= call && isPrompt(event))) || [];
+    const session = sessions.get(sessionKey(point)) ?? [];
+    const earlier = session.slice(session.indexOf(point) + 1);
+    const asked =
+      askedIn(claim) ??
+      (await lastPrompt(
+        repo,
+        earlier.map(({ id }) => id),
+        true,
+      ));
+    const { talk = [] } = said.get(point.id) ?? {};
+    const [end = Infinity] = talk.find(([at, event]) => at >= (call ?? Infinity) && isPrompt(event)) ?? [];
     const { source, changes } = point.manifest ?? {};
     const concurrent = call === undefined && changes?.concurrent === true && changes.shared?.includes(path) !== false;
     const key = `${point.id} ${asked?.address} ${concurrent}`;
@@ -169,9 +166,7 @@ export async function originsOf(
       prompt: asked?.text ?? null,
       outcome: talk.findLast(([at, event]) => at < end && isAnswer(event))?.[1].text ?? null,
       agent: source?.agent ?? null,
-      model:
-        modelOf(point.manifest) ??
-        modelOf(session.slice(session.indexOf(point)).find(({ manifest }) => modelOf(manifest))?.manifest),
+      model: modelOf([point, ...earlier].find(({ manifest }) => modelOf(manifest))?.manifest),
       createdAt: point.createdAt,
       concurrent,
     };

@@ -92,15 +92,28 @@ export class Catalog {
   rowsWith(tags: Iterable<number>, most = Infinity): number[] {
     const { words } = this.stored;
     const found = new Map(Array.from(tags, (each): [number, number[]] => [each, []]));
-    const sieve = new Uint8Array(1 << 18);
-    for (const each of found.keys()) sieve[each >>> 14] = 1;
-    for (const row of found.size > 0 ? this.starts : []) {
-      for (let at = row + 1, end = this.endOf(row); at < end; at++) {
-        const word = words[at] ?? 0;
-        if (sieve[word >>> 14] === 1) found.get(word)?.push(row);
-      }
-    }
+    const add = (word: number, at: number) => {
+      const row = this.rowAt(at);
+      if (at > row && at < this.endOf(row)) found.get(word)?.push(row);
+    };
+    // The engine's own search is quicker than a loop that runs once, unless there are many to look for.
+    if (found.size <= FEW_TAGS) {
+      for (const each of found.keys())
+        for (let at = words.indexOf(each); at >= 0; at = words.indexOf(each, at + 1)) add(each, at);
+    } else for (const at of placesOf(words, [...found.keys()])) add(words[at] ?? 0, at);
     return [...new Set([...found.values()].filter(({ length }) => length <= most).flat())].sort((a, b) => b - a);
+  }
+
+  /** The newest row of each Session, as far as the caller reads on. With `tags`, the newest that has one of them. */
+  *sessions(tags?: number[]): Generator<number> {
+    const [{ words }, seen] = [this.stored, new Set([0])];
+    for (let index = this.starts.length - 1; index >= 0; index--) {
+      const row = this.starts[index] ?? 0;
+      if (seen.has(this.sessionOf(row))) continue;
+      if (tags && !tags.some((each) => words.subarray(row + KIND, this.endOf(row)).includes(each))) continue;
+      seen.add(this.sessionOf(row));
+      yield row;
+    }
   }
 
   read(rows: number[]): Promise<Point[]> {
@@ -123,9 +136,29 @@ export class Catalog {
       .map((row) => words.subarray(row, row + (words[row] ?? 0)));
   }
 
+  private rowAt(place: number): number {
+    let [low, high] = [0, this.starts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((this.starts[middle] ?? 0) <= place) low = middle;
+      else high = middle;
+    }
+    return this.starts[low] ?? 0;
+  }
+
   private endOf(row: number): number {
     return row + (this.stored.words[row] ?? 0) - this.idLength;
   }
+}
+
+const FEW_TAGS = 32;
+
+/** Where these may stand. Most words are ruled out by their first bits. */
+function placesOf(words: Uint32Array, tags: number[]): number[] {
+  const [sieve, places] = [new Uint8Array(1 << 20), [] as number[]];
+  for (const each of tags) sieve[each >>> 12] = 1;
+  for (let at = 0; at < words.length; at++) if (sieve[(words[at] ?? 0) >>> 12] === 1) places.push(at);
+  return places;
 }
 
 const TURN = TAGS.kind('turn');
@@ -198,8 +231,8 @@ async function compare(
 }
 
 /** Every Point of these Sessions, by their keys, newest first. */
-export async function pointsOfSessions(repo: Repo, keys: Iterable<string>, catalog?: Catalog): Promise<Point[]> {
-  const [wanted, open] = [new Set(keys), catalog ?? (await openCatalog(repo))];
+export async function pointsOfSessions(repo: Repo, keys: Iterable<string>): Promise<Point[]> {
+  const [wanted, open] = [new Set(keys), await openCatalog(repo)];
   const points = await open.read(open.rowsWith([...wanted].map(TAGS.session)));
   return points.filter((point) => wanted.has(sessionKey(point) ?? ''));
 }

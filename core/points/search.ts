@@ -70,8 +70,7 @@ export async function searchPoints(repo: Repo, query: SearchQuery): Promise<Sear
 /** The events of the Points that may hold the phrase, newest first. A page is often full long before the last. */
 async function* candidates(repo: Repo, phrase: string, from: string[] | undefined) {
   const catalog = await openCatalog(repo);
-  const words = piecesOf(phrase);
-  const rows = await rowsWithWords(repo, catalog, words, words.length);
+  const rows = await rowsWithWords(repo, catalog, [phrase], 1);
   const reached = from && new Set(await listPointIds(repo, from));
   for (let [start, size] = [0, 500]; start < rows.length; start += size, size *= 4) {
     const ids = rows.slice(start, start + size).map(({ row }) => catalog.idOf(row));

@@ -3,7 +3,7 @@ import { idWords, joinWords, readCache, writeCache } from '../state/cache';
 import type { Catalog } from './catalog';
 import { streamEvents } from './events';
 
-// Rules out most Points for a search. Each has a row of bits, one for every three letters that follow each other in its
+// Rules out most Points for a search. Each has a row of bits, one for every letter with its two neighbours in its
 // events. A Point that has no row yet is simply read.
 
 /** With fewer Points than this to add, reading them costs less than writing the cache again. */
@@ -12,15 +12,19 @@ const MAX_WORDS = 2048;
 
 /** Letters of the scripts that have no spaces count one by one. */
 const UNSPACED = 0x2e80;
+const GAP = 1;
 
 function hashesIn(text: string, hashes = new Set<number>()): Set<number> {
   const upper = text.toUpperCase();
   for (let [at, first, second] = [0, 0, 0]; at < upper.length; at++) {
     const code = upper.charCodeAt(at);
-    const isLetter = code > 127 ? code < UNSPACED : (code >= 65 && code <= 90) || (code >= 48 && code <= 57);
+    const isLetter = (code >= 65 && code <= 90) || (code >= 48 && code <= 57) || (code >= 0xc0 && code < 0x2000);
+    // All that is no letter counts alike, since Markdown may stand between a phrase's words.
+    const third = isLetter ? code : GAP;
     if (code >= UNSPACED) hashes.add(mix(code));
-    else if (isLetter && first !== 0 && second !== 0) hashes.add(mix((first << 20) ^ (second << 10) ^ code));
-    [first, second] = [second, isLetter ? code : 0];
+    if (first !== 0 && second !== GAP) hashes.add(mix((first << 20) ^ (second << 10) ^ third));
+    first = second;
+    second = third;
   }
   return hashes;
 }
@@ -62,7 +66,7 @@ async function readRows(repo: Repo, catalog: Catalog): Promise<{ words: Uint32Ar
   for await (const { id, events, damage } of streamEvents(repo, missing.map(catalog.idOf))) {
     const hashes = new Set<number>();
     for (const { text, tool } of events)
-      for (const each of [text, tool?.command ?? '', ...(tool?.paths ?? [])]) hashesIn(each, hashes);
+      for (const each of [text, tool?.command ?? '', ...(tool?.paths ?? [])]) hashesIn(` ${each} `, hashes);
     const bits = damage === undefined ? bitsOf(hashes) : [];
     rows.push([bits.length, ...idWords(id)], bits);
     if (++done % 100 === 0 || done === missing.length) repo.onProgress?.(done, missing.length);

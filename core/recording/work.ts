@@ -4,8 +4,9 @@ import { listRefs } from '../git/refs';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { listBranches, type Branch } from '../points/branches';
-import { openCatalog, TAGS } from '../points/catalog';
+import { openCatalog, pointsOfSessions, TAGS } from '../points/catalog';
 import { currentPointBranch, followsGitBranch } from '../points/current';
+import { storedId } from '../points/encode';
 import { logPoints, sessionKey, sessionTitle, type Point } from '../points/log';
 import { beyond as notReached } from '../points/noted';
 import { SESSION_REFS, sessionRef } from '../points/refs';
@@ -62,17 +63,15 @@ export async function workOn(
     openCatalog(repo),
     gitBranch === undefined ? [] : formerNames(repo, gitBranch),
   ]);
-  const newest = new Map<number, number>();
-  for (const row of catalog.rows)
-    if (catalog.sessionOf(row) !== 0 && !newest.has(catalog.sessionOf(row))) newest.set(catalog.sessionOf(row), row);
-  const seen = [...new Set(catalog.rowsWith(names.map(TAGS.gitBranch)).map(catalog.sessionOf))].filter(
-    (each) => each !== 0,
-  );
-  const sessions = [
-    ...[...newest.keys()].slice(0, gitBranch === undefined ? 10 * limit : CARRIED),
-    ...seen.filter((each, at) => at < limit || (unsaved && catalog.isTurn(newest.get(each) ?? 0))),
-  ];
-  const all = await workIn(repo, await catalog.read(catalog.rowsWith(sessions)));
+  const rows: number[] = [];
+  for (const row of catalog.sessions())
+    if (rows.push(row) >= (gitBranch === undefined ? 10 * limit : Math.min(limit, CARRIED))) break;
+  let count = 0;
+  for (const row of gitBranch === undefined ? [] : catalog.sessions(names.map(TAGS.gitBranch))) {
+    if (count++ < limit || catalog.isTurn(row)) rows.push(row);
+    if (count >= limit && !unsaved) break;
+  }
+  const all = await workIn(repo, await catalog.read(catalog.rowsWith(rows.map(catalog.sessionOf))));
   if (gitBranch !== undefined) return all.filter((work) => work.gitBranch === gitBranch);
   // Worktrees that never were on a branch have none to tell them apart.
   const here = await git(repo, ['rev-parse', '--verify', '--quiet', 'HEAD'], { allow: [1] });
@@ -127,12 +126,9 @@ const NEWEST = 30;
  * one that its agent recorded, else the one that HEAD was on when it last wrote.
  */
 export async function gitBranchesOfLive(repo: Repo, sessions: Session[]): Promise<(string | undefined)[]> {
-  const refs = await listRefs(repo, SESSION_REFS);
-  const from = sessions.slice(0, NEWEST).flatMap((session) => refs.get(refOf(session)) ?? []);
+  const keys = sessions.slice(0, NEWEST).map(({ agent, id }) => `${agent}/${storedId(id)}`);
   const [work, moves, living, renamed] = await Promise.all([
-    from.length > 0
-      ? logPoints(repo, { from, limit: 50 * from.length + 100 }).then((points) => workIn(repo, points))
-      : [],
+    pointsOfSessions(repo, keys).then((points) => workIn(repo, points)),
     movesOfHead(repo.gitDir),
     listGitBranches(repo),
     renamings(repo),

@@ -59,8 +59,9 @@ export function measure({ name, subject, baseline, target }: Comparison, env: No
   } satisfies Measurement;
 }
 
-function time({ argv, cwd, input, before, timesItself }: Command, env: NodeJS.ProcessEnv) {
-  before?.();
+function time(command: Command, env: NodeJS.ProcessEnv) {
+  command.before?.();
+  const { argv, cwd, input, timesItself } = command;
   const start = performance.now();
   const { status, stdout, stderr, error } = spawnSync(argv[0], argv.slice(1), {
     cwd,

@@ -32,9 +32,19 @@ describe('retention', () => {
     assert.deepEqual(await numbers(repo), [5, 4, 1]);
   });
 
-  it('bounds the space of a binary rewritten every turn, and says what Git will free', async () => {
+  it('keeps to the limit on space by itself, while a binary is rewritten every turn', async () => {
     const repo = tempRepo({ a: '1' }, { config: { 'cairn.maxCheckpointSpace': '250k' } });
+    for (let turn = 0; turn < 5; turn++) {
+      await turns(repo, 1, 100_000);
+      assert.ok((await checkpointUsage(await repo.open())).bytes <= 250 * 1024);
+    }
+    assert.deepEqual(await numbers(repo), [5, 4]);
+  });
+
+  it('comes down to a limit on space that is set later, and says what Git will free', async () => {
+    const repo = tempRepo({ a: '1' });
     await turns(repo, 5, 100_000);
+    repo.git('config', 'cairn.maxCheckpointSpace', '250k');
     assert.equal(Math.round((await checkpointUsage(await repo.open())).bytes / 100_000), 5);
     assert.equal(Math.round((await prune(repo)).bytes / 100_000), 3);
     assert.deepEqual(await numbers(repo), [5, 4]);
