@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
+import { readdirSync } from 'node:fs';
 import { mock } from 'node:test';
 import { checkpointUsage, pruneCheckpoints } from '../../../core/checkpoints/retention';
 import { addWorktree, autoCheckpoint, numbers, restore, undo } from '../../support/checkpoints';
+import { eventually } from '../../support/editor/eventually';
 import { tempRepo } from '../../support/repo';
 
 async function turns(repo, count, size = 8) {
@@ -48,6 +50,17 @@ describe('retention', () => {
     assert.equal(Math.round((await checkpointUsage(await repo.open())).bytes / 100_000), 5);
     assert.equal(Math.round((await prune(repo)).bytes / 100_000), 3);
     assert.deepEqual(await numbers(repo), [5, 4]);
+  });
+
+  it("lets Git tidy up afterwards, unless the user's settings say otherwise", async () => {
+    const eager = { 'maintenance.loose-objects.enabled': 'true', 'maintenance.loose-objects.auto': '1' };
+    const [off, on] = ['false', 'true'].map((auto) =>
+      tempRepo({ a: '1' }, { config: { ...eager, 'maintenance.auto': auto, 'cairn.maxCheckpointSpace': '1k' } }),
+    );
+    const packs = (repo) => readdirSync(repo.path('.git/objects/pack')).filter((name) => /^loose.*idx$/.test(name));
+    for (const repo of [off, on]) await turns(repo, 2, 1000);
+    await eventually(() => assert.notDeepEqual(packs(on), []));
+    assert.deepEqual(packs(off), []);
   });
 
   it('always keeps what undo needs', async () => {
