@@ -3,6 +3,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { open, readdir, readFile, stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { ifExists, lstatIfExists } from '../platform/files';
+import { resolveNamed } from '../platform/named-paths';
 import { pathInside, resolveLinks } from '../platform/paths';
 import { MB } from '../platform/text';
 import { isCompressed, openBytes, type Bytes } from './bytes';
@@ -259,7 +260,7 @@ export async function listFolder(folder: string): Promise<string[]> {
 export function isInWorktree(root: string, folder: string): boolean {
   if (!isAbsolute(folder) || folder.includes('\0')) return false;
   const top = resolveLinks(root);
-  const below = pathInside(top, resolveLinks(folder));
+  const below = pathInside(top, resolveLinks(resolveNamed(folder, [])));
   if (below === undefined) return false;
   const names = below === '' ? [] : below.split('/');
   return !names.some((_, depth) => lstatIfExists(join(top, ...names.slice(0, depth + 1), '.git')));

@@ -10,7 +10,7 @@ const PRINTERS = names(
 /** Their first argument is a pattern or a program, not a file. */
 const FILTERS = names('grep egrep fgrep rg ag sed awk jq yq findstr select-string');
 const WRITERS = names('tee set-content add-content out-file');
-const SOURCES_OF_TEXT = names('echo printf << <<<');
+const SOURCES_OF_TEXT = names('echo printf write-output << <<<');
 
 const MAY_NAME_ONE = /\.(?:env|pem|key|ppk|p8|p12|pfx|jks)|id_[rde]|ssh_host_/i;
 const MAX_NESTING = 3;
@@ -27,7 +27,7 @@ export function secretFilesIn(command: string, depth = 0): { printed: string[]; 
     if (/^(?:[;&|]+|[\n()`])$/.test(token)) steps.push([]);
     else steps.at(-1)?.push(unquote(token));
   }
-  const spellsText = steps.some((words) => words.some((word) => SOURCES_OF_TEXT.has(word)));
+  const spellsText = steps.some((words) => words.some((word) => SOURCES_OF_TEXT.has(word.toLowerCase())));
   for (const words of steps) {
     let program = '';
     let awaitsPattern = false;
@@ -35,7 +35,7 @@ export function secretFilesIn(command: string, depth = 0): { printed: string[]; 
     for (const [index, word] of words.entries()) {
       const before = words[index - 1] ?? '';
       const name = word.slice(word.lastIndexOf('/') + 1).toLowerCase();
-      if (/\s/.test(word) && (/^-(?:l?c|command)$/i.test(before) || words[0] === 'ssh')) {
+      if (/\s/.test(word) && (/^-(?:l?c|command)$|^\/c$/i.test(before) || words[0] === 'ssh')) {
         const inner = secretFilesIn(word, depth + 1);
         found.printed = found.printed.concat(inner.printed);
         found.written = found.written.concat(inner.written);

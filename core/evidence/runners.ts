@@ -51,7 +51,7 @@ const MAX_WORDS = 100;
 /** A word's own spaces must not read as the gap between two words. */
 const spell = ([program, ...rest]: string[]): string =>
   [/^\w+=/.test(program ?? '') ? program : programName(program), ...rest.slice(0, MAX_WORDS)]
-    .map((word = '') => word.replace(/\s/g, '_') || '_')
+    .map((word = '') => word.replace(/\s/g, '_').replaceAll('\\', '/') || '_')
     .join(' ');
 
 /** The command, then what is left of it as each wrapper comes off. */

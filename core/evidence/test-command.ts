@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { textSetting, toRepoPath, type Repo } from '../git/repo';
 import { git, splitRecords } from '../git/run';
-import { parseShellLine, programName, type ShellStep } from '../platform/shell';
+import { resolveNamed } from '../platform/named-paths';
+import { innerLine, parseShellLine, programName, type ShellStep } from '../platform/shell';
 import { wildcard } from '../platform/wildcards';
 import { givesNoVerdict, isKnownChecker, isKnownRunner, unwrap } from './runners';
 import type { Run } from './runs';
@@ -42,8 +42,8 @@ export function findChecks(line: string, isWanted: (step: ShellStep) => boolean)
     const entered = enteredBy(before);
     const provesPass = passes(before, onward);
     const provesFailure = provesPass && onward.length === 1 && surelyReached(before);
-    const [shell, option = '', script] = unwrap(step.words).at(-1) ?? [];
-    if (/^(?:ba|z|da)?sh$/.test(programName(shell)) && /^-[le]*c$/.test(option) && script !== undefined) {
+    const script = innerLine(unwrap(step.words).at(-1) ?? []);
+    if (script !== undefined) {
       return findChecks(script, isWanted).map((inner) => ({
         command: inner.command,
         entered: [...entered, ...inner.entered],
@@ -71,7 +71,7 @@ export function isCheckStep(step: ShellStep, patterns: string[]): boolean {
 
 /** A pattern is the start of a command, word by word, and `*` stands for any part of a word. */
 function matches(pattern: string, words: string[]): boolean {
-  const bare = (word: string) => word.replace(/^\.\//, '');
+  const bare = (word: string) => word.replaceAll('\\', '/').replace(/^\.\//, '');
   const wanted = parseShellLine(pattern)?.[0]?.words ?? [];
   return (
     wanted.length > 0 &&
@@ -82,7 +82,7 @@ function matches(pattern: string, words: string[]): boolean {
 }
 
 export const enteredBy = (steps: ShellStep[]): string[] =>
-  steps.flatMap(({ words }) => (/^(?:cd|pushd|popd|set-location)$/i.test(words[0] ?? '') ? (words[1] ?? '~') : []));
+  steps.flatMap(({ words }) => (/^(?:cd|pushd|popd)$/.test(words[0] ?? '') ? (words[1] ?? '~') : []));
 
 function passes(before: ShellStep[], onward: ShellStep[]): boolean {
   const pipefail = before.some(({ words }) => /^set(?: -\w+)* -\w*o pipefail/.test(words.join(' ')));
@@ -121,4 +121,4 @@ export function verdictsOf(repo: Repo, tests: TestCommand[], cwd: string, exitCo
 
 /** Undefined where only the shell knew, as after `cd "$DIR"` or `cd -`. */
 export const folderAfter = (cwd: string, entered: string[]): string | undefined =>
-  entered.some((folder) => /^[-~]|[$*?\0]/.test(folder)) ? undefined : resolve(cwd, ...entered);
+  entered.some((folder) => /^[-~]|[$*?\0]|%\w+%/.test(folder)) ? undefined : resolveNamed(cwd, entered);

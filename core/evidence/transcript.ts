@@ -1,10 +1,11 @@
-import { join, posix, resolve } from 'node:path';
+import { join, posix } from 'node:path';
 import { currentFingerprint, fingerprintId } from '../checkpoints/fingerprint';
 import type { Fingerprint } from '../checkpoints/model';
 import { isSavepointPath } from '../checkpoints/scan';
 import { toRepoPath, type Repo } from '../git/repo';
 import { git, splitRecords, type GitPlace } from '../git/run';
 import { lstatIfExists } from '../platform/files';
+import { resolveNamed } from '../platform/named-paths';
 import { parseShellLine, programName, type ShellStep } from '../platform/shell';
 import { unwrap } from './runners';
 import { recordRun, type Run } from './runs';
@@ -98,7 +99,7 @@ function standingResults(
 ): Result[] {
   const home = shell.cwd ?? repo.root;
   const isProjectFile = (given: string) => {
-    const path = toRepoPath(repo, resolve(home, given));
+    const path = toRepoPath(repo, resolveNamed(home, [given]));
     return path !== undefined && !isSavepointPath(path);
   };
   const running = new Map<string | undefined, { cwd: string; startedAt: number }>();
@@ -112,7 +113,7 @@ function standingResults(
         running.clear();
       }
       if (command === undefined) continue;
-      running.set(callId, { cwd: workdir === undefined ? cwd : resolve(home, workdir), startedAt: at });
+      running.set(callId, { cwd: workdir === undefined ? cwd : resolveNamed(home, [workdir]), startedAt: at });
       if (shell.keepsCwd) cwd = stayIn(repo, cwd, command) ?? home;
       continue;
     }
@@ -129,7 +130,7 @@ function standingResults(
 }
 
 function stayIn(repo: Repo, cwd: string, command: string): string | undefined {
-  if (command.startsWith('(') || !command.includes('cd ')) return cwd;
+  if (command.startsWith('(') || !/cd |chdir |set-location /i.test(command)) return cwd;
   const folder = folderAfter(cwd, enteredBy(parseShellLine(command) ?? []));
   return folder !== undefined && toRepoPath(repo, folder) !== undefined ? folder : undefined;
 }
@@ -154,7 +155,10 @@ function isHarmless(line: string, patterns: string[]): boolean {
 }
 
 function isHarmlessStep({ words, outputs }: ShellStep, patterns: string[]): boolean {
-  if (!outputs.every((file) => /^(?:\/dev\/|\/tmp\/|nul$|\$null$)/i.test(file) || isSavepointPath(file))) return false;
+  if (
+    !outputs.every((file) => /^(?:\/dev\/|\/tmp\/|(?:\$env:te?mp|%te?mp%)[\\/])/i.test(file) || isSavepointPath(file))
+  )
+    return false;
   const [first, ...rest] = unwrap(words).at(-1) ?? [];
   const program = programName(first);
   if (program === 'cairn' && rest[0] === 'run')

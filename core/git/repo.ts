@@ -2,7 +2,8 @@ import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CairnError, hasCode } from '../platform/errors';
-import { isWithin, pathInside, resolveLinks } from '../platform/paths';
+import { isForeignPath } from '../platform/named-paths';
+import { foldName, isWithin, pathInside, resolveLinks } from '../platform/paths';
 import { git, GitError, splitRecords, type GitPlace } from './run';
 
 /** One worktree of a repository, as it was when opened. Open it again for each operation. */
@@ -105,6 +106,7 @@ export const withoutIndex = (repo: Repo): Record<string, string> => ({
 
 /** A path as Git writes it: from the root, with forward slashes, and `''` for the root. Undefined outside the worktree. */
 export function toRepoPath(repo: Repo, path: string): string | undefined {
+  if (isForeignPath(path)) return undefined;
   const absolute = resolve(repo.cwd, path);
   // The worktree may be reached through a link, but a link inside it is a file like any other.
   const inside = pathInside(repo.root, absolute) ?? pathInside(repo.root, resolveLinks(absolute));
@@ -118,6 +120,13 @@ const COMPOSED_BY_MACOS = /[^\u2000-\u2fff\uf900-\ufaff\u{2f800}-\u{2faff}]+/gu;
 export function spelledAsGit(repo: Repo, name: string, platform = process.platform): string {
   const composes = platform === 'darwin' && booleanSetting(repo, 'core.precomposeUnicode', false);
   return composes ? name.replace(COMPOSED_BY_MACOS, (run) => run.normalize()) : name;
+}
+
+/** Where names ignore case, an agent can edit `src/App.ts` as `SRC/app.ts`. */
+export function spelledAsOnDisk(repo: Repo, path: string): string {
+  if (!booleanSetting(repo, 'core.ignoreCase', false)) return path;
+  const real = pathInside(repo.root, resolveLinks(join(repo.root, path)));
+  return real !== undefined && foldName(real) === foldName(path) ? spelledAsGit(repo, real) : path;
 }
 
 /** The root of each of the repository's worktrees, this one included. A folder may be gone. */

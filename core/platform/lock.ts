@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, readlinkSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CairnError, hasCode, isMissing, isReadOnly, readOnly } from './errors';
 import { isInUse, lstatIfExists, makeFolder, uniqueName, whenFree } from './files';
 import { shortHash } from './hash';
+import { machineName } from './machine';
 
 const WAIT_MS = 60_000;
 /** How long a lock counts as held when there is no way to see whether its owner still runs. */
@@ -111,7 +111,7 @@ function isGone(pid: number): boolean {
 /** Names the set of processes whose ids mean the same as ours: a container or sandbox has its own. */
 function processTable(): string {
   const namespace = process.platform === 'linux' ? readlinkSync('/proc/self/ns/pid') : '';
-  return `${hostname()}${namespace}`.replace(/\W/g, '');
+  return `${machineName()}${namespace}`.replace(/\W/g, '');
 }
 
 /** On Linux, tells a running process from a zombie and from a later one with the same id. */

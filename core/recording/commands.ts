@@ -6,7 +6,8 @@ import { parseShellLine, programName } from '../platform/shell';
 /** `brings` only puts in place what Git has, which is nobody's new work. */
 type Effect = 'reads' | 'brings' | 'writes';
 
-const READERS = /^(?:cd|pwd|ls|cat|head|tail|wc|grep|rg|tree|diff|echo|sort|nl|stat|file|true|sleep|which)$/;
+const READERS =
+  /^(?:cd|pushd|popd|export|pwd|ls|cat|head|tail|wc|grep|rg|tree|diff|echo|sort|nl|stat|file|true|sleep|which)$/;
 const GIT_READS = /^(?:status|log|diff|show|blame|grep|fetch|branch|rev-parse|remote|add|push)$/;
 const GIT_BRINGS = /^(?:pull|checkout|switch|restore|merge|rebase|reset|stash|cherry-pick)$/;
 /** A tool that is neither a shell nor an editor, such as an MCP server's, may write too, unless its name says otherwise. */

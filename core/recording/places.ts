@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { SessionEvent } from '../agents/session';
 import { isMissing, isReadOnly } from '../platform/errors';
+import { isForeignPath, resolveNamed } from '../platform/named-paths';
 import { isNetworkPath, isWithin, resolveLinks } from '../platform/paths';
 import { shellTokens, unquote } from '../platform/shell';
 import { effectOf } from './commands';
@@ -13,7 +14,7 @@ const isRoot = (folder: string) => existsSync(join(folder, '.git'));
 
 /** The root of the worktree that a path is in, or would be in. */
 export function worktreeOf(path: string): string | undefined {
-  if (path.includes('\0') || isNetworkPath(path)) return undefined;
+  if (path.includes('\0') || isNetworkPath(path) || isForeignPath(path)) return undefined;
   let folder = resolveLinks(path);
   for (; !isRoot(folder); folder = dirname(folder)) if (folder === dirname(folder)) return undefined;
   return folder;
@@ -48,6 +49,7 @@ function foldersIn(folder: string): string[] {
 }
 
 const MAX_NAMED = 200;
+const BEFORE_FOLDER = /^(?:cd|chdir|pushd|(?:set|push)-location|-(?:literal)?path|-C|add)$/i;
 
 /** The turn's calls, other than edits, that can have changed something. */
 export const changingCommands = (turn: SessionEvent[]): SessionEvent[] =>
@@ -57,12 +59,12 @@ export const changingCommands = (turn: SessionEvent[]): SessionEvent[] =>
 export function worktreesNamedBy(commands: SessionEvent[], folders: string[]): string[] {
   const paths = commands.flatMap(({ tool, text }) => {
     const words = shellTokens(tool?.command?.slice(0, 4000) ?? '').map(unquote);
-    const named = words.filter((word, at) => /^(?:cd|pushd|-C|add)$/.test(words[at - 1] ?? '') || /[\\/]/.test(word));
+    const named = words.filter((word, at) => BEFORE_FOLDER.test(words[at - 1] ?? '') || /[\\/]/.test(word));
     return [...named, ...(/^(?:workdir|dir_path|directory): (.+)$/m.exec(text)?.slice(1) ?? [])];
   });
   const spelled = [...new Set(paths)].filter((path) => path.length < 500 && !path.includes('\n')).slice(-MAX_NAMED);
   const absolute = spelled.flatMap((path) =>
-    folders.map((folder) => resolve(folder, path.replace(/^--?[\w-]+=/, '').replace(/^~(?=\/)/, homedir))),
+    folders.map((folder) => resolveNamed(folder, [path.replace(/^--?[\w-]+=/, '').replace(/^~(?=[\\/])/, homedir)])),
   );
   return [...new Set([...new Set(absolute)].flatMap((path) => worktreeOf(path) ?? []))];
 }

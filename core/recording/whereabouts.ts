@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { isInWorktree } from '../agents/files';
 import { profileOf } from '../agents/profiles';
 import { findSessions, openSession, type FoundSessions, type Search } from '../agents/read';
 import type { Session, SessionEvent } from '../agents/session';
 import { editedPaths } from '../agents/writings';
 import { isSafePath } from '../checkpoints/paths';
-import { repoAt, toRepoPath, type Repo } from '../git/repo';
+import { repoAt, spelledAsOnDisk, toRepoPath, type Repo } from '../git/repo';
 import { CairnError } from '../platform/errors';
+import { namedInside, resolveNamed } from '../platform/named-paths';
 import { pathInside } from '../platform/paths';
 import { stateFile } from '../state/store';
 
@@ -94,12 +95,13 @@ export function pathFinder(
   const known = new Map<string, string | undefined>();
   const find = (file: string) => {
     const root = worktrees.find((each) => isInWorktree(each, file));
-    const paths = [root && toRepoPath({ ...repo, root }, file), ...former.map((each) => pathInside(each, file))];
+    const paths = [root && toRepoPath({ ...repo, root }, file), ...former.map((each) => namedInside(each, file))];
     const fitting = paths.filter((path): path is string => Boolean(path) && isSafePath(path ?? ''));
-    return fitting.length > 1 ? (fitting.find((path) => existsSync(join(repo.root, path))) ?? fitting[0]) : fitting[0];
+    const best = (fitting.length > 1 && fitting.find((path) => existsSync(join(repo.root, path)))) || fitting[0];
+    return best && spelledAsOnDisk(repo, best);
   };
   return (given) => {
-    if (!known.has(given)) known.set(given, given.includes('\0') ? undefined : find(resolve(cwd, given)));
+    if (!known.has(given)) known.set(given, given.includes('\0') ? undefined : find(resolveNamed(cwd, [given])));
     return known.get(given);
   };
 }

@@ -1,9 +1,10 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { asRecord, asString, parseRecord } from '../agents/json';
 import { listWorktrees, toRepoPath, type Repo } from '../git/repo';
 import { git, joinRecords, splitRecords } from '../git/run';
 import { CairnError } from '../platform/errors';
+import { isForeignPath, resolveNamed } from '../platform/named-paths';
 import { quotePath, section, shortId } from '../platform/text';
 import {
   EVENTS_FILE,
@@ -120,8 +121,8 @@ async function ignoredAmong(repo: Repo, paths: string[]): Promise<string[]> {
 
 /** A path that a tool was given, from the worktree at `root`. */
 function locate(repo: Repo, root: string, path: string): string | undefined {
-  if (/^~[/\\]|\0/.test(path) || (process.platform !== 'win32' && /^[a-z]:[/\\]/i.test(path))) return undefined;
-  return toRepoPath({ ...repo, root }, resolve(repo.root, path));
+  if (/^~[/\\]|\0/.test(path) || isForeignPath(path)) return undefined;
+  return toRepoPath({ ...repo, root }, resolveNamed(repo.root, [path]));
 }
 
 /** Git will not answer for a path beyond a link or inside a submodule, so it is asked about that folder. */

@@ -1,6 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { ifExists, lstatIfExists } from '../../platform/files';
+import { spellingsOf } from '../../platform/named-paths';
 import { listFolder } from '../files';
 import { asString, parseRecord } from '../json';
 import { projectsFolder, slugOf, TRANSCRIPTS } from './folders';
@@ -16,8 +17,11 @@ const searched = new Map<string, string>();
 
 /** The projects whose names fit this folder, or one inside it. */
 export async function projectsUnder(root: string): Promise<string[]> {
-  searched.set(plain(root), root);
-  return (await listFolder(projectsFolder())).filter((project) => isWithin(plain(basename(project)), plain(root)));
+  const slugs = spellingsOf(root).map(plain);
+  for (const slug of slugs) searched.set(slug, root);
+  return (await listFolder(projectsFolder())).filter((project) =>
+    slugs.some((slug) => isWithin(plain(basename(project)), slug)),
+  );
 }
 
 /** Undefined for a copy that lies elsewhere. */

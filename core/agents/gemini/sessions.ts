@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { ifExists } from '../../platform/files';
+import { spellingsOf } from '../../platform/named-paths';
 import { followFile, readHead } from '../files';
 import { asRecord, asString, parseRecord, type JsonRecord } from '../json';
 import { eventsAfter, readDocument, subagentFiles } from '../parsing';
@@ -78,7 +79,8 @@ export async function folderOf(chat: string, projectHash: unknown): Promise<stri
 export async function locateChats(projects: string, root: string): Promise<string[]> {
   const names = (await ifExists(readdir(projects))) ?? [];
   if (names.some((name) => /^[\da-f]{64}$/.test(name)))
-    for (const folder of await foldersUnder(root, 2)) hashedFolders.set(hashOf(folder), folder);
+    for (const folder of await foldersUnder(root, 2))
+      for (const spelled of spellingsOf(folder)) hashedFolders.set(hashOf(spelled), folder);
   const chats = names.map(async (name) => {
     const folder = join(projects, name, 'chats');
     const files = new Set(await ifExists(readdir(folder)));

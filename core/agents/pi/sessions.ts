@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { resolveLinks } from '../../platform/paths';
+import { spellingsOf } from '../../platform/named-paths';
 import { followFile, listFolder, readTail } from '../files';
 import { asId, asRecord, asString, type JsonRecord } from '../json';
 import type { Transcripts } from '../profile';
@@ -37,7 +37,7 @@ export const transcriptsIn = (projects: string, flat: string | undefined): Trans
   },
 
   async locate({ root }) {
-    const starts = [root, resolveLinks(root)].map(folderFor);
+    const starts = spellingsOf(root).map(folderFor);
     const folders = (await listFolder(projects)).filter((folder) =>
       starts.some((start) => basename(folder).toLowerCase().startsWith(start)),
     );

@@ -154,8 +154,9 @@ const EDITS = /edit|replace_?string|patch|create_?file/i;
 const markdownOf = (value: unknown): string => asString(value) ?? asString(asRecord(value).value) ?? '';
 
 export function pathOf(value: unknown): string | undefined {
-  const { fsPath, path } = asRecord(asRecord(value).uri ?? value);
-  return asString(fsPath) ?? asString(path)?.replace(/^\/(?=[a-z]:)/i, '');
+  const { scheme, fsPath, path } = asRecord(asRecord(value).uri ?? value);
+  // A window on Windows puts backslashes even into the `fsPath` of a file on Linux.
+  return (scheme === 'vscode-remote' ? undefined : asString(fsPath)) ?? asString(path)?.replace(/^\/(?=[a-z]:)/i, '');
 }
 
 /** Pairs invocations with the model's calls: by id, or in older chats, whose ids differ, by order. */

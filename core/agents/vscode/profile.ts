@@ -16,6 +16,11 @@ export const vscode: Profile = {
   isEditorChat: true,
   // It runs commands in a terminal that names no Session.
   shell: { isUnmarked: () => true },
-  lacks: ['response before it has ended', 'mark on a message typed in mid-turn', 'full count of tokens'],
+  lacks: [
+    'response before it has ended',
+    'mark on a message typed in mid-turn',
+    'full count of tokens',
+    'past chats over SSH or in a container',
+  ],
   wording: { planLists: ['manage_todo_list'] },
 };

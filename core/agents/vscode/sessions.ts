@@ -2,12 +2,14 @@ import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { ifExists } from '../../platform/files';
+import { isForeignPath } from '../../platform/named-paths';
+import { wslDistribution } from '../../platform/wsl';
 import { isInWorktree } from '../files';
 import { asRecord, asRecords, asString, parseRecord, type JsonRecord } from '../json';
 import type { Scope, Transcripts } from '../profile';
 import { promptOf } from './parser';
 import { readChat } from './reading';
-import { storageFolders } from './storage';
+import { clientStorageFolders, storageFolders } from './storage';
 
 const stateIn = (head: JsonRecord[]) => asRecord(head[0]?.kind === 0 ? head[0].v : head[0]);
 
@@ -39,7 +41,7 @@ const soughtFolders = new Map<string, string>();
 
 export async function locateChats({ root, workspaceStorage = [] }: Scope): Promise<string[]> {
   const found: string[] = [];
-  for (const storage of new Set([...workspaceStorage, ...storageFolders()])) {
+  for (const storage of new Set([...workspaceStorage, ...storageFolders(), ...clientStorageFolders()])) {
     for (const name of (await ifExists(readdir(storage))) ?? []) {
       const workspace = join(storage, name);
       const files = new Set(await ifExists(readdir(join(workspace, 'chatSessions'))));
@@ -70,14 +72,21 @@ async function foldersOf(workspace: string): Promise<string[]> {
   if (!file || !text) return [];
   const { parse } = await import('jsonc-parser');
   return asRecords((parse(text) as { folders?: unknown } | undefined)?.folders).flatMap(({ path, uri }) =>
-    typeof path === 'string' ? resolve(dirname(file), path) : (localPath(uri) ?? []),
+    typeof path !== 'string' ? (localPath(uri) ?? []) : isForeignPath(path) ? [] : resolve(dirname(file), path),
   );
+}
+
+/** The storage that WSL reaches also has the chats of other distributions and hosts, whose paths look like its own. */
+function isAnotherMachine(authority: string): boolean {
+  const own = wslDistribution();
+  return own !== undefined && authority.includes('+') && authority.toLowerCase() !== `wsl+${own.toLowerCase()}`;
 }
 
 /** A remote folder's URI has the path that the folder has on that machine, where Cairn runs too. */
 function localPath(uri: unknown): string | undefined {
   const [, scheme, host, path] = /^(file|vscode-remote):\/\/([^/]*)(\/.*)/.exec(asString(uri) ?? '') ?? [];
-  if (path === undefined) return undefined;
+  if (path === undefined || (scheme !== 'file' && isAnotherMachine(unescape(host ?? '')))) return undefined;
   const decoded = unescape(path).replace(/^\/(?=[a-z]:)/i, '');
+  if (isForeignPath(decoded)) return undefined;
   return resolve(scheme === 'file' && host ? `//${host}${decoded}` : decoded);
 }

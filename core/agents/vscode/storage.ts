@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { windowsHomes } from '../../platform/wsl';
 
 // eslint-disable-next-line cairn/agent-names -- That editor is built on this one, and keeps the same storage.
 const DESKTOPS = ['Code', 'Code - Insiders', 'Code - OSS', 'VSCodium', 'Cursor'];
@@ -22,3 +23,9 @@ export function storageFolders(platform = process.platform, env = process.env, h
     join(data, 'code-server', platform === 'win32' ? 'Data' : ''),
   ].map((folder) => join(folder, 'User', 'workspaceStorage'));
 }
+
+/** Chats are kept where the editor's window is. WSL can reach that disk; a container or a host over SSH cannot. */
+export const clientStorageFolders = (): string[] =>
+  windowsHomes().flatMap((home) =>
+    DESKTOPS.map((name) => join(home, 'AppData', 'Roaming', name, 'User', 'workspaceStorage')),
+  );

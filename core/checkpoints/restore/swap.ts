@@ -14,7 +14,7 @@ import { Mode } from '../../git/fast-import';
 import { booleanSetting, type Repo } from '../../git/repo';
 import { hasCode } from '../../platform/errors';
 import { lstatIfExists, replaceFile, uniqueName } from '../../platform/files';
-import { isWithin } from '../../platform/paths';
+import { foldName, isWithin } from '../../platform/paths';
 import type { Touched } from '../model';
 import { foldersAbove } from '../paths';
 import type { Kept } from './model';
@@ -24,8 +24,7 @@ import type { SeenStep } from './steps';
 export function swapFiles(repo: Repo, steps: SeenStep[], aside: string, exactly?: Touched): Kept[] {
   const saved = new Map(exactly?.files.map((path, at) => [path, exactly.permissions?.[at]]));
   const kept: Kept[] = [];
-  const deletions = steps.filter(({ wanted }) => !wanted);
-  for (const step of [...deletions, ...steps.filter(({ wanted }) => wanted)]) {
+  const swap = (step: SeenStep) => {
     const { path, wanted, disk } = step;
     const target = join(repo.root, path);
     if (disk.type === 'folder') removeEmptyFolders(target);
@@ -41,15 +40,30 @@ export function swapFiles(repo: Repo, steps: SeenStep[], aside: string, exactly?
         if (typeof permissions === 'number') chmodSync(file, permissions);
       });
     }
-  }
-  const emptied = new Set(deletions.flatMap(({ path }) => foldersAbove(path)));
-  for (const folder of [...emptied].sort().reverse()) {
+  };
+  const [deletions, writes] = [steps.filter(({ wanted }) => !wanted), steps.filter(({ wanted }) => wanted)];
+  const [emptied, needed] = [foldersOf(deletions), foldersOf(writes)];
+  const folded = new Set([...needed].map(foldName));
+  deletions.forEach(swap);
+  // Where names ignore case, a file written to `src` would land in `SRC` for as long as that is there.
+  removeEmptied(
+    repo,
+    [...emptied].filter((folder) => !needed.has(folder) && folded.has(foldName(folder))),
+  );
+  writes.forEach(swap);
+  removeEmptied(repo, [...emptied]);
+  return kept;
+}
+
+const foldersOf = (steps: SeenStep[]) => new Set(steps.flatMap(({ path }) => foldersAbove(path)));
+
+function removeEmptied(repo: Repo, folders: string[]): void {
+  for (const folder of folders.sort().reverse()) {
     // Like Git, leave the folder that the user's shell is in.
     if (!isWithin(join(repo.root, folder), repo.cwd) && leadsThroughFolders(repo, `${folder}/`)) {
       removeIfEmpty(join(repo.root, folder));
     }
   }
-  return kept;
 }
 
 function leadsThroughFolders(repo: Repo, path: string): boolean {

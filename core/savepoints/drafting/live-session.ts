@@ -1,10 +1,9 @@
-import { resolve } from 'node:path';
 import { formatWarning } from '../../agents/read';
 import { isPrompt, type SessionEvent } from '../../agents/session';
 import { classifyPrompt, isInterruption, isSaveCall, typedPart } from '../../agents/wording';
 import { addEvent, addPoint, newStage, settle, type Outline } from '../../briefing/outline';
 import { trackActions, type Action } from '../../evidence/transcript';
-import { toRepoPath, type Repo } from '../../git/repo';
+import type { Repo } from '../../git/repo';
 import { hasCode, toCairnError } from '../../platform/errors';
 import { parseShellLine } from '../../platform/shell';
 import { storedId } from '../../points/encode';
@@ -18,6 +17,7 @@ import { readStanding, refOf, type Standing } from '../../recording/standing';
 import { listUnderWay } from '../../recording/under-way';
 import { readUndoings } from '../../recording/undoings';
 import { readUnsavedEvents } from '../../recording/unsaved';
+import { pathFinder } from '../../recording/whereabouts';
 
 /** What a Session's latest Points and its unsaved events show. */
 export interface LiveSession extends ChosenSession {
@@ -90,12 +90,7 @@ async function read(repo: Repo, chosen: ChosenSession): Promise<LiveSession> {
     add(events);
   }
   const source = standing.manifest?.source ?? { agent: session.agent, session: storedId(session.id) };
-  settle(
-    outline,
-    (path) => toRepoPath(repo, resolve(session.cwd ?? repo.root, path)),
-    source,
-    readUndoings(repo, points),
-  );
+  settle(outline, pathFinder(repo, session), source, readUndoings(repo, points));
   const warnings = [
     formatWarning(session, found.tally, unsaved) ?? [],
     await describeUnread(session, found),

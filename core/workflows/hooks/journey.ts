@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { newTally, type Payload } from '../../agents/profile';
 import { readSession } from '../../agents/read';
 import { isPrompt, type Session, type SessionEvent } from '../../agents/session';
@@ -9,6 +9,7 @@ import type { Repo } from '../../git/repo';
 import { isReadOnly } from '../../platform/errors';
 import { modifiedAt } from '../../platform/files';
 import { shortHash } from '../../platform/hash';
+import { resolveNamed } from '../../platform/named-paths';
 import { pathInside, resolveLinks } from '../../platform/paths';
 import { changingCommands, worktreeOf, worktreesBelow, worktreesNamedBy } from '../../recording/places';
 import type { State } from '../../state/declarations';
@@ -92,7 +93,7 @@ async function endTurn(
 
   const files = editedPaths(turn)
     .filter((path) => !path.includes('\0'))
-    .map((path) => resolve(folder, path));
+    .map((path) => resolveNamed(folder, [path]));
   const edited = files.flatMap((path) => worktreeOf(path) ?? []);
   const commands = changingCommands(turn);
   const named = [...worktreesNamedBy(commands, [...new Set([folder, cwd])]), worktreeOf(cwd) ?? []].flat();

@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { findSessions, formatWarning } from '../../../core/agents/read';
+import { pathOf } from '../../../core/agents/vscode/parser';
 import { storageFolders } from '../../../core/agents/vscode/storage';
 import { shortHash } from '../../../core/platform/hash';
 import { tempFolder } from '../../support/environment';
+import { skipBecause } from '../../support/skip';
 import { jsonLines, writeTranscript } from '../../support/transcripts/files';
 import { outline, readTranscript } from '../../support/transcripts/read';
 import { vscode } from '../../support/transcripts/vscode';
@@ -119,6 +121,37 @@ describe('VS Code chats', () => {
     }
     const { sessions } = await findSessions({ root, workspaceStorage: [storage] });
     assert.deepEqual(sessions.map(({ id }) => id).sort(), ['multi', 'remote', 'single']);
+  });
+
+  it("under WSL, finds this distribution's chats on the Windows side, and no others", async function () {
+    if (process.platform !== 'linux') skipBecause(this, 'WSL is Linux');
+    const [windows, root] = [tempFolder('windows'), process.cwd()];
+    const storage = join(windows, 'AppData/Roaming/Code/User/workspaceStorage');
+    const folders = {
+      ours: `vscode-remote://wsl%2Bubuntu${root}`,
+      debian: `vscode-remote://wsl%2Bdebian${root}`,
+      ssh: `vscode-remote://ssh-remote%2Bbuild${root}`,
+      local: 'file:///c%3A/src/app',
+    };
+    for (const [id, folder] of Object.entries(folders)) {
+      writeTranscript(`${id}/workspace.json`, JSON.stringify({ folder }), storage);
+      writeTranscript(`${id}/chatSessions/${id}.jsonl`, [vscode.header(id), ...vscode.turn('a', 0)], storage);
+    }
+    const { PATH } = process.env;
+    process.env.PATH += `:${windows}/AppData/Local/Microsoft/WindowsApps`;
+    process.env.WSL_DISTRO_NAME = 'Ubuntu';
+    const { sessions } = await findSessions({ root }).finally(() => {
+      process.env.PATH = PATH;
+      delete process.env.WSL_DISTRO_NAME;
+    });
+    assert.deepEqual(
+      sessions.map(({ id }) => id),
+      ['ours'],
+    );
+  });
+
+  it('names a remote file as its own machine does', () => {
+    assert.equal(pathOf({ scheme: 'vscode-remote', path: '/home/a.js', fsPath: '\\home\\a.js' }), '/home/a.js');
   });
 
   it('knows where editors keep chats on each system', () => {
