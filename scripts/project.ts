@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { readmeForEditor } from './readme';
 
 export const ROOT = path.resolve(__dirname, '..');
 export const VSIX = path.join(ROOT, 'cairn.vsix');
@@ -50,8 +51,11 @@ export function filesAt(place: string): string[] {
 
 /** Packs what is in dist/ now. */
 export function packExtension(out = VSIX) {
+  const readme = '.cache/package/README.md';
+  mkdirSync(path.dirname(path.join(ROOT, readme)), { recursive: true });
+  writeFileSync(path.join(ROOT, readme), readmeForEditor(readFileSync(path.join(ROOT, 'README.md'), 'utf8')));
   const args = ['package', '--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links'];
-  runTool('Packing the extension', '@vscode/vsce/vsce', [...args, '--out', out]);
+  runTool('Packing the extension', '@vscode/vsce/vsce', [...args, '--readme-path', readme, '--out', out]);
 }
 
 function runTool(job: string, script: string, args: string[]) {

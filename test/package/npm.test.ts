@@ -63,9 +63,17 @@ describe('the npm package', () => {
 
     it('holds the command line, and no source, test or editor bundle', () => {
       const needed =
-        /^(package\.json|LICENSE|(README|CHANGELOG)\.md|skills\/.+|dist\/sqlite\/sqlite3\.(mjs|wasm)|dist\/(cli|chunks\/cli\/\w+)\.js(\.LICENSES\.txt)?)$/;
+        /^(package\.json|LICENSE|(README|CHANGELOG)\.md|(skills|docs|media\/screenshots)\/.+|dist\/sqlite\/sqlite3\.(mjs|wasm)|dist\/(cli|chunks\/cli\/\w+)\.js(\.LICENSES\.txt)?)$/;
       assert.deepEqual(
         packed.files.map((file) => file.path).filter((file) => !needed.test(file)),
+        [],
+      );
+    });
+
+    it('holds all that its README shows and links to', () => {
+      const named = readFileSync(path.join(ROOT, 'README.md'), 'utf8').match(/(?<=\]\()(?!https:)[^)#]+/g);
+      assert.deepEqual(
+        named.filter((name) => !packed.files.some((file) => file.path === name)),
         [],
       );
     });

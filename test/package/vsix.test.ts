@@ -2,18 +2,18 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { listFiles, PackageManager } from '@vscode/vsce';
+import { readZip } from '@vscode/vsce/out/zip';
 import { packExtension, ROOT } from '../../scripts/project';
 import { tempFolder } from '../support/environment';
 
 describe('the .vsix', () => {
-  let files;
+  let files, vsix;
   before(async () => {
+    packExtension((vsix = path.join(tempFolder(), 'cairn.vsix')));
     files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
   });
 
   it('is under 2 MB', () => {
-    const vsix = path.join(tempFolder(), 'cairn.vsix');
-    packExtension(vsix);
     const { size } = statSync(vsix);
     assert.ok(size < 2_000_000, `It is ${size} bytes.`);
   });
@@ -33,6 +33,14 @@ describe('the .vsix', () => {
       .map((file) => readFileSync(path.join(ROOT, file), 'utf8'));
     for (const name of ['commander', 'simple-git', 'preact', '@vscode/codicons'])
       assert.match(text.join('\n'), new RegExp(`^${name} \\d`, 'm'));
+  });
+
+  it('has a README with no image or link that the editor cannot follow', async () => {
+    const readmes = await readZip(vsix, (name) => /readme\.md$/i.test(name));
+    assert.deepEqual([...readmes.keys()], ['extension/readme.md']);
+    const text = String(readmes.get('extension/readme.md'));
+    assert.match(text, /^# Cairn\n[^]*^## Limits$/m);
+    assert.equal(text.match(/\]\((?!https:)[^)]*\)|<img/g), null);
   });
 
   it('holds no screenshot, since the editor loads no packed image in a README', () => {
