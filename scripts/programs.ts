@@ -21,6 +21,9 @@ export function toolFolder(name: string) {
   return path.join(realpathSync(tools), name);
 }
 
+export const findConda = () =>
+  findProgram('micromamba', process.env.MAMBA_EXE, 'mamba', 'conda', process.env.CONDA_EXE);
+
 /** Installs a package from conda-forge on first use, and returns the folder that holds its `bin`. */
 export function condaPackage(name: string, version: string) {
   if (!/^\d[\w.]*$/.test(version)) {
@@ -30,7 +33,7 @@ export function condaPackage(name: string, version: string) {
   const finished = path.join(prefix, '.installed');
   if (existsSync(finished)) return prefix;
 
-  const conda = findProgram('micromamba', process.env.MAMBA_EXE, 'mamba', 'conda', process.env.CONDA_EXE);
+  const conda = findConda();
   if (!conda) {
     throw new Failure(
       `${name} comes from conda-forge, and there is no program to install it with.`,

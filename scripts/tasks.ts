@@ -25,7 +25,10 @@ const TASKS: Record<string, (args: string[]) => Promise<number | void> | void> =
     packExtension();
     console.log(`Packed ${VSIX} (${Math.round(statSync(VSIX).size / 1024)} kB).`);
   },
-  lint: () => together([...ESLINT, '.'], [...PRETTIER, '--check', '.']),
+  async lint() {
+    const workflows = (await import('./workflows')).lintWorkflows();
+    return (await together([...ESLINT, '.'], [...PRETTIER, '--check', '.'])) || workflows;
+  },
   format: () => together([...PRETTIER, '--write', '--log-level=warn', '.']),
   typecheck: () => together(TSC, [...TSC, '--project', 'webview-ui']),
   async reference() {

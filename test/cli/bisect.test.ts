@@ -5,12 +5,13 @@ import { cairn, cairnJson, startCairn } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { HookedClaude, HookedCopilot } from '../support/hooked';
 import { tempRepo } from '../support/repo';
+import { skipOnWindows } from '../support/skip';
 
 describe('cairn bisect', function () {
   this.timeout(120_000);
 
   it('survives interrupts, finds the turn among two Sessions, and offers a revert that works', async function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'it needs signals');
     const repo = tempRepo({ n: '0\n' });
     const claude = new HookedClaude(repo);
     claude.turn('Count', { n: '1\n' });

@@ -6,6 +6,7 @@ import { addWorktree, filesOnDisk, numbers, undo } from '../support/checkpoints'
 import { cairn, cairnJson, CLI, startCairn } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { tempRepo, TestRepo } from '../support/repo';
+import { skipOnWindows } from '../support/skip';
 
 const RESTORE = ['checkpoint', 'restore', '1', '--yes'];
 
@@ -58,7 +59,7 @@ async function withSmallDisk(test, action) {
 
 describe('a restore in trouble', () => {
   before(function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'it needs signals, modes and ulimit');
   });
 
   it('can be killed at any moment, and undone', () => killAtEveryMoment(tempRepo({ a: '1' })));

@@ -7,6 +7,7 @@ import { cairnJson } from '../support/cli';
 import { useFreshHome } from '../support/environment';
 import { HookedClaude } from '../support/hooked';
 import { tempRepo, type TestRepo } from '../support/repo';
+import { skipOnWindows } from '../support/skip';
 import { CursorTranscript } from '../support/transcripts/cursor';
 import { writeTranscript } from '../support/transcripts/files';
 
@@ -81,7 +82,7 @@ const USAGE = [{ model: 'composer-2', input: 60, output: 20, cacheRead: 30, cach
 describe('Cursor', () => {
   useFreshHome();
   before(function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'it runs the hook lines in sh');
   });
 
   function connect(...agents: string[]) {

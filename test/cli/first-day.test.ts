@@ -8,6 +8,7 @@ import { tempFolder, useFreshHome } from '../support/environment';
 import { HookedClaude } from '../support/hooked';
 import { CART, projectWithPast, standInAgent } from '../support/past';
 import { tempRepo, TestRepo } from '../support/repo';
+import { skipBecause } from '../support/skip';
 import { ClaudeTranscript } from '../support/transcripts/claude';
 
 const home = () => new TestRepo(process.env.HOME);
@@ -28,7 +29,7 @@ function check(repo) {
 describe('the first day, at a terminal', () => {
   useFreshHome();
   before(function () {
-    if (process.platform !== 'linux') this.skip();
+    if (process.platform !== 'linux') skipBecause(this, "it needs util-linux's script");
   });
 
   it('goes from set-up to another agent, with no stash, branch name or id typed', () => {

@@ -7,6 +7,7 @@ import { logPoints } from '../../core/points/log';
 import { cairn, cairnJson, CLI } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { tempRepo } from '../support/repo';
+import { skipOnWindows } from '../support/skip';
 import { ClaudeTranscript } from '../support/transcripts/claude';
 
 function project({ install = true } = {}) {
@@ -144,7 +145,8 @@ describe('the Git hook', () => {
     assert.equal(repo.read('.git/theirs'), 'ran\n');
   });
 
-  it('works with a minimal PATH, after an upgrade, and does no harm once Cairn is gone', async () => {
+  it('works with a minimal PATH, after an upgrade, and does no harm once Cairn is gone', async function () {
+    skipOnWindows(this, 'it finds Git through sh, and empties the environment');
     const { repo, work, made } = project({ install: false });
     const install = (cwd) => {
       const folder = tempFolder('version 1');
@@ -185,7 +187,8 @@ describe('the Git hook', () => {
       fs.writeFileSync('.git/seen', require('path').basename(process.argv[1]) + name + process.argv[2] + '\\n' + fs.readFileSync(0));`,
   };
   for (const [kind, script] of Object.entries(THEIRS)) {
-    it(`runs the user's own hook in ${kind} with the same input, and gives it back`, async () => {
+    it(`runs the user's own hook in ${kind} with the same input, and gives it back`, async function () {
+      skipOnWindows(this, 'a #! line cannot name a path of Windows');
       const { repo, work, made, hook } = project({ install: false });
       hook('.git/hooks/post-rewrite', script);
       repo.write({ '.git/hooks/beside.json': '{"name": " "}' });
@@ -206,7 +209,8 @@ describe('the Git hook', () => {
     });
   }
 
-  it('never writes through a link to a tracked hook, nor switches on a hook that was off', () => {
+  it('never writes through a link to a tracked hook, nor switches on a hook that was off', function () {
+    skipOnWindows(this, 'a hook is never off for its mode');
     const { repo, hook } = project({ install: false });
     hook('scripts/after', '#!/bin/sh\necho ran > .git/seen\n');
     repo.write({ '.git/hooks/post-rewrite': '#!/bin/sh\necho ran > .git/off\n' });

@@ -14,6 +14,7 @@ import { tempFolder } from '../support/environment';
 import { fireHook, HookedClaude, HookedCopilot } from '../support/hooked';
 import { tempRepo } from '../support/repo';
 import { fakeToken } from '../support/secrets';
+import { skipOnWindows } from '../support/skip';
 
 const pointsOf = async (repo) => logPoints(await repo.open());
 const textsOf = async (repo, id) =>
@@ -111,7 +112,8 @@ describe('a turn', () => {
     assert.equal((await recordCommit(await repo.open())).length, 1);
   });
 
-  it('is credited with a commit even when the committer cannot be told', async () => {
+  it('is credited with a commit even when the committer cannot be told', async function () {
+    skipOnWindows(this, 'it needs a link that loops');
     const repo = tempRepo({});
     new HookedClaude(repo).turn('Make it', { 'made.js': 'x' });
     const commit = repo.commit();

@@ -10,6 +10,7 @@ import { CLI, startCairn } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { httpRemote } from '../support/http-remote';
 import { tempRepo, type TestRepo } from '../support/repo';
+import { skipBecause, skipOnWindows } from '../support/skip';
 import { MASTER, refsOf, say, writeScript } from '../support/team';
 
 /** A repository with one Point, whose `origin` wants a password. */
@@ -41,7 +42,7 @@ function assertUnseen(password: string, shown: unknown, ours: TestRepo, remote: 
 
 describe('A remote over HTTP that wants a password', () => {
   before(function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'it needs a POSIX shell and signals');
   });
 
   it('takes a push by askpass, and serves a fetch by a credential helper', async () => {
@@ -83,7 +84,8 @@ describe('A remote over HTTP that wants a password', () => {
   }
 
   it('asks for it at a terminal, without an echo', async function () {
-    if (process.platform !== 'linux' || findPrograms('script').length === 0) this.skip();
+    if (process.platform !== 'linux' || findPrograms('script').length === 0)
+      skipBecause(this, "it needs util-linux's script");
     const { ours, remote, user, password, tip } = await behindPassword();
     const command = [process.execPath, CLI, 'push'].map((word) => shellQuote(word)).join(' ');
     const terminal = spawn('script', ['--quiet', '--return', '--command', command, '/dev/null'], { cwd: ours.root });

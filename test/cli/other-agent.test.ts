@@ -6,13 +6,13 @@ import { cairnJson } from '../support/cli';
 import { tempFolder, useFreshHome } from '../support/environment';
 import { HookedClaude } from '../support/hooked';
 import { tempRepo, TestRepo } from '../support/repo';
+import { skipOnWindows } from '../support/skip';
 
 describe("the manual's example of any other agent", () => {
   useFreshHome();
 
   it('is briefed, and has its turn recorded with its lines, model and tokens', function () {
-    // Windows does not start a .cmd file without a shell, as the example would have it.
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'the example starts Cairn without a shell, which a .cmd file needs');
     const [repo, outside] = [tempRepo({ 'a.js': '' }), new TestRepo(tempFolder())];
     const page = readFileSync(join(__dirname, '../../docs/other-agents.md'), 'utf8');
     outside.write({ 'scribe.mjs': /```js\n([^]*?)```/.exec(page)[1] });

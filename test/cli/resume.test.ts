@@ -8,6 +8,7 @@ import { cairn, cairnJson, cairnUnprivileged, CLI } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { prompt, writeHistory, type PointSketch } from '../support/history';
 import { tempRepo } from '../support/repo';
+import { skipOnWindows } from '../support/skip';
 
 async function history(sketches: PointSketch[], objectFormat?: string) {
   const repo = tempRepo({ 'app.ts': 'one' }, { objectFormat });
@@ -75,7 +76,7 @@ describe('cairn resume', () => {
   });
 
   it('only reads where it cannot write, and says so', async function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'a folder cannot be made read-only by its mode');
     const { repo } = await history(FORK);
     chmodSync(repo.path('.git'), 0o555);
     const { code, stdout, stderr } = cairnUnprivileged(repo, ['resume']);

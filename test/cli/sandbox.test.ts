@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { cairn, CLI } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { tempRepo } from '../support/repo';
+import { skipBecause, skipOnWindows } from '../support/skip';
 import { ClaudeTranscript } from '../support/transcripts/claude';
 
 const isRoot = process.getuid?.() === 0;
@@ -70,9 +71,11 @@ for (const [name, [program, ...prefix]] of Object.entries(SANDBOXES)) {
     const run = (...args: string[]) => sandboxed(process.execPath, CLI, ...args);
 
     before(function () {
+      skipOnWindows(this, 'it has neither mounts nor modes');
       repo = tempRepo({ 'app.ts': 'one\n' });
       env = { HOME: tempFolder() };
-      if (sandboxed('sh', '-c', '! touch .git/probe').status !== 0) this.skip();
+      if (sandboxed('sh', '-c', '! touch .git/probe').status !== 0)
+        skipBecause(this, 'this sandbox cannot be made here');
       const outside = (...args: string[]) => assert.equal(cairn(repo, args, { env }).code, 0, args.join(' '));
       const transcript = new ClaudeTranscript(env.HOME, repo.root).turn('first prompt', 'done');
       const remote = tempFolder();

@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { findPrograms } from '../../core/platform/programs';
 import { cairn, CLI, startCairn } from '../support/cli';
 import { tempFolder } from '../support/environment';
+import { skipBecause } from '../support/skip';
 import { fetch, MASTER, refsOf, say, team, writeScript } from '../support/team';
 
 async function until(holds: () => boolean, what: string) {
@@ -33,7 +34,7 @@ async function overSsh(body = 'sleep 60 & echo $$,$! > "$0.new"; mv "$0.new" "$0
 
 describe('a remote over ssh', () => {
   before(function () {
-    if (process.platform === 'win32' || findPrograms('ps').length === 0) this.skip();
+    if (process.platform === 'win32' || findPrograms('ps').length === 0) skipBecause(this, 'it needs ps');
   });
 
   it('leaves no ssh behind after a time-out', async () => {
@@ -64,7 +65,8 @@ describe('a remote over ssh', () => {
   });
 
   it('lets ssh ask at the terminal', async function () {
-    if (process.platform !== 'linux' || findPrograms('script').length === 0) this.skip();
+    if (process.platform !== 'linux' || findPrograms('script').length === 0)
+      skipBecause(this, "it needs util-linux's script");
     const ask = 'printf Passphrase: >/dev/tty; read answer </dev/tty; [ "$answer" = sesame ] || exit 255';
     const { ours, remote, env } = await overSsh(`${ask}; for last; do :; done; eval "$last"`);
     const command = `'${process.execPath}' '${CLI}' push --yes`;

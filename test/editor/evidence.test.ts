@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { listRuns } from '../../core/evidence/runs';
 import { eventually } from '../support/editor/eventually';
+import { skipOnWindows } from '../support/skip';
 import { repo, startAfresh } from './workspace';
 
 const [folder] = vscode.workspace.workspaceFolders;
@@ -22,7 +23,8 @@ describe('tests that run in the editor', () => {
     await eventually(async () => assert.deepEqual(await seen(execution.commandLine), [['editor', 1]]));
   });
 
-  it('records the result of a command in a terminal', async () => {
+  it('records the result of a command in a terminal', async function () {
+    skipOnWindows(this, 'bash may be that of WSL');
     const terminal = vscode.window.createTerminal({ cwd: folder.uri, shellPath: 'bash' });
     terminal.show();
     await eventually(() => assert.ok(terminal.shellIntegration?.cwd));

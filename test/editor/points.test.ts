@@ -10,6 +10,7 @@ import { version } from '../../package.json';
 import { eventually } from '../support/editor/eventually';
 import { tempFolder } from '../support/environment';
 import { TestRepo } from '../support/repo';
+import { skipOnWindows } from '../support/skip';
 import { ClaudeTranscript } from '../support/transcripts/claude';
 import { accepting, cancelling, cli, repo, repository, startAfresh } from './workspace';
 
@@ -152,7 +153,7 @@ describe('Points in the editor', () => {
   });
 
   it("puts the launcher on a terminal's PATH", async function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'the terminal is a POSIX shell');
     const launcher = path.join(homedir(), '.cairn', 'bin', 'cairn');
     await eventually(() => assert.equal(execFileSync(launcher, ['--version'], { encoding: 'utf8' }).trim(), version));
     const cwd = tempFolder();

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { cairnJson } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { tempRepo, TestRepo } from '../support/repo';
+import { skipBecause } from '../support/skip';
 import { say } from '../support/team';
 import { runInGroup } from './support/kill';
 import { assertRecovers, assertWorks } from './support/checks';
@@ -52,7 +53,8 @@ describe('On a full disk', () => {
 
   beforeEach(function () {
     const folder = tempFolder('disk');
-    if (spawnSync('mount', ['-t', 'tmpfs', '-o', `size=${DISK_MB}m`, 'tmpfs', folder]).status !== 0) this.skip();
+    if (spawnSync('mount', ['-t', 'tmpfs', '-o', `size=${DISK_MB}m`, 'tmpfs', folder]).status !== 0)
+      skipBecause(this, 'it needs the right to mount, on Linux');
     disk = folder;
   });
 

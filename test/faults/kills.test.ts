@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { tempFolder } from '../support/environment';
 import { tempRepo } from '../support/repo';
+import { skipOnWindows } from '../support/skip';
 import { runInGroup, type Kill } from './support/kill';
 import { assertRecovers, assertWorks } from './support/checks';
 import { PROJECT, SCENARIOS } from './support/scenarios';
@@ -11,7 +12,7 @@ const EACH = Math.ceil(KILLS / Object.keys(SCENARIOS).length);
 
 describe(`Killed at a random moment (seed ${SEED})`, () => {
   before(function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'it needs process groups');
   });
 
   for (const [name, scenario] of Object.entries(SCENARIOS)) {

@@ -6,6 +6,7 @@ import { cairnJson } from '../support/cli';
 import { tempFolder } from '../support/environment';
 import { smartRepo, turn } from '../support/milestones';
 import { tempRepo, TestRepo } from '../support/repo';
+import { skipOnWindows } from '../support/skip';
 import { fetch, push, say, team, writeScript } from '../support/team';
 import { runInGroup, type Invocation } from './support/kill';
 import { assertSound, assertWorks } from './support/checks';
@@ -66,7 +67,7 @@ describe('What a killed Git leaves', function () {
   this.timeout(180_000);
 
   before(function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'it needs process groups and a shell script in place of Git');
   });
 
   it('is named by the next milestone commit, after one that had locked the branch', async () => {

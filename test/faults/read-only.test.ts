@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { tempRepo } from '../support/repo';
+import { skipBecause } from '../support/skip';
 import { runInGroup } from './support/kill';
 import { assertRecovers } from './support/checks';
 import { PROJECT, SCENARIOS } from './support/scenarios';
@@ -14,7 +15,8 @@ describe('While .git is read-only', () => {
       const round = await scenario(repo)(0);
       const gitDir = repo.path('.git');
       await assertRecovers(repo, round, async () => {
-        if (spawnSync('mount', ['--bind', '--read-only', gitDir, gitDir]).status !== 0) this.skip();
+        if (spawnSync('mount', ['--bind', '--read-only', gitDir, gitDir]).status !== 0)
+          skipBecause(this, 'it needs the right to mount, on Linux');
         const { code, stderr } = await runInGroup(repo, round).finally(() => execFileSync('umount', [gitDir]));
         assert.match(stderr, /not allowed to write/);
         if (name === 'push') assert.match(stderr, /origin has the Points/);

@@ -15,7 +15,8 @@ let root: string | undefined;
 /** A new empty folder, which goes when the process ends. */
 export function tempFolder(name = 'folder'): string {
   if (!root) {
-    const created = (root = realpathSync(mkdtempSync(join(tmpdir(), 'cairn-test-'))));
+    // Only the native call spells out a short name of Windows, such as RUNNER~1, as Git does.
+    const created = (root = realpathSync.native(mkdtempSync(join(tmpdir(), 'cairn-test-'))));
     process.on('exit', () => rmSync(created, { recursive: true, force: true, maxRetries: 3 }));
   }
   return mkdtempSync(join(root, `${name}-`));

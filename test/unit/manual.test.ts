@@ -10,7 +10,7 @@ const read = (name) => readFileSync(path.join(ROOT, name), 'utf8');
 const filesIn = (folder, ending) =>
   readdirSync(path.join(ROOT, folder), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith(ending))
-    .map((name) => path.posix.join(folder, name));
+    .map((name) => path.posix.join(folder, ...name.split(path.sep)));
 const matches = (text, pattern) => [...text.matchAll(pattern)].map(([, found]) => found);
 const PAGES = ['README.md', 'CHANGELOG.md', ...filesIn('docs', '.md')];
 

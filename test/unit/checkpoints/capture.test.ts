@@ -3,6 +3,7 @@ import { chmodSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { createCheckpoint } from '../../../core/checkpoints/create';
 import { listCheckpoints, readCheckpointState } from '../../../core/checkpoints/store';
 import { tempRepo } from '../../support/repo';
+import { skipOnWindows } from '../../support/skip';
 
 const filesOf = (repo, id) => repo.git('ls-tree', '-r', '-z', '--name-only', id).split('\0').slice(0, -1);
 
@@ -51,7 +52,8 @@ describe('capturing a Checkpoint', () => {
     assert.equal(repo.git('show', `${id}:removed.txt`), 'still here');
   });
 
-  it('keeps odd names, links and modes', async () => {
+  it('keeps odd names, links and modes', async function () {
+    skipOnWindows(this, 'a name cannot hold a quote or a line break');
     const repo = tempRepo({ folder: 'was a file' });
     const names = ['-dash', '[x] "q" \\.txt', 'folder/inside', 'line\nbreak', '日本語.md'];
     repo.write({ folder: null, ...Object.fromEntries(names.map((name) => [name, name])) });

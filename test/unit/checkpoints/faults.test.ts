@@ -6,6 +6,7 @@ import { planRestore } from '../../../core/checkpoints/restore/plan';
 import { addWorktree, autoCheckpoint, filesOnDisk, numbers, restore, undo } from '../../support/checkpoints';
 import { tempFolder } from '../../support/environment';
 import { tempRepo } from '../../support/repo';
+import { skipOnWindows } from '../../support/skip';
 
 /** Saves, makes `change`, and checks that a restore and its undo are both exact. */
 async function roundTrip(repo, change, options?) {
@@ -216,7 +217,8 @@ describe('restoring a Checkpoint', () => {
   });
 
   for (const committed of [false, true]) {
-    it(`round-trips odd names, links and modes, ${committed ? 'committed' : 'untracked'}`, async () => {
+    it(`round-trips odd names, links and modes, ${committed ? 'committed' : 'untracked'}`, async function () {
+      skipOnWindows(this, 'a name cannot hold a colon or a line break');
       const [repo, outside] = [tempRepo(), tempFolder()];
       const names = ['日本語', 'a b', 'line\nbreak', '-dash', '[x]', ':colon', 'file', 'folder/x'];
       repo.write(Object.fromEntries(names.map((name) => [name, name])));
@@ -317,7 +319,8 @@ describe('restoring a Checkpoint', () => {
     await roundTrip(repo, () => repo.write({ '.gitignore': 'local', local: 'precious' }));
   });
 
-  it('keeps permissions, and undo gives a deleted file its own back', async () => {
+  it('keeps permissions, and undo gives a deleted file its own back', async function () {
+    skipOnWindows(this, 'files have no modes');
     const repo = tempRepo({ a: '1' });
     await repo.checkpoint();
     repo.write({ a: '2', key: 'private' });

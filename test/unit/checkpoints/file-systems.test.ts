@@ -3,6 +3,7 @@ import { chmodSync, linkSync, lstatSync, rmSync } from 'node:fs';
 import { planRestore } from '../../../core/checkpoints/restore/plan';
 import { restore, undo } from '../../support/checkpoints';
 import { tempRepo } from '../../support/repo';
+import { skipBecause } from '../../support/skip';
 
 describe('Checkpoints on the file systems of Windows and macOS', () => {
   for (const [saved, renamed] of [
@@ -10,7 +11,7 @@ describe('Checkpoints on the file systems of Windows and macOS', () => {
     ['caf\u00e9.txt', 'cafe\u0301.txt'],
   ]) {
     it(`writes ${saved} again when deleting its other spelling would take it away`, async function () {
-      if (process.platform !== 'linux') this.skip();
+      if (process.platform !== 'linux') skipBecause(this, 'the disk must tell the two names apart');
       const repo = tempRepo({ [saved]: 'one' }, { config: { 'core.ignoreCase': 'true' } });
       const { id } = await repo.checkpoint();
       repo.git('mv', saved, renamed);

@@ -5,6 +5,7 @@ import { dirname } from 'node:path';
 import { foldersAbove } from '../../../core/checkpoints/paths';
 import { filesOnDisk, restore, undo } from '../../support/checkpoints';
 import { tempRepo } from '../../support/repo';
+import { skipOnWindows } from '../../support/skip';
 
 const RUNS = Number(process.env.CAIRN_RUNS ?? 2);
 const SEED = Number(process.env.CAIRN_SEED ?? 1);
@@ -114,7 +115,7 @@ async function play(config, steps) {
 describe('any sequence of edits, Checkpoints and restores', () => {
   for (const config of [{}, { 'core.autocrlf': 'true' }, { 'core.fileMode': 'false' }]) {
     it(`agrees with a simple model, under ${JSON.stringify(config)}`, async function () {
-      if (process.platform === 'win32') this.skip();
+      skipOnWindows(this, 'files have no executable bit');
       this.timeout(RUNS * 60_000);
       const steps = fc.array(anyStep, { minLength: 40, maxLength: 40 });
       const property = fc.asyncProperty(steps, (each) => play(config, each));

@@ -6,6 +6,7 @@ import { inWorktree, publishedProject, stashWith } from '../../support/carried';
 import { tempFolder } from '../../support/environment';
 import { hasGit } from '../../support/git-version';
 import type { TestRepo } from '../../support/repo';
+import { skipBecause, skipOnWindows } from '../../support/skip';
 import { fetch, push, writeScript } from '../../support/team';
 
 const EVENTS = ['reference-transaction', 'post-index-change', 'post-checkout'];
@@ -26,7 +27,8 @@ const KINDS = {
 for (const [kind, install] of Object.entries(KINDS)) {
   describe(`A hook of the user's that is ${kind}`, () => {
     before(function () {
-      if (process.platform === 'win32' || (kind === 'set in config' && !hasGit(54))) this.skip();
+      skipOnWindows(this, 'its hooks name POSIX paths');
+      if (kind === 'set in config' && !hasGit(54)) skipBecause(this, 'it needs Git 2.54');
     });
 
     it("does not run for Cairn's refs and indexes", async () => {

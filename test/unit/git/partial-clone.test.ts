@@ -15,6 +15,7 @@ import { readStatus } from '../../../core/workflows/status';
 import { inWorktree, load, publishedProject, saveWith } from '../../support/carried';
 import { tempFolder } from '../../support/environment';
 import { TestRepo } from '../../support/repo';
+import { skipOnWindows } from '../../support/skip';
 import { fetch, MASTER, push, say, writeScript } from '../../support/team';
 import { dropCheckpoints, turnIn } from '../../support/turns';
 
@@ -29,7 +30,7 @@ describe('A partial clone', () => {
   let old: string, savepoint: string, committedTurn: string, uncommittedTurn: string;
 
   before(async function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'its remote is a POSIX shell script');
     const project = publishedProject(version('old'));
     const { ours } = project;
     remote = project.remote;

@@ -9,6 +9,7 @@ import { summarizeBisect } from '../../../core/history/bisect/describe';
 import { findBreak, runLimit } from '../../../core/history/bisect/search';
 import { tempFolder } from '../../support/environment';
 import { tempRepo } from '../../support/repo';
+import { skipOnWindows } from '../../support/skip';
 import { dropCheckpoints, turnIn } from '../../support/turns';
 
 const CHECK = 'test ! -e broken';
@@ -39,7 +40,7 @@ describe('the search of a bisect', () => {
 describe('bisect', function () {
   this.timeout(120_000);
   before(function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'its checks are POSIX shell scripts');
   });
 
   it('names the turn, reuses results, skips at 125, and starts at a good Point', async () => {

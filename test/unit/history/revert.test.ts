@@ -9,6 +9,7 @@ import { describeDependents } from '../../../core/history/dependents';
 import { planRevert } from '../../../core/history/revert';
 import { restore, undo } from '../../support/checkpoints';
 import { tempRepo } from '../../support/repo';
+import { skipOnWindows } from '../../support/skip';
 import { dropCheckpoints, turnIn } from '../../support/turns';
 
 const plan = async (repo, point) => planRevert(await repo.open(), point);
@@ -45,7 +46,7 @@ describe('reverting a turn', () => {
   });
 
   it('takes back a mode and a link', async function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'files have no executable bit');
     const repo = tempRepo({ run: TEXT });
     symlinkSync('one', repo.path('link'));
     const point = await turnIn(repo, 'Relink', () => {

@@ -6,6 +6,7 @@ import { tempFolder } from '../../support/environment';
 import { commit, expectBlockers, POLICY, smartRepo, status, stop, turn, writeScript } from '../../support/milestones';
 import { tempRepo } from '../../support/repo';
 import { fakePrivateKey, fakeToken } from '../../support/secrets';
+import { skipOnWindows } from '../../support/skip';
 
 const MB = 1024 * 1024;
 
@@ -219,7 +220,7 @@ describe('milestone gates', () => {
   });
 
   it('invalid-python: says so when there is no interpreter', async function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'Git does not start through a link');
     const [repo, bin] = [smartRepo(), tempFolder()];
     symlinkSync(join(repo.git('--exec-path'), 'git'), join(bin, 'git'));
     await turn(repo, { 'bad.py': 'def f(:\n' });

@@ -7,6 +7,7 @@ import { tempFolder } from '../../support/environment';
 import { tempRepo, TestRepo } from '../../support/repo';
 import { load, observe, save, SAVEPOINT } from '../../support/savepoint';
 import { fakeToken } from '../../support/secrets';
+import { skipOnWindows } from '../../support/skip';
 
 function edited(options?) {
   const repo = tempRepo({ 'cart.js': 'one\n', 'docs/a.md': 'a\n' }, options);
@@ -125,7 +126,7 @@ describe('loading a Savepoint', () => {
   });
 
   it('works with a read-only .git, and adds no object', async function () {
-    if (process.platform === 'win32') this.skip();
+    skipOnWindows(this, 'a folder cannot be made read-only by its mode');
     const repo = edited();
     await save(repo);
     repo.write({ 'cart.js': 'six\n' });
