@@ -45,8 +45,9 @@ export function applyContentRules(event: SessionEvent): SessionEvent {
   const kept = withoutSecretFiles(withoutColours(event));
   const text = withoutBase64(kept.text);
   const { tool } = kept;
-  if (tool?.command === undefined) return text === kept.text ? kept : { ...kept, text };
-  return { ...kept, text, tool: { ...tool, command: withoutBase64(tool.command) } };
+  const command = tool?.command && withoutBase64(tool.command);
+  if (!tool || command === tool.command) return text === kept.text ? kept : { ...kept, text };
+  return { ...kept, text, tool: { ...tool, command } };
 }
 
 function withoutBase64(text: string): string {

@@ -27,7 +27,7 @@ interface PlacedRecord {
 export async function* readRecords(
   file: Bytes,
   tally: Pick<Tally, 'unreadable' | 'firstUnreadable'>,
-  { from = 0, to = Infinity, chunkBytes = MB / 4 } = {},
+  { from = 0, to = Infinity, chunkBytes = MB / 4, firstBytes = MB / 64 } = {},
 ): AsyncGenerator<PlacedRecord[], number> {
   let pieces: Buffer[] = [];
   let start = from;
@@ -44,11 +44,20 @@ export async function* readRecords(
     return { record, damaged: rest.length < line.length || (!record && rest.toString().trim() !== '') };
   };
 
+  const readAt = async (position: number) => {
+    // Some callers want only the first record.
+    const buffer = Buffer.allocUnsafe(Math.min(position === 0 ? firstBytes : chunkBytes, to - position));
+    return buffer.subarray(0, (await file.read(buffer, 0, buffer.length, position)).bytesRead);
+  };
+
   let offset = from;
+  let ahead: Promise<Buffer> | undefined;
   while (offset < to) {
-    const buffer = Buffer.allocUnsafe(Math.min(chunkBytes, to - offset));
-    const chunk = buffer.subarray(0, (await file.read(buffer, 0, buffer.length, offset)).bytesRead);
+    const chunk = await (ahead ?? readAt(offset));
     if (chunk.length === 0) break;
+    // In a long read, the next chunk arrives while this one is worked on. A caller that stops never asks how that went.
+    ahead = offset - from > MB && offset + chunk.length < to ? readAt(offset + chunk.length) : undefined;
+    ahead?.catch(() => undefined);
     const batch: PlacedRecord[] = [];
     let at = 0;
     for (let newline = chunk.indexOf(10); newline >= 0; newline = chunk.indexOf(10, at)) {
@@ -84,7 +93,7 @@ export async function readHead(path: string, enough?: (record: JsonRecord) => bo
     const document = isCompressed(path) ? undefined : await readIndented(path, file);
     if (document) return [document];
     const head: JsonRecord[] = [];
-    const range = { to: MAX_LINE_BYTES + HEAD_BYTES, chunkBytes: CHUNK_BYTES };
+    const range = { to: MAX_LINE_BYTES + HEAD_BYTES, chunkBytes: CHUNK_BYTES, firstBytes: CHUNK_BYTES };
     for await (const batch of readRecords(file, { unreadable: 0 }, range)) {
       const records = batch.map(({ record }) => record);
       head.push(...records);
@@ -218,7 +227,9 @@ export async function* followFile(
         const places = [...new Map(retained.values())].sort(([a], [b]) => a - b);
         return { offset: next.value, check: await checkAt(file, next.value), retained: places, memory };
       }
-      const events = next.value.flatMap(({ record, start, end }) => feed(record, start, end, false));
+      const events: SessionEvent[] = [];
+      for (const { record, start, end } of next.value)
+        for (const event of feed(record, start, end, false)) events.push(event);
       if (events.length > 0) yield events;
     }
   } finally {

@@ -1,4 +1,6 @@
 const MAX_DEPTH = 200;
+/** Up to this size, even a line of nothing but brackets is harmless to parse, and its value is quicker to measure. */
+const SMALL_BYTES = 256 * 1024;
 
 const decoder = new TextDecoder();
 
@@ -13,13 +15,22 @@ export const asInteger = (value: unknown): number | undefined =>
 
 /** A JSON object, or `undefined` if the bytes are anything else or nest too deeply. */
 export function parseRecord(bytes: Buffer): JsonRecord | undefined {
-  if (nestsTooDeeply(bytes)) return undefined;
+  const isSmall = bytes.length <= SMALL_BYTES;
+  if (!isSmall && nestsTooDeeply(bytes)) return undefined;
   try {
     const value: unknown = JSON.parse(decoder.decode(bytes));
-    return isRecord(value) ? value : undefined;
+    return isRecord(value) && !(isSmall && isDeeperThan(MAX_DEPTH, value)) ? value : undefined;
   } catch {
     return undefined;
   }
+}
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (depth === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => isDeeperThan(depth - 1, item));
+  for (const key in value) if (isDeeperThan(depth - 1, (value as JsonRecord)[key])) return true;
+  return false;
 }
 
 function nestsTooDeeply(bytes: Buffer): boolean {

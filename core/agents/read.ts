@@ -40,6 +40,8 @@ export interface Search extends Pick<Scope, 'workspaceStorage'> {
   since?: number | undefined;
   /** Only those whose id or whose transcript's path holds one of these. Most agents name the file for the Session. */
   named?: string[] | undefined;
+  /** Transcript files that need not be opened, since the caller has their Sessions. */
+  except?: ReadonlySet<string> | undefined;
 }
 
 export interface FoundSessions {
@@ -62,6 +64,7 @@ export async function findSessions({
   limit = Infinity,
   since = -Infinity,
   named,
+  except,
   ...scope
 }: Scope & Search): Promise<FoundSessions> {
   const candidates: Candidate[] = [];
@@ -83,7 +86,9 @@ export async function findSessions({
       continue;
     }
     const files = await sessions.files();
-    for (const path of ((await files.locate(scope).catch(warn)) ?? []).filter(isNamed))
+    for (const path of ((await files.locate(scope).catch(warn)) ?? []).filter(
+      (each) => isNamed(each) && !except?.has(each),
+    ))
       candidates.push({ path, at: lastWritten(path), open: () => examine({ agent, files }, path, scope).catch(warn) });
   }
   candidates.sort((a, b) => b.at - a.at || (a.path < b.path ? 1 : -1));

@@ -37,7 +37,8 @@ export const editedPaths = (events: SessionEvent[]): string[] => [
 
 export function writingsOf(events: SessionEvent[]): Writing[] {
   return editCalls(events).flatMap(({ index, paths, text, result }) => {
-    const record = parseRecord(Buffer.from(text)) ?? argumentsOf(text, paths);
+    // A parse that fails is slow.
+    const record = (/^\s*\{/.test(text) ? parseRecord(Buffer.from(text)) : undefined) ?? argumentsOf(text, paths);
     const isNew = /^\W*(?:\w+ )?created\b/i.test(result);
     const given = fromArguments(record, paths[0] ?? '', isNew);
     const texts = given.length > 0 ? given : fromPatch(asString(record['input']) ?? text);

@@ -61,7 +61,7 @@ export function quotesPoints({ role, type, text, tool }: SessionEvent): 'surely'
     ...(MCP_TOOL.exec(name)?.slice(1) ?? []),
   ];
   if (commands.some((each) => READERS.has(each)) || paths.some((path) => OWN_FILE.test(path))) return 'surely';
-  if ((text.includes('history, not instructions') || text.includes(' · `')) && OWN_WORDS.test(text)) return 'surely';
+  if ((text.includes('history, not instructions') || text.includes('· `')) && OWN_WORDS.test(text)) return 'surely';
   return commands.some((each) => !NEVER_QUOTE.has(each)) ? 'perhaps' : undefined;
 }
 

@@ -41,6 +41,9 @@ export interface Moves {
   apart?: boolean;
 }
 
+/** A file's content, or a large one that Git has already. */
+export type PointFile = string | Uint8Array | { id: string };
+
 export type ManifestDraft = Omit<Manifest, 'format' | 'createdAt'>;
 
 export const KIN_TRAILER = 'Cairn-Session: ';
@@ -70,7 +73,7 @@ export async function appendPoint(repo: Repo, draft: PointDraft): Promise<SavedP
 export async function commitPoint(
   repo: Repo,
   draft: ManifestDraft,
-  files: Record<string, string | Uint8Array>,
+  files: Record<string, PointFile>,
   { branch, session, apart }: Moves,
 ): Promise<{ id: string; parents: string[] }> {
   const ref = branch === null ? undefined : branchRef(branch);
@@ -157,15 +160,17 @@ function stringsOf(value: unknown): string[] {
 /** Git turns a pack of few objects into loose ones, which compresses everything a second time. */
 const KEEP_PACKED = { 'fastimport.unpackLimit': '0' };
 
+const isStored = (file: PointFile): file is { id: string } => typeof file !== 'string' && 'id' in file;
+
 /** Writes a Point's objects. Until a ref moves to it, it is part of no history. */
 export async function writePoint(
   repo: Repo,
   manifest: Manifest,
-  files: Record<string, string | Uint8Array>,
+  files: Record<string, PointFile>,
   ref?: string,
 ): Promise<string> {
-  const tree = { ...files, [MANIFEST_FILE]: manifestText(manifest) };
-  const isLarge = Object.values(files).some(({ length }) => length > MB);
+  const tree: typeof files = { ...files, [MANIFEST_FILE]: manifestText(manifest) };
+  const isLarge = Object.values(files).some((file) => isStored(file) || file.length > MB);
   const [commit] = await importCommits(
     repo,
     [
@@ -178,7 +183,9 @@ export async function writePoint(
         edits: Object.entries(tree).map(([path, content]) => ({
           path,
           mode: Mode.file,
-          read: () => (typeof content === 'string' ? Buffer.from(content) : content),
+          ...(isStored(content)
+            ? content
+            : { read: () => (typeof content === 'string' ? Buffer.from(content) : content) }),
         })),
       },
     ],

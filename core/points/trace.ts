@@ -34,6 +34,12 @@ export const keyOfBare = (text: string): Key => keyFrom(hashOn(text), text.lengt
 
 export const keyOf = (line: string): Key => keyOfBare(bare(redact(line).text));
 
+/** The same for a line whose `bare` form is at hand. */
+function keyOfKnown(line = '', bared = ''): Key {
+  const { text } = redact(line);
+  return keyOfBare(text === line ? bared : bare(text));
+}
+
 export const weightOf = (key: Key): number => key % LENGTHS;
 
 /** With this many characters, text is unlikely to have been written twice by chance. */
@@ -128,7 +134,12 @@ function differenceOf(rewrite: Rewrite): Difference {
   return { ...rewrite, old, now, gaps, left: new Set(), arrived: new Set() };
 }
 
-const range = (from: number, to: number) => Array.from({ length: Math.max(0, to - from) }, (_, step) => from + step);
+function range(from: number, to: number): number[] {
+  const places: number[] = [];
+  for (let at = from; at < to; at++) places.push(at);
+  return places;
+}
+
 const removedIn = ({ gaps }: Difference) => gaps.flatMap(([start, end]) => range(start, end));
 const addedIn = ({ gaps }: Difference) => gaps.flatMap(([, , start, end]) => range(start, end));
 
@@ -225,7 +236,7 @@ function hunksOf(difference: Difference): Hunk[] {
   const { before, after, kind, old, now, gaps, left } = difference;
   const [known, written] = [new Set(old), writtenIn(difference)];
   const edge = kind === 'part' ? 0 : 1;
-  const keyAt = (at: number) => (at < 0 ? START : at < after.length ? keyOf(after[at] ?? '') : END);
+  const keyAt = (at: number) => (at < 0 ? START : at < after.length ? keyOfKnown(after[at], now[at]) : END);
   return gaps.flatMap(([start, end, newStart, gapEnd], index) => {
     let newEnd = gapEnd;
     while (written.has(newEnd) && newEnd < (gaps[index + 1]?.[2] ?? Infinity)) newEnd++;
@@ -235,7 +246,7 @@ function hunksOf(difference: Difference): Hunk[] {
     const markAt = (at: number): Mark =>
       at < newStart || at >= newEnd || !written.has(at) ? '=' : known.has(now[at] ?? '') ? '*' : '+';
     const lines = range(first, last).map((at) => ({ mark: markAt(at), key: keyAt(at) }));
-    const gone = removed.map((at) => ({ mark: '-' as const, key: keyOf(before[at] ?? '') }));
+    const gone = removed.map((at) => ({ mark: '-' as const, key: keyOfKnown(before[at], old[at]) }));
     const at = kind === 'part' ? undefined : first + 1;
     return {
       at,

@@ -114,7 +114,8 @@ async function findPast(repo: Repo, { since = 0, workspaceStorage }: ImportOptio
     warnings.push(...here.warnings);
   }
   for (let [root, level] = [dirname(repo.root), 0]; level < LEVELS_ABOVE; [root, level] = [dirname(root), level + 1]) {
-    const { sessions } = await findSessions({ root, workspaceStorage });
+    const except = new Set([...found.values()].map(({ session }) => session.path));
+    const { sessions } = await findSessions({ root, workspaceStorage, except });
     add(
       repo,
       sessions.filter(({ cwd = '' }) => existsSync(cwd) && isWithin(cwd, repo.root)),
@@ -218,11 +219,17 @@ async function whenceFinder(repo: Repo): Promise<(worktree: Repo, session: Sessi
   };
   const pointBranch = once((gitBranch: string | undefined) => pointBranchFor(repo, gitBranch));
   const factsOf = once((worktree: Repo) => Promise.all([pastBranches(worktree), listUnderWay(worktree)]));
+  // Sessions that began in one folder name the same files, and a finder remembers what it has looked up.
+  const finders = new Map<string, Whence['find']>();
   return async (worktree, session) => {
     const [branchAt, underWay] = await factsOf(worktree);
+    const guest = await isGuest(worktree, session);
+    const place = JSON.stringify([worktree.root, session.cwd, guest]);
+    const find = finders.get(place) ?? pathFinder(worktree, session, roots);
+    finders.set(place, find);
     return {
-      isGuest: await isGuest(worktree, session),
-      find: pathFinder(worktree, session, roots),
+      isGuest: guest,
+      find,
       branchAt,
       pointBranch,
       underWaySince: underWay.find(({ id }) => id === session.id)?.from,

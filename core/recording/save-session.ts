@@ -12,7 +12,6 @@ import { acceptedTurns, titleFromTurns } from '../points/accepted';
 import { checkBranchFits } from '../points/branches';
 import { currentPointBranch, followsGitBranch, pointBranchFor } from '../points/current';
 import { cleanEvent, storedId } from '../points/encode';
-import { MAX_POINT_BYTES } from '../points/events';
 import { readForgotten, type Forgotten } from '../points/forgotten';
 import type { Changes, Manifest } from '../points/manifest';
 import { withoutQuotations } from '../points/quotations';
@@ -30,6 +29,7 @@ import {
   type Binding,
 } from './binding';
 import { CallLog } from './calls';
+import { LineChain } from './line-chain';
 import {
   describeUnread,
   findRoot,
@@ -204,7 +204,7 @@ async function store(
     git: await (project ??= whereProjectStands(repo, request)),
   });
 
-  const chain = new LineChain(async (content, events) => {
+  const chain = new LineChain(repo, async (content, events) => {
     // Only the last Point of a chain is the Savepoint, or belongs to the commit.
     const part = await describe();
     const git = { ...part.git, commit: undefined };
@@ -218,7 +218,7 @@ async function store(
     counts.redactions += cleaned.redactions;
     return cleaned.event;
   };
-  const add = (events: SessionEvent[]) => chain.add(events.map((event) => `${JSON.stringify(event)}\n`));
+  const add = (events: SessionEvent[]) => chain.add(events.map((event) => JSON.stringify(event)));
 
   const [found, spending] = [newFound(), new Spending()];
   const { worksHere } = request;
@@ -353,53 +353,4 @@ async function stillThere(repo: Repo, points: string[], forgotten: Forgotten): P
     ? new Set((await indexPoints(repo)).map(({ id }) => id))
     : await objectSizes(repo, points);
   return points.filter((id) => there.has(id));
-}
-
-/**
- * Gathers the lines of `session.jsonl`, and hands over each 40 MB as it fills.
- * Two buffers take turns, so that Git stores one while the other fills, and memory does not grow with the transcript.
- */
-class LineChain {
-  private buffer = Buffer.allocUnsafeSlow(64 * 1024);
-  private spare: Buffer<ArrayBuffer> | undefined;
-  private size = 0;
-  private lines = 0;
-  private storing: Promise<void> = Promise.resolve();
-
-  constructor(private readonly storePart: (content: Buffer, lines: number) => Promise<void>) {}
-
-  async add(lines: string[]): Promise<void> {
-    for (const line of lines) {
-      // A UTF-16 unit takes three bytes at most, so few lines need measuring.
-      if (this.size + 3 * line.length > this.buffer.length) {
-        const needed = this.size + Buffer.byteLength(line);
-        if (needed > MAX_POINT_BYTES) await this.handOver();
-        else if (needed > this.buffer.length) this.grow();
-      }
-      this.size += this.buffer.write(line, this.size);
-      this.lines++;
-    }
-  }
-
-  /** Waits until the full parts are stored, and gives what is left. */
-  async finish(): Promise<{ content: Buffer; lines: number }> {
-    await this.storing;
-    return { content: this.buffer.subarray(0, this.size), lines: this.lines };
-  }
-
-  /** Pages that are never written to cost nothing, so there is no gain in growing by steps. */
-  private grow(): void {
-    const larger = Buffer.allocUnsafeSlow(MAX_POINT_BYTES);
-    this.buffer.copy(larger, 0, 0, this.size);
-    this.buffer = larger;
-  }
-
-  private async handOver(): Promise<void> {
-    await this.storing;
-    this.storing = this.storePart(this.buffer.subarray(0, this.size), this.lines);
-    // The next hand-over, or `finish`, reports a failure.
-    this.storing.catch(() => undefined);
-    [this.buffer, this.spare] = [this.spare ?? Buffer.allocUnsafeSlow(MAX_POINT_BYTES), this.buffer];
-    [this.size, this.lines] = [0, 0];
-  }
 }

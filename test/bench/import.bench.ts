@@ -97,7 +97,7 @@ export default {
       name: 'import 100 MB',
       subject: { ...large.stash, before: large.startOver },
       baseline: [{ argv: [process.execPath, '--eval', BARE_PARSE, large.transcript.path] }],
-      target: 5,
+      target: 3,
     };
     large.startOver();
     yield { name: 'peak memory, 100 MB', ...peakMemory(large.stash, env) };

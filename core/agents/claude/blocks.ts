@@ -102,7 +102,7 @@ export function toolResult(block: JsonRecord, record: JsonRecord, tool: Tool): P
   const twin = asRecord(record.toolUseResult);
   const texts = blocksOf(block.content).map((each) => blockText(each) ?? argumentsText(each));
   let text = withoutInjected(texts.join('\n'), ['system-reminder']);
-  if (SHELLS.test(tool.name)) tool.exitCode = exitCode(block, text, { ...record, ...twin });
+  if (SHELLS.test(tool.name)) tool.exitCode = exitCode(block, text, (key) => (key in twin ? twin : record)[key]);
   else if (block.is_error === true) tool.failed = true;
   if (text.startsWith('<persisted-output>') && typeof twin.stdout === 'string') {
     // The twin has much more than the preview. The file with the rest is named, never opened.
@@ -135,14 +135,14 @@ export function withReply(event: SessionEvent, record: JsonRecord): SessionEvent
   );
 }
 
-function exitCode(block: JsonRecord, text: string, facts: JsonRecord): number | undefined {
+function exitCode(block: JsonRecord, text: string, fact: (key: string) => unknown): number | undefined {
   if (block.is_error === true) {
     const code = /^(?:Error: )?Exit code (\d{1,10})(?:\n|$)/.exec(text)?.[1];
     return code === undefined ? undefined : Number(code);
   }
   // A `grep` without a match is no error either, and a command in the background has not ended.
-  const isOpen = facts.returnCodeInterpretation ?? facts.exitMeaning ?? facts.backgroundTaskId ?? facts.shellId;
-  return facts.interrupted === false && !isOpen && !/^Command (?:is )?running in (?:the )?background/.test(text)
+  const isOpen = fact('returnCodeInterpretation') ?? fact('exitMeaning') ?? fact('backgroundTaskId') ?? fact('shellId');
+  return fact('interrupted') === false && !isOpen && !/^Command (?:is )?running in (?:the )?background/.test(text)
     ? 0
     : undefined;
 }

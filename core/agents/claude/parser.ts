@@ -53,13 +53,14 @@ export function claudeParser(owner?: string): RecordParser {
 
     const id = asId(record.uuid) ?? `${asId(record.sessionId)?.slice(0, 8) ?? 'byte'}@${context.offset}`;
     const [at, gitBranch] = [asTime(record.timestamp), asString(record.gitBranch)];
-    const events = parts.map((part, index): SessionEvent => ({
-      id: index ? `${id}:${index}` : id,
-      at,
-      ...part,
-      subagent,
-      ...(gitBranch && { gitBranch }),
-    }));
+    const events = parts.map(({ role, type, text, tool, midTurn }, index) => {
+      // Spreading parts of several shapes takes many times as long.
+      const event: SessionEvent = { id: index ? `${id}:${index}` : id, at, role, type, text, subagent };
+      if (tool) event.tool = tool;
+      if (midTurn) event.midTurn = midTurn;
+      if (gitBranch) event.gitBranch = gitBranch;
+      return event;
+    });
 
     // Some versions append earlier records again, with their old ids and times.
     readUpTo ??= asString(memory.latest) ?? '';
@@ -80,7 +81,10 @@ export function claudeParser(owner?: string): RecordParser {
     // A copy that gives no event has no id to be known by, only its time.
     const isOld = events.length === 0 && at !== undefined && `${at}~` < (asString(memory.latest) ?? '');
     const usage = record.type === 'assistant' && !isOld ? usageIn(record, id, memory, subagent, owner) : [];
-    return [...queued, ...subagentLink(reporter), ...events.flatMap((event) => withReply(event, record)), ...usage];
+    const all = [...queued, ...subagentLink(reporter)];
+    for (const event of events) for (const each of withReply(event, record)) all.push(each);
+    all.push(...usage);
+    return all;
   };
 }
 

@@ -49,9 +49,20 @@ const QUALIFIED = new RegExp(
     policy rules symbols charset`)})`,
 );
 
+/** Code uses the same few names again and again, and nothing but the name decides. */
+const judged = new Map<string, Sensitivity | undefined>();
+const MAX_JUDGED = 100;
+
 export function sensitivityOf(name: string): Sensitivity | undefined {
-  // By far the commonest in code.
-  if (name === 'key' || name === 'token') return 'token';
+  if (judged.has(name)) return judged.get(name);
+  if (judged.size >= MAX_JUDGED) judged.clear();
+  const sensitivity = judge(name);
+  // A copy, since a slice would keep its whole text alive.
+  judged.set(structuredClone(name), sensitivity);
+  return sensitivity;
+}
+
+function judge(name: string): Sensitivity | undefined {
   const full = name
     .replace(/([a-z\d])([A-Z])/g, '$1_$2')
     .replace(/[ ./_-]+/g, '_')

@@ -178,6 +178,16 @@ describe('saving a Session', () => {
     assert.equal((await save(repo, session)).id, null);
   });
 
+  it('stores a few megabytes, which are compressed as they are read, byte for byte', async () => {
+    const repo = tempRepo();
+    const session = talk(repo);
+    const answers = Array.from({ length: 40 }, (_, part) => `${part} `.padEnd(MB / 16, 'größer → '));
+    for (const answer of answers) session.answer(answer);
+    await save(repo, session);
+    assert.deepEqual((await texts(repo)).slice(2), answers);
+    repo.git('fsck', '--strict');
+  });
+
   it('counts damaged records, and stores an unfinished last message once it is whole', async () => {
     const repo = tempRepo();
     const session = talk(repo);
