@@ -4,12 +4,13 @@ import type { Repo } from '../core/git/repo';
 import { CairnError } from '../core/platform/errors';
 import { printable } from '../core/platform/text';
 import { takeRepo } from './early-repo';
-import { progressLine } from './output';
+import { progressLine, type Invocation } from './output';
 
 /** The folder that the command works in, and that its paths are relative to, as with `git -C`. */
-export const folderOf = (command: Command): string => resolve(command.optsWithGlobals<{ repo?: string }>().repo ?? '.');
+export const folderOf = (command: Invocation): string =>
+  resolve(command.optsWithGlobals<{ repo?: string }>().repo ?? '.');
 
-export const repoOf = async (command: Command): Promise<Repo> => ({
+export const repoOf = async (command: Invocation): Promise<Repo> => ({
   ...(await takeRepo(folderOf(command))),
   onProgress: progressLine('Indexing Points, once'),
 });

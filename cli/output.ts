@@ -3,7 +3,10 @@ import { isAction, withAdvice, wordAdvice, type Advice } from '../core/platform/
 import { toCairnError } from '../core/platform/errors';
 import { printable } from '../core/platform/text';
 
-export const wantsJson = (command: Command): boolean => command.optsWithGlobals<{ json?: boolean }>().json === true;
+/** A command, as far as its options go. */
+export type Invocation = Pick<Command, 'optsWithGlobals'>;
+
+export const wantsJson = (command: Invocation): boolean => command.optsWithGlobals<{ json?: boolean }>().json === true;
 
 /** Scripts read advice as a string, at the end of `problem`, `hint` or `message`. `next` stays beside it as data. */
 function worded(_key: string, value: unknown): unknown {
@@ -16,7 +19,7 @@ function worded(_key: string, value: unknown): unknown {
 }
 
 /** Prints a command's result: `value` with `--json`, else its text, in which nothing can drive the terminal. */
-export function respond<T>(command: Command, value: T, toText: (value: T) => string | string[]): void {
+export function respond<T>(command: Invocation, value: T, toText: (value: T) => string | string[]): void {
   const text = wantsJson(command) ? JSON.stringify(value, worded, 2) : [toText(value)].flat().join('\n');
   if (text !== '') process.stdout.write(`${printable(text)}${text.endsWith('\n') ? '' : '\n'}`);
 }
@@ -26,7 +29,7 @@ export function warn(message: string): void {
   process.stderr.write(`${printable(message)}\n`);
 }
 
-export function reportError(command: Command, error: unknown, exitCode = 1): void {
+export function reportError(command: Invocation, error: unknown, exitCode = 1): void {
   const { code, message, hint, next } = toCairnError(error);
   warn([`cairn: ${message}`, wordAdvice({ hint, next }) ?? []].flat().join('\n'));
   respond(command, { error: { code, message, hint, next } }, () => '');

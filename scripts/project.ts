@@ -15,7 +15,9 @@ export class Failure extends Error {
   }
 }
 
-export const BUNDLES = ['cli', 'extension', 'worker', 'language-server', 'webview'];
+/** These share their chunks, so building one builds them all. */
+const FOR_NODE = ['cli', 'extension', 'worker', 'language-server'];
+export const BUNDLES = [...FOR_NODE, 'webview'];
 const SOURCES = ['core', 'cli', 'extension', 'language-server', 'webview-ui', 'skills'];
 const SETTINGS = ['package.json', 'package-lock.json', 'tsconfig.json', 'webpack.config.js'];
 
@@ -24,13 +26,14 @@ export function build(bundles = BUNDLES) {
   if (bundles.length === 0) return;
   const sources = fingerprint([...SOURCES, ...SETTINGS]);
   const state = (name: string) =>
-    sources + fingerprint([`dist/${name}.js`, `dist/chunks/${name}`, ...(name === 'cli' ? ['dist/sqlite'] : [])]);
+    sources + fingerprint([`dist/${name}.js`, ...(FOR_NODE.includes(name) ? ['dist/chunks', 'dist/sqlite'] : [])]);
   const stamp = (name: string) => path.join(ROOT, '.cache/built', name);
   const stale = bundles.filter((name) => !existsSync(stamp(name)) || readFileSync(stamp(name), 'utf8') !== state(name));
   if (stale.length === 0) return;
   runTool('The build', 'webpack/bin/webpack.js', ['--env', `only=${stale.join(',')}`]);
   mkdirSync(stamp(''), { recursive: true });
-  for (const name of stale) writeFileSync(stamp(name), state(name));
+  const built = stale.flatMap((name) => (FOR_NODE.includes(name) ? FOR_NODE : name));
+  for (const name of new Set(built)) writeFileSync(stamp(name), state(name));
 }
 
 function fingerprint(places: string[]) {

@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
-import { createCheckpoint } from '../../core/checkpoints/create';
 import type * as actions from '../checkpoint-actions';
-import { repoOf, wholeNumber } from '../input';
-import { respond } from '../output';
-import { describeCreatedCheckpoint } from '../reports/checkpoints';
+import { create } from '../checkpoint-create';
+import { wholeNumber } from '../input';
 
 const NAME = 'its number, its id, or latest';
 
@@ -20,11 +18,7 @@ export function addCheckpointCommand(program: Command): void {
     .command('create')
     .description('save the working tree, untracked files and the index')
     .argument('[description...]', 'what this moment is')
-    .action(async (words: string[], _options: unknown, command: Command) => {
-      const created = await createCheckpoint(await repoOf(command), { kind: 'manual', description: words.join(' ') });
-      const { id, number, description } = created.checkpoint;
-      respond(command, { id, number, description, skipped: created.skipped }, describeCreatedCheckpoint);
-    });
+    .action((words: string[], _options: unknown, command: Command) => create(words, command));
 
   checkpoint
     .command('list')

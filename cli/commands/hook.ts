@@ -1,12 +1,8 @@
 import type { Command } from 'commander';
 import { buffer } from 'node:stream/consumers';
 import { HOOK_EVENTS } from '../../core/agents/profile';
-import { repoAt } from '../../core/git/repo';
-import { toCairnError } from '../../core/platform/errors';
-import { runHook } from '../../core/workflows/hooks/run';
-import { takeRepo } from '../early-repo';
+import { handleHook } from '../hook';
 import { folderOf } from '../input';
-import { warn } from '../output';
 
 export function addHookCommand(program: Command): void {
   program
@@ -16,7 +12,7 @@ export function addHookCommand(program: Command): void {
     // Settings that a later version wrote must not break an agent's turn either.
     .allowUnknownOption()
     .allowExcessArguments()
-    .action((name: string | undefined, _options: unknown, command: Command) => handle(name, command));
+    .action((name: string | undefined, _options: unknown, command: Command) => handleHook(name, folderOf(command)));
 }
 
 /** A command of its own, since the launcher passes `hook` on only after set-up. Installing a plugin is consent too. */
@@ -29,24 +25,8 @@ export function addPluginHookCommand(program: Command): void {
     .allowExcessArguments()
     .action(async (agent: string, name: string | undefined, _options: unknown, command: Command) => {
       const { isCoveredBySetup } = await import('../../core/setup/plugins');
-      if (!(await isCoveredBySetup(agent))) await handle(name, command);
+      if (!(await isCoveredBySetup(agent))) await handleHook(name, folderOf(command));
       // An agent may take a payload that nobody read for a failure.
       else if (!process.stdin.isTTY) await buffer(process.stdin);
     });
-}
-
-async function handle(name: string | undefined, command: Command): Promise<void> {
-  const event = HOOK_EVENTS.find((each) => each === name);
-  if (!event || process.stdin.isTTY) {
-    warn(`cairn: Agents call this with their payload, for one of these events: ${HOOK_EVENTS.join(', ')}.`);
-    return;
-  }
-  try {
-    const reply = await runHook(event, await buffer(process.stdin), folderOf(command), (folder) =>
-      repoAt(folder, takeRepo),
-    );
-    if (reply) process.stdout.write(`${JSON.stringify(reply)}\n`);
-  } catch (error) {
-    warn(`cairn: ${toCairnError(error).message}`);
-  }
 }

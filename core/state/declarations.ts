@@ -509,6 +509,8 @@ export const FOLDERS = {
   commits: { scope: 'worktree', name: 'commits' },
   cache: { scope: 'shared', name: 'cache' },
   bin: { scope: 'home', name: 'bin' },
+  /** cli/loader/code-cache.ts keeps this one, since it runs before core is loaded. */
+  compiled: { scope: 'home', name: 'compiled' },
 } as const satisfies Record<string, Declaration>;
 
 /** Locks that guard more than one file. */
