@@ -82,6 +82,16 @@ function sharedChunk(module, chunks) {
   return [chunks.some(isForCli) ? 'shared' : 'editor', ...group].join('-');
 }
 
+/** Webpack asks for a name with each subset of a module's chunks, so the name is settled first, from all of them. */
+function sharedChunks() {
+  const names = new WeakMap();
+  const test = (module, { chunkGraph }) => {
+    names.set(module, sharedChunk(module, chunkGraph.getModuleChunks(module)));
+    return true;
+  };
+  return { chunks: 'all', minChunks: 2, enforce: true, test, name: (module) => names.get(module) };
+}
+
 const forNode = (mode) => ({
   name: 'node',
   mode,
@@ -119,7 +129,7 @@ const forNode = (mode) => ({
       cacheGroups: {
         default: false,
         defaultVendors: false,
-        shared: { chunks: 'all', minChunks: 2, enforce: true, name: sharedChunk },
+        shared: sharedChunks(),
       },
     },
   },

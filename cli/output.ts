@@ -48,15 +48,15 @@ export function table(rows: string[][]): string[] {
   );
 }
 
-const QUIET_MS = 2000;
+const QUIET_SECONDS = 2;
 
 /** Counts up on one line of the terminal. A log gets a line now and then, and none from a short run. */
 export function progressLine(title: string): (done: number, total: number) => void {
-  let last = performance.now();
+  let last = process.uptime();
   return (done, total) => {
     if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${done < total ? `${title}: ${done} of ${total}` : ''}`);
-    else if (performance.now() - last > QUIET_MS) {
-      last = performance.now();
+    else if (process.uptime() - last > QUIET_SECONDS) {
+      last = process.uptime();
       warn(`${title}: ${done} of ${total}`);
     }
   };

@@ -12,8 +12,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 
-/** The commands that somebody waits for on every turn or commit. Each runs other functions, so each has its own files. */
-const CACHED = /^(hook-[a-z]{1,12}|hooks-run|checkpoint-create)$/;
+/** The commands that somebody waits for on every turn, commit or handoff. Each runs other functions, so each has its own files. */
+const CACHED = /^(hook-[a-z]{1,12}|hooks-run|checkpoint-create|save)(?=-|$)/;
 
 /** V8 keeps only the functions that have run, and one run may end early. So this many add theirs. */
 const LEARNING_RUNS = 3;
@@ -26,8 +26,9 @@ const KEPT_MS = 14 * 24 * 3600_000;
  * folder that Cairn was never set up in stays as it is.
  */
 export function openCodeCache(installation: string, args: string[]): { load(chunk: string): object } | undefined {
-  const command = args.slice(0, 2).join('-');
-  const folder = CACHED.test(command) ? attempt(privateFolder) : undefined;
+  const command = CACHED.exec(args.join('-'))?.[0];
+  if (command === undefined) return undefined;
+  const folder = attempt(privateFolder);
   if (folder === undefined) return undefined;
   const prefix = `${numberFor(installation + process.versions.v8 + process.arch)}-${command}-`;
   const unsaved = new Map<string, () => Buffer>();

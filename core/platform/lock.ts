@@ -18,11 +18,11 @@ const UNSEEN_OWNER_MS = 10 * 60_000;
  */
 export async function withLock<T>(path: string, action: () => Promise<T>, waitMs = WAIT_MS): Promise<T> {
   const owner = [uniqueName(), startTime(process.pid) ?? '', processTable()].join('~');
-  // Not by the date, which can be set back.
-  const deadline = performance.now() + waitMs;
+  // Not by the date, which can be set back, nor by `performance`, which takes Node a while to load.
+  const deadline = process.uptime() + waitMs / 1000;
   while (!tryAcquire(path, owner)) {
     const holder = livingOwner(path);
-    if (performance.now() > deadline) {
+    if (process.uptime() > deadline) {
       const who = holder ? `Another Cairn process (${parseInt(holder)})` : 'Another Cairn process';
       throw new CairnError('locked', `${who} is still working here.`, {
         hint: `Wait for it to end, then try again. If none is running, delete ${path}.`,

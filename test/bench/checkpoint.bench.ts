@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { tempFolder } from '../support/environment';
 import { condaPackage } from '../../scripts/programs';
-import { cairnIn, NODE_START } from './commands';
+import { cairnIn, NODE_START, setUp } from './commands';
 import type { Benchmark, Command } from './measure';
 import { EDITED_FILES, editFiles, largeRepository } from './repository';
 
@@ -13,6 +13,7 @@ export default {
   title: `a Checkpoint after ${EDITED_FILES} edits, each tool in a checkout of its own`,
   *comparisons(env) {
     const jj = path.join(condaPackage('jujutsu', '0.40.0'), 'bin/jj');
+    setUp(env);
     for (const files of [5_000, 50_000]) {
       const [ours, theirs, plain] = [0, 1, 2].map(() => largeRepository(files, env));
       const run = ({ argv: [file, ...args], cwd }: Command) =>
@@ -41,7 +42,7 @@ export default {
 
       run({ argv: [jj, 'git', 'init', '--colocate'], cwd: theirs });
       const snapshot = edited({ argv: [jj, 'util', 'snapshot'], cwd: theirs });
-      yield { name: row('create / jj util snapshot'), subject: create, baseline: [snapshot], target: large(0.9) };
+      yield { name: row('create / jj util snapshot'), subject: create, baseline: [snapshot], target: large(0.6) };
 
       const shadowDir = tempFolder('shadow');
       const shadow = (...args: string[]): Command => ({
@@ -57,7 +58,7 @@ export default {
       yield { name: row('create / shadow repository'), subject: create, baseline: shadowSave };
 
       const floor = [edited({ argv: ['git', 'status', '--porcelain=v2'], cwd: plain }), NODE_START];
-      yield { name: row('create / git status + Node'), subject: create, baseline: floor };
+      yield { name: row('create / git status + Node'), subject: create, baseline: floor, target: files === 5_000 ? 1.3 : undefined };
 
       const restore = edited(cairn('checkpoint', 'restore', '1', '--yes'));
       yield { name: row('restore / create'), subject: restore, baseline: [create], target: 3 };

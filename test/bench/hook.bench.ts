@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { execFileSync } from 'node:child_process';
 import { ClaudeTranscript } from '../support/transcripts/claude';
-import { cairnIn } from './commands';
+import { cairnIn, NODE_START, setUp } from './commands';
 import type { Benchmark, Command } from './measure';
 import { EDITED_FILES, editFiles, largeRepository } from './repository';
 
@@ -10,6 +10,7 @@ const FILES = 50_000;
 export default {
   title: `the stop hook against \`checkpoint create\`, with ${EDITED_FILES} of 50,000 files changed in the turn`,
   *comparisons(env) {
+    setUp(env);
     const cwd = largeRepository(FILES, env);
     const cairn = cairnIn(cwd);
     const create = { ...cairn('checkpoint', 'create'), before: () => editFiles(cwd, FILES) };
@@ -34,5 +35,8 @@ export default {
         target: 1.6,
       };
     }
+    // Without a payload the hook loads its code, a Checkpoint's included, asks Git for the settings, and ends.
+    const loading = { ...cairn('hook', 'stop'), input: '' };
+    yield { name: "loading alone / Node's start", subject: loading, baseline: [NODE_START], target: 1.25 };
   },
 } satisfies Benchmark;
