@@ -58,7 +58,12 @@ export default {
       yield { name: row('create / shadow repository'), subject: create, baseline: shadowSave };
 
       const floor = [edited({ argv: ['git', 'status', '--porcelain=v2'], cwd: plain }), NODE_START];
-      yield { name: row('create / git status + Node'), subject: create, baseline: floor, target: files === 5_000 ? 1.3 : undefined };
+      yield {
+        name: row('create / git status + Node'),
+        subject: create,
+        baseline: floor,
+        target: files === 5_000 ? 1.3 : undefined,
+      };
 
       const restore = edited(cairn('checkpoint', 'restore', '1', '--yes'));
       yield { name: row('restore / create'), subject: restore, baseline: [create], target: 3 };

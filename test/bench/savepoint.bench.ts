@@ -1,4 +1,4 @@
-import { cairnIn } from './commands';
+import { cairnIn, setUp } from './commands';
 import type { Benchmark } from './measure';
 import { EDITED_FILES, editFiles, largeRepository } from './repository';
 
@@ -18,6 +18,7 @@ export default {
   title: `against \`checkpoint create\`, with ${EDITED_FILES} of 50,000 files changed`,
   *comparisons(env) {
     const folder = largeRepository(FILES, env);
+    setUp(env);
     const cairn = cairnIn(folder);
     const before = () => editFiles(folder, FILES);
     const create = cairn('checkpoint', 'create');

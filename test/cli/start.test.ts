@@ -28,7 +28,10 @@ describe('the stop hook', () => {
     const input = JSON.stringify(agent.payload('stop', { last_assistant_message: 'Done.' }));
     cairn(repo, ['hook', 'stop'], { input, env: { PATH: folder + delimiter + process.env.PATH } });
 
-    const started = readFileSync(log, 'utf8').replace(/-c \S+ /g, '').trim().split('\n');
+    const started = readFileSync(log, 'utf8')
+      .replace(/-c \S+ /g, '')
+      .trim()
+      .split('\n');
     assert.ok(started.length <= 6, started.join('\n'));
     assert.match(repo.git('log', '-1', '--format=%s', `refs/points/sessions/claude/${agent.id}`), /Round the tax/);
   });
@@ -72,7 +75,7 @@ describe('the code cache', () => {
     create();
     for (const file of filesAt(folder)) {
       const bytes = readFileSync(file);
-      writeFileSync(file, bytes.fill(0xff, bytes.length * 0.4 >> 0, bytes.length * 0.5 >> 0));
+      writeFileSync(file, bytes.fill(0xff, (bytes.length * 0.4) >> 0, (bytes.length * 0.5) >> 0));
     }
     assert.match(create(), /^Created Checkpoint 2/);
     rmSync(folder, { recursive: true });
