@@ -1,7 +1,10 @@
 import type { Command } from 'commander';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Repo } from '../core/git/repo';
+import { undashedPaths } from '../core/platform/arguments';
 import { CairnError } from '../core/platform/errors';
+import { thisSystem } from '../core/platform/system';
 import { printable } from '../core/platform/text';
 import { takeRepo } from './early-repo';
 import { progressLine, type Invocation } from './output';
@@ -50,7 +53,9 @@ export const agrees: Ask = (question) => asking((ask) => ask(question));
 /** The command's arguments before `--`, and the paths after it. */
 export function splitAtDashes(command: Command): [string[], string[]] {
   const at = process.argv.indexOf('--');
-  const paths = at < 0 ? [] : process.argv.slice(at + 1);
+  const undashed = () =>
+    undashedPaths(command.args, (path) => existsSync(resolve(folderOf(command), path)), thisSystem());
+  const paths = at < 0 ? command.args.slice(command.args.length - undashed()) : process.argv.slice(at + 1);
   return [command.args.slice(0, command.args.length - paths.length), paths];
 }
 

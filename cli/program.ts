@@ -1,4 +1,6 @@
 import { Command, CommanderError } from 'commander';
+import { BATCH_VARIABLES, requireWholeLine, withCommandDashes, withFolderHint } from '../core/platform/arguments';
+import { thisSystem, type System } from '../core/platform/system';
 import manifest from '../package.json';
 import { reportError } from './output';
 import { withSandboxHint } from './sandbox';
@@ -42,6 +44,8 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   uninstall: async () => (await import('./commands/setup')).addUninstallCommand,
 };
 
+const nameAt = (args: string[]) => args.findIndex((arg, index) => !arg.startsWith('-') && args[index - 1] !== '--repo');
+
 /** The program with the command that `args` name, or with every command if they name none. */
 export async function createProgram(args: string[] = []): Promise<Command> {
   const program = new Command('cairn')
@@ -51,23 +55,41 @@ export async function createProgram(args: string[] = []): Promise<Command> {
     .option('--json', 'print one JSON value')
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
-  const name = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '--repo');
+  const name = args[nameAt(args)];
   const named = Object.entries(COMMANDS).filter(([candidate]) => candidate === name);
   for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) (await load())(program);
   return program;
 }
 
+/** The arguments as they were typed, where they end in a command for Cairn to run. */
+export function asTyped(program: Command, args: string[], system: System): string[] {
+  const at = nameAt(args);
+  const command = program.commands.find((each) => each.name() === args[at]);
+  if (command?.registeredArguments[0]?.name() !== 'command') return args;
+  const options = [...program.options, ...command.options].filter(({ long }) => long !== '--version');
+  return withCommandDashes(
+    args,
+    at,
+    new Map(options.map(({ long = '', required }) => [long, Number(required)])),
+    system,
+  );
+}
+
 export async function runProgram(args: string[]): Promise<void> {
+  const system = { ...thisSystem(), env: { ...process.env } };
+  // Commands that Cairn runs must not inherit these.
+  for (const name of Object.values(BATCH_VARIABLES)) Reflect.deleteProperty(process.env, name);
   const program = await createProgram(args);
   let running = '';
   program.hook('preAction', (_program, action) => {
     running = action.parent === program ? action.name() : `${action.parent?.name() ?? ''} ${action.name()}`;
   });
   try {
-    await program.parseAsync(args, { from: 'user' });
+    requireWholeLine(system);
+    await program.parseAsync(asTyped(program, args, system), { from: 'user' });
   } catch (error) {
     // Commander has printed its own message.
     if (error instanceof CommanderError) process.exitCode = error.exitCode;
-    else reportError(program, withSandboxHint(error, running));
+    else reportError(program, withFolderHint(withSandboxHint(error, running), process.cwd(), system));
   }
 }

@@ -2,7 +2,8 @@ import path from 'node:path';
 import { claude } from '../core/agents/claude/profile';
 import { gemini } from '../core/agents/gemini/profile';
 import type { HookCommand, HookSettings, Profile } from '../core/agents/profile';
-import { LAUNCHER } from '../core/setup/launcher';
+import { inEitherHome, shOrPowershell } from '../core/platform/shell-lines';
+import { LAUNCHER, POWERSHELL_LAUNCHER, SH_LAUNCHER } from '../core/setup/invocations';
 import { partsOf, unstamped } from '../core/setup/parts';
 import manifest from '../package.json';
 
@@ -17,11 +18,19 @@ const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 
 /** An installation by npm has no launcher until set-up has run, and one by the editor may not be on the PATH. */
 function pluginCommand(agent: string, command: HookCommand): HookCommand {
-  const tries = [LAUNCHER, 'cairn'].map((program) => `${program} plugin-hook ${agent} ${command.hook} 2>/dev/null`);
-  const otherwise = command.hook === 'start' ? `echo '${JSON.stringify({ systemMessage: MISSING })}'` : 'true';
-  const shell = [...tries, otherwise].join(' || ');
+  const args = `plugin-hook ${agent} ${command.hook}`;
+  const otherwise = command.hook === 'start' ? [`echo '${JSON.stringify({ systemMessage: MISSING })}'`] : [];
+  const sh = [
+    inEitherHome(SH_LAUNCHER, (launcher) => `${launcher} ${args} 2>/dev/null && exit 0`),
+    `cairn ${args} 2>/dev/null && exit 0`,
+  ];
+  // By its ending, since npm's script for PowerShell may not be allowed to run.
+  const powershell = [POWERSHELL_LAUNCHER, 'cairn.cmd'].map(
+    (program) => `if (Get-Command ${program} -ErrorAction Ignore) { & ${program} ${args}; if ($?) { exit 0 } }`,
+  );
   // One file serves every system.
-  return { ...command, shell, powershell: shell };
+  const either = shOrPowershell([...sh, ...otherwise].join('; '), [...powershell, ...otherwise, 'exit 0'].join('; '));
+  return { ...command, either };
 }
 
 const mcpServers = {

@@ -25,11 +25,11 @@ export const findConda = () =>
   findProgram('micromamba', process.env.MAMBA_EXE, 'mamba', 'conda', process.env.CONDA_EXE);
 
 /** Installs a package from conda-forge on first use, and returns the folder that holds its `bin`. */
-export function condaPackage(name: string, version: string) {
+export function condaPackage(name: string, version: string, platform?: 'win-64') {
   if (!/^\d[\w.]*$/.test(version)) {
     throw new Failure(`"${version}" is not a version of ${name}.`, 'Give one like 1.2.3.');
   }
-  const prefix = toolFolder(`${name}-${version}`);
+  const prefix = toolFolder([name, version, platform ?? []].flat().join('-'));
   const finished = path.join(prefix, '.installed');
   if (existsSync(finished)) return prefix;
 
@@ -43,7 +43,9 @@ export function condaPackage(name: string, version: string) {
   console.error(`Installing ${name} ${version} from conda-forge into ${prefix}…`);
   rmSync(prefix, { recursive: true, force: true });
   const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
-  const { status } = spawnSync(conda, [...args, `${name}=${version}`], { stdio: ['ignore', 2, 2] });
+  if (platform) args.push('--platform', platform);
+  const env = { ...process.env, ...(platform && { CONDA_OVERRIDE_WIN: '10' }) };
+  const { status } = spawnSync(conda, [...args, `${name}=${version}`], { env, stdio: ['ignore', 2, 2] });
   if (status !== 0) {
     throw new Failure(
       `${path.basename(conda)} could not install ${name} ${version}.`,

@@ -14,6 +14,7 @@ const TASKS: Record<string, (args: string[]) => Promise<number | void> | void> =
   start: async (args) => (await import('./start')).start(args),
   test: async (args) => (await import('./test')).test(args),
   'test:agents': async (args) => (await import('./test')).testAgents(args),
+  'test:windows': async (args) => (await import('./test')).testWindows(args),
   'test:faults': (args) => {
     process.env.CAIRN_FAULTS ??= 'full';
     return TASKS.test(['faults', ...args]);

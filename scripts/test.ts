@@ -5,7 +5,7 @@ import path from 'node:path';
 import { tempFolder } from '../test/support/environment';
 import { editorVariables, findEditor } from './editor/find';
 import { ownSetup, runMocha, sumTallies, type Tally } from './mocha';
-import { condaPackage } from './programs';
+import { condaPackage, findProgram } from './programs';
 import { build, BUNDLES, describeFailure, Failure, packExtension, ROOT } from './project';
 import { selectTests } from './selection';
 
@@ -66,6 +66,24 @@ const AGENTS_SUITE: Suite = {
     return runMocha(['--timeout', '300000', '--slow', '0', ...inParallel(files), ...args], { wrapper });
   },
 };
+
+const WINDOWS_SUITES: Record<string, Suite> = {
+  windows: {
+    bundles: [],
+    run: async (files, args) =>
+      process.platform === 'win32' ? headless(files, args) : (await import('./wine')).runUnderWine(files, args),
+  },
+  shells: {
+    bundles: [],
+    run(files, args) {
+      if (process.platform === 'win32' || findProgram('pwsh')) return headless(files, args);
+      const PATH = process.env.PATH + path.delimiter + path.join(condaPackage('powershell', '7'), 'bin');
+      return runMocha([...files, ...args], { variables: { PATH } });
+    },
+  },
+};
+
+export const testWindows = (args: string[]) => runSuites(WINDOWS_SUITES, args);
 
 export const test = (args: string[]) => runSuites(SUITES, args);
 

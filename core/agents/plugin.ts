@@ -15,7 +15,9 @@ function hookProcess(event, fields) {
   if (!existsSync(launcher)) return undefined;
   const input = JSON.stringify({ cairn: 1, agent: '${agent}', ...fields });
   const options = { input, encoding: 'utf8', timeout: 60000, windowsHide: true, shell: onWindows };
-  return { program: onWindows ? \`"\${launcher}"\` : launcher, args: ['hook', event], options };
+  // Node prints a warning into the agent's screen if a shell is given separate arguments.
+  if (onWindows) return { program: \`"\${launcher}" hook \${event}\`, args: [], options };
+  return { program: launcher, args: ['hook', event], options };
 }
 
 function replyIn(output) {

@@ -173,8 +173,12 @@ export interface HookCommand {
   hook: HookEvent;
   shell: string;
   powershell: string;
-  /** For an agent that may start it from either of Windows' shells. */
+  /** For an agent that may start it from PowerShell or from cmd. */
   windows: string;
+  /** For the one setting of an agent that uses a POSIX shell, and on Windows may use PowerShell. */
+  either: string;
+  /** For the one setting of an agent that puts it in a pipeline on Windows, where only a program can stand. */
+  piped: string;
   seconds: number;
 }
 

@@ -35,12 +35,14 @@ export async function connection(
   const { path } = hooks;
   try {
     const text = await readSettings(await destination(path, place));
-    const { connected, missing } = hooks.inspect(text);
+    const { connected, missing, broken } = hooks.inspect(text);
     const { offSwitch } = setup.hooks;
     if ((connected || hasPlugin) && offSwitch !== undefined && valueAt(text, [offSwitch]) === true)
       return { connected, problem: `${path} turns every hook off.`, hint: `Take "${offSwitch}" out of it.` };
-    if (!connected || missing.length === 0) return { connected };
-    const problem = `${path} has no hook for ${missing.join(', ')}.`;
+    if (!connected || (missing.length === 0 && !broken)) return { connected };
+    const problem = broken
+      ? `The hooks in ${path} may not find Cairn on this system.`
+      : `${path} has no hook for ${missing.join(', ')}.`;
     return { connected, problem, next: [{ action: 'connect', agent, scope: place.scope }] };
   } catch (error) {
     return { connected: false, problem: `${path}: ${toCairnError(error).message}` };

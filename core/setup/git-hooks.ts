@@ -7,9 +7,11 @@ import { typed, type Action, type Advice } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { ifExists, lstatIfExists, makeFolder, writeAtomic } from '../platform/files';
 import { isWithin } from '../platform/paths';
+import { hasSecondHome, thisSystem } from '../platform/system';
 import { readActivity, type Activity } from '../recording/activity';
 import { intendGitHooks, readIntended } from './intended';
-import { LAUNCHER, LEADS_NOWHERE, NOT_SET_UP, updateLauncher, workingLauncher, type Installation } from './launcher';
+import { SH_LAUNCHER } from './invocations';
+import { LEADS_NOWHERE, NOT_SET_UP, updateLauncher, workingLauncher, type Installation } from './launcher';
 
 export interface GitHookStatus extends Activity, Advice {
   installed: boolean;
@@ -74,7 +76,7 @@ export async function gitHookScripts(repo: Repo): Promise<{ scripts: string[]; s
   return { scripts, shared };
 }
 
-export async function gitHookStatus(repo: Repo): Promise<GitHookStatus> {
+export async function gitHookStatus(repo: Repo, system = thisSystem()): Promise<GitHookStatus> {
   const folder = await hooksFolder(repo);
   const [installed, activity] = [await isInstalled(folder), readActivity(repo, 'git')];
   let problem = null;
@@ -83,6 +85,8 @@ export async function gitHookStatus(repo: Repo): Promise<GitHookStatus> {
     problem = 'It was removed or replaced.';
   else if (installed && !workingLauncher()) problem = LEADS_NOWHERE;
   else if (installed && !workingLauncher()?.commits) problem = NOT_SET_UP;
+  else if (installed && hasSecondHome(system) && !(await readScript(join(folder.path, 'post-commit')))?.includes(FIND))
+    problem = 'It looks for Cairn on your home drive.';
   const next: Action[] = [{ action: 'install-hooks', shared: folder.shared && !installed }];
   return { installed, folder: folder.path, problem, ...(problem !== null && { next }), ...activity };
 }
@@ -166,8 +170,13 @@ const END = '# Cairn: end.';
 const BLOCK = /^# Cairn: begin\.[^]*?^# Cairn: end\.\r?\n?/m;
 const SHEBANG = '#!/bin/sh\n';
 
-const call = (hook: GitHook) =>
-  `[ ! -x ${LAUNCHER.replace('$HOME', '${HOME-}')} ] || ${LAUNCHER} hooks run ${hook} >/dev/null 2>&1`;
+/** Git for Windows may take a home drive for `$HOME`, while the launcher is in the user's profile. */
+const FIND = [
+  `cairn_launcher="\${HOME-}/${SH_LAUNCHER}"`,
+  `[ -x "$cairn_launcher" ] || cairn_launcher="\${USERPROFILE-}/${SH_LAUNCHER}"`,
+].join('\n');
+
+const call = (hook: GitHook) => `[ ! -x "$cairn_launcher" ] || "$cairn_launcher" hooks run ${hook} >/dev/null 2>&1`;
 
 // Only shell built-ins: a commit from a GUI may come with a minimal PATH.
 const BODIES: Record<GitHook, string[]> = {
@@ -186,7 +195,7 @@ const BODIES: Record<GitHook, string[]> = {
   ],
 };
 
-const block = (hook: GitHook, further: string[] = []) => [BEGIN, ...BODIES[hook], ...further, END, ''].join('\n');
+const block = (hook: GitHook, further: string[] = []) => [BEGIN, FIND, ...BODIES[hook], ...further, END, ''].join('\n');
 
 const hasBlock = (script: string): boolean => BLOCK.test(script);
 

@@ -82,6 +82,12 @@ export function insert(text: string | null, path: JsonPath, value: unknown, empt
   return last ? splice(edited, endOf(last), endOf(last), ',') : edited;
 }
 
+/** Puts another value in the place of one that is there. */
+export function replace(text: string, path: JsonPath, value: unknown): string {
+  const node = find(text, path);
+  return node ? splice(text, node.offset, endOf(node), JSON.stringify(value)) : text;
+}
+
 const indentAt = (text: string, offset: number) =>
   /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1, offset))?.[0] ?? '';
 

@@ -1,13 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join, win32 } from 'node:path';
-import type { HookCommand, HookEvent } from '../agents/profile';
 import { commandLine } from '../platform/actions';
+import { BATCH_VARIABLES } from '../platform/arguments';
 import { ifExists, writeAtomic } from '../platform/files';
+import { findNode, isRealNode } from '../platform/node';
 import { pathInside } from '../platform/paths';
 import { findPrograms } from '../platform/programs';
 import { shellQuote } from '../platform/shell';
+import { isWindows, thisSystem, type System } from '../platform/system';
 import { HOME, stateFile, stateFolder } from '../state/store';
 
 /** A copy of the CLI, and the program that runs it: Node, or an editor that can act as Node. */
@@ -25,9 +26,6 @@ interface Launcher {
   /** The user has run set-up, or installed a Git hook. So an editor that writes the launcher anew wakes no old hook. */
   commits?: boolean;
 }
-
-/** How a POSIX shell finds the launcher. It names no machine's path, so files that hold it can be shared and never change. */
-export const LAUNCHER = '"$HOME/.cairn/bin/cairn"';
 
 export const LEADS_NOWHERE = 'The launcher in ~/.cairn/bin leads nowhere.';
 
@@ -74,9 +72,11 @@ export async function updateLauncher(
     .sort((a, b) => b.version.localeCompare(a.version, 'en', { numeric: true }))
     .slice(0, KEPT_INSTALLATIONS);
   const launcher = { installations, agents: agents || current.agents, commits: commits || current.commits };
-  for (const [name, script] of Object.entries(launcherScripts(launcher, process.platform))) {
+  const system = thisSystem();
+  const realNode = installations.every(({ node }) => isRealNode(node)) ? undefined : await findNode();
+  for (const [name, script] of Object.entries(launcherScripts(launcher, system, realNode))) {
     const path = join(launcherFolder(), name);
-    const isReady = process.platform === 'win32' || findPrograms(name, [launcherFolder()]).length > 0;
+    const isReady = isWindows(system) || findPrograms(name, [launcherFolder()]).length > 0;
     if (!isReady || (await ifExists(readFile(path, 'utf8'))) !== script) await writeAtomic(path, script, 0o755);
   }
   if (JSON.stringify(current) !== JSON.stringify(launcher)) await stateFile(HOME, 'launcher').write(launcher);
@@ -84,15 +84,20 @@ export async function updateLauncher(
 
 const GONE = `The Cairn that this launcher starts is gone. Open an editor that has the extension, or run ${commandLine({ action: 'connect' })} from another copy.`;
 
-/** The launcher's files, by name. Git for Windows runs hooks with its own `sh`, so Windows has both kinds. */
+/**
+ * The launcher's files, by name. Git for Windows runs hooks with its own `sh`, so Windows has both kinds.
+ * `realNode` runs an editor's copy for as long as it is there.
+ */
 export function launcherScripts(
   { installations, agents, commits = true }: Launcher,
-  platform: NodeJS.Platform,
-  home = homedir(),
+  system: System,
+  realNode?: string,
 ): Record<string, string> {
-  const forShell = (path: string) => shellQuote(platform === 'win32' ? path.replaceAll('\\', '/') : path);
-  const forBatch = (path: string) => batchPath(path, home);
-  const needsUtf8 = installations.some(({ node, cli }) => /\P{ASCII}/u.test(forBatch(node) + forBatch(cli)));
+  const forShell = (path: string) => shellQuote(isWindows(system) ? path.replaceAll('\\', '/') : path);
+  const forBatch = (path: string) => batchPath(path, system.home);
+  const nodesFor = (node: string) => (realNode === undefined || isRealNode(node) ? [node] : [realNode, node]);
+  const paths = installations.flatMap(({ node, cli }) => [...nodesFor(node), cli]);
+  const needsUtf8 = paths.some((path) => /\P{ASCII}/u.test(forBatch(path)));
   const shell = [
     '#!/bin/sh',
     '# Cairn rewrites this file when it moves, so that hooks need never change.',
@@ -100,7 +105,7 @@ export function launcherScripts(
     ...(commits ? [] : [IGNORE_COMMITS]),
     'export ELECTRON_RUN_AS_NODE=1',
     ...installations.flatMap(({ node, cli }) => [
-      `node=${forShell(node)}`,
+      ...nodesFor(node).map((each, index) => `${index > 0 ? '[ -x "$node" ] || ' : ''}node=${forShell(each)}`),
       `cli=${forShell(cli)}`,
       '[ -x "$node" ] || node=$(command -v node)',
       '[ -n "$node" ] && [ -f "$cli" ] && exec "$node" "$cli" "$@"',
@@ -109,23 +114,33 @@ export function launcherScripts(
     `echo '${GONE}' >&2`,
     'exit 1',
   ];
+  const { node: NODE, cli: CLI, words: WORDS } = BATCH_VARIABLES;
   const batch = [
+    // cmd reads on from the same byte once Cairn ends, and set-up may have rewritten the file. So this part never varies.
     '@echo off',
     'setlocal',
+    'goto choose',
+    ':run',
+    'set ELECTRON_RUN_AS_NODE=1',
+    `set ${WORDS}=:%*`,
+    `"%${NODE}%" "%${CLI}%" %*`,
+    'exit /b %errorlevel%',
+    ':choose',
     ...(needsUtf8 ? [READ_AS_UTF8] : []),
     ...(agents ? [] : ['if "%~1"=="hook" exit /b 0']),
-    'set ELECTRON_RUN_AS_NODE=1',
-    ...installations.flatMap(({ node, cli }, index) => [
-      `if not exist ${forBatch(cli)} goto next${index}`,
-      `${forBatch(node)} ${forBatch(cli)} %*`,
-      'exit /b %errorlevel%',
-      `:next${index}`,
+    ...installations.flatMap(({ node, cli }) => [
+      `set "${CLI}=${forBatch(cli)}"`,
+      ...nodesFor(node).map(
+        (each, index) => `${index > 0 ? `if not exist "%${NODE}%" ` : ''}set "${NODE}=${forBatch(each)}"`,
+      ),
+      `if not exist "%${NODE}%" for %%n in (node.exe) do set "${NODE}=%%~$PATH:n"`,
+      `if defined ${NODE} if exist "%${CLI}%" goto run`,
     ]),
     'if "%~1"=="hook" exit /b 0',
     `echo ${GONE} 1>&2`,
     'exit /b 1',
   ];
-  return { cairn: `${shell.join('\n')}\n`, ...(platform === 'win32' && { 'cairn.cmd': `${batch.join('\r\n')}\r\n` }) };
+  return { cairn: `${shell.join('\n')}\n`, ...(isWindows(system) && { 'cairn.cmd': `${batch.join('\r\n')}\r\n` }) };
 }
 
 /** This changes the console for good, so it is the last resort. Without `<nul` it would use up a hook's input. */
@@ -135,37 +150,5 @@ const READ_AS_UTF8 = '"%SystemRoot%\\System32\\chcp.com" 65001 <nul >nul';
 function batchPath(path: string, home: string): string {
   const below = pathInside(home, path, win32);
   const escaped = win32.normalize(below ?? path).replaceAll('%', '%%');
-  return below === undefined ? `"${escaped}"` : `"%USERPROFILE%\\${escaped}"`;
-}
-
-// These strings must never change: an agent may withdraw its approval of a hook that does, and removal finds entries by them.
-
-// Without `$` or `%`, it reads the same after cmd, PowerShell or an agent has expanded its own variables.
-const WINDOWS_LAUNCHER = '~/.cairn/bin/cairn.cmd';
-const onWindows = (args: string) => `& (Convert-Path ${WINDOWS_LAUNCHER}) ${args}`;
-
-export function hookCommand(hook: HookEvent): HookCommand {
-  const powershell = `if (Test-Path ${WINDOWS_LAUNCHER}) { ${onWindows(`hook ${hook}`)} }; exit 0`;
-  return {
-    hook,
-    shell: `[ ! -x ${LAUNCHER} ] || ${LAUNCHER} hook ${hook} || true`,
-    powershell,
-    windows: `powershell -NoProfile -Command "${powershell}"`,
-    // A first Checkpoint of a large worktree needs time, and so does a long transcript. A Session's end is kept short.
-    seconds: hook === 'end' ? 10 : 60,
-  };
-}
-
-export const isHookCommand = (command: unknown, hook: HookEvent): boolean =>
-  (['shell', 'powershell', 'windows'] as const).some((form) => command === hookCommand(hook)[form]);
-
-const POSIX_SERVER = { command: '/bin/sh', args: ['-c', `exec ${LAUNCHER} mcp`] };
-const WINDOWS_SERVER = { command: 'powershell', args: ['-NoProfile', '-Command', onWindows('mcp')] };
-
-export const mcpServer = (): { command: string; args: string[] } =>
-  process.platform === 'win32' ? WINDOWS_SERVER : POSIX_SERVER;
-
-export function isMcpServer(entry: unknown): boolean {
-  const { command, args } = Object(entry) as Record<string, unknown>;
-  return [POSIX_SERVER, WINDOWS_SERVER].some((ours) => JSON.stringify(ours) === JSON.stringify({ command, args }));
+  return below === undefined ? escaped : `%USERPROFILE%\\${escaped}`;
 }

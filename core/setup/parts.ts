@@ -16,38 +16,47 @@ import { PROFILES } from '../agents/profiles';
 import { commandLine, typed } from '../platform/actions';
 import { CairnError } from '../platform/errors';
 import { shortHash } from '../platform/hash';
-import { insert, lineEnding, remove, valueAt, type JsonPath } from './json-edit';
-import { hookCommand, isHookCommand, isMcpServer, mcpServer } from './launcher';
-import { agentFolder, type Part } from './settings';
+import { thisSystem, type System } from '../platform/system';
+import {
+  hookCommand,
+  isHookCommand,
+  isMcpServer,
+  isOutdatedServer,
+  judgeLine,
+  mcpServer,
+  type Server,
+} from './invocations';
+import { insert, lineEnding, remove, replace, valueAt, type JsonPath } from './json-edit';
+import { agentFolder, type Part, type Scope } from './settings';
 import { SLASH_COMMANDS, type SlashCommand } from './slash-commands';
 
-export const partsOf = (setup: Setup, place: SetupPlace): Part[] => [
-  hooksPartOf(setup, place),
-  ...setup.entries(agentFolder(setup, place), place).flatMap(entryParts),
+export const partsOf = (setup: Setup, place: SetupPlace, system = thisSystem()): Part[] => [
+  hooksPartOf(setup, place, system),
+  ...setup.entries(agentFolder(setup, place), place).flatMap((entry) => entryParts(entry, system)),
 ];
 
 interface HooksPart extends Part {
-  /** Whether a file holds any of our hooks, and the events that then lack one. */
-  inspect(text: string | null): { connected: boolean; missing: string[] };
+  /** Whether a file holds any of our hooks, the events that then lack one, and whether any cannot reach Cairn here. */
+  inspect(text: string | null): { connected: boolean; missing: string[]; broken?: boolean };
 }
 
-export function hooksPartOf(setup: Setup, place: SetupPlace): HooksPart {
+export function hooksPartOf(setup: Setup, place: SetupPlace, system = thisSystem()): HooksPart {
   const { hooks } = setup;
   const path = join(agentFolder(setup, place), hooks.file);
-  if ('events' in hooks) return hooksPart(path, hooks);
-  const commands = Object.fromEntries(HOOK_EVENTS.map((hook) => [hook, hookCommand(hook)]));
+  if ('events' in hooks) return hooksPart(path, hooks, place.scope, system);
+  const commands = Object.fromEntries(HOOK_EVENTS.map((hook) => [hook, hookCommand(hook, place.scope, system)]));
   return {
     ...ownFile(path, hooks.plugin(commands as Record<HookEvent, HookCommand>), [], '//'),
     inspect: (text) => ({ connected: STAMP.test(plain(text ?? '')), missing: [] }),
   };
 }
 
-function entryParts(entry: SetupEntry): Part | Part[] {
+function entryParts(entry: SetupEntry, system: System): Part | Part[] {
   switch (entry.kind) {
     case 'json-mcp':
-      return mcpPart(entry.path, entry);
+      return mcpPart(entry.path, entry, system);
     case 'toml-mcp':
-      return tomlMcpPart(entry.path);
+      return tomlMcpPart(entry.path, system);
     case 'skill':
       return skillPart(entry.folder);
     case 'markdown-commands':
@@ -74,21 +83,44 @@ function locate(text: string | null, event: string, hook: HookEvent): JsonPath |
   return undefined;
 }
 
-export const hooksPart = (path: string, { events, handler, flat }: HookSettings): HooksPart => ({
+/** The lines of our handlers that set-up would write otherwise today. The rest of a handler is the user's to tune. */
+function faultyLines(text: string | null, { events, handler }: HookSettings, scope: Scope, system: System) {
+  return Object.entries(events).flatMap(([event, hook]) => {
+    const at = locate(text, event, hook);
+    if (!at) return [];
+    const isGroup = Array.isArray(fields(valueAt(text, at)).hooks);
+    return Object.entries(fields(handler(hookCommand(hook, scope, system), event))).flatMap(([key, wanted]) => {
+      const path = [...at, ...(isGroup ? ['hooks', 0] : []), key];
+      const verdict = judgeLine(valueAt(text, path), wanted, hook, system);
+      return verdict === 'good' ? [] : [{ path, wanted, verdict }];
+    });
+  });
+}
+
+export const hooksPart = (
+  path: string,
+  { events, handler, flat }: HookSettings,
+  scope: Scope = 'user',
+  system = thisSystem(),
+): HooksPart => ({
   path,
   inspect(text) {
     const missing = Object.entries(events).flatMap(([event, hook]) => (locate(text, event, hook) ? [] : [event]));
-    return { connected: missing.length < Object.keys(events).length, missing };
+    const broken = faultyLines(text, { events, handler }, scope, system).some(({ verdict }) => verdict === 'broken');
+    return { connected: missing.length < Object.keys(events).length, missing, broken };
   },
   add(text, empties) {
     if (flat && valueAt(text, ['version']) === undefined) text = insert(text, ['version'], 1, empties);
     for (const [event, hook] of Object.entries(events)) {
       if (locate(text, event, hook)) continue;
       // Last in the list, since an agent may key its approvals by position.
-      const ours = handler(hookCommand(hook), event);
+      const ours = handler(hookCommand(hook, scope, system), event);
       text = insert(text, ['hooks', event, 0], flat ? ours : { hooks: [ours] }, empties);
     }
-    return text ?? '';
+    return faultyLines(text, { events, handler }, scope, system).reduce(
+      (mended, line) => replace(mended, line.path, line.wanted),
+      text ?? '',
+    );
   },
   remove(original, empties) {
     let text: string | null = original;
@@ -103,22 +135,27 @@ export const hooksPart = (path: string, { events, handler, flat }: HookSettings)
 const foreignServer = (): CairnError =>
   new CairnError('foreign', 'It already has an MCP server named "cairn" that set-up did not add.');
 
-export function mcpPart(path: string, { key = 'mcpServers', commandList, extra }: McpShape = {}): Part {
+export function mcpPart(
+  path: string,
+  { key = 'mcpServers', commandList, extra }: McpShape = {},
+  system = thisSystem(),
+): Part {
   const at = [key, 'cairn'];
-  function isOurServer(entry: unknown): boolean {
+  function serverIn(entry: unknown): unknown {
     const [command, ...args] = listOf(fields(entry).command);
-    return isMcpServer(commandList ? { command, args } : entry);
+    return commandList ? { command, args } : entry;
   }
   return {
     path,
     add(text, empties) {
-      const [entry, { command, args }] = [valueAt(text, at), mcpServer()];
+      const [entry, { command, args }] = [valueAt(text, at), mcpServer(system)];
       const server = commandList ? { command: [command, ...args] } : { command, args };
       if (text === null || entry === undefined) return insert(text, at, { ...server, ...extra }, empties);
-      if (!isOurServer(entry)) throw foreignServer();
-      return text;
+      if (!isMcpServer(serverIn(entry))) throw foreignServer();
+      if (!isOutdatedServer(serverIn(entry), system)) return text;
+      return Object.entries(server).reduce((mended, [name, value]) => replace(mended, [...at, name], value), text);
     },
-    remove: (text, empties) => (isOurServer(valueAt(text, at)) ? remove(text, at, empties) : text),
+    remove: (text, empties) => (isMcpServer(serverIn(valueAt(text, at))) ? remove(text, at, empties) : text),
   };
 }
 
@@ -170,18 +207,33 @@ function withoutServer(text: string): string {
   return text.endsWith('\n') ? lines.join('') : lines.join('').replace(/\r?\n$/, '');
 }
 
-export const tomlMcpPart = (path: string): Part => ({
+const tomlList = (items: string[]) => `[${items.map((item) => JSON.stringify(item)).join(', ')}]`;
+const serverKeys = ({ command, args }: Server) => [`command = "${command}"`, `args = ${tomlList(args)}`];
+
+/** Changes the two lines that set-up wrote, and so keeps what the agent or the user has added to the table. */
+function withServerMended(text: string, found: Server, wanted: Server): string {
+  const [before, after] = [found, wanted].map((server) => serverKeys(server).join(lineEnding(text))) as [
+    string,
+    string,
+  ];
+  return checked(
+    text,
+    text.replace(before, () => after),
+    true,
+  );
+}
+
+export const tomlMcpPart = (path: string, system = thisSystem()): Part => ({
   path,
   add(original, empties) {
     const text = original ?? '';
     const { server } = read(text);
+    if (isOutdatedServer(server, system)) return withServerMended(text, server as Server, mcpServer(system));
     if (isMcpServer(server)) return text;
     if (server !== undefined) throw foreignServer();
     if (original?.trim() === '') empties.file = original;
     const eol = lineEnding(text);
-    const { command, args } = mcpServer();
-    const list = (items: string[]) => `[${items.map((item) => JSON.stringify(item)).join(', ')}]`;
-    const keys = [`command = "${command}"`, `args = ${list(args)}`, `env_vars = ${list(VARIABLES)}`];
+    const keys = [...serverKeys(mcpServer(system)), `env_vars = ${tomlList(VARIABLES)}`];
     const block = [COMMENT, '[mcp_servers.cairn]', ...keys].join(eol);
     if (text === '') return block + eol;
     return checked(text, text.endsWith('\n') ? text + eol + block + eol : text + eol + eol + block, true);

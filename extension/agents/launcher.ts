@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { hasCode, toCairnError } from '../../core/platform/errors';
+import { terminalPathMoments, thisSystem } from '../../core/platform/system';
 import { launcherFolder, updateLauncher, type Installation } from '../../core/setup/launcher';
 import type { Cairn, Feature } from '../cairn';
 import { chooseRepository, type Target } from '../repositories/choose';
@@ -16,9 +17,7 @@ export async function offerCli({ context, core, log }: Cairn): Promise<void> {
     return;
   }
   variables.description = 'Puts the `cairn` command on the PATH';
-  // A login shell's profile may set the PATH anew, and shell integration runs after it.
-  const moments = { applyAtProcessCreation: true, applyAtShellIntegration: true };
-  variables.prepend('PATH', launcherFolder() + path.delimiter, moments);
+  variables.prepend('PATH', launcherFolder() + path.delimiter, terminalPathMoments(thisSystem()));
   try {
     await updateLauncher(thisInstallation(context));
   } catch (error) {

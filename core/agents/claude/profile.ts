@@ -33,8 +33,8 @@ export const claude: Profile = {
         PreCompact: 'compact',
         SessionEnd: 'end',
       },
-      // On Windows too, where it runs hooks with Git's Bash.
-      handler: ({ shell, seconds }) => ({ type: 'command', command: shell, timeout: seconds }),
+      // On Windows it uses Git's Bash if there is one. Others that read this file use PowerShell.
+      handler: ({ either, seconds }) => ({ type: 'command', command: either, timeout: seconds }),
     },
     entries: (folder, { scope, root }) => [
       {

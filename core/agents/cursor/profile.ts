@@ -57,9 +57,8 @@ export const cursor: Profile = {
         preCompact: 'compact',
         sessionEnd: 'end',
       },
-      handler: ({ hook, shell, windows, seconds }) => ({
-        // On Windows it puts the command in a pipeline, where only a program can stand.
-        command: isWindows ? windows : shell,
+      handler: ({ hook, piped, seconds }) => ({
+        command: piped,
         timeout: seconds,
         ...(hook === 'tool' && { matcher: 'Shell' }),
       }),

@@ -37,10 +37,10 @@ export const gemini: Profile = {
     hooks: {
       file: 'settings.json',
       events: { SessionStart: 'start', BeforeAgent: 'prompt', AfterAgent: 'stop', SessionEnd: 'end' },
-      handler: ({ hook, shell, powershell, seconds }) => ({
+      handler: ({ hook, either, seconds }) => ({
         name: `cairn-${hook}`,
         type: 'command',
-        command: process.platform === 'win32' ? powershell : shell,
+        command: either,
         timeout: seconds * 1000,
       }),
     },

@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repo } from '../../git/repo';
 import { CairnError, toCairnError } from '../../platform/errors';
+import { whenFree } from '../../platform/files';
 import { shortHash } from '../../platform/hash';
 import { stateFolder } from '../../state/store';
 import { retainIfDue, storeSnapshot } from '../create';
@@ -136,7 +137,7 @@ async function withAsideFolder<T>(repo: Repo, action: (folder: string) => Promis
   const files = join(folder, 'files');
   const clear = () => {
     // The ignore rule goes last, so that a kill never leaves files in Git's sight.
-    for (const path of [files, folder]) rmSync(path, { recursive: true, force: true });
+    for (const path of [files, folder]) whenFree(() => rmSync(path, { recursive: true, force: true }));
   };
   clear();
   try {

@@ -13,7 +13,7 @@ import { dirname, join } from 'node:path';
 import { Mode } from '../../git/fast-import';
 import { booleanSetting, type Repo } from '../../git/repo';
 import { hasCode } from '../../platform/errors';
-import { lstatIfExists, replaceFile, uniqueName } from '../../platform/files';
+import { lstatIfExists, replaceFile, uniqueName, whenFree } from '../../platform/files';
 import { foldName, isWithin } from '../../platform/paths';
 import type { Touched } from '../model';
 import { foldersAbove } from '../paths';
@@ -30,7 +30,7 @@ export function swapFiles(repo: Repo, steps: SeenStep[], aside: string, exactly?
     if (disk.type === 'folder') removeEmptyFolders(target);
     // Bytes written since the safety Checkpoint are in no Checkpoint.
     if (!isAsSeen(repo, step)) kept.push({ path, reason: 'changed' });
-    else if (!wanted) unlinkSync(target);
+    else if (!wanted) whenFree(() => unlinkSync(target));
     else {
       mkdirSync(dirname(target), { recursive: true });
       move(join(aside, path), target, (file) => {

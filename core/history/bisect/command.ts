@@ -1,4 +1,3 @@
-import spawn from 'cross-spawn';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { join, relative } from 'node:path';
@@ -7,6 +6,7 @@ import type { Repo } from '../../git/repo';
 import { userEnvironment } from '../../git/run';
 import { CairnError, hasCode, isMissing } from '../../platform/errors';
 import { endProcessTree } from '../../platform/programs';
+import { startProgram } from '../../platform/start';
 import { escapePattern } from '../../platform/text';
 
 /** How long a command has to end by itself once it is asked to, and its output to arrive once it has. */
@@ -24,9 +24,8 @@ export async function runInCopy(
   const moved = (text: string) => text.replace(original, () => root);
   const cwd = join(root, relative(repo.root, repo.cwd));
   const env = Object.fromEntries(Object.entries(userEnvironment()).map(([name, value = '']) => [name, moved(value)]));
-  const [file = '', ...args] = words.map(moved);
   const hasGroups = process.platform !== 'win32';
-  const child = spawn(file, args, {
+  const child = startProgram(words.map(moved), {
     cwd,
     env: { ...env, PWD: cwd },
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -1,6 +1,7 @@
 import { listRuns, type Run } from '../../evidence/runs';
 import type { Repo } from '../../git/repo';
 import { shellQuote, shellTokens, unquote } from '../../platform/shell';
+import { inShell } from '../../platform/start';
 
 /** The newest failure of a command that has not passed since. */
 export function lastFailedRun(repo: Repo): Run | undefined {
@@ -13,5 +14,5 @@ export function lastFailedRun(repo: Repo): Run | undefined {
 export function commandOfLine(line: string): string[] {
   const words = shellTokens(line).map(unquote);
   if (words.map(shellQuote).join(' ') === line && !words[0]?.includes('=')) return words;
-  return process.platform === 'win32' ? [process.env.ComSpec ?? 'cmd.exe', '/d', '/s', '/c', line] : ['sh', '-c', line];
+  return inShell(line);
 }

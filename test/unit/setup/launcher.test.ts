@@ -4,6 +4,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { launcherFolder, launcherScripts, updateLauncher } from '../../../core/setup/launcher';
 import { tempFolder } from '../../support/environment';
+import { windows } from '../../support/systems';
 
 function installation(version) {
   const cli = join(tempFolder("it's $here"), 'cli.js');
@@ -55,23 +56,40 @@ describe('the launcher', () => {
     assert.deepEqual(launch('hook', 'stop'), [0, '1.0.0 hook stop']);
   });
 
+  it("prefers a Node that is new enough to the editor's, for as long as it is there", async function () {
+    if (process.platform === 'win32') this.skip();
+    const program = (name, script) => {
+      const file = join(tempFolder(), name);
+      writeFileSync(file, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+      return file;
+    };
+    const [old, real] = ['18.20.0', '22.1.0'].map((version) => program('node', `echo "${version} $0"`));
+    const { PATH } = process.env;
+    process.env.PATH = [old, real].map(dirname).join(':');
+    await updateLauncher({ ...installation('1.0.0'), node: program('code', 'echo editor') }).finally(
+      () => (process.env.PATH = PATH),
+    );
+    assert.deepEqual(launch(), [0, `22.1.0 ${real}`]);
+    rmSync(real);
+    assert.deepEqual(launch(), [0, 'editor']);
+  });
+
   it('quotes Windows paths for both of its shells', () => {
     const copy = { node: 'C:\\Program Files\\Code.exe', cli: 'C:\\100%\\cli.js', version: '1.0.0' };
-    const scripts = launcherScripts({ installations: [copy], agents: true }, 'win32');
+    const scripts = launcherScripts({ installations: [copy], agents: true }, windows());
     assert.match(scripts.cairn, /^node='C:\/Program Files\/Code\.exe'$/m);
-    assert.ok(scripts['cairn.cmd'].includes('"C:\\Program Files\\Code.exe" "C:\\100%%\\cli.js" %*\r\n'));
+    assert.ok(scripts['cairn.cmd'].includes('=C:\\100%%\\cli.js"\r\n'));
   });
 
   it('gets a path with accents past the code page of cmd', () => {
     const batch = (cli) =>
       launcherScripts(
         { installations: [{ node: 'C:\\node.exe', cli, version: '1.0.0' }], agents: true },
-        'win32',
-        'C:\\Users\\Café',
+        windows({}, 'C:\\Users\\Café'),
       )['cairn.cmd'];
     const atHome = batch('c:\\Users\\Café\\.vscode\\cli.js');
-    assert.ok(atHome.includes('"C:\\node.exe" "%USERPROFILE%\\.vscode\\cli.js" %*'));
+    assert.ok(atHome.includes('=%USERPROFILE%\\.vscode\\cli.js"'));
     assert.doesNotMatch(atHome, /é|chcp/);
-    assert.match(batch('D:\\Café\\cli.js'), /chcp\.com" 65001 <nul[^]*"D:\\Café\\cli\.js"/);
+    assert.match(batch('D:\\Café\\cli.js'), /chcp\.com" 65001 <nul[^]*=D:\\Café\\cli\.js"/);
   });
 });

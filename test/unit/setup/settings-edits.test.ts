@@ -3,7 +3,7 @@ import { parse as parseJson } from 'jsonc-parser';
 import assert from 'node:assert/strict';
 import { parse as parseToml } from 'smol-toml';
 import { claude, copilot } from '../../../core/agents/list';
-import { hookCommand } from '../../../core/setup/launcher';
+import { hookCommand } from '../../../core/setup/invocations';
 import { hooksPart, mcpPart, tomlMcpPart } from '../../../core/setup/parts';
 
 const hooks = hooksPart('settings.json', claude.setup.hooks);

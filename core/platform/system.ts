@@ -1,0 +1,35 @@
+import { homedir } from 'node:os';
+import { win32 } from 'node:path';
+
+/** A machine, as far as it decides how Cairn is started there. Any can be described on any other. */
+export interface System {
+  platform: NodeJS.Platform;
+  env: NodeJS.ProcessEnv;
+  home: string;
+}
+
+export const thisSystem = (): System => ({ platform: process.platform, env: process.env, home: homedir() });
+
+export const isWindows = ({ platform }: System): boolean => platform === 'win32';
+
+/** The case of a name does not count on Windows, though it does in a worker thread's copy of the variables. */
+export function variable(system: System, name: string): string | undefined {
+  const isNamed = (key: string) => key.toUpperCase() === name.toUpperCase();
+  return system.env[(isWindows(system) && Object.keys(system.env).find(isNamed)) || name];
+}
+
+/** Whether a shell may mean another folder by `$HOME` or `~` than Node does, as with a home drive such as `H:`. */
+export function hasSecondHome(system: System): boolean {
+  if (!isWindows(system)) return false;
+  const [own, drive, path = ''] = ['HOME', 'HOMEDRIVE', 'HOMEPATH'].map((name) => variable(system, name));
+  return [own, drive && drive + path].some((home) => home && win32.relative(home, system.home) !== '');
+}
+
+/**
+ * When the editor is to put a folder on a terminal's PATH. A login shell's profile may set the PATH anew, and shell
+ * integration runs after it. But in Git Bash that reads backslashes as escapes, and joins a Windows path to a POSIX list.
+ */
+export const terminalPathMoments = (system: System) => ({
+  applyAtProcessCreation: true,
+  applyAtShellIntegration: !isWindows(system),
+});
