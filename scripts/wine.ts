@@ -58,7 +58,7 @@ export function runUnderWine(files: string[], mochaArgs: string[]): Tally {
   const { status, output } = wine(
     path.join(node, 'node.exe'),
     onDriveZ(require.resolve('mocha/bin/mocha.js')),
-    ...['--no-config', '--forbid-only', '--timeout', '60000', onDriveZ(bundle), ...mochaArgs],
+    ...['--no-config', '--forbid-only', '--timeout', '180000', onDriveZ(bundle), ...mochaArgs],
     ...['--reporter', onDriveZ(require.resolve('./reporter.js')), '--reporter-option', `tally=${onDriveZ(tally)}`],
   );
   console.log(output);

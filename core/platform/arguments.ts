@@ -44,7 +44,8 @@ export function withFolderHint(error: unknown, cwd: string, system: System): unk
   const [words, root] = [BATCH_VARIABLES.words, 'SystemRoot'].map((name) => variable(system, name));
   if (!words || !root || win32.relative(root, cwd) !== '' || !hasCode(error, 'no-repository')) return error;
   return new CairnError('no-repository', toCairnError(error).message, {
-    hint: 'cmd cannot start in a network folder. Name it with --repo, or give it a drive letter.',
+    hint: 'cmd cannot start in a network folder that has no drive letter.',
+    next: { action: 'name-repository' },
     cause: error,
   });
 }
