@@ -25,7 +25,7 @@ const KEPT_MS = 14 * 24 * 3600_000;
  * Loads chunks with the code that V8 compiled in earlier runs. It does so only where there is a launcher, so a home
  * folder that Cairn was never set up in stays as it is.
  */
-export function openCodeCache(installation: string, args: string[]): { load(chunk: string): object } | undefined {
+export function codeCacheFor(installation: string, args: string[]): { load(chunk: string): object } | undefined {
   const command = CACHED.exec(args.join('-'))?.[0];
   if (command === undefined) return undefined;
   const folder = attempt(privateFolder);
@@ -58,7 +58,9 @@ function privateFolder(): string | undefined {
   const user = process.geteuid?.();
   const isOurs = (path: string, forbidden: number) => {
     const stat = lstatSync(path);
-    return stat.isDirectory() && (user === undefined || (stat.uid === user && (stat.mode & forbidden) === 0));
+    // Many Linux systems give each user a group of their own, which may write to whatever they make.
+    const others = stat.gid === user && process.getegid?.() === user ? 0o007 : 0o077;
+    return stat.isDirectory() && (user === undefined || (stat.uid === user && (stat.mode & others & forbidden) === 0));
   };
   if (!isOurs(dirname(folder), 0o022)) return undefined;
   if (!existsSync(folder)) mkdirSync(folder, 0o700);

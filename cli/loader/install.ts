@@ -1,7 +1,7 @@
 // Runs first in the built command line, and decides how its chunks and Node's own modules load.
 // Nothing in this folder imports core, which would have to load before it.
 import { join } from 'node:path';
-import { openCodeCache } from './code-cache';
+import { codeCacheFor } from './code-cache';
 
 declare const __non_webpack_require__: NodeJS.Require;
 
@@ -22,7 +22,7 @@ function onFirstUse(load: () => object): object {
 const self = __non_webpack_require__.cache[__filename];
 if (self) {
   const load = self.require.bind(self) as (id: string) => object;
-  const cache = openCodeCache(__dirname, process.argv.slice(2));
+  const cache = codeCacheFor(__dirname, process.argv.slice(2));
   self.require = (id: string) => {
     if (cache && id.startsWith('./chunks/')) return cache.load(join(__dirname, id));
     return ON_FIRST_USE.test(id) ? onFirstUse(() => load(id)) : load(id);

@@ -56,10 +56,12 @@ export async function scanWorktree(repo: Repo): Promise<Scan> {
 function scanOnce(repo: Repo): Promise<Omit<Scan, 'headTree'>> {
   return withPrivateIndex(repo, async (index) => {
     await revealHiddenFiles(repo, index);
-    const { stdout, stderr } = await runGit(repo, STATUS, {
+    const scanning = runGit(repo, STATUS, {
       env: { ...index.env, GIT_OPTIONAL_LOCKS: '1' },
       config: STATUS_CONFIG,
     });
+    // What follows a scan needs these, and the command line has put off loading them.
+    const [{ stdout, stderr }] = await Promise.all([scanning, import('node:crypto'), import('node:fs/promises')]);
     const unreadableFolders = [...stderr.matchAll(/could not open directory '([^]*?)\/?': /g)].map(
       ([, path = '']) => path,
     );
