@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { agentName } from '../agents/profiles';
 import { formatWarning } from '../agents/read';
 import type { Session, SessionEvent } from '../agents/session';
@@ -116,8 +117,7 @@ export async function saveSession(repo: Repo, session: Session, request: SaveReq
     const root = standing.manifest?.source?.root ?? (await findRoot(session));
     return withFamilyLock(repo, root, async () => {
       const known = readBinding(repo, refOf(name));
-      // Every fetch writes this file.
-      const fetched = modifiedAt(stateFile(repo, 'lastRemote').path)?.toString();
+      const fetched = fetchStamp(repo);
       const [overtaken, hash] = [markers(repo, 'overtaken'), sessionHash(name.agent, storedId(name.id))];
       const search = fetched !== known.fetched || overtaken.has(hash);
       let index: Promise<IndexedPoint[]> | undefined;
@@ -143,6 +143,12 @@ export async function saveSession(repo: Repo, session: Session, request: SaveReq
       return saved;
     });
   });
+}
+
+/** Changes with every fetch, Cairn's or Git's own, and costs no process as listing the refs would. */
+function fetchStamp(repo: Repo): string | undefined {
+  const byGit = [repo.gitDir, repo.commonDir].map((folder) => join(folder, 'FETCH_HEAD'));
+  return [stateFile(repo, 'lastRemote').path, ...byGit].map(modifiedAt).join('') || undefined;
 }
 
 export const describeSession = ({ agent, id }: Pick<Session, 'agent' | 'id'>): string =>
