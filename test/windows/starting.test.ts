@@ -46,7 +46,8 @@ describe("a user's command on Windows", () => {
 
   it('keeps a line break for a program, and is refused one that a script would lose', async () => {
     assert.deepEqual(await run([process.execPath, 'show.js', 'a\nb']), [3, ['a\nb']]);
-    for (const name of ['tool', 'tool.cmd', '.\\tool']) await assert.rejects(run([name, 'a\nb']), /line break/);
+    for (const name of ['tool', 'tool.cmd', '.\\tool'])
+      await assert.rejects(run([name, 'a\nb']), { code: 'cannot-run' });
   });
 });
 
@@ -66,9 +67,9 @@ describe('the launcher on Windows', () => {
     const installations = [{ node: process.execPath, cli, version: '1.0.0' }];
     const after = launcherScripts({ installations, agents: true }, thisSystem())['cairn.cmd'];
     const rewrite = [join(launcherFolder(), 'cairn.cmd'), after].map((each) => JSON.stringify(each));
-    writeFileSync(cli, `require('fs').writeFileSync(${rewrite.join()}); process.exitCode = 7`);
+    writeFileSync(cli, `require('fs').writeFileSync(${rewrite.join()}); console.log('once'); process.exitCode = 7`);
     await updateLauncher(installations[0]);
-    assert.deepEqual(launch('setup'), [7, '']);
+    assert.deepEqual(launch('setup'), [7, 'once']);
   });
 
   it('lets Cairn tell a line that was cut from a whole one', async () => {
