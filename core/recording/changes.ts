@@ -105,9 +105,13 @@ const isRetraced = ({ before, after }: FileEdit) => (before ?? after)?.raw !== u
 
 function describe(edit: FileEdit, texts: Texts, room: { lines: number }): FileChange {
   const { path, before, after } = edit;
-  const [old, now] = [before, after]
-    .map((side) => texts.get(side?.id))
-    .map((text) => (text === undefined ? undefined : textLines(text)));
+  // With their endings, as Git compares them.
+  const [old, now] = [before, after].map((side) =>
+    texts
+      .get(side?.id)
+      ?.split(/(?<=\n)/)
+      .filter(Boolean),
+  );
   const gaps = old && now ? gapsBetween(old, now) : [];
   const added = gaps.flatMap(([, , start, end]) => now?.slice(start, end) ?? []);
   const fits = added.length + gaps.length <= room.lines;
