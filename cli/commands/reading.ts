@@ -2,7 +2,6 @@ import { Option, type Command } from 'commander';
 import { NOTE_KINDS, type NoteKind } from '../../core/agents/session';
 import type { Repo } from '../../core/git/repo';
 import { withAdvice } from '../../core/platform/actions';
-import { CairnError } from '../../core/platform/errors';
 import { someOf } from '../../core/platform/text';
 import { SEARCH_LIMIT, searchPoints } from '../../core/points/search';
 import { fetchAdvice } from '../../core/workflows/log';

@@ -10,7 +10,7 @@ import { lstatIfExists } from '../platform/files';
 import { textLines } from '../platform/lines';
 import { formatBytes, plural, quotePath, shortId } from '../platform/text';
 import { addressOf, streamEvents } from '../points/events';
-import { sessionKey, type Point } from '../points/log';
+import { sessionKey } from '../points/log';
 import { modelOf } from '../points/usage';
 import { isAnswer } from '../recording/titles';
 import { authorsOf, hiddenClaim, readClaims, sessionsOf, type Claims, type FileClaim } from './claims';

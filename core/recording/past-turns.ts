@@ -74,7 +74,10 @@ export async function packTurns(
 
   const store = async (events: SessionEvent[], position: unknown) => {
     counts.events += events.length;
-    if (!pack) return void counts.points++;
+    if (!pack) {
+      counts.points++;
+      return;
+    }
     const stored = events.map((event) => eventToStore(event, forgotten).event);
     earlier ??= tip === undefined ? {} : await lookBack(repo, tip);
     const titler = new Titler();
