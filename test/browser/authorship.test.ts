@@ -24,9 +24,12 @@ describe('who wrote what, in the editor', () => {
   /** The numbers of the lines that have a mark in the gutter. */
   const marked = (expected: number[]) =>
     eventually(async () => {
-      const marks = await workbench.editor.locator('.glyph-margin-widgets [class*=TextEditorDecorationType]').all();
-      const [first, ...boxes] = await Promise.all([line('Cart').first(), ...marks].map((each) => each.boundingBox()));
-      const numbers = boxes.map(({ y }) => Math.round((y - first.y) / first.height) + 1);
+      const first = await line('Cart').first().boundingBox();
+      // In one step, since a mark that goes meanwhile would be waited for.
+      const tops = await workbench.editor
+        .locator('.glyph-margin-widgets [class*=TextEditorDecorationType]')
+        .evaluateAll((marks) => marks.map((mark) => mark.getBoundingClientRect().y));
+      const numbers = tops.map((y) => Math.round((y - first.y) / first.height) + 1);
       assert.deepEqual(
         numbers.sort((a, b) => a - b),
         expected,
