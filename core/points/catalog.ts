@@ -4,6 +4,7 @@ import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { isReadOnly } from '../platform/errors';
 import { idAt, idWords, joinWords, readCache, writeCache, type Cached } from '../state/cache';
+import { listPointIds } from './events';
 import { readPoints, sessionKey, streamThese, type Point } from './log';
 import { POINT_REFS } from './refs';
 import { kinOf } from './store';
@@ -54,6 +55,8 @@ interface Head {
   tips: string[];
   /** The files in which a Point lists lines and has no trace of them, as version 0.1.0 did. */
   untraced: string[];
+  /** When the newest Point was made, in milliseconds. */
+  latest?: number;
 }
 
 /** A row is its length, its Session's tag, its kind's, the rest of its tags, and the Point's id. They run oldest first. */
@@ -128,11 +131,13 @@ export class Catalog {
     return ids.filter((id) => !known.has(id));
   }
 
-  /** The rows that `isKept`, as they are stored. */
-  select(isKept: (id: string) => boolean): Uint32Array[] {
+  /** The rows of these Points as they are stored, oldest first. The ids run newest first. */
+  select(ids: string[]): Uint32Array[] {
     const { words } = this.stored;
-    return this.starts
-      .filter((row) => isKept(this.idOf(row)))
+    const rows = new Map(this.starts.map((row) => [this.idOf(row), row]));
+    return ids
+      .flatMap((id) => rows.get(id) ?? [])
+      .reverse()
       .map((row) => words.subarray(row, row + (words[row] ?? 0)));
   }
 
@@ -166,9 +171,19 @@ const TURN = TAGS.kind('turn');
 /** A hook reads this many new Points at most. */
 const AT_ONCE = 300;
 
+/** Sessions that run side by side save their Points this far out of order, which is not worth listing them all for. */
+const OVERLAP_MS = 60_000;
+
 export async function openCatalog(repo: Repo): Promise<Catalog> {
+  const catalog = await update(repo, () => readCache<Head>(repo, 'catalog'));
+  // A manifest can become readable: a partial clone downloads it, or an upgrade understands it.
+  const damaged = await catalog.read(catalog.rowsWith([TAGS.kind('damaged')]).slice(0, AT_ONCE));
+  return damaged.some(({ manifest }) => manifest) ? update(repo, () => undefined) : catalog;
+}
+
+async function update(repo: Repo, known: () => Cached<Head> | undefined): Promise<Catalog> {
   const listing = git(repo, ['for-each-ref', '--format=%(objectname)', POINT_REFS]);
-  const stored = readCache<Head>(repo, 'catalog') ?? { head: { tips: [], untraced: [] }, words: new Uint32Array() };
+  const stored = known() ?? { head: { tips: [], untraced: [] }, words: new Uint32Array() };
   const catalog = new Catalog(repo, stored);
   const tips = [...new Set((await listing).match(/\w+/g))];
   const [before, now] = [new Set(stored.head.tips), new Set(tips)];
@@ -179,15 +194,22 @@ export async function openCatalog(repo: Repo): Promise<Catalog> {
   const isPartial = repo.isHook === true && fresh.length > AT_ONCE;
   const wanted = (isPartial ? fresh.slice(0, AT_ONCE) : fresh).reverse();
   const [rows, untraced] = [[] as number[][], new Set(stored.head.untraced)];
+  const { latest: previous = 0 } = stored.head;
+  let [earliest, latest] = [Infinity, previous];
   for await (const point of streamThese(repo, wanted)) {
+    const time = Date.parse(point.createdAt) || 0;
+    [earliest, latest] = [Math.min(earliest, time), Math.max(latest, time)];
     const [key, { traces, files = [] } = {}] = [sessionKey(point), point.manifest?.changes];
     const row = [0, key === undefined ? 0 : TAGS.session(key), ...tagsOf(point), ...idWords(point.id)];
     rows.push(row.with(0, row.length));
     for (const { path, lines } of traces ? [] : files) if (lines.length > 0) untraced.add(path);
     if (wanted.length > AT_ONCE && rows.length % 100 === 0) repo.onProgress?.(rows.length, wanted.length + 1);
   }
-  const next = { head: { tips, untraced: [...untraced] }, words: joinWords([...kept, ...rows]) };
+  const next = { head: { tips, untraced: [...untraced], latest }, words: joinWords([...kept, ...rows]) };
   if (isPartial) return new Catalog(repo, next, true);
+  // A fetch or an import brings Points that are older than some that were here.
+  if (earliest < previous - OVERLAP_MS)
+    next.words = joinWords(new Catalog(repo, next).select(await listPointIds(repo, tips)));
   await writeCache(repo, 'catalog', next);
   if (wanted.length > AT_ONCE) {
     await packRefsAndGraph(repo).catch((error: unknown) => {
@@ -226,8 +248,7 @@ async function compare(
     if (gone.every((id) => met.has(id))) return { fresh: catalog.lacking(fresh), kept: [words] };
   }
   const all = tips.length > 0 ? await list(tips, '--date-order') : [];
-  const standing = new Set(all);
-  return { fresh: catalog.lacking(all), kept: catalog.select((id) => standing.has(id)) };
+  return { fresh: catalog.lacking(all), kept: catalog.select(all) };
 }
 
 /** Every Point of these Sessions, by their keys, newest first. */

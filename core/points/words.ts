@@ -15,7 +15,8 @@ const UNSPACED = 0x2e80;
 const GAP = 1;
 
 function hashesIn(text: string, hashes = new Set<number>()): Set<number> {
-  const upper = text.toUpperCase();
+  // Some letters have two capitals, such as the ohm sign and omega.
+  const upper = text.toLowerCase().toUpperCase();
   for (let [at, first, second] = [0, 0, 0]; at < upper.length; at++) {
     const code = upper.charCodeAt(at);
     const isLetter = (code >= 65 && code <= 90) || (code >= 48 && code <= 57) || (code >= 0xc0 && code < 0x2000);
@@ -28,6 +29,16 @@ function hashesIn(text: string, hashes = new Set<number>()): Set<number> {
   }
   return hashes;
 }
+
+/** Markdown may stand on either side of a letter that has no case, as in Thai or Hebrew, so its neighbours are unknown. */
+const CASELESS = /(?![\p{Lu}\p{Ll}\p{N}])[\u00c0-\u1fff]/u;
+
+/** What every text that holds a phrase has. Any space in a phrase stands for any other. */
+const hashesFor = (phrase: string): number[] =>
+  phrase
+    .replace(/\s/g, ' ')
+    .split(CASELESS)
+    .flatMap((part) => [...hashesIn(part)]);
 
 /** Small enough for the engine to keep as an integer. */
 const mix = (value: number) => Math.imul(value, 0x9e3779b1) >>> 8;
@@ -85,7 +96,7 @@ export async function rowsWithWords(
 ): Promise<{ row: number; count: number }[]> {
   const { words, starts } = await readRows(repo, catalog);
   const offset = repo.objectFormat === 'sha1' ? 6 : 9;
-  const tests = wanted.map((word) => [...hashesIn(word)]);
+  const tests = wanted.map(hashesFor);
   const found = [];
   for (const row of catalog.rows) {
     const at = starts.get(row);

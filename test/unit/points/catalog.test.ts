@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { applyForget } from '../../../core/forget/apply';
 import { planForget } from '../../../core/forget/plan';
 import { openCatalog, pointsOfSessions } from '../../../core/points/catalog';
@@ -17,7 +19,13 @@ async function assertWhole(repo: TestRepo) {
 
 async function longHistory() {
   const repo = tempRepo({ a: '' });
-  const said = { 7: 'Why does the **wombat** `dig`?', 8: 'Почему ВОМБАТ', 9: '袋熊为什么挖洞' };
+  const said = {
+    7: 'Why does the **wombat** `dig`?',
+    8: 'Почему ВОМБАТ',
+    9: '袋熊为什么挖洞',
+    10: 'นี่คือ**วอมแบต**',
+    11: 'GROẞE 10 k\u2126',
+  };
   const sketches = Array.from({ length: 400 }, (_, at) => ({ events: [prompt(said[at] ?? `Request ${at}`)] }));
   return { repo, ids: await writeHistory(await repo.open(), sketches) };
 }
@@ -39,6 +47,34 @@ describe('the caches by which Points are found', () => {
       await change();
       await assertWhole(repo);
     }
+  });
+
+  it('put Points that arrive late in their place by time', async () => {
+    const repo = tempRepo({ a: '' });
+    const ids = await writeHistory(await repo.open(), [
+      {},
+      { branch: 'theirs' },
+      { minute: 60, parents: [0], branch: 'master' },
+    ]);
+    repo.git('update-ref', '-d', 'refs/points/heads/theirs');
+    await openCatalog(await repo.open());
+    repo.git('update-ref', 'refs/points/remotes/origin/theirs', ids[1]);
+    const catalog = await openCatalog(await repo.open());
+    assert.deepEqual(catalog.rows.map(catalog.idOf), ids.toReversed());
+  });
+
+  it('take up a Point that could not be read at first', async () => {
+    const repo = tempRepo({ a: '' });
+    const [id] = await writeHistory(await repo.open(), [{}]);
+    const blob = repo.git('rev-parse', `${id}:manifest.json`).trim();
+    const [place, aside] = [`.git/objects/${blob.slice(0, 2)}/${blob.slice(2)}`, 'aside'].map((path) =>
+      join(repo.root, path),
+    );
+    const count = async () => (await pointsOfSessions(await repo.open(), ['claude/session-0'])).length;
+    renameSync(place, aside);
+    assert.equal(await count(), 0);
+    renameSync(aside, place);
+    assert.equal(await count(), 1);
   });
 
   it('are not built from a long history by a hook, and show progress to whoever builds them', async () => {
@@ -75,6 +111,10 @@ describe('the caches by which Points are found', () => {
       'почему вомб': 8,
       为什么: 9,
       'quest 399': 399,
+      'the\u3000wombat': 7,
+      คือวอมแบต: 10,
+      große: 11,
+      '10 kω': 11,
     }))
       assert.deepEqual(await found(text), [at], text);
     assert.ok(repo.exists(WORDS));
