@@ -2,8 +2,8 @@ import { objectSizes } from '../git/objects';
 import type { Repo } from '../git/repo';
 import { git } from '../git/run';
 import { shortId } from '../platform/text';
-import { pointsWith, TAGS } from './catalog';
-import type { Point } from './log';
+import { openCatalog, pointsWith, TAGS } from './catalog';
+import { streamPoints, type Point } from './log';
 import type { Manifest } from './manifest';
 import { BRANCH_REFS } from './refs';
 import { appendPoint } from './store';
@@ -23,7 +23,7 @@ export interface CitingPoint {
 
 /** Records that commits were amended or rebased, with a `link` Point on each branch that has a Point for one. */
 export async function relinkCommits(repo: Repo, rewritten: [from: string, to: string][]): Promise<number> {
-  const points = await pointsWith(repo, rewritten.flat().map(TAGS.commit));
+  const points = await pointsCiting(repo, rewritten.flat());
   // A squash makes one commit of several.
   const links = new Map<string, { branch: string; commit: string; replaces: string[] }>();
   for (const [from, commit] of rewritten.filter(([old, now]) => old !== now)) {
@@ -42,6 +42,24 @@ export async function relinkCommits(repo: Repo, rewritten: [from: string, to: st
     await appendPoint(repo, { kind: 'link', title, branch, git: { commit, replaces }, events: [] });
   }
   return links.size;
+}
+
+/** Allows for clocks that differ. */
+const DAY_MS = 24 * 3600_000;
+
+/** Git tells of a rewrite only once, so a hook that lacks the catalog reads back to when the commits were made. */
+async function pointsCiting(repo: Repo, commits: string[]): Promise<Point[]> {
+  const catalog = await openCatalog(repo);
+  if (!catalog.isPartial) return catalog.read(catalog.rowsWith(commits.map(TAGS.commit)));
+  const input = commits.map((id) => `${id}\n`).join('');
+  const times = await git(repo, ['rev-list', '--no-walk', '--timestamp', '--ignore-missing', '--stdin'], { input });
+  const since = 1000 * Math.min(...(times.match(/^\d+/gm) ?? []).map(Number)) - DAY_MS;
+  const [wanted, points] = [new Set(commits), [] as Point[]];
+  for await (const point of streamPoints(repo)) {
+    if (Date.parse(point.createdAt) < since) break;
+    if (wanted.has(point.manifest?.git.commit ?? '')) points.push(point);
+  }
+  return points;
 }
 
 /** The branches that hold any of these Points. */

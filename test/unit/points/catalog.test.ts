@@ -5,6 +5,7 @@ import { applyForget } from '../../../core/forget/apply';
 import { planForget } from '../../../core/forget/plan';
 import { openCatalog, pointsOfSessions } from '../../../core/points/catalog';
 import { listPointIds } from '../../../core/points/events';
+import { relinkCommits } from '../../../core/points/links';
 import { searchPoints } from '../../../core/points/search';
 import { appendPoint } from '../../../core/points/store';
 import { prompt, writeHistory } from '../../support/history';
@@ -87,6 +88,20 @@ describe('the caches by which Points are found', () => {
     ]);
     assert.deepEqual([points.length, heard.slice(0, 2)], [50, [100, 200]]);
     assert.equal((await openCatalog({ ...(await repo.open()), isHook: true })).isPartial, false);
+  });
+
+  it('are not needed for a hook to follow the rewrite of a commit that many Points came after', async () => {
+    const repo = tempRepo({ a: '' });
+    const commit = repo.git('rev-parse', 'HEAD').trim();
+    const made = Number(repo.git('log', '-1', '--format=%ct'));
+    const createdAt = new Date(1000 * made).toISOString();
+    const sketches = Array.from({ length: 302 }, (_, at) => ({
+      events: [],
+      manifest: { createdAt, git: at === 0 ? { commit } : {} },
+    }));
+    await writeHistory(await repo.open(), sketches);
+    assert.equal(await relinkCommits({ ...(await repo.open()), isHook: true }, [[commit, 'a'.repeat(40)]]), 1);
+    assert.equal(repo.exists(CATALOG), false);
   });
 
   it("let Git pack refs and order the history, unless the user's settings say no", async () => {
