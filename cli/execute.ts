@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { CairnError, isMissing } from '../core/platform/errors';
-import { startProgram } from '../core/platform/start';
+import { shellExample, startProgram } from '../core/platform/start';
 
 /** Runs a program at the user's terminal, and resolves to its exit code. */
 export async function execute(words: string[], cwd: string, stdout: NodeJS.WriteStream): Promise<number> {
@@ -16,7 +16,7 @@ export async function execute(words: string[], cwd: string, stdout: NodeJS.Write
       'cannot-run',
       `Cannot run ${words[0] ?? ''}: ${isMissing(cause) ? 'no such command' : String(cause)}.`,
       {
-        hint: "Give the command as separate words. For shell syntax, use `cairn run -- sh -c '…'`.",
+        hint: `Give the command as separate words. For shell syntax, use \`cairn run -- ${shellExample()}\`.`,
         cause,
       },
     );

@@ -6,6 +6,7 @@ import { streamWholeHistory } from '../../core/briefing/document';
 import { openRepo, type Repo } from '../../core/git/repo';
 import { withAdvice } from '../../core/platform/actions';
 import { hasCode } from '../../core/platform/errors';
+import { fromPath } from '../../core/platform/start';
 import { printable } from '../../core/platform/text';
 import { streamHistory, type PointWithEvents } from '../../core/points/events';
 import { cancelResume } from '../../core/recording/binding';
@@ -118,7 +119,7 @@ async function continueIn(command: Command, here: Repo, agent: string, options: 
   try {
     // With --json, standard output belongs to the one JSON value.
     process.exitCode = await execute(
-      programWords(agent, prompt),
+      fromPath(programWords(agent, prompt)),
       repo.root,
       wantsJson(command) ? process.stderr : process.stdout,
     );

@@ -1,5 +1,5 @@
-import { rm } from 'node:fs/promises';
 import type { Repo } from '../git/repo';
+import { removeFile } from '../platform/files';
 import { plural, quotePath, section, shortId } from '../platform/text';
 import { addForgotten, addTombstones, readReplacements, withForgetLock } from '../points/forgotten';
 import { POINT_REFS } from '../points/refs';
@@ -27,7 +27,7 @@ export function applyForget(repo: Repo, plan: ForgetPlan): Promise<ForgetResult>
     // First, so that a save that runs meanwhile does not import it again.
     await addForgotten(repo, plan.neverImport);
     await removeCaptions(repo, plan.checkpoints);
-    for (const path of plan.briefings) await rm(path, { force: true });
+    for (const path of plan.briefings) removeFile(path);
     const { refs, replaced } = await rewriteRefs(repo, POINT_REFS, await addTombstones(repo, plan.tombstones));
     clearCaches(repo);
     await followRewrite(repo, new Map([...readReplacements(repo)].map(([old, id]) => [old, [id]])));

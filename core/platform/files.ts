@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, mkdirSync, renameSync, type BigIntStats } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, renameSync, rmSync, type BigIntStats } from 'node:fs';
 import { open, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { hasCode, isMissing } from './errors';
@@ -83,6 +83,12 @@ export function replaceFile(file: string, target: string, platform = process.pla
     throw error;
   }
 }
+
+/** Deletes a file if it is there. */
+export const removeFile = (path: string): void => whenFree(() => rmSync(path, { force: true }));
+
+/** Deletes a folder with all that is in it, or a file, if it is there. */
+export const removeTree = (path: string): void => whenFree(() => rmSync(path, { recursive: true, force: true }));
 
 /** Tries `change` again for a moment while Windows says that its file is in use. */
 export function whenFree<T>(change: () => T, platform = process.platform): T {

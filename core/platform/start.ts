@@ -1,6 +1,7 @@
 import spawn from 'cross-spawn';
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { CairnError } from './errors';
+import { findPrograms, searchFolders } from './programs';
 import { isWindows, thisSystem, variable } from './system';
 
 const CMD_FLAGS = ['/d', '/s', '/c'];
@@ -8,6 +9,17 @@ const CMD_FLAGS = ['/d', '/s', '/c'];
 /** The words that have the system's shell run a line. */
 export const inShell = (line: string, system = thisSystem()): string[] =>
   isWindows(system) ? [variable(system, 'ComSpec') ?? 'cmd.exe', ...CMD_FLAGS, line] : ['sh', '-c', line];
+
+/** What to put after `--` to have a shell read a line. Windows has `sh` only inside Git Bash. */
+export const shellExample = (system = thisSystem()): string => (isWindows(system) ? 'cmd /c "…"' : "sh -c '…'");
+
+/** A command of Cairn's own choosing. Windows would take a program of that name that came with a clone before the PATH's. */
+export function fromPath([name = '', ...args]: string[]): string[] {
+  if (!isWindows(thisSystem())) return [name, ...args];
+  const [program] = findPrograms(name, searchFolders(), ['.exe', '.cmd', '.bat']);
+  if (program === undefined) throw new CairnError('cannot-run', `Cannot run ${name}: no such command.`);
+  return [program, ...args];
+}
 
 /** Starts a user's command. On Windows that may be a script such as `npm.cmd`, which the library hands to cmd. */
 export function startProgram(words: string[], options: SpawnOptions): ChildProcess {

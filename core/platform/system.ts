@@ -18,6 +18,10 @@ export function variable(system: System, name: string): string | undefined {
   return system.env[(isWindows(system) && Object.keys(system.env).find(isNamed)) || name];
 }
 
+/** A path for a script of `sh`. Git for Windows runs hooks with its own, which takes forward slashes. */
+export const pathForSh = (path: string, system: System): string =>
+  isWindows(system) ? path.replaceAll('\\', '/') : path;
+
 /** Whether a shell may mean another folder by `$HOME` or `~` than Node does, as with a home drive such as `H:`. */
 export function hasSecondHome(system: System): boolean {
   if (!isWindows(system)) return false;

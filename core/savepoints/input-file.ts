@@ -1,10 +1,10 @@
-import { realpath, unlink } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { isSavepointPath } from '../checkpoints/scan';
 import { toRepoPath, type Repo } from '../git/repo';
 import type { Action } from '../platform/actions';
 import { CairnError } from '../platform/errors';
-import { lstatIfExists, writeAtomic } from '../platform/files';
+import { lstatIfExists, removeFile, writeAtomic } from '../platform/files';
 import { jsonFault } from '../platform/json-syntax';
 import { SAVEPOINT_FILE } from './format/fields';
 import { readLimitedText } from './format/read';
@@ -115,6 +115,6 @@ export async function writeInputTemplate(path: string, options: { force?: boolea
 export async function deleteInput(repo: Repo, path: string): Promise<boolean> {
   const real = join(await realpath(dirname(path)), basename(path));
   if (!isSavepointPath(toRepoPath(repo, real) ?? '') || basename(path) === SAVEPOINT_FILE) return false;
-  await unlink(real);
+  removeFile(real);
   return true;
 }

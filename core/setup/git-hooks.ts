@@ -1,13 +1,21 @@
 import { existsSync } from 'node:fs';
-import { lstat, readdir, readFile, rename, rm, stat, symlink } from 'node:fs/promises';
+import { lstat, readdir, readFile, stat, symlink } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { textSetting, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { typed, type Action, type Advice } from '../platform/actions';
 import { CairnError } from '../platform/errors';
-import { ifExists, lstatIfExists, makeFolder, writeAtomic } from '../platform/files';
+import {
+  ifExists,
+  lstatIfExists,
+  makeFolder,
+  removeFile,
+  removeTree,
+  replaceFile,
+  writeAtomic,
+} from '../platform/files';
 import { isWithin } from '../platform/paths';
-import { hasSecondHome, thisSystem } from '../platform/system';
+import { hasSecondHome, isWindows, thisSystem } from '../platform/system';
 import { readActivity, type Activity } from '../recording/activity';
 import { intendGitHooks, readIntended } from './intended';
 import { SH_LAUNCHER } from './invocations';
@@ -55,12 +63,12 @@ export async function uninstallGitHooks(repo: Repo): Promise<GitHookStatus> {
       if (script === undefined || !hasBlock(script)) continue;
       const [rest, moved] = [withoutBlock(script), join(folder + MOVED_SUFFIX, hook)];
       if (rest !== undefined) await writeScript(path, rest, (await stat(path)).mode);
-      else if (lstatIfExists(moved)) await rename(moved, path);
-      else await rm(path);
+      else if (lstatIfExists(moved)) replaceFile(moved, path);
+      else removeFile(path);
     }
     // All that is left there then are links to the hooks folder.
     const aside = folder + MOVED_SUFFIX;
-    if (!GIT_HOOKS.some((hook) => lstatIfExists(join(aside, hook)))) await rm(aside, { recursive: true, force: true });
+    if (!GIT_HOOKS.some((hook) => lstatIfExists(join(aside, hook)))) removeTree(aside);
   }
   await intendGitHooks(repo.commonDir, false);
   return gitHookStatus(repo);
@@ -115,7 +123,7 @@ async function isInstalled(folder: HooksFolder): Promise<boolean> {
 }
 
 const runs = async (folder: HooksFolder, path: string) =>
-  folder.husky || process.platform === 'win32' || ((await stat(path)).mode & 0o111) !== 0;
+  folder.husky || isWindows(thisSystem()) || ((await stat(path)).mode & 0o111) !== 0;
 
 async function install(folder: HooksFolder, hook: GitHook): Promise<void> {
   const path = join(folder.path, hook);
@@ -144,12 +152,12 @@ async function moveAside(folder: string, hook: GitHook, moved: string): Promise<
   }
   makeFolder(dirname(moved));
   // The hook may load files that lie beside it.
-  for (const name of process.platform === 'win32' ? [] : await readdir(folder)) {
+  for (const name of isWindows(thisSystem()) ? [] : await readdir(folder)) {
     const link = join(dirname(moved), name);
     if (GIT_HOOKS.some((ours) => ours === name) || name.endsWith('.sample') || lstatIfExists(link)) continue;
     await symlink(relative(dirname(moved), join(folder, name)), link);
   }
-  await rename(join(folder, hook), moved);
+  replaceFile(join(folder, hook), moved);
 }
 
 // As Latin-1, every byte of the user's script comes back as it was.

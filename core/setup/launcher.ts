@@ -8,7 +8,7 @@ import { findNode, isRealNode } from '../platform/node';
 import { pathInside } from '../platform/paths';
 import { findPrograms } from '../platform/programs';
 import { shellQuote } from '../platform/shell';
-import { isWindows, thisSystem, type System } from '../platform/system';
+import { isWindows, pathForSh, thisSystem, type System } from '../platform/system';
 import { HOME, stateFile, stateFolder } from '../state/store';
 
 /** A copy of the CLI, and the program that runs it: Node, or an editor that can act as Node. */
@@ -93,7 +93,7 @@ export function launcherScripts(
   system: System,
   realNode?: string,
 ): Record<string, string> {
-  const forShell = (path: string) => shellQuote(isWindows(system) ? path.replaceAll('\\', '/') : path);
+  const forShell = (path: string) => shellQuote(pathForSh(path, system));
   const forBatch = (path: string) => batchPath(path, system.home);
   const nodesFor = (node: string) => (realNode === undefined || isRealNode(node) ? [node] : [realNode, node]);
   const paths = installations.flatMap(({ node, cli }) => [...nodesFor(node), cli]);

@@ -1,13 +1,13 @@
 import { structuredPatch } from 'diff';
 import { constants, existsSync } from 'node:fs';
-import { access, readdir, realpath, rm, rmdir, stat } from 'node:fs/promises';
+import { access, readdir, realpath, rmdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { SetupPlace } from '../agents/profile';
 import { agentName } from '../agents/profiles';
 import type { Repo } from '../git/repo';
 import { CairnError, hasCode, toCairnError } from '../platform/errors';
-import { ifExists, lstatIfExists, writeAtomic } from '../platform/files';
+import { ifExists, lstatIfExists, removeFile, writeAtomic } from '../platform/files';
 import { pathInside } from '../platform/paths';
 import { redact } from '../redaction/redact';
 import { HOME, stateFile } from '../state/store';
@@ -166,7 +166,7 @@ async function applyRemoval(plan: SetupPlan, empties: Record<string, Empties>): 
       await write(path, after, plan);
       continue;
     }
-    await rm(path);
+    removeFile(path);
     let folder = dirname(path);
     while (folder !== root && !empties[folder] && (await removeIfEmpty(folder))) folder = dirname(folder);
   }

@@ -1,10 +1,9 @@
 import { readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Repo } from '../git/repo';
 import { CairnError, hasCode, isMissing } from '../platform/errors';
-import { lstatIfExists, writeAtomic } from '../platform/files';
+import { lstatIfExists, removeFile, whenFree, writeAtomic } from '../platform/files';
 import { withLock } from '../platform/lock';
 import {
   FILES,
@@ -69,7 +68,10 @@ export function stateFile<Kind extends FileKind>(
   };
   const replace = async (old: Found, value: State<Kind> | undefined) => {
     if (old.condition === 'damaged') clearAway(declared, path);
-    if (value === undefined) return rm(path, { force: true });
+    if (value === undefined) {
+      removeFile(path);
+      return;
+    }
     const whole = old.condition === 'whole' && old.unknownKeys ? Object.assign(old.unknownKeys, value) : value;
     await writeAtomic(path, `${JSON.stringify(whole)}\n`);
   };
@@ -169,8 +171,8 @@ export function markers(repo: Owner, kind: keyof typeof MARKERS) {
     list: () => keysOf(repo, MARKERS[kind]),
     has: (key: string) => lstatIfExists(path(key)) !== undefined,
     add: (key: string) => writeAtomic(path(key), ''),
-    move: (key: string, to: string) => renameSync(path(key), path(to)),
-    remove: (key: string) => rmSync(path(key), { force: true }),
+    move: (key: string, to: string) => whenFree(() => renameSync(path(key), path(to))),
+    remove: (key: string) => removeFile(path(key)),
   };
 }
 

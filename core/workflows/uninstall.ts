@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { rm, rmdir } from 'node:fs/promises';
+import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { CHECKPOINT_REFS } from '../checkpoints/model';
 import { listRefs, updateRefs } from '../git/refs';
@@ -7,7 +7,7 @@ import { listWorktrees, openRepo, repoAt, type Repo } from '../git/repo';
 import { git } from '../git/run';
 import { SCRATCH_REF } from '../git/scratch';
 import { toCairnError } from '../platform/errors';
-import { lstatIfExists } from '../platform/files';
+import { lstatIfExists, removeTree } from '../platform/files';
 import { plural } from '../platform/text';
 import { listPointIds } from '../points/events';
 import { POINT_REFS, REMOTE_REFS } from '../points/refs';
@@ -144,7 +144,7 @@ export async function applyUninstall(
     if (hooked) await uninstallGitHooks(hooked);
   }
   // First the launcher, so that no hook writes behind what is deleted next.
-  for (const path of [...homeEntries(), ...plan.paths]) await rm(path, { recursive: true, force: true });
+  for (const path of [...homeEntries(), ...plan.paths]) removeTree(path);
   const home = scopeFolder(HOME, 'home');
   if (lstatIfExists(home)?.isDirectory() && readdirSync(home).length === 0) await rmdir(home);
   if (!repo || !plan.deleteHistory) return;

@@ -6,9 +6,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { findSessions } from '../../core/agents/read';
 import { swapFiles } from '../../core/checkpoints/restore/swap';
-import { lstatIfExists, writeAtomic } from '../../core/platform/files';
+import { lstatIfExists, removeFile, removeTree, writeAtomic } from '../../core/platform/files';
 import { withLock } from '../../core/platform/lock';
 import { isWithin, pathInside } from '../../core/platform/paths';
+import { deleteInput } from '../../core/savepoints/input-file';
 import { applySetup, planSetup } from '../../core/setup/plan';
 import { SETUP_AGENTS } from '../../core/setup/settings';
 import { tempFolder, useFreshHome } from '../support/environment';
@@ -46,6 +47,18 @@ describe('files on Windows', () => {
     chmodSync(file, 0o444);
     await writeAtomic(file, 'newer');
     assert.deepEqual([readFileSync(file, 'utf8'), readdirSync(root)], ['newer', ['a.json']]);
+  });
+
+  it('deletes a file or a folder that is being scanned', async () => {
+    const file = join(root, '.savepoint', 'input.json');
+    mkdirSync(join(root, '.savepoint'));
+    const asInput = () => deleteInput({ root, cwd: root, config: {} }, file);
+    for (const remove of [() => removeFile(file), asInput, () => removeTree(root)]) {
+      writeFileSync(file, '');
+      await scan(file);
+      await remove();
+      assert.ok(!existsSync(file));
+    }
   });
 
   it('gives a lock to one at a time', async () => {

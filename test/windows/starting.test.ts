@@ -8,7 +8,7 @@ import { pluginPreamble } from '../../core/agents/plugin';
 import { commandOfLine } from '../../core/history/bisect/typed';
 import { requireWholeLine } from '../../core/platform/arguments';
 import { findNode } from '../../core/platform/node';
-import { startProgram } from '../../core/platform/start';
+import { fromPath, startProgram } from '../../core/platform/start';
 import { thisSystem } from '../../core/platform/system';
 import { launcherFolder, launcherScripts, updateLauncher } from '../../core/setup/launcher';
 import { tempFolder, useFreshHome } from '../support/environment';
@@ -38,6 +38,19 @@ describe("a user's command on Windows", () => {
 
   it('may be a script, as npm is', async () => {
     assert.deepEqual(await run(['.\\tool', 'test', 'a b', '--x=1']), [3, ['test', 'a b', '--x=1']]);
+  });
+
+  it("is not an agent's namesake that came with a clone", async () => {
+    const [bin, { PATH }] = [tempFolder('my bin'), process.env];
+    writeFileSync(join(bin, 'tool.cmd'), '@echo ["installed"]\r\n');
+    process.env.PATH = `${bin};${PATH}`;
+    try {
+      assert.deepEqual(await run(['tool', 'a b']), [3, ['a b']]);
+      assert.deepEqual(await run(fromPath(['tool', 'a b'])), [0, ['installed']]);
+    } finally {
+      process.env.PATH = PATH;
+    }
+    assert.throws(() => fromPath(['tool']), { code: 'cannot-run' });
   });
 
   it('may be a line with quotes', async () => {

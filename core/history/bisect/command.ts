@@ -6,7 +6,7 @@ import type { Repo } from '../../git/repo';
 import { userEnvironment } from '../../git/run';
 import { CairnError, hasCode, isMissing } from '../../platform/errors';
 import { endProcessTree } from '../../platform/programs';
-import { startProgram } from '../../platform/start';
+import { shellExample, startProgram } from '../../platform/start';
 import { escapePattern } from '../../platform/text';
 
 /** How long a command has to end by itself once it is asked to, and its output to arrive once it has. */
@@ -59,7 +59,7 @@ export async function runInCopy(
       'cannot-run',
       `Cannot run ${words[0] ?? ''}: ${isMissing(cause) ? 'no such command' : String(cause)}.`,
       {
-        hint: "Give the command as separate words. For shell syntax, use `sh -c '…'`.",
+        hint: `Give the command as separate words. For shell syntax, use \`${shellExample()}\`.`,
         cause,
       },
     );

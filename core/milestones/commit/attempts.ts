@@ -6,7 +6,7 @@ import { treeOf } from '../../git/objects';
 import type { Repo } from '../../git/repo';
 import { git, splitRecords } from '../../git/run';
 import { hasCode } from '../../platform/errors';
-import { ifExists, lstatIfExists, uniqueName } from '../../platform/files';
+import { ifExists, lstatIfExists, removeFile, uniqueName } from '../../platform/files';
 import type { State } from '../../state/declarations';
 import { stateFile, stateFolder, withStateLock } from '../../state/store';
 
@@ -28,7 +28,8 @@ export async function beginAttempt(repo: Repo, intent: Intent): Promise<string> 
   return folder;
 }
 
-export const endAttempt = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true });
+export const endAttempt = (folder: string): Promise<void> =>
+  rm(folder, { recursive: true, force: true, maxRetries: 3 });
 
 /** What an attempt writes into the user's `index.lock`, so that it is never mistaken for another program's. */
 export const lockOwner = (folder: string): string => `cairn ${basename(folder)}`;
@@ -42,7 +43,7 @@ export async function fulfils(repo: Repo, revision: string, { head, tree }: Inte
 /** Brings the index up to a commit that has been made. A path that the user has staged anew is left alone. */
 export async function catchUpIndex(repo: Repo, folder: string, { head, tree }: Intent): Promise<void> {
   const lock = join(repo.gitDir, 'index.lock');
-  if ((await ifExists(readFile(lock, 'utf8')))?.trim() === lockOwner(folder)) await rm(lock, { force: true });
+  if ((await ifExists(readFile(lock, 'utf8')))?.trim() === lockOwner(folder)) removeFile(lock);
   if (lstatIfExists(join(folder, 'indexed'))) return;
   const before = await treeOf(repo, head);
   const args = ['diff-index', '--cached', '--ita-invisible-in-index', '--name-only', '-z', before, '--'];

@@ -12,6 +12,7 @@ import { git, joinRecords, LOCK_WAITS, runGit } from '../../git/run';
 import { recordCommit } from '../../history/commit-points';
 import { CairnError, toCairnError } from '../../platform/errors';
 import { ifExists } from '../../platform/files';
+import { pathForSh, thisSystem } from '../../platform/system';
 import { shortId } from '../../platform/text';
 import { redact } from '../../redaction/redact';
 import { listPaths } from '../model';
@@ -112,9 +113,7 @@ async function indexEntries(repo: Repo, { head, tree }: Intent): Promise<string>
   ]);
 }
 
-/** Git for Windows runs hooks with its own `sh`, which takes forward slashes. */
-const quote = (text: string) =>
-  `'${(process.platform === 'win32' ? text.replaceAll('\\', '/') : text).replaceAll("'", "'\\''")}'`;
+const quote = (text: string) => `'${pathForSh(text, thisSystem()).replaceAll("'", "'\\''")}'`;
 
 /**
  * Writes the hooks that `git commit` runs in place of the user's. Each calls the user's own, by its real path and with

@@ -1,9 +1,8 @@
-import { rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { toRepoPath, type Repo } from '../../git/repo';
 import { git } from '../../git/run';
 import { CairnError, hasCode } from '../../platform/errors';
-import { lstatIfExists, writeAtomic } from '../../platform/files';
+import { lstatIfExists, removeFile, writeAtomic } from '../../platform/files';
 import { printable } from '../../platform/text';
 import type { SavepointDocument } from '../format/document';
 import { SAVEPOINT_FILE } from '../format/fields';
@@ -84,5 +83,5 @@ export async function writeSavepoint(
     await writeAtomic(detailPath, changes);
   }
   await writeAtomic(path, text);
-  if (changes === undefined && lstatIfExists(dirname(detailPath))?.isDirectory()) await rm(detailPath, { force: true });
+  if (changes === undefined && lstatIfExists(dirname(detailPath))?.isDirectory()) removeFile(detailPath);
 }

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { asTyped, createProgram } from '../../../cli/program';
 import { openRepo } from '../../../core/git/repo';
 import { undashedPaths, withFolderHint } from '../../../core/platform/arguments';
+import { shellExample } from '../../../core/platform/start';
 import { terminalPathMoments } from '../../../core/platform/system';
 import { tempFolder } from '../../support/environment';
 import { linux, windows } from '../../support/systems';
@@ -31,6 +32,10 @@ describe("what Windows' shells do to a command line", () => {
   it('tells paths from names without it', () => {
     const count = (words: string[], system = windows()) => undashedPaths(words, (path) => path !== 'fix/x', system);
     assert.deepEqual([count(['fix/x', 'src\\a.ts', 'lib']), count(['docs']), count(['a.ts'], linux)], [2, 0, 0]);
+  });
+
+  it('advises a shell that the system has', () => {
+    assert.deepEqual([windows(), linux].map(shellExample), ['cmd /c "…"', "sh -c '…'"]);
   });
 
   it('says why there is no repository when cmd has left a network folder', async () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
-import { gitHookStatus, installGitHooks } from '../../../core/setup/git-hooks';
+import { gitHookStatus, installGitHooks, uninstallGitHooks } from '../../../core/setup/git-hooks';
 import { hooksPartOf, mcpPart, tomlMcpPart } from '../../../core/setup/parts';
 import { CONNECTABLE } from '../../../core/setup/settings';
 import { useFreshHome } from '../../support/environment';
@@ -70,6 +70,23 @@ describe('what the released version installed', () => {
       assert.match(mended, /cmd\.exe[^]*trust/);
       assert.equal(partOn(linux).add(text, {}), text);
       for (const each of [text, mended]) assert.equal(partOn(windows()).remove(each, {}), null);
+    }
+  });
+
+  it("has its lines taken out of the user's Git hook exactly, mended or not", async () => {
+    const repo = tempRepo({});
+    const [opened, installation, hook] = [await repo.open(), await installEcho(), '.git/hooks/post-commit'];
+    const block = [
+      '# Cairn: begin. `cairn hooks uninstall` takes these lines out.',
+      '[ ! -x "${HOME-}/.cairn/bin/cairn" ] || "$HOME/.cairn/bin/cairn" hooks run post-commit >/dev/null 2>&1 </dev/null || :',
+      '# Cairn: end.',
+    ].join('\n');
+    for (const isMended of [false, true]) {
+      writeFileSync(repo.path(hook), `#!/bin/sh\n${block}\necho theirs`, { mode: 0o755 });
+      if (isMended) await installGitHooks(opened, installation);
+      assert.equal(repo.read(hook).match(/hooks run/g).length, 1);
+      await uninstallGitHooks(opened);
+      assert.equal(repo.read(hook), '#!/bin/sh\necho theirs');
     }
   });
 
