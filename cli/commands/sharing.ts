@@ -4,6 +4,7 @@ import { planForget } from '../../core/forget/plan';
 import type { Connection } from '../../core/git/remotes';
 import type { Repo } from '../../core/git/repo';
 import { commandLine } from '../../core/platform/actions';
+import { signalToRaise, thisSystem } from '../../core/platform/system';
 import { section } from '../../core/platform/text';
 import { followsGitBranch } from '../../core/points/current';
 import { DEFAULT_BRANCH } from '../../core/points/refs';
@@ -100,8 +101,8 @@ function remoteConnection(): Connection {
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(name, () => {
       controller.abort();
-      // With this listener gone, the signal does what it would have done. Windows cannot send a SIGHUP.
-      process.kill(process.pid, process.platform === 'win32' ? 'SIGTERM' : name);
+      // With this listener gone, the signal does what it would have done.
+      process.kill(process.pid, signalToRaise(name, thisSystem()));
     });
   }
   return { terminal: process.stdin.isTTY, signal: controller.signal };

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { hasProcessGroups, thisSystem } from '../platform/system';
 import { booleanSetting, numberSetting, textSetting, type Repo } from './repo';
 import { git, gitProgram, userEnvironment } from './run';
 
@@ -8,10 +9,9 @@ const isWanted = (repo: Repo) => booleanSetting(repo, 'maintenance.auto', true);
 export function startMaintenance(repo: Repo): void {
   if (!isWanted(repo)) return;
   const options = { cwd: repo.root, env: userEnvironment(), windowsHide: true };
-  // On Windows a detached process opens a console, and any other outlives its parent already.
   spawn(gitProgram(), ['maintenance', 'run', '--auto', '--quiet'], {
     ...options,
-    detached: process.platform !== 'win32',
+    detached: hasProcessGroups(thisSystem()),
     stdio: 'ignore',
   })
     .on('error', () => undefined)

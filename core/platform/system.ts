@@ -12,6 +12,21 @@ export const thisSystem = (): System => ({ platform: process.platform, env: proc
 
 export const isWindows = ({ platform }: System): boolean => platform === 'win32';
 
+/** Whether `detached` gives a process a group of its own. On Windows it opens a console, and any child outlives its parent. */
+export const hasProcessGroups = (system: System): boolean => !isWindows(system);
+
+/** The signal by which a process ends itself after it has caught this one. Windows cannot send a SIGHUP. */
+export const signalToRaise = (caught: NodeJS.Signals, system: System): NodeJS.Signals =>
+  isWindows(system) ? 'SIGTERM' : caught;
+
+/** Without these, cmd prefers a program in the current folder, which may have come with a clone, to one on the PATH. */
+export const onlyFromPath = (system: System): Record<string, string> =>
+  isWindows(system) ? { NoDefaultCurrentDirectoryInExePath: '1' } : {};
+
+/** What the editor's settings call it. */
+export const nameInSettings = (system: System): string =>
+  isWindows(system) ? 'windows' : system.platform === 'darwin' ? 'osx' : 'linux';
+
 /** The case of a name does not count on Windows, though it does in a worker thread's copy of the variables. */
 export function variable(system: System, name: string): string | undefined {
   const isNamed = (key: string) => key.toUpperCase() === name.toUpperCase();

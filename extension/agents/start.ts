@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { agentName } from '../../core/agents/profiles';
 import type { Agent } from '../../core/agents/session';
+import { nameInSettings, onlyFromPath, thisSystem } from '../../core/platform/system';
 import type { Launch } from '../../core/workflows/launch';
 import type { Cairn } from '../cairn';
 import type { Repository } from '../repositories/repositories';
@@ -12,7 +13,7 @@ const SHELL_START_MS = 3000;
 
 /** The PATH that a new terminal starts with. */
 export function terminalPath(): string {
-  const system = { win32: 'windows', darwin: 'osx' }[process.platform as string] ?? 'linux';
+  const system = nameInSettings(thisSystem());
   const variables = vscode.workspace.getConfiguration('terminal.integrated.env').get<Record<string, unknown>>(system);
   const set = Object.entries(variables ?? {}).find(([name]) => name.toUpperCase() === 'PATH')?.[1];
   if (typeof set !== 'string') return process.env.PATH ?? '';
@@ -26,8 +27,7 @@ export async function startInTerminal(cairn: Cairn, repository: Repository, agen
     name: agentName(agent),
     iconPath: new vscode.ThemeIcon('hubot'),
     cwd: repository.uri,
-    // Otherwise cmd prefers a program of that name in the repository.
-    env: process.platform === 'win32' ? { NoDefaultCurrentDirectoryInExePath: '1' } : undefined,
+    env: onlyFromPath(thisSystem()),
   });
   const closing = vscode.window.onDidCloseTerminal((closed) => {
     if (closed !== terminal) return;

@@ -7,6 +7,7 @@ import { userEnvironment } from '../../git/run';
 import { CairnError, hasCode, isMissing } from '../../platform/errors';
 import { endProcessTree } from '../../platform/programs';
 import { shellExample, startProgram } from '../../platform/start';
+import { hasProcessGroups, thisSystem } from '../../platform/system';
 import { escapePattern } from '../../platform/text';
 
 /** How long a command has to end by itself once it is asked to, and its output to arrive once it has. */
@@ -24,7 +25,7 @@ export async function runInCopy(
   const moved = (text: string) => text.replace(original, () => root);
   const cwd = join(root, relative(repo.root, repo.cwd));
   const env = Object.fromEntries(Object.entries(userEnvironment()).map(([name, value = '']) => [name, moved(value)]));
-  const hasGroups = process.platform !== 'win32';
+  const hasGroups = hasProcessGroups(thisSystem());
   const child = startProgram(words.map(moved), {
     cwd,
     env: { ...env, PWD: cwd },

@@ -3,7 +3,13 @@ import { asTyped, createProgram } from '../../../cli/program';
 import { openRepo } from '../../../core/git/repo';
 import { undashedPaths, withFolderHint } from '../../../core/platform/arguments';
 import { shellExample } from '../../../core/platform/start';
-import { terminalPathMoments } from '../../../core/platform/system';
+import {
+  hasProcessGroups,
+  nameInSettings,
+  onlyFromPath,
+  signalToRaise,
+  terminalPathMoments,
+} from '../../../core/platform/system';
 import { tempFolder } from '../../support/environment';
 import { linux, windows } from '../../support/systems';
 
@@ -48,5 +54,19 @@ describe("what Windows' shells do to a command line", () => {
   it("keeps the editor's shell integration, which garbles a Windows path in Git Bash, from the PATH", () => {
     const moments = [windows(), linux].map((system) => terminalPathMoments(system).applyAtShellIntegration);
     assert.deepEqual(moments, [false, true]);
+  });
+
+  it('starts and ends processes as each system allows', () => {
+    const facts = [windows(), { ...linux, platform: 'darwin' }, linux].map((system) => [
+      nameInSettings(system),
+      hasProcessGroups(system),
+      signalToRaise('SIGHUP', system),
+      onlyFromPath(system),
+    ]);
+    assert.deepEqual(facts, [
+      ['windows', false, 'SIGTERM', { NoDefaultCurrentDirectoryInExePath: '1' }],
+      ['osx', true, 'SIGHUP', {}],
+      ['linux', true, 'SIGHUP', {}],
+    ]);
   });
 });

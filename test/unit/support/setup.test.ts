@@ -63,7 +63,7 @@ describe('the build', () => {
   it('makes a bundle again only when a source or the bundle itself has changed, or the last try failed', async () => {
     const project = new TestRepo(tempFolder());
     project.write({ 'core/a.ts': 'one', 'node_modules/webpack/bin/webpack.js': WEBPACK });
-    cpSync(path.join(ROOT, 'scripts/project.ts'), project.path('scripts/project.ts'));
+    for (const file of ['scripts/project.ts', 'scripts/readme.ts']) cpSync(path.join(ROOT, file), project.path(file));
     const { build } = await import(project.path('scripts/project.ts'));
     const builtAfter = (files: Files) => {
       project.write({ ...files, asked: '' });
