@@ -8,6 +8,7 @@ import { cairnIn } from './commands';
 import type { Benchmark, Command } from './measure';
 
 const FILE = 'f001.js';
+const UNTESTED = ['--project-status', 'not-run-justified', '--reason', 'Too slow', '--next-validation', 'npm test'];
 
 /** What is timed in one generated repository, by name. `sizes` are those of `year.py`. */
 function commandsIn(script: string, sizes: string[], env: NodeJS.ProcessEnv): Record<string, Command> {
@@ -81,18 +82,7 @@ function commandsIn(script: string, sizes: string[], env: NodeJS.ProcessEnv): Re
       before: () => appendFileSync(join(cwd, 'f003.js'), '// Mine.\n'),
     },
     stash: { ...cairn('stash'), before: turn },
-    save: {
-      ...cairn(
-        'save',
-        '--next-action',
-        'Run the tests',
-        '--project-status',
-        'not-run-justified',
-        '--reason',
-        'There are none',
-      ),
-      before: turn,
-    },
+    save: { ...cairn('save', '--next-action', 'Run the tests', ...UNTESTED), before: turn },
     'push of two Points': { ...cairn('push', '--yes'), before: twoPoints },
   };
 }
