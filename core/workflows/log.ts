@@ -71,22 +71,24 @@ export async function readLog(
       manifest?.git.commit,
     ];
     const names = branches.filter(({ tip }) => tip === point.id).map(({ name }) => name);
-    rows.push({
-      ...facts,
-      agent,
-      commit,
-      linked: null,
-      branches: names,
-      session,
-      gitBranch: gitBranchOf(point) ?? null,
-      files,
-      undone,
-      model: modelOf(manifest),
-      usage: manifest?.usage ?? [],
-      sessionUsage: [],
-      ...(loose.has(point.id) && { loose: true }),
-    });
-    listed.push({ ...facts, manifest: manifest && { ...manifest, changes: undefined } });
+    // Spreading `facts` ahead of these takes a fifth of a long log's time.
+    rows.push(
+      Object.assign(facts, {
+        agent,
+        commit,
+        linked: null,
+        branches: names,
+        session,
+        gitBranch: gitBranchOf(point) ?? null,
+        files,
+        undone,
+        model: modelOf(manifest),
+        usage: manifest?.usage ?? [],
+        sessionUsage: [],
+        ...(loose.has(point.id) && { loose: true as const }),
+      }),
+    );
+    listed.push({ ...point, manifest: manifest && { ...manifest, changes: undefined } });
     if (commit !== null) citing.push(point);
   }
   const links = await commitLinksOf(repo, citing);
