@@ -1,6 +1,8 @@
 import spawn from 'cross-spawn';
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
-import { CairnError } from './errors';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { CairnError, isMissing } from './errors';
 import { findPrograms, searchFolders } from './programs';
 import { isWindows, thisSystem, variable } from './system';
 
@@ -37,6 +39,19 @@ export function startProgram(words: string[], options: SpawnOptions): ChildProce
     if (!(cause instanceof TypeError) || !args.some((arg) => /[\r\n]/.test(arg))) throw cause;
     throw new CairnError('cannot-run', `Cannot run ${file}: cmd would cut its arguments at the first line break.`, {
       hint: 'Give each argument on one line.',
+      cause,
+    });
+  }
+}
+
+/** A started command's exit code, as a shell gives it. `prefix` is what the user types ahead of the command. */
+export async function exitCode(child: ChildProcess, event: 'exit' | 'close', name = '', prefix = ''): Promise<number> {
+  try {
+    const [code, signal] = (await once(child, event)) as [number | null, NodeJS.Signals];
+    return code ?? 128 + constants.signals[signal];
+  } catch (cause) {
+    throw new CairnError('cannot-run', `Cannot run ${name}: ${isMissing(cause) ? 'no such command' : String(cause)}.`, {
+      hint: `Give the command as separate words. For shell syntax, use \`${prefix}${shellExample()}\`.`,
       cause,
     });
   }

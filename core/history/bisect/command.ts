@@ -1,12 +1,10 @@
-import { once } from 'node:events';
-import { constants } from 'node:os';
 import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Repo } from '../../git/repo';
 import { userEnvironment } from '../../git/run';
-import { CairnError, hasCode, isMissing } from '../../platform/errors';
+import { hasCode } from '../../platform/errors';
 import { endProcessTree } from '../../platform/programs';
-import { shellExample, startProgram } from '../../platform/start';
+import { exitCode, startProgram } from '../../platform/start';
 import { hasProcessGroups, thisSystem } from '../../platform/system';
 import { escapePattern } from '../../platform/text';
 
@@ -53,17 +51,7 @@ export async function runInCopy(
   };
   repo.signal?.addEventListener('abort', cancel);
   try {
-    const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
-    return code ?? 128 + constants.signals[signal];
-  } catch (cause) {
-    throw new CairnError(
-      'cannot-run',
-      `Cannot run ${words[0] ?? ''}: ${isMissing(cause) ? 'no such command' : String(cause)}.`,
-      {
-        hint: `Give the command as separate words. For shell syntax, use \`${shellExample()}\`.`,
-        cause,
-      },
-    );
+    return await exitCode(child, 'exit', words[0]);
   } finally {
     repo.signal?.removeEventListener('abort', cancel);
     clearTimeout(timer);
